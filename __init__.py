@@ -1,0 +1,10 @@
+"""Relatum finds and locates the places that specimen labels cite and gazetteers lack."""
+
+from typing import Any
+
+
+def classFactory(iface: Any) -> Any:
+    # Imported here so that `relatum.core` works without QGIS.
+    from .plugin import RelatumPlugin
+
+    return RelatumPlugin(iface)

@@ -1,0 +1,1 @@
+"""Gazetteer tables and their index."""

@@ -1,0 +1,60 @@
+"""Finds gazetteer entries by name and by position."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from ..geodesy import Array, cartesian
+from ..names.keys import name_key
+from ..progress import SILENT, Progress
+from .entries import Entry
+
+_ASIDE = re.compile(r"\s*[(\[]([^)\]]*)[)\]]")
+
+
+class Gazetteer:
+    def __init__(self, entries: Sequence[Entry] = (), progress: Progress = SILENT) -> None:
+        self.entries = entries
+        self.by_key: dict[str, list[int]] = {}
+        self.keys_of: list[tuple[str, ...]] = []
+        known: dict[str, tuple[str, ...]] = {}
+        for index, entry in enumerate(progress.track(entries)):
+            keys = known.get(entry.name) or known.setdefault(entry.name, _keys(entry.name))
+            if entry.variants:
+                keys = tuple(dict.fromkeys([*keys, *(key for variant in entry.variants for key in _keys(variant))]))
+            self.keys_of.append(keys)
+            for key in keys:
+                self.by_key.setdefault(key, []).append(index)
+
+    def __contains__(self, key: str) -> bool:
+        return key in self.by_key
+
+    def __len__(self) -> int:
+        return len(self.entries)
+
+    @cached_property
+    def points(self) -> Array:
+        positions = np.array([(entry.latitude, entry.longitude) for entry in self.entries]).reshape(-1, 2)
+        return cartesian(positions[:, 0], positions[:, 1])
+
+    @cached_property
+    def tree(self) -> KDTree:
+        return KDTree(self.points, balanced_tree=False)
+
+
+def _keys(name: str) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(filter(None, map(name_key, _readings(name)))))
+
+
+def _readings(name: str) -> Iterator[str]:
+    """ "Aoraki/Mount Cook" and "Allen Strait (Guards Pass)" each list two names."""
+    if "(" in name or "[" in name:
+        yield _ASIDE.sub("", name)
+        # One word in brackets is usually a note, such as "historical".
+        yield from (aside for aside in _ASIDE.findall(name) if " " in aside)
+    yield name
+    if "/" in name:
+        yield from _ASIDE.sub("", name).split("/")

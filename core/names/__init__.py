@@ -1,0 +1,1 @@
+"""The words that labels use, and how names are compared."""

@@ -1,0 +1,1 @@
+"""The jobs, end to end, and the tables that they write."""

@@ -1,0 +1,1 @@
+"""Specimen tables: file formats, columns and coordinates."""

@@ -1,0 +1,58 @@
+"""Recognises columns by their names."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+from ..errors import RelatumError
+from ..names.folding import fold
+
+Roles = Mapping[str, Sequence[str]]
+"""For each role, the headers that can fill it, best first."""
+
+POSITION_ROLES: Roles = {
+    "latitude": ("decimalLatitude", "latitude", "lat", "latitud", "latitudDecimal", "latDD", "decLat", "latitudeDD",
+                 "prim_lat_dec", "crd_latitude", "y"),
+    "longitude": ("decimalLongitude", "longitude", "lon", "long", "lng", "longitud", "longitudDecimal", "lonDD", "longDD",
+                  "decLong", "longitudeDD", "prim_long_dec", "crd_longitude", "x"),
+}  # fmt: skip
+ADMIN_ROLES: Roles = {
+    "country": ("country", "pais", "countryCode"),
+    "state": ("stateProvince", "state", "province", "estado", "provincia", "state_name", "landDistrict"),
+    "county": ("county", "municipio", "county_name", "district"),
+}
+
+# A namespace ("dwc:", a term's URL), a unit in brackets, or the suffix of a first collection event.
+_DECORATION = re.compile(r"^.*[:/#](?=\w)|\s*[(\[].*$|_ce1$")
+_SHAPEFILE_LIMIT = 10
+
+
+def _plain(header: str) -> str:
+    return re.sub(r"[\W_]", "", _DECORATION.sub("", fold(header.strip())))
+
+
+def find_columns(header: Sequence[str], roles: Roles, chosen: Mapping[str, str] | None = None) -> dict[str, int]:
+    """The position of each role's column. `chosen` gives the user's own choice of header for a role."""
+    plain = [_plain(name) for name in header]
+    found = {}
+    for role, aliases in roles.items():
+        if choice := (chosen or {}).get(role):
+            found[role] = _chosen_column(header, choice)
+            continue
+        names = [_plain(alias) for alias in aliases]
+        for name in (*names, names[0][:_SHAPEFILE_LIMIT]):
+            if name in plain and plain.index(name) not in found.values():
+                found[role] = plain.index(name)
+                break
+    return found
+
+
+def _chosen_column(header: Sequence[str], choice: str) -> int:
+    names = [name.strip().casefold() for name in header]
+    if choice.strip().casefold() not in names:
+        raise RelatumError(f"There is no column called '{choice}'. {describe_header(header)}")
+    return names.index(choice.strip().casefold())
+
+
+def describe_header(header: Sequence[str]) -> str:
+    shown = ", ".join(name[:40] for name in header[:20])
+    return f"The columns are: {shown}{', …' if len(header) > 20 else ''}."

@@ -1,0 +1,78 @@
+"""Numbers and coordinates as people type them."""
+
+import math
+import re
+from typing import Any
+
+from .table import Row, cell_text
+
+_NUMBER = r"\d+(?:[.,]\d+)?"
+_ANGLE = re.compile(
+    rf"""(?P<before>[NSEWO])?\s*(?P<minus>-)?\+?\s*(?P<degrees>{_NUMBER})\s*(?:[°º˚:d]|deg)?\s*
+    (?:(?<![\d.,])(?P<minutes>{_NUMBER})\s*['’′´`:m]?\s*
+    (?:(?<![\d.,])(?P<seconds>{_NUMBER})\s*(?:["”″“]|['’′´]{{2}})?)?)?\s*(?P<after>[NSEWO])?""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_GROUPED = re.compile(r"[1-9]\d{0,2}(?:[,. \u00a0\u202f']\d{3})+")
+_BLANKS = frozenset({"", "na", "n/a", "nan", "null", "none", "\\n", "-", "?", "nd", "#n/a"})
+
+
+class BadCoordinates(ValueError):
+    """The message is the reason, worded for the list of skipped rows."""
+
+
+def is_blank(text: str) -> bool:
+    return len(text) < 5 and text.lower() in _BLANKS
+
+
+def parse_number(value: Any) -> float | None:
+    try:
+        number = float(value.replace(",", ".") if isinstance(value, str) else value)
+    except (TypeError, ValueError):
+        return None
+    return number if math.isfinite(number) else None
+
+
+def parse_metres(value: Any) -> float | None:
+    """A length in metres, where "1,500" and "1.500" are fifteen hundred: nobody gives a radius to the millimetre."""
+    text = cell_text(value).removesuffix("m").strip()
+    grouped = isinstance(value, str) and _GROUPED.fullmatch(text)
+    return parse_number(re.sub(r"\D", "", text) if grouped else text)
+
+
+def parse_angle(value: Any, hemispheres: str) -> float:
+    """Decimal degrees, or degrees, minutes and seconds. `hemispheres` has the letters that this axis allows."""
+    if (number := parse_number(value)) is not None:
+        return number
+    text = cell_text(value).lstrip("'").replace("−", "-").replace("–", "-")
+    if is_blank(text):
+        raise BadCoordinates("no coordinates")
+    match = _ANGLE.fullmatch(text)
+    if not match:
+        raise BadCoordinates("unreadable coordinates")
+    degrees, minutes, seconds = (parse_number(match[part]) or 0.0 for part in ("degrees", "minutes", "seconds"))
+    hemisphere = (match["before"] or match["after"] or "").upper()
+    if minutes >= 60 or seconds > 60 or hemisphere not in hemispheres or (match["minus"] and hemisphere in ("N", "E")):
+        raise BadCoordinates("unreadable coordinates")
+    sign = -1 if match["minus"] or hemisphere in ("S", "W", "O") else 1
+    return sign * (degrees + minutes / 60 + seconds / 3600)
+
+
+def checked_position(latitude: float, longitude: float) -> tuple[float, float]:
+    """Longitudes may run from 0 to 360, as they do in Pacific data."""
+    if latitude == 0 and longitude == 0:
+        raise BadCoordinates("coordinates are 0, 0")
+    if not (-90 <= latitude <= 90 and -180 <= longitude <= 360):
+        raise BadCoordinates("coordinates out of range")
+    # Rounding removes the noise of a reprojection, so that equal points stay equal.
+    return round(latitude, 7), round(longitude - 360 if longitude > 180 else longitude, 7)
+
+
+def row_position(row: Row, columns: dict[str, int], prefer_columns: bool = False) -> tuple[float, float]:
+    """The geometry where there is one, since that is what the user sees on the map; otherwise the columns."""
+    if row.position is not None and not prefer_columns:
+        return checked_position(*row.position)
+    if "latitude" not in columns or "longitude" not in columns:
+        raise BadCoordinates("no coordinates")
+    latitude, longitude = row.cells[columns["latitude"]], row.cells[columns["longitude"]]
+    return checked_position(parse_angle(latitude, "NS"), parse_angle(longitude, "EWO"))

@@ -1,0 +1,89 @@
+"""Delimited text files, as databases export them and people save them."""
+
+import csv
+import io
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from pathlib import Path
+
+from charset_normalizer import from_bytes
+
+from ..errors import RelatumError
+from .columns import Roles, find_columns
+from .table import Row, Table
+
+SUFFIXES = frozenset({".csv", ".tsv", ".txt", ".tab", ".psv"})
+MAX_FILE_BYTES = 2 * 1024**3
+_SEPARATORS = ",\t;|"
+_LINES_ABOVE_HEADER = 30
+_MAX_CELL_CHARACTERS = 10_000_000
+
+
+def read_delimited(path: Path, roles: Roles, also_wanted: Iterable[str] = ()) -> Table:
+    """The header is the early line, and the separator the one, that shows most of the wanted columns."""
+    try:
+        if path.stat().st_size > MAX_FILE_BYTES:
+            raise RelatumError(f"{path.name} is larger than 2 GB. Split it, or load it into a GeoPackage.")
+        return parse_delimited(path.name, decode(path.name, path.read_bytes()), roles, also_wanted)
+    except OSError as error:
+        raise RelatumError(f"{path.name} cannot be read: {error.strerror}.") from error
+
+
+def decode(name: str, content: bytes) -> str:
+    text = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
+    if text is None:
+        raise RelatumError(f"{name} is not text in UTF-8, UTF-16 or Windows-1252. Save it as CSV in UTF-8.")
+    return str(text)
+
+
+def parse_delimited(name: str, text: str, roles: Roles, also_wanted: Iterable[str] = ()) -> Table:
+    csv.field_size_limit(max(csv.field_size_limit(), _MAX_CELL_CHARACTERS))
+    lines = io.StringIO(text, newline=None).readlines()
+    wanted = {**roles, **{header: (header,) for header in also_wanted}}
+    options = [
+        (len(find_columns(cells, wanted)), sum(map(bool, cells)), -number, separator, cells)
+        for number, line in enumerate(islice(lines, _LINES_ABOVE_HEADER), start=1)
+        for separator in _SEPARATORS
+        if line.strip() and (cells := next(csv.reader([line[:100_000]], delimiter=separator, skipinitialspace=True)))
+    ]
+    if not options:
+        raise RelatumError(f"{name} is empty.")
+    # With nothing recognised, the first line is the likeliest header to show in the message.
+    *_, negated, separator, header = max(options, key=lambda o: (o[0], o[2], o[1]))
+    rows = _rows(name, lines[-negated:], -negated, separator, header)
+    return Table(name, [cell.strip() for cell in header], rows, len(lines))
+
+
+def _rows(name: str, lines: list[str], header_line: int, separator: str, header: list[str]) -> Iterator[Row]:
+    width = len(header)
+    for number, cells in _split(name, lines, header_line, separator, width):
+        if not any(map(str.strip, cells)) or cells == header:
+            continue
+        fault = "more cells than the header has" if any(map(str.strip, cells[width:])) else ""
+        yield Row(number, cells + [""] * (width - len(cells)), fault=fault)
+
+
+def _split(name: str, lines: list[str], before: int, separator: str, width: int) -> Iterator[tuple[int, list[str]]]:
+    if separator in "\t|" and all(line.count(separator) == width - 1 for line in lines if line.strip()):
+        # GBIF and the gazetteers do not quote, so a stray quotation mark must not swallow the lines after it.
+        for number, line in enumerate(lines, start=before + 1):
+            cells = line.rstrip("\n").split(separator)
+            yield number, [_unquoted(cell) for cell in cells] if '"' in line else cells
+        return
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    start = 0
+    try:
+        for cells in reader:
+            if reader.line_num - start > 1:
+                # A cell may hold line breaks, but only between properly paired quotation marks.
+                list(csv.reader(lines[start : reader.line_num], delimiter=separator, skipinitialspace=True, strict=True))
+            yield before + start + 1, cells
+            start = reader.line_num
+    except csv.Error as error:
+        raise RelatumError(f"{name}, line {before + start + 1}: a quotation mark opens and is not closed.") from error
+
+
+def _unquoted(cell: str) -> str:
+    inner = cell[1:-1]
+    is_quoted = len(cell) > 1 and cell[0] == cell[-1] == '"' and '"' not in inner.replace('""', "")
+    return inner.replace('""', '"') if is_quoted else cell

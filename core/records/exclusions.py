@@ -1,0 +1,56 @@
+"""Records whose coordinates say nothing about where a place is, or must not be used."""
+
+import re
+from collections.abc import Mapping
+
+from ..names.folding import fold
+from ..names.lexicon import lexicon
+from .columns import Roles
+from .coordinates import is_blank
+
+WITHHELD = "withheld or generalised"
+CULTIVATED = "cultivated or captive"
+ESTIMATED = "coordinates estimated by Relatum"
+
+EXCLUSION_ROLES: Roles = {
+    "withheld": ("informationWithheld",),
+    "generalised": ("dataGeneralizations", "dataGeneralisations"),
+    "secured": ("localitySecurity", "recordSecurity"),
+    "establishment": ("establishmentMeans",),
+    "degree": ("degreeOfEstablishment",),
+    "cultivation": ("cultivationStatus", "cultivated", "captive"),
+    "basis": ("basisOfRecord",),
+    "georeferencer": ("georeferencedBy",),
+    "protocol": ("georeferenceProtocol",),
+    "sources": ("georeferenceSources",),
+}
+
+_NEGATIVES = frozenset({"0", "false", "no", "n", "f"})
+_GROWN = re.compile(r"(?<!not )\b(cultiva|captiv|managed|planted|living_? ?specimen)")
+
+
+def _any_of(key: str) -> re.Pattern[str]:
+    return re.compile(rf"\b(?:{'|'.join(sorted(lexicon().entries('cultivated', key)))})\b")
+
+
+_CULTIVATED, _NOT_CULTIVATED = _any_of("phrases"), _any_of("exceptions")
+
+
+def _is_set(text: str) -> bool:
+    return not is_blank(text) and text.lower() not in _NEGATIVES
+
+
+def exclusion(cells: Mapping[str, str], description: str, use_withheld: bool) -> str:
+    """Why a record is not evidence, or "". `cells` has the record's non-empty cells in `EXCLUSION_ROLES`."""
+    if cells:
+        if not use_withheld and any(_is_set(cells.get(role, "")) for role in ("withheld", "generalised", "secured")):
+            return WITHHELD
+        if any("relatum" in cells.get(role, "").lower() for role in ("georeferencer", "protocol", "sources")):
+            return ESTIMATED
+        status = " ".join(cells.get(role, "") for role in ("establishment", "degree", "basis", "cultivation")).lower()
+        if _GROWN.search(status) or cells.get("cultivation", "").lower() in ("1", "true", "yes", "y"):
+            return CULTIVATED
+    text = fold(description)
+    if _CULTIVATED.search(text) and _CULTIVATED.search(_NOT_CULTIVATED.sub("", text)):
+        return CULTIVATED
+    return ""

@@ -1,0 +1,150 @@
+"""Turns a table into specimen records, and accounts for every row that it cannot use."""
+
+import html
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+
+from ..errors import RelatumError
+from ..progress import SILENT, Progress
+from .columns import ADMIN_ROLES, POSITION_ROLES, Roles, describe_header, find_columns
+from .coordinates import BadCoordinates, is_blank, parse_metres, row_position
+from .exclusions import EXCLUSION_ROLES, exclusion
+from .table import Row, SkippedRow, Table, cell_text
+
+MAX_DESCRIPTION_CHARACTERS = 5_000
+
+SPECIMEN_ROLES: Roles = {
+    "locality": ("locality", "localidad", "localityDescription", "specificLocality", "spec_locality", "localityName",
+                 "descripcionLocalidad"),
+    "verbatim": ("verbatimLocality", "standardLocality", "location", "description", "descripcion"),
+    "remarks": ("occurrenceRemarks",),  # Claims the name that a shapefile would share with occurrenceID.
+    "id": ("occurrenceID", "recordID"),
+    "other id": ("gbifID", "catalogNumber", "accessionNumber", "id", "coreid", "idEjemplar"),
+    **POSITION_ROLES,
+    "uncertainty": ("coordinateUncertaintyInMeters", "coordinateUncertainty", "uncertainty", "incertidumbre"),
+    **ADMIN_ROLES,
+    "collector": ("recordedBy", "collector", "collectors", "colector"),
+    "date": ("eventDate", "collectionDateISO", "collectionDate", "date", "fechaColecta", "fecha", "year"),
+    **EXCLUSION_ROLES,
+}  # fmt: skip
+
+_ENTITY = re.compile(r"&#?\w+;")
+
+
+@dataclass(slots=True, eq=False)
+class Specimen:
+    record_id: str
+    description: str
+    latitude: float
+    longitude: float
+    uncertainty_m: float | None = None
+    country: str = ""
+    state: str = ""
+    county: str = ""
+    collector: str = ""
+    date: str = ""
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    columns: Mapping[str, str] = field(default_factory=dict)
+    """The user's choice of header for any of the roles in `SPECIMEN_ROLES`."""
+    use_withheld: bool = False
+
+
+class SpecimenReader:
+    """Iterates over the usable rows, each with its specimen. The others gather in `skipped`."""
+
+    def __init__(self, table: Table, options: ReadOptions, needs_text: bool = True) -> None:
+        self.skipped: list[SkippedRow] = []
+        self._table = table
+        self._options = options
+        self._needs_text = needs_text
+        self._columns = find_columns(table.header, SPECIMEN_ROLES, options.columns)
+        self._exclusion_columns = {role: self._columns[role] for role in EXCLUSION_ROLES if role in self._columns}
+        self._prefer_columns = bool(options.columns.get("latitude") or options.columns.get("longitude"))
+        self._shared_text: dict[str, str] = {}
+        if needs_text and not self._columns.keys() & {"locality", "verbatim"}:
+            raise RelatumError(
+                f"{table.name} has no locality column. Call it 'locality', or choose it under the advanced parameters. "
+                + describe_header(table.header)
+            )
+        if not table.has_geometry and not self._columns.keys() >= {"latitude", "longitude"}:
+            raise RelatumError(
+                f"{table.name} has no coordinates: it has no geometry, and no latitude and longitude columns. "
+                + describe_header(table.header)
+            )
+
+    def read(self, progress: Progress = SILENT) -> Iterator[tuple[Row, Specimen]]:
+        usable = 0
+        for row in progress.track(self._table.rows, self._table.size):
+            if specimen := self._specimen(row):
+                usable += 1
+                yield row, specimen
+        if not usable and not self.skipped:
+            raise RelatumError(f"{self._table.name} is empty: it has no records.")
+        if not usable:
+            raise RelatumError(
+                f"{self._table.name} has no record with usable coordinates and text. {summarise(self.skipped)}"
+            )
+
+    def skip(self, row: Row, reason: str) -> None:
+        self.skipped.append(SkippedRow(self._table.name, row.number, self._record_id(row), reason, self._description(row)))
+
+    def _specimen(self, row: Row) -> Specimen | None:
+        description = self._description(row)
+        marks = {role: text for role, column in self._exclusion_columns.items() if (text := cell_text(row.cells[column]))}
+        reason = row.fault or self._text_fault(description) or exclusion(marks, description, self._options.use_withheld)
+        if not reason:
+            try:
+                latitude, longitude = row_position(row, self._columns, self._prefer_columns)
+            except BadCoordinates as error:
+                reason = str(error)
+        if reason:
+            self.skip(row, reason)
+            return None
+        uncertainty = parse_metres(row.cells[self._columns["uncertainty"]]) if "uncertainty" in self._columns else None
+        context = (self._text(row, role) for role in ("country", "state", "county", "collector", "date"))
+        return Specimen(
+            self._record_id(row),
+            description,
+            latitude,
+            longitude,
+            uncertainty if uncertainty and uncertainty > 0 else None,
+            *(self._shared_text.setdefault(text, text) for text in context),
+        )
+
+    def _text_fault(self, description: str) -> str:
+        if self._needs_text and not description:
+            return "no locality text"
+        if len(description) > MAX_DESCRIPTION_CHARACTERS:
+            return f"locality longer than {MAX_DESCRIPTION_CHARACTERS:,} characters"
+        return ""
+
+    def _text(self, row: Row, role: str) -> str:
+        text = cell_text(row.cells[self._columns[role]]) if role in self._columns else ""
+        return "" if is_blank(text) else text
+
+    def _description(self, row: Row) -> str:
+        text = self._text(row, "locality") or self._text(row, "verbatim")
+        # Portals export "cañon" as "ca&ntilde;on".
+        return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text) if "&" in text else text
+
+    def _record_id(self, row: Row) -> str:
+        return self._text(row, "id") or self._text(row, "other id") or f"row {row.number}"
+
+
+def summarise(skipped: list[SkippedRow]) -> str:
+    """One sentence with the count, and the first few rows, for each reason."""
+    reasons = []
+    for reason, count in Counter(row.reason for row in skipped).most_common():
+        examples = [row.record_id or f"row {row.number}" for row in skipped if row.reason == reason][:5]
+        reasons.append(f"{reason}: {count:,} ({', '.join(examples)}{', …' if count > 5 else ''})")
+    return f"Skipped {len(skipped):,} {'row' if len(skipped) == 1 else 'rows'}; {'; '.join(reasons)}."
+
+
+def read_specimens(table: Table, options: ReadOptions, progress: Progress = SILENT) -> tuple[list[Specimen], list[SkippedRow]]:
+    reader = SpecimenReader(table, options)
+    return [specimen for _, specimen in reader.read(progress)], reader.skipped

@@ -1,0 +1,43 @@
+"""The one shape in which layers and files reach the engine."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+
+class Row(NamedTuple):
+    number: int
+    """The line in a file, or the feature's ID in a layer."""
+    cells: Sequence[Any]
+    position: tuple[float, float] | None = None
+    """Latitude and longitude, from a layer's geometry."""
+    shape: Any = None
+    """A shapely line or polygon in longitude and latitude, where the geometry is more than a point."""
+    fault: str = ""
+    """Why the cells cannot be trusted."""
+
+
+@dataclass
+class Table:
+    name: str
+    header: Sequence[str]
+    rows: Iterable[Row]
+    size: int = 0
+    """About how many rows there are, for progress."""
+    has_geometry: bool = False
+
+
+class SkippedRow(NamedTuple):
+    table: str
+    number: int
+    record_id: str
+    reason: str
+    text: str
+
+
+def cell_text(value: Any) -> str:
+    if isinstance(value, str):
+        return value.strip()
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    return "" if value is None else str(value)

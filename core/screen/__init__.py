@@ -1,0 +1,1 @@
+"""Is this name, at this location, already listed?"""
