@@ -1,13 +1,15 @@
 """Finds gazetteer entries by name and by position."""
 
+import math
 import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 import numpy as np
+import shapely
 from scipy.spatial import KDTree
 
-from ..geodesy import Array, cartesian
+from ..geodesy import Array, cartesian, from_cartesian
 from ..names.keys import name_key
 from ..progress import SILENT, Progress
 from .entries import Entry
@@ -43,6 +45,16 @@ class Gazetteer:
     @cached_property
     def tree(self) -> KDTree:
         return KDTree(self.points, balanced_tree=False)
+
+    def distance_km(self, index: int, point: Array) -> float:
+        """From an earth-centred point to an entry, or to the nearest part of its line or polygon."""
+        shape = self.entries[index].shape
+        if shape is None:
+            return math.dist(self.points[index], point)
+        latitude, longitude = from_cartesian(point)
+        nearest = [shapely.shortest_line(shape, shapely.Point(longitude + turn, latitude)).coords[0] for turn in (0, -360, 360)]
+        longitudes, latitudes = np.transpose(nearest)
+        return float(np.linalg.norm(cartesian(latitudes, longitudes) - point, axis=1).min())
 
 
 def _keys(name: str) -> tuple[str, ...]:

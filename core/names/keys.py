@@ -20,6 +20,7 @@ LINE_KINDS = frozenset({"stream", "valley", "road", "ridge", "route"})
 AREA_KINDS = frozenset({"range", "region", "reserve", "island", "admin"})
 
 
+@lru_cache(maxsize=200_000)
 def name_key(name: str) -> str:
     """Both "Mt. Cook" and "MOUNT COOK" give "mount cook"."""
     words = _WORD.findall(fold(name))

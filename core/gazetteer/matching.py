@@ -1,0 +1,84 @@
+"""Finds the entries whose names are like a given name and that lie near it."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
+from ..geodesy import Array
+from ..names.likeness import MAX_EDITS, is_misspelling, variant_keys
+from ..progress import SILENT, Progress
+from .index import Gazetteer
+
+_TILE_KM = 40.0
+_QUERIES_AT_ONCE = 256
+
+
+class Match(NamedTuple):
+    entry: int
+    key: str
+    """The entry's key that matched; an entry can have several."""
+    kind: str
+    """ "exact", "variant" or "spelling"."""
+    distance_km: float
+
+
+def nearest_with_key(gazetteer: Gazetteer, key: str, point: Array, kind: str = "exact") -> Match | None:
+    indices = gazetteer.by_key.get(key)
+    if not indices:
+        return None
+    if len(indices) > 8:
+        closest = indices[int(np.argmin(np.square(gazetteer.points[indices] - point).sum(axis=1)))]
+        indices = [closest, *(index for index in indices if gazetteer.entries[index].shape is not None)]
+    distance, index = min((gazetteer.distance_km(index, point), index) for index in indices)
+    return Match(index, key, kind, distance)
+
+
+def alike_nearby(
+    gazetteer: Gazetteer, keys: Sequence[str], points: Array, reaches_km: Array, progress: Progress = SILENT
+) -> list[list[Match]]:
+    """For each key, its variants and misspellings that lie within its reach, nearest first."""
+    found: list[list[Match]] = [[] for _ in keys]
+    if not len(gazetteer):
+        return found
+    for query, key in enumerate(progress.part(0, 0.3).track(keys)):
+        for variant in variant_keys(key):
+            if variant in gazetteer.by_key and (match := nearest_with_key(gazetteer, variant, points[query], "variant")):
+                found[query].append(match)
+    for query, other in _close_spellings(gazetteer, keys, points, reaches_km, progress.part(0.3, 1)):
+        if is_misspelling(keys[query], other) and (match := nearest_with_key(gazetteer, other, points[query], "spelling")):
+            found[query].append(match)
+    return [
+        sorted((match for match in matches if match.distance_km <= reach), key=lambda match: match.distance_km)
+        for matches, reach in zip(found, reaches_km.tolist(), strict=True)
+    ]
+
+
+def _close_spellings(
+    gazetteer: Gazetteer, keys: Sequence[str], points: Array, reaches_km: Array, progress: Progress
+) -> Iterator[tuple[int, str]]:
+    """Compares names a tile at a time, so that each meets only its neighbours and not the whole gazetteer."""
+    for queries, nearby in tiles(gazetteer, points, reaches_km, progress):
+        choices = list({key for index in nearby for key in gazetteer.keys_of[index]})
+        for start in range(0, len(queries), _QUERIES_AT_ONCE):
+            batch = queries[start : start + _QUERIES_AT_ONCE]
+            names = [keys[query] for query in batch]
+            edits = process.cdist(names, choices, scorer=OSA.distance, score_cutoff=MAX_EDITS, dtype=np.uint8)
+            rows, columns = np.nonzero((edits > 0) & (edits <= MAX_EDITS))
+            yield from sorted((batch[row], choices[column]) for row, column in zip(rows, columns, strict=True))
+
+
+def tiles(gazetteer: Gazetteer, points: Array, reaches_km: Array, progress: Progress) -> Iterator[tuple[list[int], list[int]]]:
+    """Groups of points that lie together, each with the entries that may be within reach of them."""
+    members = defaultdict(list)
+    cells = np.column_stack([points // _TILE_KM, reaches_km > _TILE_KM])
+    for query, cell in enumerate(map(tuple, cells.tolist())):
+        members[cell].append(query)
+    for queries in progress.track(list(members.values()), every=8):
+        centre = points[queries].mean(axis=0)
+        radius = (np.linalg.norm(points[queries] - centre, axis=1) + reaches_km[queries]).max()
+        if nearby := gazetteer.tree.query_ball_point(centre, radius):
+            yield queries, nearby

@@ -1,0 +1,126 @@
+"""The default locator: fitted likelihoods, a robust point, and regions that hold the place as often as they claim."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import ClassVar
+
+import numpy as np
+import shapely
+
+from ..geodesy import Array, bearing_and_distance, from_plane, to_plane
+from ..names.keys import name_parts
+from ..progress import Progress
+from .evidence import Evidence, gather_evidence
+from .footprints import MIN_SITES, footprint
+from .inference import WeighedEvidence, batches, posterior, weigh
+from .places import LOCATED, Estimate, Place
+from .relation_model import RelationModel, shipped_model
+from .sampling import as_pairs, outlines
+
+_MENTIONS_AT_ONCE = 20_000
+_POINTS_AT_ONCE = 2048
+_AGREES_ABOVE = 0.02
+_ON_THE_FEATURE = frozenset({"listed", "on", "in", "at", "near", "side", "head", "mouth", "top", "base", "junction"})
+
+
+@dataclass(frozen=True)
+class CalibratedLocator:
+    method: ClassVar[str] = "calibrated"
+    protocol: ClassVar[str] = "Relatum calibrated locator, protocol 1 (docs/protocol.md in the plugin)"
+
+    model: RelationModel = field(default_factory=shipped_model)
+
+    def locate(self, places: Sequence[Place], progress: Progress) -> list[Estimate]:
+        estimates: list[Estimate] = []
+        for chunk in _chunks(places):
+            part = progress.part(len(estimates) / len(places), (len(estimates) + len(chunk)) / len(places))
+            estimates += self._locate(chunk, part)
+        return estimates
+
+    def log_likelihood(self, place: Place, latitudes: Array, longitudes: Array) -> Array:
+        evidence = gather_evidence([place])
+        batch = next(batches(weigh(self.model, evidence)))
+        east, north = to_plane(*evidence.origins, latitudes.ravel(), longitudes.ravel())
+        points = (east + 1j * north).astype(np.complex64)
+        parts = [batch.log_density(part[None])[0] for part in np.array_split(points, len(points) // _POINTS_AT_ONCE + 1)]
+        return np.concatenate(parts).reshape(latitudes.shape)
+
+    def _locate(self, places: Sequence[Place], progress: Progress) -> list[Estimate]:
+        evidence = gather_evidence(places)
+        weighed = weigh(self.model, evidence)
+        points, corners = self._summarise(weighed, len(places), progress)
+        latitudes, longitudes = from_plane(*evidence.origins, points.real, points.imag)
+        turns = _turn_of_north(evidence, points, latitudes, longitudes)
+        regions = {name: shapely.polygons(as_pairs(outline * turns[:, None])) for name, outline in corners.items()}
+        radii = np.abs(corners["95%"]).max(axis=1)
+        at_estimate = points[evidence.place, None].astype(np.complex64)
+        agrees = weighed.likelihoods.surprise_odds(at_estimate)[:, 0] > _AGREES_ABOVE
+        weights = _mention_weights(weighed)
+
+        estimates, start = [], 0
+        for index, place in enumerate(progress.part(0.9, 1).track(places)):
+            rows = slice(start, start + len(place.mentions))
+            start = rows.stop
+            estimate = Estimate(
+                LOCATED,
+                latitude=float(latitudes[index]),
+                longitude=float(longitudes[index]),
+                radius_km=float(radii[index]),
+                regions={name: polygons[index] for name, polygons in regions.items()},
+                weights=weights[rows].tolist(),
+                agreement=agrees[rows].tolist(),
+            )
+            if len(place.mentions) >= MIN_SITES:
+                _add_footprint(estimate, place, (evidence.position[rows] - points[index]) * turns[index])
+            estimates.append(estimate)
+        return estimates
+
+    def _summarise(self, weighed: WeighedEvidence, count: int, progress: Progress) -> tuple[Array, dict[str, Array]]:
+        """Each place's point, and the corners of its regions about that point."""
+        points = np.zeros(count, dtype=complex)
+        extents: dict[int, Array] = {}
+        coverages = list(self.model.coverage.values())
+        for batch in batches(weighed):
+            progress.report(0.9 * len(extents) / count)
+            sampled = posterior(batch, weighed.evidence)
+            points[batch.places] = sampled.median()
+            found = sampled.extents(points[batch.places], [coverage.share for coverage in coverages])
+            extents.update(zip(batch.places.tolist(), np.stack(found, axis=1), strict=True))
+        widened = np.array([extents[place] for place in range(count)]) + [[coverage.margin_km] for coverage in coverages]
+        # Each region holds the ones before it.
+        nested = np.maximum.accumulate(widened, axis=1)
+        return points, {name: outlines(nested[:, level]) for level, name in enumerate(self.model.coverage)}
+
+
+def _chunks(places: Sequence[Place]) -> Iterator[Sequence[Place]]:
+    start = mentions = 0
+    for end, place in enumerate(places, start=1):
+        mentions += len(place.mentions)
+        if mentions >= _MENTIONS_AT_ONCE or end == len(places):
+            yield places[start:end]
+            start, mentions = end, 0
+
+
+def _turn_of_north(evidence: Evidence, points: Array, latitudes: Array, longitudes: Array) -> Array:
+    """The rotation from the evidence's plane to the one about the estimate. It matters near the poles."""
+    back, distance = bearing_and_distance(latitudes, longitudes, *evidence.origins)
+    toward_origin = np.sin(np.radians(back)) + 1j * np.cos(np.radians(back))
+    return np.where(distance > 1e-3, toward_origin * np.exp(-1j * np.angle(-points)), 1)
+
+
+def _mention_weights(weighed: WeighedEvidence) -> Array:
+    """Mentions that make one claim divide its weight."""
+    standing_for = weighed.standing_for
+    copies = np.bincount(standing_for + 1)[standing_for + 1]
+    return np.where(standing_for >= 0, weighed.powers[standing_for] / copies, 0.0)
+
+
+def _add_footprint(estimate: Estimate, place: Place, positions: Array) -> None:
+    is_on = [
+        agrees and mention.reading.relation in _ON_THE_FEATURE
+        for mention, agrees in zip(place.mentions, estimate.agreement, strict=True)
+    ]
+    estimate.footprint = footprint(name_parts(place.key).kind, np.unique(np.round(positions[is_on], 2)))
+    if estimate.footprint is not None:
+        farthest = np.hypot(*shapely.get_coordinates(estimate.footprint).T).max()
+        estimate.radius_km = max(estimate.radius_km or 0, float(farthest))

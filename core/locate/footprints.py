@@ -1,0 +1,45 @@
+"""Lines and areas for extended features, from the specimens collected on them."""
+
+from typing import Any
+
+import numpy as np
+import shapely
+from scipy.sparse.csgraph import dijkstra, minimum_spanning_tree
+
+from ..geodesy import Array
+from ..names.keys import AREA_KINDS, LINE_KINDS
+from .sampling import as_pairs
+
+MIN_SITES = 3
+_MOST_SITES = 300
+_MIN_EXTENT_KM = 0.3
+_AREA_MARGIN_KM = 0.2
+_STRAY_FACTOR = 5
+
+
+def footprint(kind: str, sites: Array) -> Any:
+    """`sites` are distinct complex points in km. None for a compact feature, or where they show no extent."""
+    if len(sites) < MIN_SITES or (kind not in LINE_KINDS and kind not in AREA_KINDS):
+        return None
+    apart = np.abs(sites - (np.median(sites.real) + 1j * np.median(sites.imag)))
+    sites = sites[apart <= _STRAY_FACTOR * np.median(apart) + 1]
+    sites = sites[:: len(sites) // _MOST_SITES + 1]
+    if len(sites) < MIN_SITES or np.abs(sites - sites.mean()).max() < _MIN_EXTENT_KM:
+        return None
+    if kind in LINE_KINDS:
+        return shapely.LineString(as_pairs(_spine(sites)))
+    hull = shapely.concave_hull(shapely.multipoints(as_pairs(sites)), ratio=0.7)
+    return shapely.buffer(hull, _AREA_MARGIN_KM, quad_segs=2)
+
+
+def _spine(sites: Array) -> Array:
+    """The longest path through the shortest tree that joins the sites, smoothed."""
+    tree = minimum_spanning_tree(np.abs(sites - sites[:, None]))
+    start = dijkstra(tree, directed=False, indices=0).argmax()
+    lengths, previous = dijkstra(tree, directed=False, indices=start, return_predecessors=True)
+    path = [lengths.argmax()]
+    while path[-1] != start:
+        path.append(previous[path[-1]])
+    spine = sites[path]
+    spine[1:-1] = (spine[:-2] + 2 * spine[1:-1] + spine[2:]) / 4
+    return spine

@@ -1,0 +1,101 @@
+"""Gathers mentions into places: namesakes apart, spellings together."""
+
+import hashlib
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..gazetteer.entries import Entry
+from ..gazetteer.index import Gazetteer
+from ..gazetteer.matching import alike_nearby
+from ..geodesy import cartesian, from_cartesian
+from ..names.folding import fold
+from ..names.lexicon import lexicon
+from ..progress import SILENT, Progress
+from ..text.mentions import Mention
+from .inversion import implied_positions
+from .namesakes import DEFAULT_GAP_KM, Cluster, absorb_strays, cluster_by_name
+from .places import Place
+
+_VARIANT_REACH_KM = 8.0
+_RIVAL_RECORDS = 4
+_LITTLE_WORDS = frozenset().union(
+    *(lexicon().entries("grammar", key) for key in ("of", "joining of", "definite", "name article", "and"))
+)
+_WORD = re.compile(r"[^\W\d_]+(?:['’][^\W\d_]+)*")
+
+
+def group_places(mentions: Sequence[Mention], gap_km: float = DEFAULT_GAP_KM, progress: Progress = SILENT) -> list[Place]:
+    if not mentions:
+        return []
+    by_key = defaultdict(list)
+    for cluster in cluster_by_name(mentions, cartesian(*implied_positions(mentions)), gap_km):
+        by_key[cluster.key].append(cluster)
+    clusters = [
+        cluster
+        for namesakes in progress.part(0.2, 0.3).track(list(by_key.values()))
+        for cluster in (absorb_strays(namesakes, mentions, gap_km) if len(namesakes) > 1 else namesakes)
+    ]
+    clusters = _merge_variants(clusters, progress.part(0.3, 0.9))
+    namesakes_of = Counter(cluster.key for cluster in clusters)
+    places = []
+    taken: Counter[str] = Counter()
+    for cluster in progress.part(0.9, 1).track(clusters):
+        own = [mentions[index] for index in sorted(cluster.members)]
+        place_id = _place_id(cluster)
+        taken[place_id] += 1
+        place_id += f"-{taken[place_id]}" if taken[place_id] > 1 else ""
+        name = display_name([mention.reading.full_name for mention in own if mention.reading.key == cluster.key])
+        spread = cluster.spread_km + cluster.slack_km / len(own) ** 0.5
+        places.append(Place(place_id, name, cluster.key, own, cluster.centre, spread, namesakes_of[cluster.key]))
+    return places
+
+
+def _merge_variants(clusters: list[Cluster], progress: Progress) -> list[Cluster]:
+    """Each cluster joins the largest nearby one with a like name, so chains of small slips cannot drift."""
+    clusters = sorted(clusters, key=lambda cluster: (-len(cluster.members), cluster.key, *cluster.centre.tolist()))
+    sizes = [len(cluster.members) for cluster in clusters]
+    centres = np.array([cluster.centre for cluster in clusters])
+    latitudes, longitudes = from_cartesian(centres)
+    keys = [cluster.key for cluster in clusters]
+    themselves = Gazetteer([Entry(*entry) for entry in zip(keys, latitudes.tolist(), longitudes.tolist(), strict=True)])
+    reaches = np.array([_VARIANT_REACH_KM + 2 * cluster.spread_km + cluster.slack_km for cluster in clusters])
+    alike: dict[int, list[tuple[int, bool]]] = defaultdict(list)
+    for index, matches in enumerate(alike_nearby(themselves, keys, centres, np.minimum(reaches, 100), progress)):
+        for match in matches:
+            is_spacing = keys[index].replace(" ", "") == match.key.replace(" ", "")
+            alike[max(index, match.entry)].append((min(index, match.entry), is_spacing))
+
+    merged = set()
+    for index in sorted(alike):
+        for host, is_spacing in sorted(alike[index]):
+            # Two names that are both in common use are two places, unless their mentions coincide.
+            are_rivals = not is_spacing and sizes[index] >= max(_RIVAL_RECORDS, sizes[host] / 5)
+            apart = np.linalg.norm(centres[index] - centres[host])
+            if host not in merged and host != index and not (are_rivals and apart > 1 + clusters[host].spread_km / 2):
+                clusters[host].members += clusters[index].members
+                merged.add(index)
+                break
+    return [cluster for index, cluster in enumerate(clusters) if index not in merged]
+
+
+def _place_id(cluster: Cluster) -> str:
+    """From the name and a 100 km cell, so that it seldom changes when records are added."""
+    cell = [round(axis / 100) for axis in cluster.centre.tolist()]
+    return "p" + hashlib.sha256(f"{cluster.key} {cell}".encode()).hexdigest()[:11]
+
+
+def display_name(spellings: Sequence[str]) -> str:
+    """The commonest spelling, with capitals where the labels had none."""
+    name = spellings[0]
+    if len(spellings) > 1:
+        counts = Counter(spellings)
+        folded = Counter(fold(spelling) for spelling in spellings)
+        name = max(counts, key=lambda s: (folded[fold(s)], not s.islower() and not s.isupper(), not s.isascii(), len(s), s))
+    if not name.islower() and not name.isupper():
+        return " ".join(name.split())
+    return _WORD.sub(
+        lambda word: word[0] if word.start() and word[0] in _LITTLE_WORDS else word[0].capitalize(), " ".join(name.lower().split())
+    )

@@ -1,0 +1,110 @@
+"""The paper's probabilistic method: the point with the highest summed log-likelihood, by a coarse-to-fine search."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+import shapely
+
+from ..geodesy import EARTH_RADIUS_KM, Array, cartesian, from_cartesian, median_position
+from ..progress import Progress
+from .places import LOCATED, Estimate, Place
+from .published import PAPER, Constraints, constraints, too_few
+from .sampling import Posterior, Spiral, as_pairs, outlines
+
+_PAIRS_AT_ONCE = 500_000
+# A relation agrees within two standard deviations, or where proximity has decayed as far.
+_AGREES_ABOVE = -2.0
+
+
+@dataclass(frozen=True)
+class ProbabilisticLocator:
+    method: ClassVar[str] = "probabilistic"
+    protocol: ClassVar[str] = f"Probabilistic method of {PAPER}, as implemented in Relatum"
+
+    s_near_km: float = 14.0
+    sigma_theta: float = 47.0
+    sigma_d_km: float = 4.0
+    search_radius_km: float = 60.0
+    spacings_km: tuple[float, ...] = (3.0, 1.2, 0.5, 0.2)
+    window_cells: float = 3.0
+    drop_duplicates: bool = True
+    min_relations: int = 1
+
+    def locate(self, places: Sequence[Place], progress: Progress) -> list[Estimate]:
+        return [self._estimate(place) for place in progress.track(places, every=8)]
+
+    def log_likelihood(self, place: Place, latitudes: Array, longitudes: Array) -> Array:
+        used = constraints(place.mentions, self.drop_duplicates)
+        positions = cartesian(latitudes.ravel(), longitudes.ravel()) / EARTH_RADIUS_KM
+        return self._score(used, _axes(used.latitudes, used.longitudes), positions).reshape(latitudes.shape)
+
+    def _estimate(self, place: Place) -> Estimate:
+        used = constraints(place.mentions, self.drop_duplicates)
+        count = len(used.indices)
+        if count < max(self.min_relations, 1):
+            return too_few(place, count, self.min_relations)
+        anchors = _axes(used.latitudes, used.longitudes)
+        best = self._search(used, anchors)
+        latitude, longitude = map(float, from_cartesian(best))
+
+        spiral = Spiral(np.zeros(1), 1.0, self.search_radius_km, 400)
+        points = spiral.points()
+        scores = self._score(used, anchors, _on_sphere(_axes(latitude, longitude), points[0]))
+        inner, outer = map(outlines, Posterior.of([spiral], points, scores[None]).extents(np.zeros(1), [0.5, 0.95]))
+        cell = self.spacings_km[-1]
+        regions = {name: shapely.MultiPoint(as_pairs(corners[0])).convex_hull.buffer(cell, 2) for name, corners in (("50%", inner), ("95%", outer))}
+        agrees = self._terms(used, anchors, best[None], slice(None))[:, 0] > _AGREES_ABOVE
+        weights, agreement = used.spread_over(place, [1.0] * count, 0.0), used.spread_over(place, agrees.tolist(), None)
+        return Estimate(LOCATED, "", latitude, longitude, float(np.abs(outer).max()) + cell, regions, None, weights, agreement)
+
+    def _search(self, used: Constraints, anchors: Array) -> Array:
+        centre = _axes(*median_position(used.latitudes, used.longitudes))
+        best, half_width = 0j, self.search_radius_km
+        for spacing in self.spacings_km:
+            steps = spacing * np.arange(-int(half_width / spacing), int(half_width / spacing) + 1)
+            grid = (best + steps + 1j * steps[:, None]).ravel()
+            grid = grid[np.abs(grid) <= self.search_radius_km]
+            # A lone direction scores the same all along its line; the nearest such point is taken.
+            scores = self._score(used, anchors, _on_sphere(centre, grid)) - 1e-9 * np.abs(grid)
+            best, half_width = grid[scores.argmax()], self.window_cells * spacing
+        return _on_sphere(centre, np.array([best]))[0]
+
+    def _score(self, used: Constraints, anchors: Array, positions: Array) -> Array:
+        step = max(1, _PAIRS_AT_ONCE // len(positions))
+        total = np.zeros(len(positions))
+        for start in range(0, len(anchors), step):
+            total += self._terms(used, anchors, positions, slice(start, start + step)).sum(axis=0)
+        return total
+
+    def _terms(self, used: Constraints, anchors: Array, positions: Array, rows: slice) -> Array:
+        """The log-likelihood of each relation at each position, from great-circle distances and bearings."""
+        east, north, up = np.moveaxis(anchors[rows] @ positions.T, 1, 0)
+        distance = EARTH_RADIUS_KM * np.arctan2(np.sqrt(east * east + north * north), up)
+        terms = -distance / self.s_near_km
+        directed = ~np.isnan(used.bearings[rows])
+        if directed.any():
+            bearing, stated = np.radians(used.bearings[rows][directed, None]), used.distances_km[rows][directed, None]
+            east, north, distance = east[directed], north[directed], distance[directed]
+            turn = np.arctan2(east * np.cos(bearing) - north * np.sin(bearing), east * np.sin(bearing) + north * np.cos(bearing))
+            turn[distance < 1e-6] = 0
+            shortfall = np.where(np.isnan(stated), 0, distance - stated)
+            terms[directed] = -(np.degrees(turn) ** 2) / (2 * self.sigma_theta**2) - shortfall**2 / (2 * self.sigma_d_km**2)
+        return terms
+
+
+def _axes(latitude: Array | float, longitude: Array | float) -> Array:
+    """The unit vectors east, north and up at each position."""
+    up = cartesian(latitude, longitude) / EARTH_RADIUS_KM
+    north = cartesian(np.add(latitude, 90), longitude) / EARTH_RADIUS_KM
+    east = cartesian(np.multiply(latitude, 0), np.add(longitude, 90)) / EARTH_RADIUS_KM
+    return np.stack([east, north, up], axis=-2)
+
+
+def _on_sphere(axes: Array, points: Array) -> Array:
+    """Unit vectors for points of the azimuthal equidistant plane that touches the sphere at `axes`."""
+    radians = points.astype(complex) / EARTH_RADIUS_KM
+    arc = np.abs(radians)
+    along = radians * np.sinc(arc / np.pi)
+    return np.column_stack([along.real, along.imag, np.cos(arc)]) @ axes

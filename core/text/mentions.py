@@ -1,0 +1,85 @@
+"""Extracts the mentions of places from a collection's descriptions."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from ..names.compass import point_name
+from ..names.keys import name_key
+from ..progress import SILENT, Progress
+from ..records.specimens import Specimen
+from .attachment import attach
+from .cues import Parse, parse
+from .relations import PARTS
+from .spans import Recogniser, Span
+
+
+class Reading(NamedTuple):
+    """One name in one description, and what the description says about it."""
+
+    name: str
+    full_name: str
+    """The name, with any feature word that it shares with the next one."""
+    key: str
+    relation: str
+    bearing: float | None = None
+    distance_km: float | None = None
+    route: str = ""
+    legs: int = 0
+    part: str = ""
+    name_span: tuple[int, int] | None = None
+    relation_span: tuple[int, int] | None = None
+    position: int = 1
+    names: int = 1
+    other_relations: int = 0
+    other_distance_km: float | None = None
+    """The shortest distance that the description gives from anything else."""
+
+    @property
+    def phrase(self) -> str:
+        """The relation and name in plain words: "2 km N of Cabstand"."""
+        distance = f"{self.distance_km:.3g} km " if self.distance_km else ""
+        if self.bearing is not None:
+            return f"{distance}{point_name(self.bearing)}{' side' if self.relation == 'side' else ''} of {self.name}"
+        if distance:
+            return f"{distance}from {self.name}"
+        return self.name if self.relation == "listed" else f"{self.relation}{' of' if self.relation in PARTS else ''} {self.name}"
+
+
+@dataclass(slots=True, eq=False)
+class Mention:
+    specimen: Specimen
+    reading: Reading
+
+
+def extract_mentions(specimens: Sequence[Specimen], recognise: Recogniser, progress: Progress = SILENT) -> list[Mention]:
+    descriptions = list(dict.fromkeys(specimen.description for specimen in specimens))
+    readings = dict(zip(descriptions, read_descriptions(descriptions, recognise, progress), strict=True))
+    return [Mention(specimen, reading) for specimen in specimens for reading in readings[specimen.description]]
+
+
+def read_descriptions(descriptions: Sequence[str], recognise: Recogniser, progress: Progress = SILENT) -> list[list[Reading]]:
+    parses = [parse(description) for description in progress.part(0, 0.35).track(descriptions)]
+    return [_readings(*pair) for pair in zip(parses, recognise(parses, progress.part(0.35, 1)), strict=True)]
+
+
+def _readings(parsed: Parse, spans: list[Span]) -> list[Reading]:
+    tokens = parsed.tokens
+    starts, ends = tokens.starts, tokens.ends
+    attached = attach(parsed, spans)
+    relations = sum(cue is not None for cue, _ in attached)
+    distances = [(cue.distance_km, cue.first) for cue in parsed.cues if cue.distance_km]
+    readings = []
+    for position, (span, (cue, part)) in enumerate(zip(spans, attached, strict=True), start=1):
+        name_span = starts[span.first], ends[span.end - 1]
+        name = tokens.text[name_span[0] : name_span[1]]
+        full_name = f"{name} {span.shared_feature}" if span.shared_feature else name
+        others = min((km for km, first in distances if cue is None or first != cue.first), default=None) if distances else None
+        context = position, len(spans), relations - (cue is not None), others
+        if cue is None:
+            readings.append(Reading(name, full_name, name_key(full_name), "listed", None, None, "", 0, "", name_span, None, *context))
+        else:
+            measure = cue.relation, cue.bearing, cue.distance_km, cue.route, cue.legs, part
+            relation_span = starts[cue.first], ends[cue.end - 1]
+            readings.append(Reading(name, full_name, name_key(full_name), *measure, name_span, relation_span, *context))
+    return readings
