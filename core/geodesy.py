@@ -123,6 +123,8 @@ def _fill_ring(ring: Any) -> Any:
 
 
 def _fold_onto_world(shape: Any) -> Any:
-    shifted = [shapely.transform(shape, lambda points, by=shift: points + np.array([by, 0])) for shift in (-360, 0, 360)]
+    shifted = [
+        shapely.transform(shape, lambda points, by=shift: points + np.array([by, 0])) for shift in (-360, 0, 360)
+    ]
     parts = shapely.get_parts(shapely.get_parts(shapely.intersection(shifted, _WORLD)))
     return shapely.union_all(parts[shapely.get_dimensions(parts) == shapely.get_dimensions(shape)])

@@ -7,12 +7,15 @@ import numpy as np
 
 from ..gazetteer.index import Gazetteer
 from ..geodesy import Array, cartesian, distance_km, from_cartesian, to_plane
+from ..locate.grouping import group_places
 from ..locate.inversion import implied_positions, specimen_positions
 from ..locate.places import Place
 from ..locate.published import constraints
 from ..names.keys import AREA_KINDS, LINE_KINDS, name_parts
+from ..pipeline.find_places import extract
+from ..progress import Progress
+from ..records.specimens import Specimen
 
-MIN_RELATIONS = 3
 DERIVED_WITHIN_KM = 0.15
 _MATCH_WITHIN_KM = 100.0
 _RIVAL_BEYOND_KM = 3.0
@@ -30,10 +33,14 @@ class PseudoPlace:
         return len(constraints(self.place.mentions).indices)
 
     def strict(self) -> "PseudoPlace | None":
-        """Without the records whose coordinates seem to be derived from the listed point, as no unlisted place's can be."""
+        """Without the records whose coordinates seem to be derived from the listed point, as no unlisted
+        place's can be.
+        """
         mentions = self.place.mentions
         implied = implied_positions(mentions)
-        apart = np.minimum(*(distance_km(*at, self.latitude, self.longitude) for at in (specimen_positions(mentions), implied)))
+        apart = np.minimum(
+            *(distance_km(*at, self.latitude, self.longitude) for at in (specimen_positions(mentions), implied))
+        )
         derived = {mention.specimen for mention, km in zip(mentions, apart, strict=True) if km <= DERIVED_WITHIN_KM}
         is_kept = [mention.specimen not in derived for mention in mentions]
         if not any(is_kept):
@@ -41,6 +48,14 @@ class PseudoPlace:
         kept = [mention for mention, keep in zip(mentions, is_kept, strict=True) if keep]
         centre = cartesian(*from_cartesian(np.median(cartesian(*implied)[is_kept], axis=0)))
         return replace(self, place=replace(self.place, mentions=kept, centre=centre))
+
+
+def pseudo_places_in(
+    specimens: Sequence[Specimen], gazetteer: Gazetteer, spacy_pipeline: str, gap_km: float, progress: Progress
+) -> list[PseudoPlace]:
+    """The recogniser gets no help from the gazetteer, as it would get none with an unlisted name."""
+    mentions = extract(specimens, Gazetteer(), spacy_pipeline, progress.part(0, 0.6))
+    return pseudo_places(group_places(mentions, gap_km, progress.part(0.6, 1)), gazetteer)
 
 
 def pseudo_places(places: Sequence[Place], gazetteer: Gazetteer) -> list[PseudoPlace]:

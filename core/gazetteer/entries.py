@@ -37,7 +37,9 @@ class Entry:
     """A shapely line or polygon, where the gazetteer has one."""
 
 
-def read_entries(table: Table, name_column: str = "", progress: Progress = SILENT) -> tuple[list[Entry], list[SkippedRow]]:
+def read_entries(
+    table: Table, name_column: str = "", progress: Progress = SILENT
+) -> tuple[list[Entry], list[SkippedRow]]:
     """`name_column` is used where the table has it, so that one choice can serve several gazetteers."""
     roles = {**GAZETTEER_ROLES, "name": (name_column, *GAZETTEER_ROLES["name"])} if name_column else GAZETTEER_ROLES
     columns = find_columns(table.header, roles)
@@ -62,7 +64,9 @@ def read_entries(table: Table, name_column: str = "", progress: Progress = SILEN
         if reason:
             skipped.append(SkippedRow(table.name, row.number, "", reason, name))
             continue
-        source, feature_type, state, county = [shared.setdefault(text, text) for text in (source or table.name, *details)]
+        source, feature_type, state, county = [
+            shared.setdefault(text, text) for text in (source or table.name, *details)
+        ]
         others = tuple(filter(None, _VARIANT_SEPARATOR.split(variants))) if variants else ()
         entries.append(Entry(name, latitude, longitude, source, feature_type, state, county, others, row.shape))
     if not entries:

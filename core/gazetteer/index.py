@@ -52,7 +52,9 @@ class Gazetteer:
         if shape is None:
             return math.dist(self.points[index], point)
         latitude, longitude = from_cartesian(point)
-        nearest = [shapely.shortest_line(shape, shapely.Point(longitude + turn, latitude)).coords[0] for turn in (0, -360, 360)]
+        nearest = [
+            shapely.shortest_line(shape, shapely.Point(longitude + turn, latitude)).coords[0] for turn in (0, -360, 360)
+        ]
         longitudes, latitudes = np.transpose(nearest)
         return float(np.linalg.norm(cartesian(latitudes, longitudes) - point, axis=1).min())
 

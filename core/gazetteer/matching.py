@@ -46,10 +46,14 @@ def alike_nearby(
         return found
     for query, key in enumerate(progress.part(0, 0.3).track(keys)):
         for variant in variant_keys(key):
-            if variant in gazetteer.by_key and (match := nearest_with_key(gazetteer, variant, points[query], "variant")):
+            if variant in gazetteer.by_key and (
+                match := nearest_with_key(gazetteer, variant, points[query], "variant")
+            ):
                 found[query].append(match)
     for query, other in _close_spellings(gazetteer, keys, points, reaches_km, progress.part(0.3, 1)):
-        if is_misspelling(keys[query], other) and (match := nearest_with_key(gazetteer, other, points[query], "spelling")):
+        if is_misspelling(keys[query], other) and (
+            match := nearest_with_key(gazetteer, other, points[query], "spelling")
+        ):
             found[query].append(match)
     return [
         sorted((match for match in matches if match.distance_km <= reach), key=lambda match: match.distance_km)
@@ -71,7 +75,9 @@ def _close_spellings(
             yield from sorted((batch[row], choices[column]) for row, column in zip(rows, columns, strict=True))
 
 
-def tiles(gazetteer: Gazetteer, points: Array, reaches_km: Array, progress: Progress) -> Iterator[tuple[list[int], list[int]]]:
+def tiles(
+    gazetteer: Gazetteer, points: Array, reaches_km: Array, progress: Progress
+) -> Iterator[tuple[list[int], list[int]]]:
     """Groups of points that lie together, each with the entries that may be within reach of them."""
     members = defaultdict(list)
     cells = np.column_stack([points // _TILE_KM, reaches_km > _TILE_KM])

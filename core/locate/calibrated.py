@@ -12,14 +12,14 @@ from ..names.keys import name_parts
 from ..progress import Progress
 from .evidence import Evidence, gather_evidence
 from .footprints import MIN_SITES, footprint
-from .inference import WeighedEvidence, batches, posterior, weigh
+from .inference import WeighedEvidence, batches, weigh
 from .places import LOCATED, Estimate, Place
+from .regions import summarise
 from .relation_model import RelationModel, shipped_model
 from .sampling import as_pairs, outlines
 
 _MENTIONS_AT_ONCE = 20_000
 _POINTS_AT_ONCE = 2048
-_AGREES_ABOVE = 0.02
 _ON_THE_FEATURE = frozenset({"listed", "on", "in", "at", "near", "side", "head", "mouth", "top", "base", "junction"})
 
 
@@ -42,19 +42,21 @@ class CalibratedLocator:
         batch = next(batches(weigh(self.model, evidence)))
         east, north = to_plane(*evidence.origins, latitudes.ravel(), longitudes.ravel())
         points = (east + 1j * north).astype(np.complex64)
-        parts = [batch.log_density(part[None])[0] for part in np.array_split(points, len(points) // _POINTS_AT_ONCE + 1)]
+        parts = [
+            batch.log_density(part[None])[0] for part in np.array_split(points, len(points) // _POINTS_AT_ONCE + 1)
+        ]
         return np.concatenate(parts).reshape(latitudes.shape)
 
     def _locate(self, places: Sequence[Place], progress: Progress) -> list[Estimate]:
         evidence = gather_evidence(places)
         weighed = weigh(self.model, evidence)
-        points, corners = self._summarise(weighed, len(places), progress)
+        summary = summarise(weighed, progress.part(0, 0.9))
+        points = summary.points
+        corners = {name: outlines(extents) for name, extents in summary.scaled(self.model.scales).items()}
         latitudes, longitudes = from_plane(*evidence.origins, points.real, points.imag)
         turns = _turn_of_north(evidence, points, latitudes, longitudes)
         regions = {name: shapely.polygons(as_pairs(outline * turns[:, None])) for name, outline in corners.items()}
         radii = np.abs(corners["95%"]).max(axis=1)
-        at_estimate = points[evidence.place, None].astype(np.complex64)
-        agrees = weighed.likelihoods.surprise_odds(at_estimate)[:, 0] > _AGREES_ABOVE
         weights = _mention_weights(weighed)
 
         estimates, start = [], 0
@@ -68,28 +70,12 @@ class CalibratedLocator:
                 radius_km=float(radii[index]),
                 regions={name: polygons[index] for name, polygons in regions.items()},
                 weights=weights[rows].tolist(),
-                agreement=agrees[rows].tolist(),
+                agreement=summary.agrees[rows].tolist(),
             )
             if len(place.mentions) >= MIN_SITES:
                 _add_footprint(estimate, place, (evidence.position[rows] - points[index]) * turns[index])
             estimates.append(estimate)
         return estimates
-
-    def _summarise(self, weighed: WeighedEvidence, count: int, progress: Progress) -> tuple[Array, dict[str, Array]]:
-        """Each place's point, and the corners of its regions about that point."""
-        points = np.zeros(count, dtype=complex)
-        extents: dict[int, Array] = {}
-        coverages = list(self.model.coverage.values())
-        for batch in batches(weighed):
-            progress.report(0.9 * len(extents) / count)
-            sampled = posterior(batch, weighed.evidence)
-            points[batch.places] = sampled.median()
-            found = sampled.extents(points[batch.places], [coverage.share for coverage in coverages])
-            extents.update(zip(batch.places.tolist(), np.stack(found, axis=1), strict=True))
-        widened = np.array([extents[place] for place in range(count)]) + [[coverage.margin_km] for coverage in coverages]
-        # Each region holds the ones before it.
-        nested = np.maximum.accumulate(widened, axis=1)
-        return points, {name: outlines(nested[:, level]) for level, name in enumerate(self.model.coverage)}
 
 
 def _chunks(places: Sequence[Place]) -> Iterator[Sequence[Place]]:
@@ -117,7 +103,7 @@ def _mention_weights(weighed: WeighedEvidence) -> Array:
 
 def _add_footprint(estimate: Estimate, place: Place, positions: Array) -> None:
     is_on = [
-        agrees and mention.reading.relation in _ON_THE_FEATURE
+        bool(agrees) and mention.reading.relation in _ON_THE_FEATURE
         for mention, agrees in zip(place.mentions, estimate.agreement, strict=True)
     ]
     estimate.footprint = footprint(name_parts(place.key).kind, np.unique(np.round(positions[is_on], 2)))

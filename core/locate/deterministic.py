@@ -10,6 +10,7 @@ from scipy.spatial import KDTree
 
 from ..geodesy import Array, from_plane, median_position, to_plane
 from ..progress import Progress
+from ..settings import DeterministicSettings
 from ..text.mentions import Mention
 from .places import CLASH, LOCATED, Estimate, Place
 from .published import PAPER, Constraints, constraints, too_few
@@ -20,17 +21,9 @@ _MOST_NAMED = 5
 
 
 @dataclass(frozen=True)
-class DeterministicLocator:
+class DeterministicLocator(DeterministicSettings):
     method: ClassVar[str] = "deterministic"
     protocol: ClassVar[str] = f"Deterministic method of {PAPER}, as implemented in Relatum"
-
-    context_factor: float = 1.0
-    proximity_factor: float = 1.0
-    distance_factor: float = 1.05
-    min_radius_km: float = 0.2
-    max_radius_km: float = 30.0
-    drop_duplicates: bool = True
-    min_relations: int = 1
 
     def locate(self, places: Sequence[Place], progress: Progress) -> list[Estimate]:
         return [self._estimate(place) for place in progress.track(places, every=16)]
@@ -63,7 +56,9 @@ class DeterministicLocator:
         )
         radius = float(np.hypot(*shapely.get_coordinates(about_centre).T).max())
         agreement = used.spread_over(place, [True] * count, None)
-        return Estimate(LOCATED, "", float(latitude), float(longitude), radius, {"ALR": about_centre}, None, weights, agreement)
+        return Estimate(
+            LOCATED, "", float(latitude), float(longitude), radius, {"ALR": about_centre}, None, weights, agreement
+        )
 
     def _regions(self, used: Constraints) -> tuple[tuple[float, float], Any, list[Any]]:
         origin = median_position(used.latitudes, used.longitudes)
@@ -89,7 +84,9 @@ def _half_planes(point: Array, bearing: float, context: Any) -> Any:
     """One half-plane for a cardinal bearing, and the quadrant that two make for any other."""
     low, high = np.array(context.bounds[:2]), np.array(context.bounds[2:])
     heading = np.array([np.sin(np.radians(bearing)), np.cos(np.radians(bearing))])
-    return shapely.box(*np.where(heading > _CARDINAL_SINE, point, low), *np.where(heading < -_CARDINAL_SINE, point, high))
+    return shapely.box(
+        *np.where(heading > _CARDINAL_SINE, point, low), *np.where(heading < -_CARDINAL_SINE, point, high)
+    )
 
 
 def _smallest_clash(context: Any, regions: list[Any]) -> list[int]:

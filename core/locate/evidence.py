@@ -10,7 +10,7 @@ from ..names.keys import AREA_KINDS, LINE_KINDS, name_parts
 from ..text.mentions import Mention
 from ..text.relations import RELATIONS
 from .inversion import implied_positions, specimen_positions
-from .namesakes import group_medians
+from .namesakes import group_medians, link
 from .places import Place
 
 FAMILIES = ("plain", "direction", "offset", "distance")
@@ -18,6 +18,7 @@ PLAIN, DIRECTION, OFFSET, DISTANCE = range(4)
 
 # Radii that tools write by default, and placeholders for "unknown".
 STOCK_RADII_M = (301, 3036, 999, 9999, 99999)
+_SAME_SPOT_KM = 0.06
 _RELATION_GROUPS = {
     "near": ("near", "behind", "opposite"),
     "at": ("at", "top"),
@@ -70,7 +71,7 @@ def gather_evidence(places: Sequence[Place]) -> Evidence:
     family = np.where(distance > 0, np.where(has_bearing, OFFSET, DISTANCE), np.where(has_bearing, DIRECTION, PLAIN))
     bearing = np.nan_to_num(bearing)
 
-    spot = _numbered(owner, np.round(latitudes, 4), np.round(longitudes, 4))
+    spot = link(np.column_stack([east, north]) / _SAME_SPOT_KM, owner)
     claim = _numbered(spot, family, bearing, distance)
     rounding = _rounding_km(latitudes, longitudes)
     traits = (
@@ -116,14 +117,12 @@ def _rounding_km(latitudes: Array, longitudes: Array) -> Array:
 def _text_traits(mentions: Sequence[Mention], bearing: Array, distance: Array) -> dict[str, Array]:
     numbers = {relation: number for number, relation in enumerate(RELATIONS)}
     readings = [mention.reading for mention in mentions]
-    relation, position, names, others, other_km, legs, air, road, part = np.array(
-        [
-            (numbers[r.relation], r.position, r.names, r.other_relations, r.other_distance_km or 0, r.legs,
-             r.route == "air", r.route == "road", r.part != "")
-            for r in readings
-        ],
-        dtype=np.float32,
-    ).T  # fmt: skip
+    cells = [
+        (numbers[r.relation], r.position, r.names, r.other_small_places, r.other_relations, r.other_distance_km or 0,
+         r.legs, r.route == "air", r.route == "road", r.part != "")
+        for r in readings
+    ]  # fmt: skip
+    relation, position, names, small, others, other_km, legs, air, road, part = np.array(cells, dtype=np.float32).T
     extra = np.array([len(mention.specimen.description) - len(mention.reading.name) for mention in mentions])
     traits = {name: np.isin(relation, [numbers[one] for one in group]) for name, group in _RELATION_GROUPS.items()}
     is_listed = relation == numbers["listed"]
@@ -132,6 +131,9 @@ def _text_traits(mentions: Sequence[Mention], bearing: Array, distance: Array) -
         "always": np.ones(len(mentions)),
         "only name": names == 1,
         "names": np.log(np.maximum(names, 1)),
+        "other small places": np.log1p(small),
+        "only small place": small == 0,
+        "listed as only small place": is_listed & (small == 0) & (other_km == 0),
         "first": (position == 1) & (names > 1),
         "last": (position == names) & (names > 1),
         "other relations": np.log1p(others),
@@ -143,7 +145,8 @@ def _text_traits(mentions: Sequence[Mention], bearing: Array, distance: Array) -
         "length": np.log1p(np.maximum(extra, 0) / 20),
         "distance km": np.log1p(distance),
         "tiny distance": (distance > 0) & (distance < 0.1),
-        "exact distance": (np.abs(miles * 2 - np.round(miles * 2)) > 0.01) & (np.abs(distance - np.round(distance)) > 0.01),
+        "exact distance": (np.abs(miles * 2 - np.round(miles * 2)) > 0.01)
+        & (np.abs(distance - np.round(distance)) > 0.01),
         "air": air,
         "road": road,
         "legs": legs > 1,
@@ -174,9 +177,11 @@ def _place_traits(places: Sequence[Place], mentions: Sequence[Mention], owner: A
     centres = np.array([place.centre for place in places])
     apart = np.linalg.norm(cartesian(*implied_positions(mentions)) - centres[owner], axis=1)
     spread = group_medians(apart[distinct], owner[distinct])
+    is_far = [(mention.reading.distance_km or 0) > 2 for mention in mentions]
     is_county = [mention.specimen.county.lower().startswith(mention.reading.key) for mention in mentions]
     return traits | {
         "sites": np.log(sites)[owner],
         "spread": np.where(sites > 2, np.log((spread + 0.3) / 2), 0)[owner],
+        "offset share": (np.bincount(owner, is_far) / (np.bincount(owner) + 1))[owner],
         "is county": np.array(is_county),
     }

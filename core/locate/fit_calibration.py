@@ -2,22 +2,25 @@
 
 import numpy as np
 from scipy.optimize import minimize
-from scipy.special import softmax
+from scipy.special import expit, softmax
 
 from ..geodesy import Array
 from ..progress import Progress
 from .evidence import Evidence
 from .inference import batches, posterior, weigh
-from .relation_model import Coverage, RelationModel
-from .sampling import outlines, overshoot
+from .regions import summarise
+from .relation_model import RelationModel
+from .sampling import growth_to_reach
 
 _POWER_STIFFNESS = 10.0
 _TOLERANCE_KM = 0.15
-_SHARES = {"50%": (0.3, 0.35, 0.4, 0.45, 0.5, 0.55, 0.6, 0.65, 0.7), "95%": (0.85, 0.88, 0.9, 0.92, 0.94, 0.95, 0.96, 0.97, 0.98, 0.99)}
-_MIN_MARGIN_KM = {"50%": 0.03, "95%": 0.2}
+_SCALE_STIFFNESS = 1.5
+_CORNER = 0.03
 
 
-def fit_powers(model: RelationModel, evidence: Evidence, truths: Array, weights: Array, progress: Progress) -> dict[str, float]:
+def fit_powers(
+    model: RelationModel, evidence: Evidence, truths: Array, weights: Array, progress: Progress
+) -> dict[str, float]:
     """Chooses the powers that put most of each posterior near the true position. `weights` are by place."""
     weighed = weigh(model, evidence)
     names = list(weighed.company)
@@ -42,36 +45,38 @@ def fit_powers(model: RelationModel, evidence: Evidence, truths: Array, weights:
             near = (masses * closeness).sum(axis=1, keepdims=True)
             total -= weights[batch.places] @ np.log(near[:, 0])
             pull = (masses * (closeness / near - 1) * weights[batch.places, None]).astype(np.float32)
-            gradient = gradient - np.einsum("pm,pmt->t", (terms @ pull[..., None])[..., 0] * exponents, company[batch.rows])
+            gradient = gradient - np.einsum(
+                "pm,pmt->t", (terms @ pull[..., None])[..., 0] * exponents, company[batch.rows]
+            )
         return total, gradient
 
     result = minimize(loss, prior, jac=True, method="L-BFGS-B", bounds=[(-2, 2)] * len(names), options={"maxiter": 25})
     return dict(zip(names, result.x.tolist(), strict=True))
 
 
-def fit_coverage(model: RelationModel, evidence: Evidence, truths: Array, weights: Array, progress: Progress) -> dict[str, Coverage]:
-    """For each region, the share and margin that reach its coverage with the smallest typical radius."""
-    shares = sorted({share for choices in _SHARES.values() for share in choices})
-    outside, radii = np.zeros((2, len(shares), len(truths)))
-    for batch in batches(weigh(model, evidence)):
-        progress.report(0.5)
-        sampled = posterior(batch, evidence)
-        points = sampled.median()
-        for level, extents in enumerate(sampled.extents(points, shares)):
-            outside[level, batch.places] = overshoot(extents, truths[batch.places] - points)
-            radii[level, batch.places] = np.abs(outlines(extents)).max(axis=1)
-
-    coverage = {}
-    for name, choices in _SHARES.items():
-        options = []
-        for share in choices:
-            level = shares.index(share)
-            margin = max(_weighted_quantile(outside[level], weights, float(name[:-1]) / 100), _MIN_MARGIN_KM[name])
-            options.append((weights @ np.log(radii[level] + margin), share, margin))
-        coverage[name] = Coverage(*min(options)[1:])
-    return coverage
+def fit_scales(
+    model: RelationModel, evidence: Evidence, truths: Array, weights: Array, progress: Progress
+) -> dict[str, dict[str, float]]:
+    """Quantile regression, for each region, of how much it must grow to reach the true position."""
+    summary = summarise(weigh(model, evidence), progress)
+    names = list(summary.traits)
+    traits = np.column_stack([summary.traits[name] for name in names]).astype(float)
+    scales = {}
+    for region, extents in summary.extents.items():
+        needed = np.log(np.maximum(growth_to_reach(extents, truths - summary.points), 0.02))
+        prior = np.array([model.scales.get(region, {}).get(name, 0.0) for name in names])
+        result = minimize(
+            _pinball, prior, (traits, needed, weights, float(region[:-1]) / 100, prior), jac=True, method="L-BFGS-B"
+        )
+        scales[region] = dict(zip(names, result.x.tolist(), strict=True))
+    return scales
 
 
-def _weighted_quantile(values: Array, weights: Array, share: float) -> float:
-    order = values.argsort()
-    return float(values[order][np.searchsorted(weights[order].cumsum(), share * weights.sum())])
+def _pinball(
+    effects: Array, traits: Array, needed: Array, weights: Array, share: float, prior: Array
+) -> tuple[float, Array]:
+    """The quantile loss, with its corner rounded for the optimiser."""
+    short = needed - traits @ effects
+    loss = weights @ ((share - 1) * short + _CORNER * np.logaddexp(0, short / _CORNER))
+    gradient = -traits.T @ (weights * (share - 1 + expit(short / _CORNER)))
+    return loss + _SCALE_STIFFNESS * ((effects - prior) ** 2).sum() / 2, gradient + _SCALE_STIFFNESS * (effects - prior)

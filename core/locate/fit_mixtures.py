@@ -37,16 +37,27 @@ _STARTING_SHAPES = {
         _round(6, 0.5),
         _round(60, 0.5),
     ],
-    "distance": [[0, 0.95, 0.15, 0.08, 0, 0], [0, 0.7, 0.4, 0.2, 0, 0], *([0, 0, km, share, 0, 0] for km, share in ((0.1, 0.01), (1.5, 0.5), (8, 0.5), (60, 0.5)))],
+    "distance": [
+        [0, 0.95, 0.15, 0.08, 0, 0],
+        [0, 0.7, 0.4, 0.2, 0, 0],
+        *([0, 0, km, share, 0, 0] for km, share in ((0.1, 0.01), (1.5, 0.5), (8, 0.5), (60, 0.5))),
+    ],
 }
 
 
 def starting_mixtures(traits: list[str]) -> dict[str, Mixture]:
-    return {family: Mixture(shapes, {trait: [0.0] * len(shapes) for trait in traits}) for family, shapes in _STARTING_SHAPES.items()}
+    return {
+        family: Mixture(shapes, {trait: [0.0] * len(shapes) for trait in traits})
+        for family, shapes in _STARTING_SHAPES.items()
+    }
 
 
-def fit_mixtures(evidence: Evidence, truths: Array, weights: Array, prior: dict[str, Mixture], progress: Progress) -> dict[str, Mixture]:
-    """Maximum likelihood, drawn toward `prior` so that a small collection changes it only as far as its data warrant."""
+def fit_mixtures(
+    evidence: Evidence, truths: Array, weights: Array, prior: dict[str, Mixture], progress: Progress
+) -> dict[str, Mixture]:
+    """Maximum likelihood, drawn toward `prior` so that a small collection changes it only as far as its data
+    warrant.
+    """
     fitted = {}
     for number, family in enumerate(FAMILIES):
         rows = np.flatnonzero((evidence.family == number) & (weights > 0))
@@ -57,19 +68,29 @@ def fit_mixtures(evidence: Evidence, truths: Array, weights: Array, prior: dict[
 
 
 class _Problem:
-    """Shapes are fitted as logs of their ratios to the prior's, so that zeros stay zero and round components stay round."""
+    """Shapes are fitted as logs of their ratios to the prior's, so that zeros stay zero and round components
+    stay round.
+    """
 
-    def __init__(self, evidence: Evidence, truths: Array, weights: Array, rows: Array, prior: Mixture, is_ring: bool) -> None:
+    def __init__(
+        self, evidence: Evidence, truths: Array, weights: Array, rows: Array, prior: Mixture, is_ring: bool
+    ) -> None:
         turned = (evidence.position[rows] - truths[evidence.place[rows]]) * evidence.heading[rows].conj()
         self._along = (np.abs(turned) if is_ring else turned.real)[:, None]
         self._across_squared = (turned.imag**2 * (not is_ring))[:, None]
-        self._distance, self._rounding, self._weights = evidence.distance_km[rows], evidence.rounding_km[rows], weights[rows]
+        self._distance, self._rounding, self._weights = (
+            evidence.distance_km[rows],
+            evidence.rounding_km[rows],
+            weights[rows],
+        )
         self._is_ring = is_ring
         self._names = list(prior.gates)
         self._traits = trait_matrix(evidence, self._names, rows)
         self._shapes, self._gates = np.array(prior.shapes, dtype=float), np.array(list(prior.gates.values()))
         self._is_round = ~self._shapes[:, :2].any(axis=1) & (not is_ring)
-        self._stiffness = np.r_[np.full(self._shapes.size, _SHAPE_STIFFNESS), np.full(self._gates.size, _GATE_STIFFNESS)]
+        self._stiffness = np.r_[
+            np.full(self._shapes.size, _SHAPE_STIFFNESS), np.full(self._gates.size, _GATE_STIFFNESS)
+        ]
 
     def solve(self, progress: Progress) -> Mixture:
         lowest = np.full(self._shapes.shape, -3.0)
@@ -77,9 +98,14 @@ class _Problem:
         bounds = [(low, 3.0) for low in lowest.ravel()] + [(None, None)] * self._gates.size
         steps = iter(range(_ITERATIONS + 1))
         result = minimize(
-            self._loss, np.zeros(len(bounds)), jac=True, method="L-BFGS-B", bounds=bounds, options={"maxiter": _ITERATIONS},
+            self._loss,
+            np.zeros(len(bounds)),
+            jac=True,
+            method="L-BFGS-B",
+            bounds=bounds,
+            options={"maxiter": _ITERATIONS},
             callback=lambda _: progress.report(next(steps) / _ITERATIONS),
-        )  # fmt: skip
+        )
         shapes, gates = self._unpack(result.x)
         return Mixture(shapes.tolist(), dict(zip(self._names, gates.tolist(), strict=True)))
 
@@ -90,7 +116,9 @@ class _Problem:
 
     def _loss(self, changes: Array) -> tuple[float, Array]:
         shapes, gates = self._unpack(changes)
-        offset, along_variance, across_variance = component_shapes(shapes, self._distance, self._rounding, self._is_ring)
+        offset, along_variance, across_variance = component_shapes(
+            shapes, self._distance, self._rounding, self._is_ring
+        )
         miss = self._along - offset
         along_term, across_term = miss**2 / (4 * along_variance), self._across_squared / (4 * across_variance)
         inverse = 1 / (1 + along_term + across_term)
@@ -106,7 +134,14 @@ class _Problem:
             by_offset += by_across * 2 * np.sqrt(across_variance) * RING_WIDTH
             by_along += by_across * np.sqrt(across_variance / along_variance)
         distance = self._distance
-        sums = [by_offset.sum(0), distance @ by_offset, by_along.sum(0), distance**2 @ by_along, by_across.sum(0), distance**2 @ by_across]
+        sums = [
+            by_offset.sum(0),
+            distance @ by_offset,
+            by_along.sum(0),
+            distance**2 @ by_along,
+            by_across.sum(0),
+            distance**2 @ by_across,
+        ]
         by_shape = np.column_stack(sums) * np.column_stack([shapes[:, :2], 2 * shapes[:, 2:] ** 2])
         by_shape[self._is_round, 2:4] += by_shape[self._is_round, 4:]
         by_shape[self._is_round, 4:] = 0

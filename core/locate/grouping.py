@@ -14,9 +14,10 @@ from ..geodesy import cartesian, from_cartesian
 from ..names.folding import fold
 from ..names.lexicon import lexicon
 from ..progress import SILENT, Progress
+from ..settings import NAMESAKE_GAP_KM
 from ..text.mentions import Mention
 from .inversion import implied_positions
-from .namesakes import DEFAULT_GAP_KM, Cluster, absorb_strays, cluster_by_name
+from .namesakes import Cluster, absorb_strays, cluster_by_name
 from .places import Place
 
 _VARIANT_REACH_KM = 8.0
@@ -27,7 +28,9 @@ _LITTLE_WORDS = frozenset().union(
 _WORD = re.compile(r"[^\W\d_]+(?:['’][^\W\d_]+)*")
 
 
-def group_places(mentions: Sequence[Mention], gap_km: float = DEFAULT_GAP_KM, progress: Progress = SILENT) -> list[Place]:
+def group_places(
+    mentions: Sequence[Mention], gap_km: float = NAMESAKE_GAP_KM, progress: Progress = SILENT
+) -> list[Place]:
     if not mentions:
         return []
     by_key = defaultdict(list)
@@ -93,9 +96,12 @@ def display_name(spellings: Sequence[str]) -> str:
     if len(spellings) > 1:
         counts = Counter(spellings)
         folded = Counter(fold(spelling) for spelling in spellings)
-        name = max(counts, key=lambda s: (folded[fold(s)], not s.islower() and not s.isupper(), not s.isascii(), len(s), s))
+        name = max(
+            counts, key=lambda s: (folded[fold(s)], not s.islower() and not s.isupper(), not s.isascii(), len(s), s)
+        )
     if not name.islower() and not name.isupper():
         return " ".join(name.split())
     return _WORD.sub(
-        lambda word: word[0] if word.start() and word[0] in _LITTLE_WORDS else word[0].capitalize(), " ".join(name.lower().split())
+        lambda word: word[0] if word.start() and word[0] in _LITTLE_WORDS else word[0].capitalize(),
+        " ".join(name.lower().split()),
     )

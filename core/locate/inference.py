@@ -62,7 +62,9 @@ def _company(evidence: Evidence, sharpness: Array, shares: Array, count: Array) 
         "distance": evidence.family == DISTANCE,
         "sharper than the rest": (sharpness - mean_sharpness) / 2,
         "shared site": -np.log(np.where(shares > 0, shares, 1)),
-        **{name: evidence.traits[name] for name in ("copies", "only name", "length", "near", "line", "area", "rounded")},
+        **{
+            name: evidence.traits[name] for name in ("copies", "only name", "length", "near", "line", "area", "rounded")
+        },
     }
     # A mention that stands alone is taken at its word.
     return {name: values * (count > 1.001) for name, values in traits.items()}
@@ -84,7 +86,9 @@ def batches(weighed: WeighedEvidence) -> Iterator[Batch]:
     owner = weighed.evidence.place
     standing = np.flatnonzero(weighed.shares)
     position = weighed.evidence.position[standing]
-    standing = standing[np.lexsort((position.imag, position.real, -weighed.company["sharper than the rest"][standing], owner[standing]))]
+    standing = standing[
+        np.lexsort((position.imag, position.real, -weighed.company["sharper than the rest"][standing], owner[standing]))
+    ]
     counts = np.bincount(owner[standing])
     starts = np.cumsum(counts) - counts
     widths = _BATCH_WIDTHS[np.searchsorted(_BATCH_WIDTHS, counts)]
@@ -94,13 +98,18 @@ def batches(weighed: WeighedEvidence) -> Iterator[Batch]:
             slots = np.arange(width)
             is_real = slots < counts[places, None]
             rows = standing[starts[places, None] + slots * is_real]
-            yield Batch(places, rows, weighed.likelihoods.take(rows), (weighed.powers[rows] * is_real).astype(np.float32))
+            yield Batch(
+                places, rows, weighed.likelihoods.take(rows), (weighed.powers[rows] * is_real).astype(np.float32)
+            )
 
 
 def posterior(batch: Batch, evidence: Evidence) -> Posterior:
     """Samples about the likeliest few seeds, then again about the first estimate at its own scale."""
     seeding = batch.rows[:, :_SEEDS]
-    seeds = evidence.position[seeding] - (evidence.family[seeding] == OFFSET) * evidence.distance_km[seeding] * evidence.heading[seeding]
+    seeds = (
+        evidence.position[seeding]
+        - (evidence.family[seeding] == OFFSET) * evidence.distance_km[seeding] * evidence.heading[seeding]
+    )
     reach = _REACH_KM + 2 * evidence.distance_km[batch.rows].min(axis=1)
     scores = batch.log_density(seeds.astype(np.complex64))
     spirals = []
@@ -111,8 +120,10 @@ def posterior(batch: Batch, evidence: Evidence) -> Posterior:
     points = np.hstack([spiral.points() for spiral in spirals])
     rough = Posterior.of(spirals, points, batch.log_density(points))
 
-    middle = rough.median()
+    middle = rough.best_point()
     core, most = rough.distance_quantiles(middle, [0.5, 0.99])
     closer = Spiral(middle, core + 0.05, 1.5 * most + 0.3, 256)
     more = closer.points()
-    return Posterior.of([*spirals, closer], np.hstack([points, more]), np.hstack([rough.log_density, batch.log_density(more)]))
+    return Posterior.of(
+        [*spirals, closer], np.hstack([points, more]), np.hstack([rough.log_density, batch.log_density(more)])
+    )

@@ -13,8 +13,7 @@ from ..geodesy import EARTH_RADIUS_KM, Array
 from ..names.keys import name_parts
 from ..text.mentions import Mention
 
-DEFAULT_GAP_KM = 25.0
-_GAP_FACTORS = {"range": 3, "region": 5, "admin": 8, "route": 8, "reserve": 3}
+_GAP_FACTORS = {"range": 3, "region": 5, "admin": 8, "route": 8, "reserve": 2}
 _CELLS_PER_GAP = 6
 _OFFSET_SLACK = 0.6
 _WELL_ATTESTED = 3
@@ -44,7 +43,7 @@ def cluster_by_name(mentions: Sequence[Mention], points: Array, gap_km: float) -
     key_numbers = np.array([numbers.setdefault(mention.reading.key, len(numbers)) for mention in mentions])
     keys = list(numbers)
     gaps = gap_km * np.array([_gap_factor(key) for key in keys])
-    labels = _link(points / gaps[key_numbers, None], key_numbers) if gap_km else key_numbers
+    labels = link(points / gaps[key_numbers, None], key_numbers) if gap_km else key_numbers
 
     centres = np.column_stack([group_medians(points[:, axis], labels) for axis in range(3)])
     centres *= EARTH_RADIUS_KM / np.maximum(np.linalg.norm(centres, axis=1, keepdims=True), 1e-9)
@@ -63,27 +62,31 @@ def _gap_factor(key: str) -> float:
     return 3 if key.endswith(" river") else _GAP_FACTORS.get(name_parts(key).kind, 1)
 
 
-def _link(points: Array, key_numbers: Array) -> Array:
-    """Single linkage at distance 1, for all keys at once. Cells keep the pairs few however many mentions there are."""
-    cells = np.column_stack([key_numbers, np.round(points * _CELLS_PER_GAP)]).astype(np.int64)
+def link(points: Array, groups: Array) -> Array:
+    """Single linkage at distance 1, within each group. Cells keep the pairs few however many mentions there are."""
+    cells = np.column_stack([groups, np.round(points * _CELLS_PER_GAP)]).astype(np.int64)
     order = np.lexsort(cells.T)
     is_new = np.r_[True, np.diff(cells[order], axis=0).any(axis=1)]
     cell_of = np.empty(len(cells), dtype=np.int64)
     cell_of[order] = np.cumsum(is_new) - 1
-    distinct = cells[order][is_new] * [2, *[1 / _CELLS_PER_GAP] * 3]
+    distinct = cells[order][is_new] * [2, *[1 / _CELLS_PER_GAP] * points.shape[1]]
     pairs = KDTree(distinct).query_pairs(1.0, output_type="ndarray")
     graph = coo_matrix((np.ones(len(pairs)), pairs.T), shape=(len(distinct),) * 2)
     return connected_components(graph, directed=False)[1][cell_of]
 
 
 def absorb_strays(namesakes: list[Cluster], mentions: Sequence[Mention], gap_km: float) -> list[Cluster]:
-    """A lone record far from a well-attested place is more often misplaced than a namesake, unless its county differs."""
+    """A lone record far from a well-attested place is more often misplaced than a namesake, unless its county
+    differs.
+    """
     kept: list[Cluster] = []
     counties: dict[Cluster, set[str]] = {}
     for cluster in sorted(namesakes, key=lambda cluster: -len(cluster.members)):
         own = {mentions[index].specimen.county.casefold() for index in cluster.members} - {""}
-        is_lone = len({(mentions[i].specimen.latitude, mentions[i].specimen.longitude) for i in cluster.members[:50]}) == 1
-        hosts = []
+        is_lone = (
+            len({(mentions[i].specimen.latitude, mentions[i].specimen.longitude) for i in cluster.members[:50]}) == 1
+        )
+        hosts: list[tuple[float, int, Cluster]] = []
         for host in kept[:50]:
             distance = math.dist(host.centre, cluster.centre)
             dwarfs = len(host.members) >= _WELL_ATTESTED * len(cluster.members)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, Protocol
+from typing import Any, ClassVar, Protocol
 
 from ..geodesy import Array
 from ..progress import Progress
@@ -58,8 +58,8 @@ class Estimate:
 
 
 class Locator(Protocol):
-    method: str
-    protocol: str
+    method: ClassVar[str]
+    protocol: ClassVar[str]
 
     def locate(self, places: Sequence[Place], progress: Progress) -> list[Estimate]: ...
 

@@ -7,30 +7,31 @@ from typing import ClassVar
 import numpy as np
 import shapely
 
+from ..errors import RelatumError
 from ..geodesy import EARTH_RADIUS_KM, Array, cartesian, from_cartesian, median_position
 from ..progress import Progress
+from ..settings import ProbabilisticSettings
 from .places import LOCATED, Estimate, Place
 from .published import PAPER, Constraints, constraints, too_few
 from .sampling import Posterior, Spiral, as_pairs, outlines
 
+_MOST_STEPS = 300
 _PAIRS_AT_ONCE = 500_000
 # A relation agrees within two standard deviations, or where proximity has decayed as far.
 _AGREES_ABOVE = -2.0
 
 
 @dataclass(frozen=True)
-class ProbabilisticLocator:
+class ProbabilisticLocator(ProbabilisticSettings):
     method: ClassVar[str] = "probabilistic"
     protocol: ClassVar[str] = f"Probabilistic method of {PAPER}, as implemented in Relatum"
 
-    s_near_km: float = 14.0
-    sigma_theta: float = 47.0
-    sigma_d_km: float = 4.0
-    search_radius_km: float = 60.0
-    spacings_km: tuple[float, ...] = (3.0, 1.2, 0.5, 0.2)
-    window_cells: float = 3.0
-    drop_duplicates: bool = True
-    min_relations: int = 1
+    def __post_init__(self) -> None:
+        half_widths = [self.search_radius_km, *(self.window_cells * spacing for spacing in self.spacings_km[:-1])]
+        if min(self.spacings_km) <= 0 or max(np.divide(half_widths, self.spacings_km)) > _MOST_STEPS:
+            raise RelatumError(
+                f"Each grid spacing must be positive, and at least 1/{_MOST_STEPS} of the radius that it searches."
+            )
 
     def locate(self, places: Sequence[Place], progress: Progress) -> list[Estimate]:
         return [self._estimate(place) for place in progress.track(places, every=8)]
@@ -54,10 +55,15 @@ class ProbabilisticLocator:
         scores = self._score(used, anchors, _on_sphere(_axes(latitude, longitude), points[0]))
         inner, outer = map(outlines, Posterior.of([spiral], points, scores[None]).extents(np.zeros(1), [0.5, 0.95]))
         cell = self.spacings_km[-1]
-        regions = {name: shapely.MultiPoint(as_pairs(corners[0])).convex_hull.buffer(cell, 2) for name, corners in (("50%", inner), ("95%", outer))}
+        regions = {
+            name: shapely.MultiPoint(as_pairs(corners[0])).convex_hull.buffer(cell, 2)
+            for name, corners in (("50%", inner), ("95%", outer))
+        }
         agrees = self._terms(used, anchors, best[None], slice(None))[:, 0] > _AGREES_ABOVE
         weights, agreement = used.spread_over(place, [1.0] * count, 0.0), used.spread_over(place, agrees.tolist(), None)
-        return Estimate(LOCATED, "", latitude, longitude, float(np.abs(outer).max()) + cell, regions, None, weights, agreement)
+        return Estimate(
+            LOCATED, "", latitude, longitude, float(np.abs(outer).max()) + cell, regions, None, weights, agreement
+        )
 
     def _search(self, used: Constraints, anchors: Array) -> Array:
         centre = _axes(*median_position(used.latitudes, used.longitudes))
@@ -87,10 +93,14 @@ class ProbabilisticLocator:
         if directed.any():
             bearing, stated = np.radians(used.bearings[rows][directed, None]), used.distances_km[rows][directed, None]
             east, north, distance = east[directed], north[directed], distance[directed]
-            turn = np.arctan2(east * np.cos(bearing) - north * np.sin(bearing), east * np.sin(bearing) + north * np.cos(bearing))
+            turn = np.arctan2(
+                east * np.cos(bearing) - north * np.sin(bearing), east * np.sin(bearing) + north * np.cos(bearing)
+            )
             turn[distance < 1e-6] = 0
             shortfall = np.where(np.isnan(stated), 0, distance - stated)
-            terms[directed] = -(np.degrees(turn) ** 2) / (2 * self.sigma_theta**2) - shortfall**2 / (2 * self.sigma_d_km**2)
+            terms[directed] = -(np.degrees(turn) ** 2) / (2 * self.sigma_theta**2) - shortfall**2 / (
+                2 * self.sigma_d_km**2
+            )
         return terms
 
 

@@ -49,7 +49,9 @@ def constraints(mentions: Sequence[Mention], drop_duplicates: bool = True) -> Co
         for reading in (mention.reading for mention in used)
     ]
     distances = [mention.reading.distance_km for mention in used]
-    return Constraints(indices, *specimen_positions(used), np.array(bearings, dtype=float), np.array(distances, dtype=float))
+    return Constraints(
+        indices, *specimen_positions(used), np.array(bearings, dtype=float), np.array(distances, dtype=float)
+    )
 
 
 def too_few(place: Place, found: int, needed: int) -> Estimate:

@@ -34,25 +34,20 @@ class Mixture:
 
 
 @dataclass(frozen=True)
-class Coverage:
-    """The densest `share` of the likelihood, widened by `margin_km`, holds the place as often as its region claims."""
-
-    share: float
-    margin_km: float
-
-
-@dataclass(frozen=True)
 class RelationModel:
     mixtures: dict[str, Mixture]
     powers: dict[str, float]
     """For each trait, what it adds to the log of a mention's weight among others."""
-    coverage: dict[str, Coverage]
+    scales: dict[str, dict[str, float]]
+    """For each region and trait, what it adds to the log of the region's size."""
     fitted_on: str = ""
 
     def save(self, path: Path) -> None:
         rounded = json.loads(json.dumps(asdict(self)), parse_float=lambda text: float(f"{float(text):.4g}"))
         text = json.dumps({"format": FORMAT_VERSION, **rounded})
-        path.write_text(text.replace('], "', '],\n"').replace('}, "', '},\n"').replace("], [", "],\n[") + "\n", encoding="utf-8")
+        path.write_text(
+            text.replace('], "', '],\n"').replace('}, "', '},\n"').replace("], [", "],\n[") + "\n", encoding="utf-8"
+        )
 
 
 def load_model(path: Path) -> RelationModel:
@@ -61,8 +56,8 @@ def load_model(path: Path) -> RelationModel:
         if saved["format"] > FORMAT_VERSION:
             raise RelatumError(f"{path.name} was written by a newer Relatum. Upgrade the plugin to use it.")
         mixtures = {family: Mixture(**saved["mixtures"][family]) for family in FAMILIES}
-        coverage = {name: Coverage(**saved["coverage"][name]) for name in ("50%", "95%")}
-        return RelationModel(mixtures, saved["powers"], coverage, saved["fitted_on"])
+        scales = {name: saved["scales"][name] for name in ("50%", "95%")}
+        return RelationModel(mixtures, saved["powers"], scales, saved["fitted_on"])
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise RelatumError(f"{path.name} is not a model written by 'Fit the model' ({error}).") from error
 
@@ -76,7 +71,9 @@ def trait_matrix(evidence: Evidence, names: list[str], rows: Array) -> Array:
     return np.column_stack([evidence.traits[name][rows] for name in names]).astype(float)
 
 
-def component_shapes(shapes: Array, distance_km: Array, rounding_km: Array, is_ring: bool) -> tuple[Array, Array, Array]:
+def component_shapes(
+    shapes: Array, distance_km: Array, rounding_km: Array, is_ring: bool
+) -> tuple[Array, Array, Array]:
     """The offset, and the variances along and across the bearing, for each mention and component."""
     shift, share, along, along_share, across, across_share = shapes.T
     distance, rounding = distance_km[:, None], rounding_km[:, None]
@@ -139,8 +136,12 @@ def likelihoods(model: RelationModel, evidence: Evidence) -> Likelihoods:
     for number, family in enumerate(FAMILIES):
         rows, mixture = np.flatnonzero(evidence.family == number), model.mixtures[family]
         at = (rows, slice(len(mixture.shapes)))
-        shapes = component_shapes(np.array(mixture.shapes), evidence.distance_km[rows], evidence.rounding_km[rows], number == DISTANCE)
+        shapes = component_shapes(
+            np.array(mixture.shapes), evidence.distance_km[rows], evidence.rounding_km[rows], number == DISTANCE
+        )
         offset[at], along[at], across[at] = shapes[0], 1 / (4 * shapes[1]), 1 / (4 * shapes[2])
-        weight[at] = softmax(trait_matrix(evidence, list(mixture.gates), rows) @ np.array(list(mixture.gates.values())), axis=1)
+        weight[at] = softmax(
+            trait_matrix(evidence, list(mixture.gates), rows) @ np.array(list(mixture.gates.values())), axis=1
+        )
     position, heading = evidence.position.astype(np.complex64), evidence.heading.astype(np.complex64)
     return Likelihoods(position, heading, evidence.family == DISTANCE, offset, along, across, weight)

@@ -1,6 +1,7 @@
 """Sums a likelihood over the plane from a few hundred well-placed points. Nothing here is random.
 
-Arrays have one row for each place, so that many places are worked out at once. Points are complex: east + north·i, in km.
+Arrays have one row for each place, so that many places are worked out at once. Points are complex: east +
+north·i, in km.
 """
 
 from dataclasses import dataclass
@@ -12,12 +13,16 @@ from ..geodesy import Array
 _GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
 _SIDES = 24
 _NORMALS = np.exp(2j * np.pi * np.arange(_SIDES) / _SIDES)
-_MEDIAN_STEPS = 12
+_MEDIAN_STEPS = 5
+_SOFTENINGS_KM = (2.0, 1.0, 0.5, 0.2, 0.1, 0.05, *[0.02] * 6)
+_INDIFFERENCE_KM = 0.3
 
 
 @dataclass(frozen=True)
 class Spiral:
-    """Points that are dense within `core_km` of the centre and thin out toward `reach_km`, to suit tails of any scale."""
+    """Points that are dense within `core_km` of the centre and thin out toward `reach_km`, to suit tails of any
+    scale.
+    """
 
     centre: Array
     core_km: Array | float
@@ -54,19 +59,22 @@ class Posterior:
 
     @classmethod
     def of(cls, spirals: list[Spiral], points: Array, log_density: Array) -> "Posterior":
-        return cls(points, log_density, 1 / (sum(spiral.density(points) for spiral in spirals) + np.float32(1e-9)))
+        return cls(points, log_density, 1 / (np.sum([spiral.density(points) for spiral in spirals], axis=0) + 1e-9))
 
     def masses(self) -> Array:
         masses = np.exp(self.log_density - self.log_density.max(axis=1, keepdims=True)) * self.areas
         return masses / masses.sum(axis=1, keepdims=True)
 
-    def median(self) -> Array:
-        """The geometric median: the point whose expected error is least."""
+    def best_point(self) -> Array:
+        """The point whose expected log error is least: robust like a median, but drawn to a sharp peak."""
         masses = self.masses()
         centre = np.take_along_axis(self.points, self.log_density.argmax(axis=1)[:, None], axis=1)
-        # Easing in from a wide kernel stops the iteration from sticking to the point that it starts on.
-        for softening in np.geomspace(0.5, 0.01, _MEDIAN_STEPS, dtype=np.float32):
-            pulls = masses / (np.abs(self.points - centre) + softening)
+        # First toward the geometric median, so that a tall peak with little mass cannot hold the search.
+        for step, softening in enumerate(_SOFTENINGS_KM):
+            distances = np.abs(self.points - centre)
+            pulls = masses / (distances + softening)
+            if step >= _MEDIAN_STEPS:
+                pulls /= distances + _INDIFFERENCE_KM
             centre = (pulls * self.points).sum(axis=1, keepdims=True) / pulls.sum(axis=1, keepdims=True)
         return centre[:, 0]
 
@@ -78,7 +86,9 @@ class Posterior:
         return [np.take_along_axis(ordered, (held >= share).argmax(axis=1)[:, None], axis=1)[:, 0] for share in shares]
 
     def extents(self, centre: Array, shares: list[float]) -> list[Array]:
-        """How far the densest points that hold each share of the mass reach from the centre, in each of 24 directions."""
+        """How far the densest points that hold each share of the mass reach from the centre, in each of 24
+        directions.
+        """
         order = (-self.log_density).argsort(axis=1)
         masses = np.take_along_axis(self.masses(), order, axis=1)
         held_before = masses.cumsum(axis=1) - masses
@@ -99,9 +109,9 @@ def outlines(extents: Array) -> Array:
     return _NORMALS * (extents + 1j * (following - extents * np.cos(step)) / np.sin(step))
 
 
-def overshoot(extents: Array, points: Array) -> Array:
-    """How far each point lies outside its polygon; 0 or less where it is inside."""
-    return ((points[:, None] * _NORMALS.conj()).real - extents).max(axis=1)
+def growth_to_reach(extents: Array, points: Array) -> Array:
+    """By what factor each polygon must grow to hold its point; 1 or less where it already does."""
+    return ((points[:, None] * _NORMALS.conj()).real / extents).max(axis=1)
 
 
 def as_pairs(points: Array) -> Array:

@@ -13,7 +13,9 @@ _LETTERS_PER_EDIT = (5, 10)
 
 _LEXICON = lexicon()
 _ARTICLES = _LEXICON.entries("grammar", "name article")
-_TELLING_WORDS = _LEXICON.compass_words.keys() | _LEXICON.entries("grammar", "modifier") | _LEXICON.meanings("numbers").keys()
+_TELLING_WORDS = (
+    _LEXICON.compass_words.keys() | _LEXICON.entries("grammar", "modifier") | _LEXICON.meanings("numbers").keys()
+)
 _SYNONYMS: dict[str, list[str]] = {}
 for _word, _feature in _LEXICON.features.items():
     _SYNONYMS.setdefault(_feature.group, []).append(_word)

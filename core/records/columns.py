@@ -12,8 +12,8 @@ Roles = Mapping[str, Sequence[str]]
 POSITION_ROLES: Roles = {
     "latitude": ("decimalLatitude", "latitude", "lat", "latitud", "latitudDecimal", "latDD", "decLat", "latitudeDD",
                  "prim_lat_dec", "crd_latitude", "y"),
-    "longitude": ("decimalLongitude", "longitude", "lon", "long", "lng", "longitud", "longitudDecimal", "lonDD", "longDD",
-                  "decLong", "longitudeDD", "prim_long_dec", "crd_longitude", "x"),
+    "longitude": ("decimalLongitude", "longitude", "lon", "long", "lng", "longitud", "longitudDecimal", "lonDD",
+                  "longDD", "decLong", "longitudeDD", "prim_long_dec", "crd_longitude", "x"),
 }  # fmt: skip
 ADMIN_ROLES: Roles = {
     "country": ("country", "pais", "countryCode"),

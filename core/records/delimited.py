@@ -12,8 +12,9 @@ from ..errors import RelatumError
 from .columns import Roles, find_columns
 from .table import Row, Table
 
-SUFFIXES = frozenset({".csv", ".tsv", ".txt", ".tab", ".psv"})
 MAX_FILE_BYTES = 2 * 1024**3
+# Windows-1252 can decode nearly any bytes, so it counts only where the others cannot.
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _SEPARATORS = ",\t;|"
 _LINES_ABOVE_HEADER = 30
 _MAX_CELL_CHARACTERS = 10_000_000
@@ -30,10 +31,10 @@ def read_delimited(path: Path, roles: Roles, also_wanted: Iterable[str] = ()) ->
 
 
 def decode(name: str, content: bytes) -> str:
-    text = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
-    if text is None:
+    readings = from_bytes(content, cp_isolation=_ENCODINGS, threshold=1.0)
+    if not readings:
         raise RelatumError(f"{name} is not text in UTF-8, UTF-16 or Windows-1252. Save it as CSV in UTF-8.")
-    return str(text)
+    return str(min(readings, key=lambda reading: reading.encoding == "cp1252"))
 
 
 def parse_delimited(name: str, text: str, roles: Roles, also_wanted: Iterable[str] = ()) -> Table:
@@ -76,7 +77,9 @@ def _split(name: str, lines: list[str], before: int, separator: str, width: int)
         for cells in reader:
             if reader.line_num - start > 1:
                 # A cell may hold line breaks, but only between properly paired quotation marks.
-                list(csv.reader(lines[start : reader.line_num], delimiter=separator, skipinitialspace=True, strict=True))
+                list(
+                    csv.reader(lines[start : reader.line_num], delimiter=separator, skipinitialspace=True, strict=True)
+                )
             yield before + start + 1, cells
             start = reader.line_num
     except csv.Error as error:

@@ -91,11 +91,15 @@ class SpecimenReader:
             )
 
     def skip(self, row: Row, reason: str) -> None:
-        self.skipped.append(SkippedRow(self._table.name, row.number, self._record_id(row), reason, self._description(row)))
+        self.skipped.append(
+            SkippedRow(self._table.name, row.number, self._record_id(row), reason, self._description(row))
+        )
 
     def _specimen(self, row: Row) -> Specimen | None:
         description = self._description(row)
-        marks = {role: text for role, column in self._exclusion_columns.items() if (text := cell_text(row.cells[column]))}
+        marks = {
+            role: text for role, column in self._exclusion_columns.items() if (text := cell_text(row.cells[column]))
+        }
         reason = row.fault or self._text_fault(description) or exclusion(marks, description, self._options.use_withheld)
         if not reason:
             try:
@@ -145,6 +149,8 @@ def summarise(skipped: list[SkippedRow]) -> str:
     return f"Skipped {len(skipped):,} {'row' if len(skipped) == 1 else 'rows'}; {'; '.join(reasons)}."
 
 
-def read_specimens(table: Table, options: ReadOptions, progress: Progress = SILENT) -> tuple[list[Specimen], list[SkippedRow]]:
+def read_specimens(
+    table: Table, options: ReadOptions, progress: Progress = SILENT
+) -> tuple[list[Specimen], list[SkippedRow]]:
     reader = SpecimenReader(table, options)
     return [specimen for _, specimen in reader.read(progress)], reader.skipped

@@ -4,6 +4,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from .formulas import restored
+
+DELIMITED_SUFFIXES = frozenset({".csv", ".tsv", ".txt", ".tab", ".psv"})
+
 
 class Row(NamedTuple):
     number: int
@@ -37,7 +41,7 @@ class SkippedRow(NamedTuple):
 
 def cell_text(value: Any) -> str:
     if isinstance(value, str):
-        return value.strip()
+        return restored(value.strip())
     if isinstance(value, float) and value.is_integer():
         return str(int(value))
     return "" if value is None else str(value)

@@ -16,11 +16,13 @@ _LATER_ORIGIN = re.compile(r"[^,()]{0,8}[oer]t?")
 def attach(parse: Parse, spans: list[Span]) -> list[tuple[Cue | None, str]]:
     """For each name, its relation, and the part of it that an offset starts from ("2 km N of the mouth of")."""
     by_end = {cue.end: cue for cue in parse.cues}
-    found = [_preceding(parse, span.first, spans[index - 1].end if index else 0, by_end) for index, span in enumerate(spans)]
+    found = [
+        _preceding(parse, span.first, spans[index - 1].end if index else 0, by_end) for index, span in enumerate(spans)
+    ]
     used = {cue.first for cue, _ in found if cue}
-    for cue in parse.cues:
-        if cue.first not in used and (cue.legs or cue.bearing is not None):
-            _attach_loose(parse, spans, found, cue)
+    for loose in parse.cues:
+        if loose.first not in used and (loose.legs or loose.bearing is not None):
+            _attach_loose(parse, spans, found, loose)
     for index, span in enumerate(spans):
         cue, part = found[index]
         words = parse.tokens.words
@@ -50,6 +52,8 @@ def _preceding(parse: Parse, first: int, limit: int, by_end: dict[int, Cue]) -> 
         if cue is None:
             if word.cue in "DA" and best is None:
                 best = Cue(at - 1, at, "side", word.bearing)
+            elif word.part in PARTS and best is None:
+                best = Cue(at - 1, at, word.part)
             elif word.cue not in "t~" and word.name not in "mg":
                 break
             at -= 1

@@ -39,11 +39,11 @@ _ALTERNATIVES = {
     "aspect": r"(?:D-?){1,3}G|G(?:D-?){1,3}(?![oer])",
     "side": rf"(?:[DA](?:[-&]?[DA]){{0,2}}-?[PH]|P{_POINTS}(?![or]))[oe]?",
     "direction": rf"(?:D#%[Dz]|D(?:[-/&]?D){{0,2}}|#%D?){_ROUTE}?[oer]|z[oe]",
-    "part": r"[PHu][oe]",
+    "part": r"[PHu~][oe]",
     "word": r"[RBTr]",
 }
 _CUE = re.compile(
-    "(?=[#NFHaDzAEGPRBTru])(?:" + "|".join(f"(?P<{name}>{pattern})" for name, pattern in _ALTERNATIVES.items()) + ")"
+    "(?=[#NFHaDzAEGPRBTru~])(?:" + "|".join(f"(?P<{name}>{pattern})" for name, pattern in _ALTERNATIVES.items()) + ")"
 )
 _LEGS, _REVERSED_LEGS = re.compile(_LEG), re.compile(_REVERSED_LEG)
 

@@ -64,7 +64,11 @@ def _name_classes(parse: Parse) -> str:
 def _odd_origin(parse: Parse, classes: str, cue: Cue) -> _Piece | None:
     """A short phrase after a bearing that holds an everyday word, and may yet be a name: "Running Springs"."""
     rest = _CLAUSE_REST.match(parse.classes, cue.end)
-    if not rest or classes[cue.end] == "t" or not re.fullmatch("[xl][wfb]+|l[xw]+|[fbw]ot[wfbg]", classes[cue.end : rest.end()]):
+    if (
+        not rest
+        or classes[cue.end] == "t"
+        or not re.fullmatch("[xl][wfb]+|l[xw]+|[fbw]ot[wfbg]", classes[cue.end : rest.end()])
+    ):
         return None
     if parse.tokens.words[rest.end() - 1].key in ("road", "rd"):
         return None
@@ -133,7 +137,9 @@ class _Collection:
         for first, stop in self._cutter.cut(tokens, classes, start, end):
             key = name_key(tokens.written(first, stop))
             if name_parts(key).kind != "map":
-                pieces.append(_Piece(first - start, stop - start, key, strength(tokens.words[first:stop], classes[first:stop])))
+                pieces.append(
+                    _Piece(first - start, stop - start, key, strength(tokens.words[first:stop], classes[first:stop]))
+                )
         return pieces
 
     def _join_listed(self, parse: Parse, pieces: list[_Piece]) -> list[_Piece]:
@@ -150,7 +156,11 @@ class _Collection:
     def _shared_feature(self, parse: Parse, classes: str, piece: _Piece, following: _Piece) -> str:
         """The feature word left out of the first name in "Slaughter/Long Burn" or "Silver and Twin lakes"."""
         shape = classes[piece.first : following.end]
-        if following.first != piece.end + 1 or not re.fullmatch("[wgN]+..+[fb]", shape) or following.strength < Strength.HABITAT:
+        if (
+            following.first != piece.end + 1
+            or not re.fullmatch("[wgN]+..+[fb]", shape)
+            or following.strength < Strength.HABITAT
+        ):
             return ""
         if not re.fullmatch("[wgN]+", classes[piece.first : piece.end]):
             return ""

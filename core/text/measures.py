@@ -46,8 +46,11 @@ def _continues(last: Word, word: Word, linked: str) -> bool:
         return False
     if word.cue in "FH":
         return last.cue in "#N" and last.number.is_integer()
-    return last.cue == word.cue == "N" and last.number >= 20 and word.number < min(last.number, 100) and (
-        word.number < 10 or last.number >= 100
+    return (
+        last.cue == word.cue == "N"
+        and last.number >= 20
+        and word.number < min(last.number, 100)
+        and (word.number < 10 or last.number >= 100)
     )
 
 

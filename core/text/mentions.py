@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 from ..names.compass import point_name
-from ..names.keys import name_key
+from ..names.keys import AREA_KINDS, name_key, name_parts
 from ..progress import SILENT, Progress
 from ..records.specimens import Specimen
 from .attachment import attach
@@ -31,6 +32,8 @@ class Reading(NamedTuple):
     relation_span: tuple[int, int] | None = None
     position: int = 1
     names: int = 1
+    other_small_places: int = 0
+    """How many of the other names are not ranges, regions, parks or counties."""
     other_relations: int = 0
     other_distance_km: float | None = None
     """The shortest distance that the description gives from anything else."""
@@ -43,7 +46,11 @@ class Reading(NamedTuple):
             return f"{distance}{point_name(self.bearing)}{' side' if self.relation == 'side' else ''} of {self.name}"
         if distance:
             return f"{distance}from {self.name}"
-        return self.name if self.relation == "listed" else f"{self.relation}{' of' if self.relation in PARTS else ''} {self.name}"
+        return (
+            self.name
+            if self.relation == "listed"
+            else f"{self.relation}{' of' if self.relation in PARTS else ''} {self.name}"
+        )
 
 
 @dataclass(slots=True, eq=False)
@@ -52,15 +59,26 @@ class Mention:
     reading: Reading
 
 
-def extract_mentions(specimens: Sequence[Specimen], recognise: Recogniser, progress: Progress = SILENT) -> list[Mention]:
+def extract_mentions(
+    specimens: Sequence[Specimen], recognise: Recogniser, progress: Progress = SILENT
+) -> list[Mention]:
     descriptions = list(dict.fromkeys(specimen.description for specimen in specimens))
     readings = dict(zip(descriptions, read_descriptions(descriptions, recognise, progress), strict=True))
     return [Mention(specimen, reading) for specimen in specimens for reading in readings[specimen.description]]
 
 
-def read_descriptions(descriptions: Sequence[str], recognise: Recogniser, progress: Progress = SILENT) -> list[list[Reading]]:
+def read_descriptions(
+    descriptions: Sequence[str], recognise: Recogniser, progress: Progress = SILENT
+) -> list[list[Reading]]:
     parses = [parse(description) for description in progress.part(0, 0.35).track(descriptions)]
     return [_readings(*pair) for pair in zip(parses, recognise(parses, progress.part(0.35, 1)), strict=True)]
+
+
+@lru_cache(maxsize=200_000)
+def _name(written: str, shared_feature: str) -> tuple[str, str, str, bool]:
+    full_name = f"{written} {shared_feature}" if shared_feature else written
+    key = name_key(full_name)
+    return written, full_name, key, name_parts(key).kind not in AREA_KINDS
 
 
 def _readings(parsed: Parse, spans: list[Span]) -> list[Reading]:
@@ -69,17 +87,22 @@ def _readings(parsed: Parse, spans: list[Span]) -> list[Reading]:
     attached = attach(parsed, spans)
     relations = sum(cue is not None for cue, _ in attached)
     distances = [(cue.distance_km, cue.first) for cue in parsed.cues if cue.distance_km]
+    names = [_name(tokens.written(first, end), shared) for first, end, shared in spans]
+    small_places = sum(is_small for *_, is_small in names)
     readings = []
     for position, (span, (cue, part)) in enumerate(zip(spans, attached, strict=True), start=1):
         name_span = starts[span.first], ends[span.end - 1]
-        name = tokens.text[name_span[0] : name_span[1]]
-        full_name = f"{name} {span.shared_feature}" if span.shared_feature else name
-        others = min((km for km, first in distances if cue is None or first != cue.first), default=None) if distances else None
-        context = position, len(spans), relations - (cue is not None), others
+        name, full_name, key, is_small = names[position - 1]
+        others = (
+            min((km for km, first in distances if cue is None or first != cue.first), default=None)
+            if distances
+            else None
+        )
+        context = position, len(spans), small_places - is_small, relations - (cue is not None), others
         if cue is None:
-            readings.append(Reading(name, full_name, name_key(full_name), "listed", None, None, "", 0, "", name_span, None, *context))
+            readings.append(Reading(name, full_name, key, "listed", None, None, "", 0, "", name_span, None, *context))
         else:
             measure = cue.relation, cue.bearing, cue.distance_km, cue.route, cue.legs, part
             relation_span = starts[cue.first], ends[cue.end - 1]
-            readings.append(Reading(name, full_name, name_key(full_name), *measure, name_span, relation_span, *context))
+            readings.append(Reading(name, full_name, key, *measure, name_span, relation_span, *context))
     return readings

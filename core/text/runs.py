@@ -35,7 +35,7 @@ def strength(words: list[Word], classes: str) -> Strength:
         return Strength.BARE if classes in "fbpghm" else Strength.GENERIC
     last = words[-1]
     if classes[0] == "p" or (classes[0] == "b" and classes[-1] not in "fb"):
-        return Strength.DESCRIPTIVE if re.search("[gfbDN]", classes[1:]) else Strength.HABITAT
+        return Strength.DESCRIPTIVE if re.search("[gfbDN]|[le]h", classes[1:]) else Strength.HABITAT
     if classes[0] == "l":
         return Strength.GENERIC if last.feature and last.feature.kind == "road" else Strength.DESCRIPTIVE
     if not re.search("[gfbphDAmN]", classes[:-1]) or (words[0].qualifier and words[0].feature):
@@ -95,17 +95,20 @@ class RunCutter:
         return capitals[-1] + 1 if rest and rest[-1] not in "fb" and not is_sentence_case else 0
 
     def _after_modifier(self, tokens: Tokens, classes: str, first: int, end: int, whole: float) -> int:
-        """ "upper Fish Creek" and "eastern Mojave Desert" are parts of a place; "Upper Hutt" and "West Island" are places."""
+        """ "upper Fish Creek" and "eastern Mojave Desert" are parts of a place; "Upper Hutt" and "West Island"
+        are places.
+        """
         lead, rest = classes[first], first + 1 + (classes[first + 1] == "-")
-        if lead not in "mAdDh" or rest >= end or tokens.words[rest].key in BRANCHES:
+        if lead not in "mAdDhf" or rest >= end or tokens.words[rest].key in BRANCHES:
             return 0
-        if classes[rest] in "mAdD" and end - rest > 1:
+        if classes[rest] in "mAdD" and end - rest > 1 and lead != "f":
             return rest
         if strength(tokens.words[rest:end], classes[rest:end]) < Strength.DESCRIPTIVE:
             return 0
         kind = name_parts(self._key(tokens, rest, end)).kind
-        if lead == "h":
-            return rest if classes[rest] not in "fb" and self._support(tokens, rest, end) > whole else 0
+        if lead in "hf":  # "summit Black Mt", "bluffs Alamo River"
+            is_known = self._support(tokens, rest, end) > whole or (tokens.words[first].part and kind)
+            return rest if is_known and classes[rest] not in "fe" else 0
         is_part = lead in "Ad" or kind in AREA_KINDS or (lead == "m" and kind in LINE_KINDS)
         return rest if is_part else 0
 

@@ -22,7 +22,9 @@ def load_pipeline(name: str) -> Any:
         return spacy.load(name)
     except (OSError, ValueError, ImportError, AttributeError, TypeError) as error:
         installed = ", ".join(spacy.util.get_installed_models()) or "none"
-        raise RelatumError(f"'{name}' is not a spaCy pipeline or its folder. Installed pipelines: {installed}.") from error
+        raise RelatumError(
+            f"'{name}' is not a spaCy pipeline or its folder. Installed pipelines: {installed}."
+        ) from error
 
 
 class SpacyRecogniser:
@@ -30,7 +32,9 @@ class SpacyRecogniser:
         self._nlp = load_pipeline(pipeline)
 
     def __call__(self, parses: Sequence[Parse], progress: Progress) -> Iterator[list[Span]]:
-        unused = [name for name in ("tagger", "parser", "lemmatizer", "attribute_ruler") if name in self._nlp.pipe_names]
+        unused = [
+            name for name in ("tagger", "parser", "lemmatizer", "attribute_ruler") if name in self._nlp.pipe_names
+        ]
         documents = self._nlp.pipe((parse.tokens.text for parse in parses), batch_size=16, disable=unused)
         for parse, document in zip(progress.track(parses, every=8), documents, strict=True):
             spans = (_span(parse, entity) for entity in document.ents if entity.label_ in PLACE_LABELS)

@@ -15,7 +15,9 @@ _TOKEN = re.compile(
     | [a-z]{{1,2}}\d+[a-z\d]*(?<!mi)(?<!km)(?![\d.°])                  # a code
     | [a-z]+(?![^\s,;:.)-])                                            # the common case, quickly
     | (?:{_LETTERS})+(?:['’`´](?:{_LETTERS})+)*
-    | \d{{1,2}}[/⁄]\d{{1,2}}(?!\d) | \d{{1,3}}(?:,\d{{3}})+(?:\.\d+)?(?!\d) | \d{{1,9}}(?:[.,]\d{{1,9}})? | (?<![\w.])\.\d{{1,9}}
+    | \d{{1,3}}(?:st|nd|rd|th)\b
+    | \d{{1,2}}[/⁄]\d{{1,2}}(?!\d) | \d{{1,3}}(?:,\d{{3}})+(?:\.\d+)?(?!\d)
+    | \d{{1,9}}(?:[.,]\d{{1,9}})? | (?<![\w.])\.\d{{1,9}}
     | \s[-–]+\s | -{{2,}} | [^\s"“”'’‘`?*]
     )""",
     re.VERBOSE | re.IGNORECASE,
@@ -84,7 +86,9 @@ def _join_phrase(tokens: Tokens, first: int) -> int:
             tokens._join(first, end, Word(phrase, name="Y", capital=True))
             return end - first
         if phrase in PHRASES:
-            tokens._join(first, first + length, VOCABULARY[phrase.capitalize() if tokens.words[first].capital else phrase])
+            tokens._join(
+                first, first + length, VOCABULARY[phrase.capitalize() if tokens.words[first].capital else phrase]
+            )
             return length
     return 1
 

@@ -92,13 +92,16 @@ DOTTED = frozenset(
     for word in (*_CUE_CLASSES, *_ABBREVIATIONS, *_LEADING_ABBREVIATIONS, *grammar_words("route number"))
     if word.isalpha()
     and word not in _LEXICON.features
-    and (word in _ABBREVIATIONS or len(word) <= 3 or _CUE_CLASSES.get(word, "w") in "~Ew" or word in ("jnct", "junc", "betw"))
+    and (
+        word in _ABBREVIATIONS
+        or len(word) <= 3
+        or _CUE_CLASSES.get(word, "w") in "~Ew"
+        or word in ("jnct", "junc", "betw")
+    )
 )
 """A full stop after one of these does not end a sentence."""
 
-PHRASES = frozenset(
-    entry for entry in (*_CUE_CLASSES, *_NAME_CLASSES, *_LEXICON.features, *_TRAILING) if " " in entry
-)
+PHRASES = frozenset(entry for entry in (*_CUE_CLASSES, *_NAME_CLASSES, *_LEXICON.features, *_TRAILING) if " " in entry)
 
 
 @dataclass(slots=True)
@@ -121,19 +124,26 @@ class Word:
     """The words that can come next in a phrase."""
 
 
-def classify(token: str) -> Word:
-    if token[-1] in "¼½¾⅓⅔⅛⅜⅝⅞":
-        return Word(token, "F", number=unicodedata.numeric(token[-1]))
-    if _NUMERAL.fullmatch(token):
-        digits = token.replace(",", "") if "." in token else token.replace(",", ".")
-        return Word(token, "#", "#" if token.isdigit() else "x", number=float(digits if digits.count(".") < 2 else digits.replace(".", "")))
-    if fraction := re.fullmatch(r"(\d+)[/⁄]([1-9]\d*)", token):
-        return Word(token, "F", number=int(fraction[1]) / int(fraction[2]))
-    key = token if token == "º" else fold(token).rstrip(".")
+def classify(written: str) -> Word:
+    if written[-1] in "¼½¾⅓⅔⅛⅜⅝⅞":
+        return Word(written, "F", number=unicodedata.numeric(written[-1]))
+    if _NUMERAL.fullmatch(written):
+        digits = written.replace(",", "") if "." in written else written.replace(",", ".")
+        return Word(
+            written,
+            "#",
+            "#" if written.isdigit() else "x",
+            number=float(digits if digits.count(".") < 2 else digits.replace(".", "")),
+        )
+    if fraction := re.fullmatch(r"(\d+)[/⁄]([1-9]\d*)", written):
+        return Word(written, "F", number=int(fraction[1]) / int(fraction[2]))
+    if re.fullmatch(r"\d+(st|nd|rd|th)", written.lower()):
+        return Word(written.lower(), name="N")
+    key = written if written == "º" else fold(written).rstrip(".")
     if key not in _CUE_CLASSES and not key.replace(" ", "").isalpha():
-        mark = _PUNCTUATION.get(token, "x" if any(map(str.isalnum, key)) else ",")
+        mark = _PUNCTUATION.get(written, "x" if any(map(str.isalnum, key)) else ",")
         return Word(key, mark, mark if mark in "-/" else "x")
-    capital = token[0].isupper()
+    capital = written[0].isupper()
     word = Word(
         key,
         _CUE_CLASSES.get(key, "w"),
@@ -149,7 +159,7 @@ def classify(token: str) -> Word:
         trailing=_TRAILING.get(key, ""),
     )
     # "is" and "can" stand for Island and Canyon only when written as abbreviations.
-    is_plain_word = key in _STOP and not (capital or token.endswith("."))
+    is_plain_word = key in _STOP and not (capital or written.endswith("."))
     if not is_plain_word and word.name != "d":
         _add_feature(word)
     return word

@@ -1,0 +1,103 @@
+"""What every algorithm shares: its identity, its help, and the one place where failures become messages."""
+
+from collections.abc import Iterable
+from typing import Any, ClassVar
+
+from qgis.core import QgsProcessingAlgorithm, QgsProcessingException
+from qgis.PyQt.QtGui import QIcon
+
+from ..core.bulk import collection_paused
+from ..core.errors import Cancelled, RelatumError
+from ..core.resources import RESOURCES
+from .inputs import is_table_file, open_inputs, refuse_overwriting
+from .job import Job
+from .parameters import tr
+
+ICON = str(RESOURCES / "icons" / "relatum.svg")
+GROUPS = {"jobs": tr("Jobs"), "steps": tr("Steps"), "tuning": tr("Evaluation and tuning")}
+
+
+class RelatumAlgorithm(QgsProcessingAlgorithm):
+    identifier: ClassVar[str]
+    title: ClassVar[str]
+    section: ClassVar[str]
+
+    def declare(self) -> Iterable[Any]:
+        """The parameters, in order."""
+        raise NotImplementedError
+
+    def perform(self, job: Job) -> None:
+        raise NotImplementedError
+
+    def name(self) -> str:
+        return self.identifier
+
+    def displayName(self) -> str:
+        return self.title
+
+    def groupId(self) -> str:
+        return self.section
+
+    def group(self) -> str:
+        return GROUPS[self.section]
+
+    def icon(self) -> QIcon:
+        return QIcon(ICON)
+
+    def shortHelpString(self) -> str:
+        return (RESOURCES / "help" / f"{self.identifier}.html").read_text(encoding="utf-8")
+
+    def createInstance(self) -> "RelatumAlgorithm":
+        return type(self)()
+
+    def initAlgorithm(self, configuration: Any = None) -> None:
+        for parameter in self.declare():
+            self.addParameter(parameter)
+
+    def checkParameterValues(self, parameters: dict[str, Any], context: Any) -> tuple[bool, str]:
+        """Files that the engine reads itself need not be ones that QGIS can open."""
+        for definition in self.parameterDefinitions():
+            value = parameters.get(definition.name())
+            values = value if isinstance(value, list) else [value]
+            if definition.type() in ("source", "multilayer") and any(map(is_table_file, values)):
+                continue
+            if not definition.checkValueIsAcceptable(value, context):
+                if definition.type() == "source":
+                    return False, self.invalidSourceError(parameters, definition.name())
+                return False, tr("{} ({}) is missing or has a value that it does not allow.").format(
+                    definition.description(), definition.name()
+                )
+        return True, ""
+
+    def prepareAlgorithm(self, parameters: dict[str, Any], context: Any, feedback: Any) -> bool:
+        # This runs in the layers' own thread, so it is where they may be touched.
+        self._inputs, self._refusal = {}, None
+        try:
+            self._inputs = open_inputs(self, parameters, context)
+            refuse_overwriting(self, parameters, self._inputs)
+        except QgsProcessingException as refusal:
+            self._refusal = refusal  # Raised from here, its message would not reach a script.
+        return True
+
+    def processAlgorithm(self, parameters: dict[str, Any], context: Any, feedback: Any) -> dict[str, Any]:
+        if self._refusal:
+            raise self._refusal
+        job = Job(self, parameters, context, feedback, self._inputs)
+        try:
+            with collection_paused():
+                self.perform(job)
+        except Cancelled:
+            return {}
+        except RelatumError as error:
+            raise QgsProcessingException(str(error)) from None
+        except OSError as error:
+            raise QgsProcessingException(tr("A file could not be read or written: {}").format(error)) from None
+        except ModuleNotFoundError as error:
+            package = (error.name or "").partition(".")[0].replace("_", "-")
+            message = tr(
+                "Relatum needs the Python package '{0}'. Install it into QGIS's Python: python -m pip install {0}"
+            )
+            raise QgsProcessingException(message.format(package)) from None
+        finally:
+            self._inputs = {}
+        return job.results

@@ -1,0 +1,127 @@
+"""One run of an algorithm: its parameter values, its inputs and its outputs."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from qgis.core import QgsCoordinateReferenceSystem, QgsFeatureSink, QgsProcessingException
+
+from ..core.progress import Progress
+from ..core.records.table import DELIMITED_SUFFIXES, SkippedRow
+from .features import feature_batches, fields_of, geometry_type_of
+from .inputs import WGS84, Input
+from .parameters import COLUMN_PARAMETERS
+from .styles import style_on_load
+
+if TYPE_CHECKING:
+    from ..core.gazetteer.index import Gazetteer
+    from ..core.pipeline.mention_tables import MentionTable
+    from ..core.pipeline.outputs import Output
+    from ..core.records.specimens import ReadOptions, Specimen
+
+
+class Job:
+    def __init__(
+        self, algorithm: Any, parameters: dict[str, Any], context: Any, feedback: Any, inputs: dict[str, list[Input]]
+    ) -> None:
+        self.algorithm, self.parameters, self.context, self.inputs = algorithm, parameters, context, inputs
+        self.progress = Progress(
+            lambda share: feedback.setProgress(100 * share),
+            feedback.isCanceled,
+            feedback.pushInfo,
+            feedback.pushWarning,
+        )
+        self.results: dict[str, Any] = {}
+        self.skipped: list[SkippedRow] = []
+
+    def value(self, name: str) -> Any:
+        """As the Python type that suits the parameter; None if this algorithm does not have it."""
+        algorithm, definition = self.algorithm, self.algorithm.parameterDefinition(name)
+        if definition is None:
+            return None
+        if definition.type() == "number":
+            is_whole = definition.dataType() == definition.Type.Integer
+            read = algorithm.parameterAsInt if is_whole else algorithm.parameterAsDouble
+        elif definition.type() == "enum":
+            read = algorithm.parameterAsEnumStrings if definition.allowMultiple() else algorithm.parameterAsEnumString
+        else:
+            read = algorithm.parameterAsBoolean if definition.type() == "boolean" else algorithm.parameterAsString
+        return read(self.parameters, name, self.context)
+
+    def destination(self, name: str) -> Path | None:
+        """The file or folder to write, which also becomes that output's value."""
+        if not self.parameters.get(name) and self.is_optional(name):
+            return None
+        path = Path(self.algorithm.parameterAsFileOutput(self.parameters, name, self.context))
+        path.parent.mkdir(parents=True, exist_ok=True)
+        self.results[name] = str(path)
+        return path
+
+    def is_optional(self, name: str) -> bool:
+        definition = self.algorithm.parameterDefinition(name)
+        return bool(definition.flags() & definition.Flag.FlagOptional)
+
+    def specimens(self, progress: Progress) -> "list[Specimen]":
+        from ..core.records.specimens import SPECIMEN_ROLES, read_specimens
+
+        options = self._read_options()
+        specimens, skipped = read_specimens(
+            self.inputs["INPUT"][0].table(SPECIMEN_ROLES, options.columns.values()), options, progress
+        )
+        self.report_skipped(skipped)
+        return specimens
+
+    def mentions(self, progress: Progress) -> "MentionTable":
+        from ..core.pipeline.mention_tables import MENTION_ROLES, read_mentions
+
+        table = read_mentions(self.inputs["MENTIONS"][0].table(MENTION_ROLES), self._read_options(), progress)
+        self.report_skipped(table.skipped)
+        return table
+
+    def gazetteer(self, progress: Progress) -> "Gazetteer":
+        from ..core.gazetteer.entries import GAZETTEER_ROLES
+        from ..core.pipeline.find_places import read_gazetteers
+
+        name_column = self.value("GAZETTEER_NAME_FIELD")
+        tables = [source.table(GAZETTEER_ROLES, filter(None, [name_column])) for source in self.inputs["GAZETTEERS"]]
+        gazetteer, skipped = read_gazetteers(tables, name_column, progress)
+        self.report_skipped(skipped)
+        return gazetteer
+
+    def report_skipped(self, skipped: list[SkippedRow]) -> None:
+        from ..core.records.specimens import summarise
+
+        for table in dict.fromkeys(row.table for row in skipped):
+            self.progress.warn(f"{table}: {summarise([row for row in skipped if row.table == table])}")
+        self.skipped += skipped
+
+    def write_skipped(self) -> None:
+        from ..core.pipeline.mention_tables import SKIPPED
+
+        self.write("SKIPPED", SKIPPED, lambda: self.skipped, self.progress.part(1, 1))
+
+    def write(self, name: str, output: "Output", make_rows: Callable[[], Sequence[Any]], progress: Progress) -> None:
+        """The rows are made only if the output was asked for."""
+        crs = QgsCoordinateReferenceSystem(WGS84)
+        sink, destination = self.algorithm.parameterAsSink(
+            self.parameters, name, self.context, fields_of(output), geometry_type_of(output), crs
+        )
+        if sink is None:
+            if self.is_optional(name):
+                return
+            raise QgsProcessingException(self.algorithm.invalidSinkError(self.parameters, name))
+        rows, done = make_rows(), 0
+        for features in feature_batches(output, rows, Path(destination).suffix.lower() in DELIMITED_SUFFIXES):
+            progress.report(done / len(rows))
+            if not sink.addFeatures(features, QgsFeatureSink.Flag.FastInsert):
+                raise QgsProcessingException(self.algorithm.writeFeatureError(sink, self.parameters, name))
+            done += len(features)
+        sink.flushBuffer()
+        self.results[name] = destination
+        style_on_load(self.context, destination, output.name)
+
+    def _read_options(self) -> "ReadOptions":
+        from ..core.records.specimens import ReadOptions
+
+        columns = {role: column for role, (name, _) in COLUMN_PARAMETERS.items() if (column := self.value(name))}
+        return ReadOptions(columns, bool(self.value("USE_WITHHELD")))

@@ -1,0 +1,176 @@
+"""The parameters that several algorithms share."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from qgis.core import (
+    Qgis,
+    QgsProcessingParameterBoolean,
+    QgsProcessingParameterEnum,
+    QgsProcessingParameterFeatureSink,
+    QgsProcessingParameterFeatureSource,
+    QgsProcessingParameterField,
+    QgsProcessingParameterMultipleLayers,
+    QgsProcessingParameterNumber,
+    QgsProcessingParameterString,
+)
+from qgis.PyQt.QtCore import QCoreApplication
+
+from ..core.settings import NAMESAKE_GAP_KM, SCREENING_RULES, ScreenSettings
+
+SourceType = Qgis.ProcessingSourceType
+
+
+def tr(text: str) -> str:
+    return QCoreApplication.translate("Relatum", text)
+
+
+COLUMN_PARAMETERS = {
+    "locality": ("LOCALITY_FIELD", tr("Locality column")),
+    "latitude": ("LATITUDE_FIELD", tr("Latitude column")),
+    "longitude": ("LONGITUDE_FIELD", tr("Longitude column")),
+    "id": ("ID_FIELD", tr("Record ID column")),
+    "uncertainty": ("UNCERTAINTY_FIELD", tr("Coordinate uncertainty column")),
+    "country": ("COUNTRY_FIELD", tr("Country column")),
+    "state": ("STATE_FIELD", tr("State or province column")),
+    "county": ("COUNTY_FIELD", tr("County column")),
+}
+
+
+def described(parameter: Any, help_: str, advanced: bool = False) -> Any:
+    parameter.setHelp(help_)
+    if advanced:
+        parameter.setFlags(parameter.flags() | Qgis.ProcessingParameterFlag.Advanced)
+    return parameter
+
+
+def number(name: str, label: str, help_: str, default: float, low: float, high: float, advanced: bool = True) -> Any:
+    kinds = Qgis.ProcessingNumberParameterType
+    kind = kinds.Integer if isinstance(default, int) else kinds.Double
+    return described(QgsProcessingParameterNumber(name, label, kind, default, False, low, high), help_, advanced)
+
+
+def choice(
+    name: str, label: str, help_: str, options: Sequence[str], advanced: bool = False, many: bool = False
+) -> Any:
+    """The default is the first option, or all of them."""
+    parameter = QgsProcessingParameterEnum(
+        name, label, list(options), many, list(options) if many else options[0], False, True
+    )
+    return described(parameter, help_, advanced)
+
+
+def switch(name: str, label: str, help_: str, default: bool) -> Any:
+    return described(QgsProcessingParameterBoolean(name, label, default), help_, True)
+
+
+def table(name: str, label: str, help_: str) -> Any:
+    return described(QgsProcessingParameterFeatureSource(name, label, [SourceType.Vector]), help_)
+
+
+def sink(
+    name: str, label: str, help_: str, kind: Any = SourceType.Vector, optional: bool = False, by_default: bool = True
+) -> Any:
+    return described(QgsProcessingParameterFeatureSink(name, label, kind, None, optional, by_default), help_)
+
+
+def specimens() -> Any:
+    return table(
+        "INPUT", tr("Specimens"), tr("A layer or table with a locality column, and geometry or coordinate columns.")
+    )
+
+
+def mentions() -> Any:
+    return table(
+        "MENTIONS",
+        tr("Mentions"),
+        tr("From 'Extract mentions' or 'Screen names', or a file of the paper's place JSON."),
+    )
+
+
+def gazetteers(optional: bool) -> Iterator[Any]:
+    layers = QgsProcessingParameterMultipleLayers("GAZETTEERS", tr("Gazetteers"), SourceType.Vector, None, optional)
+    yield described(
+        layers, tr("Layers or tables of known places, each with a name column, and geometry or coordinate columns.")
+    )
+    column = QgsProcessingParameterString("GAZETTEER_NAME_FIELD", tr("Gazetteer name column"), None, False, True)
+    yield described(
+        column, tr("Used in each gazetteer that has it. Otherwise the column is recognised by its name."), True
+    )
+
+
+def withheld() -> Any:
+    help_ = tr(
+        "Records marked informationWithheld or dataGeneralizations can give away a protected site, and may be moved."
+    )
+    return switch("USE_WITHHELD", tr("Use withheld and generalised records"), help_, False)
+
+
+def reading() -> Iterator[Any]:
+    for name, label in COLUMN_PARAMETERS.values():
+        column = QgsProcessingParameterField(name, label, None, "INPUT", optional=True)
+        yield described(column, tr("Leave it empty to recognise the column by its name."), True)
+    yield withheld()
+    pipeline = QgsProcessingParameterString("SPACY_MODEL", tr("spaCy pipeline"), None, False, True)
+    yield described(
+        pipeline, tr("The name or folder of one, to find names with it. Empty uses Relatum's grammar."), True
+    )
+
+
+def namesakes() -> Any:
+    help_ = tr(
+        "Mentions of one name with a gap this wide between them are two places. Large features get more. 0 "
+        "never splits."
+    )
+    return number("NAMESAKE_KM", tr("Gap between namesakes (km)"), help_, NAMESAKE_GAP_KM, 0, 2000)
+
+
+def screening() -> Iterator[Any]:
+    defaults = ScreenSettings()
+    help_ = tr(
+        "By location, a match must also lie where the specimens say. By spelling is the paper's rule, which "
+        "hides real places."
+    )
+    yield choice("SCREENING", tr("Screening rule"), help_, SCREENING_RULES, advanced=True)
+    yield number("THRESHOLD", tr("Spelling threshold (%)"), tr("For the rule by spelling."), defaults.threshold, 1, 100)
+    yield number(
+        "MIN_RECORDS",
+        tr("Fewest records for a place"),
+        tr("Names that fewer records cite count as doubtful."),
+        defaults.min_records,
+        1,
+        1e6,
+        False,
+    )
+    yield number(
+        "MIN_CONFIDENCE",
+        tr("Least confidence"),
+        tr("Names under it count as doubtful. 0 keeps every name."),
+        defaults.min_confidence,
+        0,
+        1,
+    )
+
+
+def screen_settings(job: Any) -> ScreenSettings:
+    return ScreenSettings(*map(job.value, ("SCREENING", "THRESHOLD", "MIN_CONFIDENCE", "MIN_RECORDS")))
+
+
+def names_output() -> Any:
+    return sink(
+        "NAMES",
+        tr("Screened names"),
+        tr("Every name, with what it matched, where and how well."),
+        optional=True,
+        by_default=False,
+    )
+
+
+def skipped_output() -> Any:
+    return sink(
+        "SKIPPED",
+        tr("Skipped rows"),
+        tr("Each input row that was not used, with the reason."),
+        optional=True,
+        by_default=False,
+    )

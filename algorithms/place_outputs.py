@@ -1,0 +1,59 @@
+"""The outputs of every algorithm that locates places."""
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any
+
+from qgis.core import QgsProcessingParameterFileDestination, QgsProcessingParameterFolderDestination
+
+from ..core.progress import Progress
+from .job import Job
+from .parameters import SourceType, described, number, sink, tr
+
+if TYPE_CHECKING:
+    from ..core.pipeline.place_tables import Located
+
+
+def place_outputs() -> Iterator[Any]:
+    help_ = tr("Surfaces are written for this many places, from the top of the list.")
+    yield number("SURFACE_COUNT", tr("Places that get a surface"), help_, 20, 1, 2000)
+    yield sink("PLACES", tr("Places"), tr("One row for each unlisted place, best first."), SourceType.VectorPoint)
+    yield sink(
+        "REGIONS",
+        tr("Regions"),
+        tr("Likelihood regions or ALRs, and the footprints of areas."),
+        SourceType.VectorPolygon,
+        True,
+    )
+    yield sink("EVIDENCE", tr("Evidence"), tr("A line from each specimen to its place."), SourceType.VectorLine, True)
+    yield sink(
+        "LINES",
+        tr("Line footprints"),
+        tr("The courses of creeks, roads, valleys and ridges."),
+        SourceType.VectorLine,
+        True,
+        False,
+    )
+    surfaces = QgsProcessingParameterFolderDestination("SURFACES", tr("Likelihood surfaces"), None, True, False)
+    yield described(surfaces, tr("A folder of GeoTIFFs, with a surfaces.vrt that joins them into one layer."))
+    yield place_json_output()
+
+
+def place_json_output() -> Any:
+    file = QgsProcessingParameterFileDestination("PLACE_JSON", tr("Place JSON"), "JSON (*.json)", None, True, False)
+    return described(file, tr("The places and their inverted relations, in the paper's format."))
+
+
+def write_places(job: Job, results: "Sequence[Located]", progress: Progress) -> None:
+    from ..core.pipeline import place_tables as tables
+    from ..core.pipeline.place_json import write_place_json
+    from .rasters import write_surfaces
+
+    job.write("PLACES", tables.PLACES, lambda: results, progress.part(0, 0.15))
+    job.write("REGIONS", tables.REGIONS, lambda: tables.region_rows(results), progress.part(0.15, 0.4))
+    job.write("EVIDENCE", tables.EVIDENCE, lambda: tables.evidence_rows(results), progress.part(0.4, 0.85))
+    job.write("LINES", tables.LINES, lambda: tables.line_rows(results), progress.part(0.85, 0.9))
+    if folder := job.destination("SURFACES"):
+        write_surfaces(job, folder, results, progress.part(0.9, 1))
+    if path := job.destination("PLACE_JSON"):
+        write_place_json(path, [located.candidate.place for located in results])
+    job.write_skipped()

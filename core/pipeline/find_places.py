@@ -1,0 +1,120 @@
+"""The main job and its steps: extract, screen, locate."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from ..errors import RelatumError
+from ..gazetteer.entries import Entry, read_entries
+from ..gazetteer.index import Gazetteer
+from ..locate.calibrated import CalibratedLocator
+from ..locate.deterministic import DeterministicLocator
+from ..locate.grouping import group_places
+from ..locate.places import Locator, Place
+from ..locate.probabilistic import ProbabilisticLocator
+from ..locate.relation_model import load_model
+from ..progress import Progress
+from ..records.coordinates import parse_number
+from ..records.specimens import Specimen
+from ..records.table import SkippedRow, Table, cell_text
+from ..screen.confidence import priority
+from ..screen.screening import screen
+from ..screen.verdicts import OUTCOMES, UNLISTED, Candidate, Verdict
+from ..settings import METHODS, ScreenSettings
+from ..text.grammar_recogniser import GrammarRecogniser
+from ..text.mentions import Mention, extract_mentions
+from ..text.spacy_recogniser import SpacyRecogniser
+from .mention_tables import MentionTable
+from .place_tables import Located
+
+
+def make_locator(method: str, settings: Mapping[str, Any] | None = None) -> Locator:
+    """`settings` are the locator's own fields; `model` is a path."""
+    settings = dict(settings or {})
+    if method == "calibrated":
+        return CalibratedLocator(load_model(Path(settings["model"]))) if settings.get("model") else CalibratedLocator()
+    if method == "deterministic":
+        return DeterministicLocator(**settings)
+    if method == "probabilistic":
+        return ProbabilisticLocator(**settings)
+    raise RelatumError(f"'{method}' is not a method. Choose from: {', '.join(METHODS)}.")
+
+
+def read_gazetteers(
+    tables: Sequence[Table], name_column: str, progress: Progress
+) -> tuple[Gazetteer, list[SkippedRow]]:
+    entries, skipped = [], []
+    for number, table in enumerate(tables):
+        good, bad = read_entries(
+            table, name_column, progress.part(0.6 * number / len(tables), 0.6 * (number + 1) / len(tables))
+        )
+        entries += good
+        skipped += bad
+    return Gazetteer(entries, progress.part(0.6, 1)), skipped
+
+
+def extract(
+    specimens: Sequence[Specimen], gazetteer: Gazetteer, spacy_pipeline: str, progress: Progress
+) -> list[Mention]:
+    recogniser = SpacyRecogniser(spacy_pipeline) if spacy_pipeline else GrammarRecogniser(gazetteer.by_key)
+    mentions = extract_mentions(specimens, recogniser, progress)
+    progress.inform(f"Found {len(mentions):,} mentions of places in {len(specimens):,} records.")
+    return mentions
+
+
+def screen_mentions(
+    mentions: Sequence[Mention], gazetteer: Gazetteer, gap_km: float, settings: ScreenSettings, progress: Progress
+) -> list[Candidate]:
+    if not len(gazetteer):
+        progress.warn("No gazetteer was given, so every name counts as unlisted.")
+    places = group_places(mentions, gap_km, progress.part(0, 0.6))
+    candidates = screen(places, gazetteer, settings, progress.part(0.6, 1))
+    counts = Counter(candidate.verdict.outcome for candidate in candidates)
+    progress.inform(
+        f"Of {len(candidates):,} names: {', '.join(f'{counts[outcome]:,} {outcome}' for outcome in OUTCOMES)}."
+    )
+    return candidates
+
+
+def candidates_in(table: MentionTable, gap_km: float, progress: Progress) -> list[Candidate]:
+    """The places of a table of mentions, with the verdicts that it records.
+
+    A name never screened counts as unlisted.
+    """
+    places = group_places(table.mentions, gap_km, progress.part(0, 0.8))
+    unscreened = screen(places, Gazetteer(), ScreenSettings(min_confidence=0), progress.part(0.8, 1))
+    return [_recorded(candidate.place, table) or candidate for candidate in unscreened]
+
+
+def _recorded(place: Place, table: MentionTable) -> Candidate | None:
+    rows = [table.screening[mention] for mention in place.mentions if mention in table.screening]
+    if not rows:
+        return None
+    outcomes = [cell_text(row["screening"]).lower() for row in rows]
+    outcome = Counter(outcomes).most_common(1)[0][0]
+    row = rows[outcomes.index(outcome)]
+    latitude, longitude = parse_number(row["matchLatitude"]), parse_number(row["matchLongitude"])
+    entry = None
+    if latitude is not None and longitude is not None:
+        entry = Entry(cell_text(row["matchName"]), latitude, longitude, cell_text(row["matchSource"]))
+    verdict = Verdict(
+        outcome,
+        entry,
+        cell_text(row["matchKind"]),
+        parse_number(row["matchScore"]),
+        parse_number(row["matchDistanceKm"]),
+    )
+    return Candidate(place, verdict, parse_number(row["confidence"]) or 0.0)
+
+
+def locate(candidates: Iterable[Candidate], locator: Locator, progress: Progress) -> list[Located]:
+    """The unlisted places, with those most worth a review first."""
+    unlisted = sorted(
+        (candidate for candidate in candidates if candidate.verdict.outcome == UNLISTED),
+        key=lambda candidate: (-priority(candidate.place, candidate.confidence), candidate.place.place_id),
+    )
+    estimates = locator.locate([candidate.place for candidate in unlisted], progress)
+    found = sum(estimate.latitude is not None for estimate in estimates)
+    progress.inform(f"Located {found:,} of {len(unlisted):,} places by the {locator.method} method.")
+    return [Located(*pair, locator) for pair in zip(unlisted, estimates, strict=True)]

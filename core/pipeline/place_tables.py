@@ -1,0 +1,197 @@
+"""The tables that locating writes."""
+
+import math
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import shapely
+
+from ..geodesy import Array, distance_km, shapes_from_plane, to_plane
+from ..locate.places import Estimate, Locator
+from ..names.keys import name_parts
+from ..screen.confidence import priority
+from ..screen.verdicts import Candidate
+from ..text.mentions import Mention
+from .mention_tables import MENTION_COLUMNS, NAME_COLUMNS, SCREENING_COLUMNS
+from .outputs import Column, Output, rounded
+
+
+class Located(NamedTuple):
+    candidate: Candidate
+    estimate: Estimate
+    locator: Locator
+
+
+class Shape(NamedTuple):
+    located: Located
+    region: str
+    planar: Any
+
+
+class EvidenceRow(NamedTuple):
+    located: Located
+    mention: Mention
+    weight: float
+    agrees: bool | None
+    apart_km: float | None
+
+
+def _metres(estimate: Estimate) -> int | None:
+    # One more metre allows for the rounding of the coordinates.
+    return None if estimate.radius_km is None else math.ceil(estimate.radius_km * 1000) + 1
+
+
+def _if_located(row: Located, text: str) -> str | None:
+    return None if row.estimate.latitude is None else text
+
+
+def _place_points(rows: Sequence[Located]) -> Array:
+    points = np.array([(row.estimate.longitude, row.estimate.latitude) for row in rows], dtype=float)
+    shapes = shapely.points(np.nan_to_num(points))
+    shapes[np.isnan(points[:, 0])] = None
+    return shapes
+
+
+def _shapes(rows: Sequence[Shape]) -> Array:
+    estimates = [row.located.estimate for row in rows]
+    latitudes, longitudes = np.array([(estimate.latitude, estimate.longitude) for estimate in estimates]).T
+    return shapes_from_plane(latitudes, longitudes, [row.planar for row in rows])
+
+
+def _evidence_lines(rows: Sequence[EvidenceRow]) -> Array:
+    ends = np.array(
+        [
+            [(row.mention.specimen.longitude, row.mention.specimen.latitude), (estimate.longitude, estimate.latitude)]
+            for row in rows
+            for estimate in [row.located.estimate]
+        ],
+        dtype=float,
+    )
+    lines = shapely.linestrings(np.nan_to_num(ends))
+    lines[np.isnan(ends[:, 1, 0])] = None
+    for index in np.flatnonzero(np.abs(ends[:, 0, 0] - ends[:, 1, 0]) > 180):
+        specimen, place = ends[index, :, ::-1]
+        lines[index] = shapes_from_plane(
+            place[0], place[1], [shapely.LineString([to_plane(*place, *specimen), (0, 0)])]
+        )[0]
+    return lines
+
+
+_ID, _NAME, _VARIANTS, _RECORDS = (column.through("candidate") for column in NAME_COLUMNS)
+_METHOD = Column("method", str, lambda row: row.locator.method, "The method that made the estimate.")
+_OF_PLACE = [column.through("located") for column in (_ID, _NAME, _METHOD)]
+
+PLACES = Output(
+    "places",
+    [
+        _ID,
+        _NAME,
+        _VARIANTS,
+        Column(
+            "decimalLatitude", float, lambda row: rounded(row.estimate.latitude, 6), "Empty where there is no estimate."
+        ),
+        Column("decimalLongitude", float, lambda row: rounded(row.estimate.longitude, 6), "From -180 to 180."),
+        Column(
+            "coordinateUncertaintyInMeters",
+            int,
+            lambda row: _metres(row.estimate),
+            "Encloses the 95% region or ALR, and any footprint.",
+        ),
+        _RECORDS,
+        _METHOD,
+        Column("status", str, lambda row: row.estimate.status, "One of the statuses."),
+        Column("remarks", str, lambda row: row.estimate.remarks, "Why there is no estimate, or what to beware of."),
+        Column(
+            "priority",
+            float,
+            lambda row: round(priority(row.candidate.place, row.candidate.confidence), 3),
+            "What it is worth to review. Rows are in this order.",
+        ),
+        Column(
+            "featureKind",
+            str,
+            lambda row: name_parts(row.candidate.place.key).kind,
+            "What its feature word says that it is.",
+        ),
+        Column(
+            "agreeing",
+            int,
+            lambda row: sum(map(bool, row.estimate.agreement)),
+            "How many mentions agree with the estimate.",
+        ),
+        Column("geodeticDatum", str, lambda row: _if_located(row, "EPSG:4326"), "Always `EPSG:4326`."),
+        Column(
+            "georeferenceProtocol",
+            str,
+            lambda row: _if_located(row, row.locator.protocol),
+            "Where the method is stated.",
+        ),
+        *(column.through("candidate") for column in SCREENING_COLUMNS),
+    ],
+    "Point",
+    _place_points,
+)
+REGIONS = Output(
+    "regions",
+    [
+        *_OF_PLACE,
+        Column("region", str, lambda row: row.region, "`50%`, `95%`, `ALR`, or `footprint` for an area."),
+        Column("areaKm2", float, lambda row: round(row.planar.area, 4), "Its area."),
+    ],
+    "MultiPolygon",
+    _shapes,
+)
+LINES = Output(
+    "lines",
+    [*_OF_PLACE, Column("lengthKm", float, lambda row: round(row.planar.length, 3), "The footprint's length.")],
+    "MultiLineString",
+    _shapes,
+)
+EVIDENCE = Output(
+    "evidence",
+    [
+        _ID.through("located"),
+        Column("placeName", str, lambda row: row.located.candidate.place.name, "The place's name."),
+        Column(
+            "weight", float, lambda row: round(row.weight, 3), "How much the mention counted; 0 if it was not used."
+        ),
+        Column("agrees", bool, lambda row: row.agrees, "Whether it fits the estimate; empty if it was not judged."),
+        Column("apartKm", float, lambda row: rounded(row.apart_km, 3), "From the specimen to the estimate."),
+        *(column.through("mention") for column in MENTION_COLUMNS),
+    ],
+    "MultiLineString",
+    _evidence_lines,
+)
+
+
+def region_rows(results: Sequence[Located]) -> list[Shape]:
+    """Larger regions first, so that the smaller ones draw on top."""
+    rows = []
+    for located in results:
+        rows += [Shape(located, name, shape) for name, shape in reversed(located.estimate.regions.items())]
+        if shapely.get_dimensions(located.estimate.footprint) == 2:
+            rows.append(Shape(located, "footprint", located.estimate.footprint))
+    return rows
+
+
+def line_rows(results: Sequence[Located]) -> list[Shape]:
+    return [
+        Shape(one, "footprint", one.estimate.footprint)
+        for one in results
+        if shapely.get_dimensions(one.estimate.footprint) == 1
+    ]
+
+
+def evidence_rows(results: Sequence[Located]) -> list[EvidenceRow]:
+    cells = [
+        (one, *judged)
+        for one in results
+        for judged in zip(one.candidate.place.mentions, one.estimate.weights, one.estimate.agreement, strict=True)
+    ]
+    ends = [
+        (one.estimate.latitude, one.estimate.longitude, m.specimen.latitude, m.specimen.longitude)
+        for one, m, *_ in cells
+    ]
+    apart = distance_km(*np.array(ends, dtype=float).reshape(-1, 4).T).tolist()
+    return [EvidenceRow(*row, None if math.isnan(km) else km) for row, km in zip(cells, apart, strict=True)]

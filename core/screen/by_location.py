@@ -1,0 +1,103 @@
+"""The default rule: a name is listed only if its match also lies where the specimens say."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+from rapidfuzz import fuzz
+
+from ..gazetteer.index import Gazetteer
+from ..gazetteer.matching import Match, alike_nearby, nearest_with_key
+from ..locate.places import Place
+from ..names.keys import AREA_KINDS, LINE_KINDS, name_parts
+from ..progress import Progress
+from .verdicts import LISTED, UNLISTED, Verdict
+
+# A gazetteer's one point for a river or a range can be far from where anyone collected.
+_EXACT_REACH_KM = {"compact": 50.0, "long": 70.0, "vast": 300.0}
+_ALIKE_REACH_KM = {"compact": 15.0, "long": 25.0, "vast": 100.0}
+_RELATED_REACH_KM = 12.0
+_SHORT_FORM_REACH_KM = 4.0
+
+
+def screen_by_location(places: Sequence[Place], gazetteer: Gazetteer, progress: Progress) -> list[Verdict]:
+    exact = [_nearest_exact(place, gazetteer) for place in progress.part(0, 0.2).track(places)]
+    matches = [
+        match if match and match.distance_km <= _reach(place, _EXACT_REACH_KM) else None
+        for place, match in zip(places, exact, strict=True)
+    ]
+    open_ = [index for index, match in enumerate(matches) if match is None]
+    points = np.array([places[index].centre for index in open_]).reshape(-1, 3)
+    reaches = np.array([_reach(places[index], _ALIKE_REACH_KM) for index in open_])
+    alike = alike_nearby(gazetteer, [places[index].key for index in open_], points, reaches, progress.part(0.2, 0.8))
+    sharing = _WordIndex(gazetteer, {word for index in open_ for word in places[index].key.split()})
+    for index, found in zip(progress.part(0.8, 1).track(open_), alike, strict=True):
+        distant = match._replace(kind="distant") if (match := exact[index]) else None
+        matches[index] = found[0] if found else sharing.nearest(places[index]) or distant
+    return [_verdict(place, match, gazetteer) for place, match in zip(places, matches, strict=True)]
+
+
+def _reach(place: Place, reaches_km: dict[str, float]) -> float:
+    parts = name_parts(place.key)
+    is_vast = parts.kind in AREA_KINDS or parts.group == "stream.river"
+    return reaches_km["vast" if is_vast else "long" if parts.kind in LINE_KINDS | {"lake"} else "compact"] + min(
+        2 * place.spread_km, 100
+    )
+
+
+def _nearest_exact(place: Place, gazetteer: Gazetteer) -> Match | None:
+    keys = dict.fromkeys([place.key, *(mention.reading.key for mention in place.mentions)])
+    found = [match for key in keys if (match := nearest_with_key(gazetteer, key, place.centre))]
+    if not found:
+        return None
+    match = min(found, key=lambda match: match.distance_km)
+    return match if match.key == place.key else match._replace(kind="variant")
+
+
+def _verdict(place: Place, match: Match | None, gazetteer: Gazetteer) -> Verdict:
+    if match is None:
+        return Verdict(UNLISTED)
+    outcome = UNLISTED if match.kind in ("related", "distant") else LISTED
+    return Verdict(
+        outcome, gazetteer.entries[match.entry], match.kind, fuzz.ratio(place.key, match.key), match.distance_km
+    )
+
+
+class _WordIndex:
+    """Finds the listed names that hold a name's proper part: "Tapachula" in "Tapachula de Córdova y Ordóñez"."""
+
+    def __init__(self, gazetteer: Gazetteer, wanted: set[str]) -> None:
+        self._gazetteer = gazetteer
+        self._keys_with: dict[str, list[str]] = defaultdict(list)
+        for key in gazetteer.by_key:
+            for word in wanted.intersection(key.split()):
+                self._keys_with[word].append(key)
+        self._holding: dict[str, list[str]] = {}
+
+    def nearest(self, place: Place) -> Match | None:
+        specific = name_parts(place.key).specific
+        if specific not in self._holding:
+            rarest = min((self._keys_with.get(word, []) for word in specific.split()), key=len, default=[])
+            self._holding[specific] = [key for key in rarest if f" {specific} " in f" {key} "]
+        keys = [key for key in self._holding[specific] if key != place.key]
+        owners = [(key, index) for key in keys for index in self._gazetteer.by_key[key]]
+        if not owners:
+            return None
+        distances = np.linalg.norm(self._gazetteer.points[[index for _, index in owners]] - place.centre, axis=1)
+        matches = [
+            Match(owners[at][1], owners[at][0], self._kind(place, owners[at][0], distances[at]), float(distances[at]))
+            for at in np.flatnonzero(distances <= _RELATED_REACH_KM + place.spread_km)
+        ]
+        return min(matches, key=lambda match: (match.kind == "related", match.distance_km), default=None)
+
+    @staticmethod
+    def _kind(place: Place, key: str, distance_km: float) -> str:
+        own, listed = name_parts(place.key), name_parts(key)
+        if distance_km > _SHORT_FORM_REACH_KM + place.spread_km:
+            return "related"
+        if own.kind == "settlement" and key == own.specific:  # "Ciudad de Durango", "Kokiri village"
+            return "short form"
+        is_saints_town = re.match(rf"(san|santa|santo|santiago|heroica) .*{re.escape(place.key)}$", key)
+        is_dedicated = not own.kind and key.startswith(place.key + " ") and not listed.kind and len(place.key) > 4
+        return "short form" if not own.kind and (is_saints_town or is_dedicated) else "related"

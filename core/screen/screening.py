@@ -1,0 +1,60 @@
+"""Sorts places into listed, administrative, doubtful and unlisted."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+from ..gazetteer.index import Gazetteer
+from ..locate.places import Place
+from ..names.keys import name_key, name_parts
+from ..progress import SILENT, Progress
+from ..settings import ScreenSettings
+from ..text.cues import MEASURED
+from .by_location import screen_by_location
+from .by_spelling import screen_by_spelling
+from .confidence import confidence
+from .verdicts import ADMINISTRATIVE, DOUBTFUL, UNLISTED, Candidate, Verdict
+
+
+def screen(
+    places: Sequence[Place], gazetteer: Gazetteer, settings: ScreenSettings, progress: Progress = SILENT
+) -> list[Candidate]:
+    if settings.rule == "spelling":
+        verdicts = screen_by_spelling(places, gazetteer, settings.threshold, progress.part(0, 0.8))
+    else:
+        verdicts = screen_by_location(places, gazetteer, progress.part(0, 0.8))
+    mentions_of: Counter[str] = Counter()
+    for place in places:
+        mentions_of[place.key] += len(place.mentions)
+    return [
+        _candidate(place, verdict, mentions_of[place.key], settings)
+        for place, verdict in zip(progress.part(0.8, 1).track(places), verdicts, strict=True)
+    ]
+
+
+def _candidate(place: Place, verdict: Verdict, namesake_mentions: int, settings: ScreenSettings) -> Candidate:
+    if verdict.outcome != UNLISTED:
+        return Candidate(place, verdict, 0.0)
+    if _is_administrative(place):
+        return Candidate(place, replace(verdict, outcome=ADMINISTRATIVE), 0.0)
+    sureness = confidence(place, verdict, namesake_mentions)
+    is_doubtful = sureness < settings.min_confidence or place.records < settings.min_records
+    return Candidate(place, replace(verdict, outcome=DOUBTFUL) if is_doubtful else verdict, sureness)
+
+
+def _is_administrative(place: Place) -> bool:
+    """A bare name that repeats its records' own state or county, unless distances are measured from it, as from
+    a town.
+    """
+    if name_parts(place.key).kind == "admin":
+        return True
+    sample = place.mentions[:200]
+    repeats = sum(
+        any(
+            place.key == name_key(area)
+            for area in (mention.specimen.country, mention.specimen.state, mention.specimen.county)
+        )
+        for mention in sample
+    )
+    as_town = sum(mention.reading.relation in MEASURED or mention.reading.relation == "near" for mention in sample)
+    return repeats > len(sample) / 2 and place.spread_km > 10 and as_town < max(1, len(sample) / 20)

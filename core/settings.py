@@ -1,0 +1,45 @@
+"""Settings and their defaults.
+
+Only the standard library is imported, so dialogs can show them without loading the engine.
+"""
+
+from dataclasses import dataclass
+
+METHODS = ("calibrated", "deterministic", "probabilistic")
+SCREENING_RULES = ("location", "spelling")
+NAMESAKE_GAP_KM = 25.0
+BENCHMARK_RELATIONS = 3
+
+
+@dataclass(frozen=True)
+class ScreenSettings:
+    rule: str = "location"
+    threshold: float = 80.0
+    """For the rule by spelling."""
+    min_confidence: float = 0.5
+    min_records: int = 1
+
+
+@dataclass(frozen=True)
+class PublishedSettings:
+    drop_duplicates: bool = True
+    min_relations: int = 1
+
+
+@dataclass(frozen=True)
+class DeterministicSettings(PublishedSettings):
+    context_factor: float = 1.0
+    proximity_factor: float = 1.0
+    distance_factor: float = 1.05
+    min_radius_km: float = 0.2
+    max_radius_km: float = 30.0
+
+
+@dataclass(frozen=True)
+class ProbabilisticSettings(PublishedSettings):
+    s_near_km: float = 14.0
+    sigma_theta: float = 47.0
+    sigma_d_km: float = 4.0
+    search_radius_km: float = 60.0
+    spacings_km: tuple[float, ...] = (3.0, 1.2, 0.5, 0.2)
+    window_cells: float = 3.0

@@ -1,0 +1,139 @@
+import csv
+import os
+import random
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+from qgis.core import QgsApplication, QgsProcessingContext, QgsProcessingFeedback, QgsProject, QgsVectorLayer
+from qgis.PyQt.QtCore import QVariant
+
+from relatum import classFactory
+from relatum.core.resources import RESOURCES
+
+from helpers import KELBY, away, invented_name
+
+settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
+settings.load_profile("seeded")
+
+ROOT = Path(__file__).resolve().parent.parent
+
+
+@pytest.fixture(scope="session")
+def root():
+    return ROOT
+
+
+@pytest.fixture(scope="session")
+def data():
+    folder = Path(os.environ.get("RELATUM_DATA", ROOT.parent / "shared" / "data"))
+    if not folder.is_dir():
+        pytest.skip("the corpora are absent; RELATUM_DATA names their folder")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def application(tmp_path_factory):
+    application = QgsApplication([], True, str(tmp_path_factory.mktemp("profile")))
+    application.initQgis()
+    from processing.core.Processing import Processing
+
+    Processing.initialize()
+    plugin = classFactory(None)
+    plugin.initProcessing()
+    yield application
+    QgsProject.instance().clear()
+    plugin.unload()
+
+
+@pytest.fixture
+def project(application):
+    yield QgsProject.instance()
+    QgsProject.instance().clear()
+
+
+@pytest.fixture
+def sample():
+    return {"INPUT": str(RESOURCES / "sample/specimens.csv"), "GAZETTEERS": [str(RESOURCES / "sample/gazetteer.csv")]}
+
+
+def rows_of(layer):
+    names = layer.fields().names()
+    return [
+        {
+            name: None if isinstance(cell, QVariant) else cell
+            for name, cell in zip(names, feature.attributes(), strict=True)
+        }
+        | {"geometry": feature.geometry()}
+        for feature in layer.getFeatures()
+    ]
+
+
+class Outcome(dict):
+    log = ""
+
+    def rows(self, output):
+        layer = self[output]
+        return rows_of(QgsVectorLayer(layer) if isinstance(layer, str) else layer)
+
+    def named(self, output="PLACES"):
+        return {row["name"]: row for row in self.rows(output)}
+
+
+@pytest.fixture
+def run(project):
+    """Runs an algorithm as a script does. Its main output goes to memory unless it is given."""
+    import processing
+
+    def run(name, **parameters):
+        algorithm = QgsApplication.processingRegistry().algorithmById(f"relatum:{name}")
+        main = algorithm.destinationParameterDefinitions()[0].name()
+        context, feedback = QgsProcessingContext(), QgsProcessingFeedback()
+        context.setProject(project)
+        parameters = {key: str(value) if isinstance(value, Path) else value for key, value in parameters.items()}
+        outcome = Outcome(
+            processing.run(algorithm, {main: "TEMPORARY_OUTPUT", **parameters}, feedback=feedback, context=context)
+        )
+        outcome.log = feedback.textLog()
+        return outcome
+
+    return run
+
+
+@pytest.fixture
+def table(tmp_path):
+    """Writes a CSV file from rows; the header defaults to a specimen table's."""
+
+    def table(rows, header=("locality", "decimalLatitude", "decimalLongitude"), name="table.csv"):
+        with (tmp_path / name).open("w", encoding="utf-8", newline="") as file:
+            csv.writer(file).writerows([header, *rows])
+        return str(tmp_path / name)
+
+    return table
+
+
+@pytest.fixture
+def listed_collection(table):
+    """Forty listed places whose specimens lie twice as far away as their labels say. Half have only two records."""
+    chance = random.Random(3)
+    specimens, gazetteer = [], []
+    for number in range(40):
+        name, origin = invented_name(chance), away(KELBY, 9 * number, 150)
+        gazetteer.append((name, *origin))
+        for heading, bearing in [("N", 0), ("E", 90), ("SW", 225)][: 1 + 2 * (number % 2)]:
+            specimens.append((f"3 km {heading} of {name}", *away(origin, bearing + chance.choice([-10, 10]), 6)))
+        specimens.append((f"near {name}", *away(origin, chance.uniform(0, 360), 2)))
+    return {
+        "INPUT": table(specimens, name="listed.csv"),
+        "GAZETTEERS": [table(gazetteer, ("name", "lat", "lon"), "names.csv")],
+    }
+
+
+@pytest.fixture
+def marked(table):
+    chance = random.Random(5)
+    names = [f"{invented_name(chance)} {chance.choice(['hut', 'creek'])}".lower() for _ in range(50)]
+    rows = [
+        (chance.choice(["2 km n of {}, wet slope", "scrub near {}", "{}, 3 mi e"]).format(name), name) for name in names
+    ]
+    return table(rows, ("locality", "names"), "marked.csv")

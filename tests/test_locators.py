@@ -1,0 +1,137 @@
+import random
+
+import numpy as np
+import pytest
+import shapely
+from hypothesis import given
+from hypothesis import strategies as st
+from pytest import approx
+
+from relatum.core.geodesy import to_plane
+from relatum.core.locate.surfaces import surface
+from relatum.core.pipeline.find_places import make_locator
+from relatum.core.progress import SILENT
+from relatum.core.settings import METHODS
+
+from helpers import KAUANGAROA, KAUANGAROA_RECORDS, KELBY, about, away, error_km, place_in, places_in
+
+
+def estimate(method, records, name="Kelby", **settings):
+    return make_locator(method, settings).locate([place_in(records, name)], SILENT)[0]
+
+
+def test_kauangaroa_matches_the_paper():
+    assert error_km(estimate("probabilistic", KAUANGAROA_RECORDS, "Kauangaroa"), KAUANGAROA) == approx(0.83, abs=0.05)
+    plain_reading = estimate("deterministic", KAUANGAROA_RECORDS, "Kauangaroa", distance_factor=1.0)
+    assert error_km(plain_reading, KAUANGAROA) == approx(0.52, abs=0.01)
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("truth", [KELBY, (-16.8, 179.999), (52.0, -179.995), (-77.85, 166.67), (-88.0, 10.0)])
+def test_every_method_works_anywhere(method, truth):
+    locator, place = make_locator(method), place_in(about("Kelby", truth), "Kelby")
+    (found,) = locator.locate([place], SILENT)
+    assert error_km(found, truth) < 0.3 and -180 <= found.longitude <= 180
+    for region in found.regions.values():
+        assert region.is_valid and np.hypot(*shapely.get_coordinates(region).T).max() <= found.radius_km + 1e-6
+    grid = surface(locator, place, found)
+    row, column = np.unravel_index(grid.values.argmax(), grid.values.shape)
+    assert (
+        error_km(found, (grid.north - (row + 0.5) * grid.cell_height, grid.west + (column + 0.5) * grid.cell_width))
+        < 0.5
+    )
+
+
+def test_an_empty_alr_names_just_the_constraints_that_clash():
+    records = [
+        ("east of Kelby", *away(KELBY, 90, 1)),
+        ("north of Kelby", *away(KELBY, 180, 1)),
+        ("south of Kelby", *away(KELBY, 0, 1)),
+    ]
+    found = estimate("deterministic", records)
+    assert (found.status, found.latitude, found.agreement) == ("clash", None, [None, False, False])
+    assert "r1" in found.remarks and "r2" in found.remarks and "r0" not in found.remarks
+
+
+@pytest.mark.parametrize("method", ["deterministic", "probabilistic"])
+def test_published_methods_drop_duplicates_and_listed_names(method):
+    records = about("Kelby")
+    extra = [(records[0][0], *away(KELBY, 0, 9)), ("by Kelby", *records[1][1:]), ("Kelby", *away(KELBY, 90, 9))]
+    assert estimate(method, records + extra).weights == [1] * 4 + [0] * 3
+    assert estimate(method, records + extra, drop_duplicates=False).weights == [1] * 6 + [0]
+    assert estimate(method, extra[2:]).status == "no evidence"
+
+
+@given(
+    st.floats(-85, 85),
+    st.floats(-180, 180),
+    st.sampled_from([("N", 0), ("SE", 135), ("WSW", 247.5)]),
+    st.integers(1, 40),
+)
+def test_one_offset_is_inverted_and_gets_honest_regions(latitude, longitude, heading, km):
+    truth = (min(latitude, 70), longitude) if latitude > 0 else (max(latitude, -70), longitude)
+    found = estimate("calibrated", [(f"{km} km {heading[0]} of Kelby", *away(truth, heading[1], km))])
+    assert error_km(found, truth) < 0.3 + 0.15 * km < found.radius_km
+    assert found.regions["95%"].buffer(1e-6).contains(found.regions["50%"])
+    assert shapely.contains_xy(found.regions["95%"], *to_plane(found.latitude, found.longitude, *truth))
+
+
+def test_a_wrong_coordinate_disagrees_and_does_not_move_the_point():
+    found = estimate("calibrated", [*about("Kelby"), ("near Kelby", -42.0013, 173.0021)])
+    assert error_km(found, KELBY) < 0.2 and found.agreement == [True] * 4 + [False]
+
+
+def test_copied_coordinates_count_once():
+    records = [*about("Kelby"), *((f"near Kelby, plot {n}", *away(KELBY, 90, 4), 3036) for n in range(30))]
+    found = estimate("calibrated", records)
+    assert error_km(found, KELBY) < 0.3 and sum(found.weights[4:]) < 1.5
+
+
+def test_one_trip_counts_less_than_as_many_collectors():
+    def total_weight(collectors):
+        records = [
+            ("near Kelby", *away(KELBY, 60 * n, 1), None, "", "", "", who, "1970-01-02")
+            for n, who in enumerate(collectors)
+        ]
+        return sum(estimate("calibrated", records).weights)
+
+    assert total_weight("AAAAAA") == approx(1) and total_weight("ABCDEF") > 2
+
+
+def test_more_evidence_gives_a_smaller_radius():
+    assert estimate("calibrated", about("Kelby")).radius_km < estimate("calibrated", about("Kelby")[3:]).radius_km
+
+
+def test_the_result_depends_on_neither_order_nor_company():
+    records = about("Kelby") + about("Dunmow", (-42, 172))
+    alone = estimate("calibrated", records[:4])
+    random.Random(1).shuffle(records)
+    places = places_in(records)
+    together = dict(
+        zip([place.name for place in places], make_locator("calibrated").locate(places, SILENT), strict=True)
+    )["Kelby"]
+    assert (together.latitude, together.longitude, together.radius_km) == approx(
+        (alone.latitude, alone.longitude, alone.radius_km), abs=1e-5
+    )
+
+
+def test_extended_features_get_footprints_inside_their_radius():
+    creek = estimate("calibrated", [("along Slate Creek", *away(KELBY, 45, km)) for km in range(9)], "Slate Creek")
+    hills = estimate("calibrated", [("Orrin Range", *away(KELBY, 60 * n, 8)) for n in range(6)], "Orrin Range")
+    assert (creek.footprint.geom_type, creek.footprint.length) == ("LineString", approx(8, abs=0.1))
+    assert hills.footprint.area > 100 and estimate("calibrated", about("Kelby")).footprint is None
+    for found in (creek, hills):
+        assert shapely.Point(0, 0).buffer(found.radius_km + 0.05).contains(found.footprint)
+
+
+def test_namesakes_are_two_places():
+    places = places_in(about("Slate Creek") + about("Slate Creek", away(KELBY, 90, 60)))
+    assert [len(place.mentions) for place in places] == [4, 4] and places[0].place_id != places[1].place_id
+    assert len(places_in(about("Slate Creek") + about("Slate Creek", away(KELBY, 90, 60)), gap_km=0)) == 1
+
+
+def test_spellings_merge_and_other_names_do_not():
+    spellings = ["Mount Rochfort", "Mt. Rochfort", "MT ROCHFORT", "Mt Rockfort", "Rochfort Peak"]
+    others = ["Rochfort Creek", "North Tarrow Hut", "South Tarrow Hut"]
+    places = places_in([(f"near {name}", *away(KELBY, 40 * n, 1)) for n, name in enumerate(spellings + others)])
+    assert sorted((place.variants for place in places), key=len)[-1] == spellings and len(places) == 4

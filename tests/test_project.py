@@ -1,0 +1,128 @@
+"""The layout, the ZIP and the commands in the README."""
+
+import ast
+import csv
+import os
+import shutil
+import subprocess
+import sys
+from configparser import ConfigParser
+from zipfile import ZipFile
+
+import pytest
+
+LAYERS = [
+    "names",
+    "records",
+    "gazetteer",
+    "text",
+    "locate",
+    "screen",
+    "georeference",
+    "llm",
+    "review",
+    "pipeline",
+    "evaluate",
+]
+
+
+def imports(path, root):
+    package = path.relative_to(root).parts[:-1]
+    for node in ast.walk(ast.parse(path.read_text())):
+        if isinstance(node, ast.Import):
+            yield from (alias.name.split(".") for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            base = package[: len(package) - node.level + 1] if node.level else ()
+            yield [*base, *(node.module or "").split(".")]
+
+
+def test_imports_run_one_way(root):
+    for path in (root / "core").rglob("*.py"):
+        own = path.relative_to(root).parts[1]
+        allowed = LAYERS[: LAYERS.index(own) + 1] if own in LAYERS else []
+        for module in imports(path, root):
+            assert module[0] not in ("qgis", "PyQt5", "PyQt6", "osgeo", "algorithms", "ui", "multiprocessing"), path
+            assert module[0] != "core" or module[1] not in LAYERS or module[1] in allowed, (path, module)
+
+
+def test_loading_the_plugin_needs_no_outside_package():
+    script = """
+import sys
+sys.modules.update(dict.fromkeys(["scipy", "shapely", "pyproj", "rapidfuzz", "charset_normalizer", "spacy"]))
+from qgis.core import *
+application = QgsApplication([], False)
+application.initQgis()
+import relatum
+plugin = relatum.classFactory(None)
+plugin.initProcessing()
+from relatum.core.resources import RESOURCES
+feedback = QgsProcessingFeedback()
+parameters = {"INPUT": str(RESOURCES / "sample/specimens.csv"), "PLACES": "memory:"}
+application.processingRegistry().algorithmById("relatum:findplaces").run(parameters, QgsProcessingContext(), feedback)
+print(feedback.textLog(), flush=True)
+"""
+    assert (
+        "Relatum needs the Python package"
+        in subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout
+    )
+
+
+@pytest.fixture(scope="module")
+def archive(root, tmp_path_factory):
+    return subprocess.check_output([root / "dev", "package", tmp_path_factory.mktemp("dist")], text=True).strip()
+
+
+def test_the_zip_meets_the_repositorys_rules(archive, tmp_path):
+    with ZipFile(archive) as zipped:
+        names = zipped.namelist()
+        metadata = ConfigParser(interpolation=None)
+        metadata.read_string(zipped.read("relatum/metadata.txt").decode())
+        zipped.extractall(tmp_path)
+    assert {"relatum/__init__.py", "relatum/LICENSE", f"relatum/{metadata['general']['icon']}"} <= set(names)
+    assert all(name.startswith("relatum/") and "/." not in name and "__pycache__" not in name for name in names)
+    for key in (
+        "name",
+        "description",
+        "version",
+        "qgisMinimumVersion",
+        "author",
+        "email",
+        "about",
+        "tracker",
+        "repository",
+    ):
+        assert metadata["general"][key]
+    bandit = subprocess.run(["bandit", "-q", "-r", tmp_path], capture_output=True, text=True)
+    assert bandit.returncode == 0, bandit.stdout
+
+
+def test_the_zip_runs_from_a_clean_profile(archive, tmp_path):
+    plugins = tmp_path / "profiles/default/python/plugins"
+    shutil.unpack_archive(archive, plugins)
+    paths = [path for path in os.environ["PYTHONPATH"].split(":") if "/profiles/" not in path]
+    options = {
+        "env": os.environ | {"QGIS_CUSTOM_CONFIG_PATH": str(tmp_path), "PYTHONPATH": ":".join(paths)},
+        "cwd": tmp_path,
+        "check": True,
+    }
+    subprocess.run(["qgis_process", "plugins", "enable", "relatum"], **options)
+    specimens = plugins / "relatum/resources/sample/specimens.csv"
+    subprocess.run(
+        [
+            "qgis_process",
+            "run",
+            "relatum:findplaces",
+            "--",
+            f"INPUT={specimens}",
+            "METHOD=probabilistic",
+            "PLACES=out.csv",
+        ],
+        **options,
+    )
+    with (tmp_path / "out.csv").open() as file:
+        assert ("Cabstand", "probabilistic") in [(row["name"], row["method"]) for row in csv.DictReader(file)]
+
+
+def test_the_demo(root, tmp_path):
+    assert "Cabstand" in subprocess.check_output([root / "dev", "demo", tmp_path], text=True)
+    assert all((tmp_path / f"relatum-demo.{suffix}").stat().st_size > 5000 for suffix in ("gpkg", "qgz", "png"))
