@@ -20,7 +20,7 @@ from qgis.core import (
     QgsVectorLayer,
     QgsVectorLayerFeatureSource,
 )
-from qgis.PyQt.QtCore import QDate, QDateTime, Qt, QTime, QVariant
+from qgis.PyQt.QtCore import QDate, QDateTime, QMetaType, Qt, QTime, QVariant
 
 from ..core.records.columns import Roles
 from ..core.records.table import DELIMITED_SUFFIXES, Row, Table
@@ -50,6 +50,7 @@ class LayerInput:
     def __init__(self, layer: Any, source: Any, get_features: Callable[[Any], Any], context: Any) -> None:
         self.path = _file_of(layer) if layer else None
         self._name, self._size, self._header = source.sourceName(), source.featureCount(), source.fields().names()
+        self._types = [_python_type(field) for field in source.fields()]
         self._get_features = get_features
         self._has_geometry = source.wkbType() != Qgis.WkbType.NoGeometry
         self._transform = QgsCoordinateTransform(
@@ -57,7 +58,7 @@ class LayerInput:
         )
 
     def table(self, roles: Roles, chosen: Iterable[str] = ()) -> Table:
-        return Table(self._name, self._header, self._rows(), self._size, self._has_geometry)
+        return Table(self._name, self._header, self._rows(), self._size, self._has_geometry, self._types)
 
     def _rows(self) -> Iterator[Row]:
         for feature in self._get_features(QgsFeatureRequest()):
@@ -92,6 +93,12 @@ class LayerInput:
 
 
 Input = FileInput | LayerInput
+
+
+def _python_type(field: Any) -> type:
+    if field.isNumeric():
+        return float if field.type() == QMetaType.Type.Double else int
+    return bool if field.type() == QMetaType.Type.Bool else str
 
 
 def _plain(cell: Any) -> Any:

@@ -10,7 +10,9 @@ from .job import Job
 from .parameters import SourceType, described, number, sink, tr
 
 if TYPE_CHECKING:
+    from ..core.locate.places import Locator
     from ..core.pipeline.place_tables import Located
+    from ..core.screen.verdicts import Candidate
 
 
 def place_outputs() -> Iterator[Any]:
@@ -43,7 +45,13 @@ def place_json_output() -> Any:
     return described(file, tr("The places and their inverted relations, in the paper's format."))
 
 
-def write_places(job: Job, results: "Sequence[Located]", progress: Progress) -> None:
+def locate_and_write(job: Job, candidates: "Sequence[Candidate]", locator: "Locator", progress: Progress) -> None:
+    from ..core.pipeline.find_places import locate
+
+    _write_places(job, locate(candidates, locator, progress.part(0, 0.5)), progress.part(0.5, 1))
+
+
+def _write_places(job: Job, results: "Sequence[Located]", progress: Progress) -> None:
     from ..core.pipeline import place_tables as tables
     from ..core.pipeline.place_json import write_place_json
     from .rasters import write_surfaces

@@ -1,28 +1,13 @@
-"""Lists the algorithms."""
+"""Registers the algorithms in the catalogue."""
+
+from importlib import import_module
+from pkgutil import iter_modules
 
 from qgis.core import QgsProcessingProvider
 from qgis.PyQt.QtGui import QIcon
 
+from . import catalogue
 from .base import ICON
-from .evaluate_places import EvaluatePlaces
-from .extract_mentions import ExtractMentions
-from .find_places import FindPlaces
-from .fit_model import FitModel
-from .locate import LocateCalibrated, LocateDeterministic, LocateProbabilistic
-from .screen_names import ScreenNames
-from .train_recogniser import TrainRecogniser
-
-ALGORITHMS = (
-    FindPlaces,
-    ExtractMentions,
-    ScreenNames,
-    LocateCalibrated,
-    LocateDeterministic,
-    LocateProbabilistic,
-    EvaluatePlaces,
-    FitModel,
-    TrainRecogniser,
-)
 
 
 class RelatumProvider(QgsProcessingProvider):
@@ -39,5 +24,7 @@ class RelatumProvider(QgsProcessingProvider):
         return ICON
 
     def loadAlgorithms(self) -> None:
-        for algorithm in ALGORITHMS:
-            self.addAlgorithm(algorithm())
+        for found in iter_modules(catalogue.__path__, f"{catalogue.__name__}."):
+            for member in vars(import_module(found.name)).values():
+                if hasattr(member, "identifier") and member.__module__ == found.name:
+                    self.addAlgorithm(member())

@@ -91,11 +91,20 @@ def locating() -> None:
 
 def _line(name: str, deterministic: Errors, published: Errors, ours: Errors) -> list[object]:
     return [
-        name, len(ours), f"{1 - ours.misses() / len(ours):.1%}", f"{(deterministic.misses() - published.misses()) / len(ours):.0%}",
-        f"{published.median():.2f}", f"{ours.median():.2f}", f"{published.median() / ours.median():.1f}x",
-        f"{ours.share_within(1):.0%}", f"{published.mean():.1f}", f"{ours.mean():.1f}", f"{ours.coverage():.1%}",
-        f"{ours.median_radius():.1f}", f"{ours.fixed_radius():.1f}",
-    ]  # fmt: skip
+        name,
+        len(ours),
+        f"{1 - ours.misses() / len(ours):.1%}",
+        f"{(deterministic.misses() - published.misses()) / len(ours):.0%}",
+        f"{published.median():.2f}",
+        f"{ours.median():.2f}",
+        f"{published.median() / ours.median():.1f}x",
+        f"{ours.share_within(1):.0%}",
+        f"{published.mean():.1f}",
+        f"{ours.mean():.1f}",
+        f"{ours.coverage():.1%}",
+        f"{ours.median_radius():.1f}",
+        f"{ours.fixed_radius():.1f}",
+    ]
 
 
 def reported(corpus: str, gazetteer: Gazetteer, rule: str = "location") -> list[bool]:

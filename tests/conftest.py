@@ -5,8 +5,15 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
-from qgis.core import QgsApplication, QgsProcessingContext, QgsProcessingFeedback, QgsProject, QgsVectorLayer
-from qgis.PyQt.QtCore import QVariant
+from qgis.core import (
+    QgsApplication,
+    QgsProcessingAlgRunnerTask,
+    QgsProcessingContext,
+    QgsProcessingFeedback,
+    QgsProject,
+    QgsVectorLayer,
+)
+from qgis.PyQt.QtCore import QEventLoop, QVariant
 
 from relatum import classFactory
 from relatum.core.resources import RESOURCES
@@ -137,3 +144,25 @@ def marked(table):
         (chance.choice(["2 km n of {}, wet slope", "scrub near {}", "{}, 3 mi e"]).format(name), name) for name in names
     ]
     return table(rows, ("locality", "names"), "marked.csv")
+
+
+@pytest.fixture
+def check_as_task(project):
+    """Runs an algorithm repeatedly in QGIS's worker threads, where some libraries crash, and then cancelled."""
+
+    def check(name, parameters):
+        algorithm = QgsApplication.processingRegistry().createAlgorithmById(f"relatum:{name}")
+        for _ in range(4):
+            context, feedback, loop, outcomes = QgsProcessingContext(), QgsProcessingFeedback(), QEventLoop(), []
+            context.setProject(project)
+            task = QgsProcessingAlgRunnerTask(algorithm, parameters, context, feedback)
+            task.executed.connect(lambda *outcome, outcomes=outcomes: outcomes.append(outcome))
+            task.executed.connect(loop.quit)
+            QgsApplication.taskManager().addTask(task)
+            loop.exec()
+            assert outcomes[0][0] and outcomes[0][1], feedback.textLog()
+        feedback = QgsProcessingFeedback()
+        feedback.cancel()
+        assert algorithm.run(parameters, QgsProcessingContext(), feedback)[0] == {}, name
+
+    return check

@@ -5,7 +5,6 @@ from pathlib import Path
 import pytest
 from qgis.core import (
     QgsApplication,
-    QgsProcessingAlgRunnerTask,
     QgsProcessingContext,
     QgsProcessingException,
     QgsProcessingFeatureSourceDefinition,
@@ -15,7 +14,6 @@ from qgis.core import (
     QgsProcessingModelChildParameterSource,
     QgsVectorLayer,
 )
-from qgis.PyQt.QtCore import QEventLoop
 
 from relatum.core.geodesy import distance_km
 from relatum.core.settings import METHODS
@@ -222,7 +220,7 @@ def test_the_steps_chain_in_a_model(sample, project):
 
 
 @pytest.fixture
-def every_algorithm(run, sample, tmp_path, listed_collection, marked):
+def place_algorithms(run, sample, tmp_path, listed_collection, marked):
     mentions = {"MENTIONS": run("extractmentions", **sample, OUTPUT=tmp_path / "mentions.gpkg")["OUTPUT"]}
     shapes = {"PLACES": MEMORY, "REGIONS": MEMORY, "EVIDENCE": MEMORY, "SURFACES": MEMORY, "SURFACE_COUNT": 2}
     return {
@@ -236,29 +234,14 @@ def every_algorithm(run, sample, tmp_path, listed_collection, marked):
     }
 
 
-def test_every_algorithm_has_help_and_survives_repeated_background_runs(every_algorithm, project):
-    algorithms = QgsApplication.processingRegistry().providerById("relatum").algorithms()
-    assert {algorithm.name() for algorithm in algorithms} == set(every_algorithm)
-    for algorithm in algorithms:
+def test_every_algorithm_has_help(application):
+    for algorithm in QgsApplication.processingRegistry().providerById("relatum").algorithms():
         assert algorithm.shortHelpString() and all(parameter.help() for parameter in algorithm.parameterDefinitions())
-        for _ in range(4):
-            context, feedback, loop, outcomes = QgsProcessingContext(), QgsProcessingFeedback(), QEventLoop(), []
-            context.setProject(project)
-            task = QgsProcessingAlgRunnerTask(algorithm, every_algorithm[algorithm.name()], context, feedback)
-            task.executed.connect(
-                lambda *outcome, outcomes=outcomes, loop=loop: (outcomes.append(outcome), loop.quit())
-            )
-            QgsApplication.taskManager().addTask(task)
-            loop.exec()
-            assert outcomes[0][0] and outcomes[0][1], feedback.textLog()
 
 
-def test_every_algorithm_stops_when_cancelled(every_algorithm):
-    for name, parameters in every_algorithm.items():
-        feedback = QgsProcessingFeedback()
-        feedback.cancel()
-        algorithm = QgsApplication.processingRegistry().createAlgorithmById(f"relatum:{name}")
-        assert algorithm.run(parameters, QgsProcessingContext(), feedback)[0] == {}, name
+def test_place_algorithms_survive_background_runs_and_cancel(place_algorithms, check_as_task):
+    for name, parameters in place_algorithms.items():
+        check_as_task(name, parameters)
 
 
 def test_a_semicolon_file_dropped_on_the_map_is_read_whole(run, project, tmp_path, sample):

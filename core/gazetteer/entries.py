@@ -8,6 +8,7 @@ from ..errors import RelatumError
 from ..progress import SILENT, Progress
 from ..records.columns import ADMIN_ROLES, POSITION_ROLES, Roles, describe_header, find_columns
 from ..records.coordinates import BadCoordinates, row_position
+from ..records.specimens import summarise
 from ..records.table import SkippedRow, Table, cell_text
 
 GAZETTEER_ROLES: Roles = {
@@ -70,5 +71,5 @@ def read_entries(
         others = tuple(filter(None, _VARIANT_SEPARATOR.split(variants))) if variants else ()
         entries.append(Entry(name, latitude, longitude, source, feature_type, state, county, others, row.shape))
     if not entries:
-        raise RelatumError(f"The gazetteer {table.name} has no row with both a name and usable coordinates.")
+        raise RelatumError(f"The gazetteer {table.name} has no usable row. {summarise(skipped) if skipped else ''}")
     return entries, skipped

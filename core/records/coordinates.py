@@ -2,9 +2,13 @@
 
 import math
 import re
+import unicodedata
 from typing import Any
 
 from .table import Row, cell_text
+
+NO_COORDINATES = "no coordinates"
+ZERO_COORDINATES = "coordinates are 0, 0"
 
 _NUMBER = r"\d+(?:[.,]\d+)?"
 _ANGLE = re.compile(
@@ -46,7 +50,9 @@ def parse_angle(value: Any, hemispheres: str) -> float:
         return number
     text = cell_text(value).lstrip("'").replace("−", "-").replace("–", "-")
     if is_blank(text):
-        raise BadCoordinates("no coordinates")
+        raise BadCoordinates(NO_COORDINATES)
+    if (number := parse_number(unicodedata.normalize("NFKC", text))) is not None:
+        return number
     match = _ANGLE.fullmatch(text)
     if not match:
         raise BadCoordinates("unreadable coordinates")
@@ -61,7 +67,7 @@ def parse_angle(value: Any, hemispheres: str) -> float:
 def checked_position(latitude: float, longitude: float) -> tuple[float, float]:
     """Longitudes may run from 0 to 360, as they do in Pacific data."""
     if latitude == 0 and longitude == 0:
-        raise BadCoordinates("coordinates are 0, 0")
+        raise BadCoordinates(ZERO_COORDINATES)
     if not (-90 <= latitude <= 90 and -180 <= longitude <= 360):
         raise BadCoordinates("coordinates out of range")
     # Rounding removes the noise of a reprojection, so that equal points stay equal.
@@ -73,6 +79,6 @@ def row_position(row: Row, columns: dict[str, int], prefer_columns: bool = False
     if row.position is not None and not prefer_columns:
         return checked_position(*row.position)
     if "latitude" not in columns or "longitude" not in columns:
-        raise BadCoordinates("no coordinates")
+        raise BadCoordinates(NO_COORDINATES)
     latitude, longitude = row.cells[columns["latitude"]], row.cells[columns["longitude"]]
     return checked_position(parse_angle(latitude, "NS"), parse_angle(longitude, "EWO"))

@@ -1,10 +1,12 @@
 """Turns a table into specimen records, and accounts for every row that it cannot use."""
 
 import html
+import math
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from ..errors import RelatumError
 from ..progress import SILENT, Progress
@@ -54,24 +56,34 @@ class ReadOptions:
     use_withheld: bool = False
 
 
+class Inspection(NamedTuple):
+    specimen: Specimen
+    unusable: str
+    """Why the record is no evidence whatever its coordinates, or ""."""
+    unplaced: str
+    """Why its coordinates are NaN, or ""."""
+
+
 class SpecimenReader:
     """Iterates over the usable rows, each with its specimen. The others gather in `skipped`."""
 
-    def __init__(self, table: Table, options: ReadOptions, needs_text: bool = True) -> None:
+    def __init__(
+        self, table: Table, options: ReadOptions, needs_text: bool = True, needs_position: bool = True
+    ) -> None:
         self.skipped: list[SkippedRow] = []
         self._table = table
         self._options = options
         self._needs_text = needs_text
-        self._columns = find_columns(table.header, SPECIMEN_ROLES, options.columns)
-        self._exclusion_columns = {role: self._columns[role] for role in EXCLUSION_ROLES if role in self._columns}
+        self.columns = find_columns(table.header, SPECIMEN_ROLES, options.columns)
+        self._exclusion_columns = {role: self.columns[role] for role in EXCLUSION_ROLES if role in self.columns}
         self._prefer_columns = bool(options.columns.get("latitude") or options.columns.get("longitude"))
         self._shared_text: dict[str, str] = {}
-        if needs_text and not self._columns.keys() & {"locality", "verbatim"}:
+        if needs_text and not self.columns.keys() & {"locality", "verbatim"}:
             raise RelatumError(
                 f"{table.name} has no locality column. Call it 'locality', or choose it under the advanced parameters. "
                 + describe_header(table.header)
             )
-        if not table.has_geometry and not self._columns.keys() >= {"latitude", "longitude"}:
+        if needs_position and not table.has_geometry and not self.columns.keys() >= {"latitude", "longitude"}:
             raise RelatumError(
                 f"{table.name} has no coordinates: it has no geometry, and no latitude and longitude columns. "
                 + describe_header(table.header)
@@ -96,22 +108,27 @@ class SpecimenReader:
         )
 
     def _specimen(self, row: Row) -> Specimen | None:
+        specimen, unusable, unplaced = self.inspect(row)
+        if unusable or unplaced:
+            self.skip(row, unusable or unplaced)
+            return None
+        return specimen
+
+    def inspect(self, row: Row) -> Inspection:
         description = self._description(row)
         marks = {
             role: text for role, column in self._exclusion_columns.items() if (text := cell_text(row.cells[column]))
         }
-        reason = row.fault or self._text_fault(description) or exclusion(marks, description, self._options.use_withheld)
-        if not reason:
-            try:
-                latitude, longitude = row_position(row, self._columns, self._prefer_columns)
-            except BadCoordinates as error:
-                reason = str(error)
-        if reason:
-            self.skip(row, reason)
-            return None
-        uncertainty = parse_metres(row.cells[self._columns["uncertainty"]]) if "uncertainty" in self._columns else None
+        unusable = (
+            row.fault or exclusion(marks, description, self._options.use_withheld) or self._text_fault(description)
+        )
+        try:
+            (latitude, longitude), unplaced = row_position(row, self.columns, self._prefer_columns), ""
+        except BadCoordinates as error:
+            latitude, longitude, unplaced = math.nan, math.nan, str(error)
+        uncertainty = parse_metres(row.cells[self.columns["uncertainty"]]) if "uncertainty" in self.columns else None
         context = (self._text(row, role) for role in ("country", "state", "county", "collector", "date"))
-        return Specimen(
+        specimen = Specimen(
             self._record_id(row),
             description,
             latitude,
@@ -119,6 +136,7 @@ class SpecimenReader:
             uncertainty if uncertainty and uncertainty > 0 else None,
             *(self._shared_text.setdefault(text, text) for text in context),
         )
+        return Inspection(specimen, unusable, unplaced)
 
     def _text_fault(self, description: str) -> str:
         if self._needs_text and not description:
@@ -128,7 +146,7 @@ class SpecimenReader:
         return ""
 
     def _text(self, row: Row, role: str) -> str:
-        text = cell_text(row.cells[self._columns[role]]) if role in self._columns else ""
+        text = cell_text(row.cells[self.columns[role]]) if role in self.columns else ""
         return "" if is_blank(text) else text
 
     def _description(self, row: Row) -> str:

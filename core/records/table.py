@@ -29,6 +29,8 @@ class Table:
     size: int = 0
     """About how many rows there are, for progress."""
     has_geometry: bool = False
+    types: Sequence[type] = ()
+    """Each column's type, where the source has types; otherwise all are text."""
 
 
 class SkippedRow(NamedTuple):

@@ -25,7 +25,7 @@ _TOKEN = re.compile(
 _ROUTE_WORDS = grammar_words("route number")
 _ALL_PHRASES = PHRASES | {phrase for phrase in _ROUTE_WORDS if " " in phrase}
 _LONGEST_PHRASE = max(phrase.count(" ") for phrase in _ALL_PHRASES) + 1
-_FOLLOWERS: dict[str, set[str]] = {}
+_FOLLOWERS: dict[str, set[str]] = {word: {"#"} for word in _ROUTE_WORDS}
 for _phrase in _ALL_PHRASES:
     _FOLLOWERS.setdefault(_phrase.split()[0], set()).add(_phrase.split()[1])
 _CACHED_WORDS = 500_000
@@ -66,8 +66,8 @@ def tokenise(text: str) -> Tokens:
     tokens = Tokens(text, words, bounds[:-1:2], bounds[1::2])
     openers = [
         position
-        for position, (word, following) in enumerate(zip(words, words[1:], strict=False))  # noqa: RUF007
-        if following.key in word.followers or word.key in _ROUTE_WORDS
+        for position, word in enumerate(words[:-1])
+        if word.followers and (words[position + 1].key in word.followers or word.key in _ROUTE_WORDS)
     ]
     removed = free = 0
     for opener in openers:

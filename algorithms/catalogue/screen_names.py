@@ -1,10 +1,10 @@
 from collections.abc import Iterator
 from typing import Any
 
-from . import parameters
-from .base import RelatumAlgorithm
-from .job import Job
-from .parameters import SourceType, tr
+from .. import parameters
+from ..base import RelatumAlgorithm
+from ..job import Job
+from ..parameters import SourceType, tr
 
 
 class ScreenNames(RelatumAlgorithm):
@@ -22,8 +22,8 @@ class ScreenNames(RelatumAlgorithm):
         yield parameters.skipped_output()
 
     def perform(self, job: Job) -> None:
-        from ..core.pipeline.find_places import screen_mentions
-        from ..core.pipeline.mention_tables import NAMES, SCREENED, ScreenedMention
+        from ...core.pipeline.find_places import screen_mentions
+        from ...core.pipeline.mention_tables import NAMES, SCREENED, ScreenedMention
 
         part = job.progress.part
         mentions, gazetteer = job.mentions(part(0, 0.3)).mentions, job.gazetteer(part(0.3, 0.4))

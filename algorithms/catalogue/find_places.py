@@ -1,13 +1,13 @@
 from collections.abc import Iterator
 from typing import Any
 
-from ..core.settings import METHODS
-from . import parameters
-from .base import RelatumAlgorithm
-from .job import Job
-from .method_parameters import locator, method_parameters
-from .parameters import tr
-from .place_outputs import place_outputs, write_places
+from ...core.settings import METHODS
+from .. import parameters
+from ..base import RelatumAlgorithm
+from ..job import Job
+from ..method_parameters import locator, method_parameters
+from ..parameters import tr
+from ..place_outputs import locate_and_write, place_outputs
 
 
 class FindPlaces(RelatumAlgorithm):
@@ -28,8 +28,8 @@ class FindPlaces(RelatumAlgorithm):
         yield parameters.skipped_output()
 
     def perform(self, job: Job) -> None:
-        from ..core.pipeline import find_places as steps
-        from ..core.pipeline.mention_tables import NAMES
+        from ...core.pipeline import find_places as steps
+        from ...core.pipeline.mention_tables import NAMES
 
         part = job.progress.part
         method = locator(job, job.value("METHOD"))
@@ -38,6 +38,5 @@ class FindPlaces(RelatumAlgorithm):
         mentions = steps.extract(specimens, gazetteer, job.value("SPACY_MODEL"), part(0.1, 0.35))
         settings = parameters.screen_settings(job)
         candidates = steps.screen_mentions(mentions, gazetteer, job.value("NAMESAKE_KM"), settings, part(0.35, 0.5))
-        results = steps.locate(candidates, method, part(0.5, 0.75))
-        job.write("NAMES", NAMES, lambda: candidates, part(0.75, 0.77))
-        write_places(job, results, part(0.77, 1))
+        job.write("NAMES", NAMES, lambda: candidates, part(0.5, 0.52))
+        locate_and_write(job, candidates, method, part(0.52, 1))

@@ -3,11 +3,11 @@ from typing import Any
 
 from qgis.core import QgsProcessingOutputNumber, QgsProcessingParameterFileDestination
 
-from . import parameters
-from .base import RelatumAlgorithm
+from .. import parameters
+from ..base import RelatumAlgorithm
+from ..job import Job
+from ..parameters import tr
 from .evaluate_places import known_places
-from .job import Job
-from .parameters import tr
 
 _PUBLISHED = {
     "s_near_km": tr("Proximity decay (km)"),
@@ -31,8 +31,8 @@ class FitModel(RelatumAlgorithm):
             self.addOutput(QgsProcessingOutputNumber(name.upper(), label))
 
     def perform(self, job: Job) -> None:
-        from ..core.evaluate.fitting import fit_published, fit_relation_model
-        from ..core.locate.relation_model import shipped_model
+        from ...core.evaluate.fitting import fit_published, fit_relation_model
+        from ...core.locate.relation_model import shipped_model
 
         pseudo = known_places(job, job.progress.part(0, 0.3))
         fitted_on = f"{len(pseudo):,} listed places of one collection, starting from the shipped model"

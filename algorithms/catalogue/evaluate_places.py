@@ -3,21 +3,21 @@ from typing import TYPE_CHECKING, Any
 
 from qgis.core import QgsProcessingParameterFileDestination
 
-from ..core.progress import Progress
-from ..core.settings import BENCHMARK_RELATIONS, METHODS
-from . import parameters
-from .base import RelatumAlgorithm
-from .job import Job
-from .method_parameters import locator, method_parameters
-from .parameters import SourceType, tr
-from .place_outputs import place_json_output
+from ...core.progress import Progress
+from ...core.settings import BENCHMARK_RELATIONS, METHODS
+from .. import parameters
+from ..base import RelatumAlgorithm
+from ..job import Job
+from ..method_parameters import locator, method_parameters
+from ..parameters import SourceType, tr
+from ..place_outputs import place_json_output
 
 if TYPE_CHECKING:
-    from ..core.evaluate.pseudo_places import PseudoPlace
+    from ...core.evaluate.pseudo_places import PseudoPlace
 
 
 def known_places(job: Job, progress: Progress) -> "list[PseudoPlace]":
-    from ..core.evaluate.pseudo_places import pseudo_places_in
+    from ...core.evaluate.pseudo_places import pseudo_places_in
 
     specimens, gazetteer = job.specimens(progress.part(0, 0.1)), job.gazetteer(progress.part(0.1, 0.2))
     return pseudo_places_in(
@@ -53,9 +53,9 @@ class EvaluatePlaces(RelatumAlgorithm):
         yield parameters.skipped_output()
 
     def perform(self, job: Job) -> None:
-        from ..core.evaluate.place_benchmark import benchmark_sets, run_trials
-        from ..core.evaluate.place_report import ERRORS, SCORES, error_rows, place_report
-        from ..core.pipeline.place_json import write_place_json
+        from ...core.evaluate.place_benchmark import benchmark_sets, run_trials
+        from ...core.evaluate.place_report import ERRORS, SCORES, error_rows, place_report
+        from ...core.pipeline.place_json import write_place_json
 
         part = job.progress.part
         locators = [locator(job, method) for method in job.value("METHODS")]

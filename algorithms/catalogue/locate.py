@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from typing import Any, ClassVar
 
-from . import parameters
-from .base import RelatumAlgorithm
-from .job import Job
-from .method_parameters import locator, method_parameters
-from .parameters import tr
-from .place_outputs import place_outputs, write_places
+from .. import parameters
+from ..base import RelatumAlgorithm
+from ..job import Job
+from ..method_parameters import locator, method_parameters
+from ..parameters import tr
+from ..place_outputs import locate_and_write, place_outputs
 
 
 class _Locate(RelatumAlgorithm):
@@ -24,12 +24,12 @@ class _Locate(RelatumAlgorithm):
         yield parameters.skipped_output()
 
     def perform(self, job: Job) -> None:
-        from ..core.pipeline.find_places import candidates_in, locate
+        from ...core.pipeline.find_places import candidates_in
 
         part = job.progress.part
         method = locator(job, self.method)
         candidates = candidates_in(job.mentions(part(0, 0.2)), job.value("NAMESAKE_KM"), part(0.2, 0.4))
-        write_places(job, locate(candidates, method, part(0.4, 0.7)), part(0.7, 1))
+        locate_and_write(job, candidates, method, part(0.4, 1))
 
 
 class LocateCalibrated(_Locate):

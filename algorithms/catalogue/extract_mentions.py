@@ -1,10 +1,10 @@
 from collections.abc import Iterator
 from typing import Any
 
-from . import parameters
-from .base import RelatumAlgorithm
-from .job import Job
-from .parameters import SourceType, tr
+from .. import parameters
+from ..base import RelatumAlgorithm
+from ..job import Job
+from ..parameters import SourceType, tr
 
 
 class ExtractMentions(RelatumAlgorithm):
@@ -20,8 +20,8 @@ class ExtractMentions(RelatumAlgorithm):
         yield parameters.skipped_output()
 
     def perform(self, job: Job) -> None:
-        from ..core.pipeline.find_places import extract
-        from ..core.pipeline.mention_tables import MENTIONS
+        from ...core.pipeline.find_places import extract
+        from ...core.pipeline.mention_tables import MENTIONS
 
         part = job.progress.part
         specimens, gazetteer = job.specimens(part(0, 0.1)), job.gazetteer(part(0.1, 0.2))

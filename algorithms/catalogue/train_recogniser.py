@@ -3,10 +3,10 @@ from typing import Any
 
 from qgis.core import QgsProcessingOutputNumber, QgsProcessingParameterFolderDestination, QgsProcessingParameterString
 
-from . import parameters
-from .base import RelatumAlgorithm
-from .job import Job
-from .parameters import tr
+from .. import parameters
+from ..base import RelatumAlgorithm
+from ..job import Job
+from ..parameters import tr
 
 
 class TrainRecogniser(RelatumAlgorithm):
@@ -30,7 +30,7 @@ class TrainRecogniser(RelatumAlgorithm):
         self.addOutput(QgsProcessingOutputNumber("F1_AFTER", tr("F1 after training")))
 
     def perform(self, job: Job) -> None:
-        from ..core.text.training import MARKED_ROLES, read_marked, train_recogniser
+        from ...core.text.training import MARKED_ROLES, read_marked, train_recogniser
 
         marked, skipped = read_marked(job.inputs["INPUT"][0].table(MARKED_ROLES))
         job.report_skipped(skipped)

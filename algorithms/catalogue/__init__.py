@@ -1,0 +1,1 @@
+"""One algorithm a file. The provider registers every one that it finds here."""
