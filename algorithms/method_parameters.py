@@ -71,6 +71,6 @@ def method_settings(job: "Job", method: str) -> dict[str, Any]:
 
 
 def locator(job: "Job", method: str) -> "Locator":
-    from ..core.pipeline.find_places import make_locator
+    from ..core.pipeline.locators import make_locator
 
     return make_locator(method, method_settings(job, method))

@@ -11,7 +11,8 @@ from relatum.core.geodesy import cartesian
 from relatum.core.locate.calibrated import CalibratedLocator
 from relatum.core.locate.places import Locator, Place
 from relatum.core.names.folding import fold
-from relatum.core.pipeline.find_places import extract, make_locator, screen_mentions
+from relatum.core.pipeline.find_places import extract, screen_mentions
+from relatum.core.pipeline.locators import make_locator
 from relatum.core.progress import SILENT
 from relatum.core.screen.verdicts import UNLISTED
 from relatum.core.settings import BENCHMARK_RELATIONS, NAMESAKE_GAP_KM, ScreenSettings

@@ -9,7 +9,7 @@ from pytest import approx
 
 from relatum.core.geodesy import to_plane
 from relatum.core.locate.surfaces import surface
-from relatum.core.pipeline.find_places import make_locator
+from relatum.core.pipeline.locators import make_locator
 from relatum.core.progress import SILENT
 from relatum.core.settings import METHODS
 

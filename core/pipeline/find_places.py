@@ -1,19 +1,12 @@
 """The main job and its steps: extract, screen, locate."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
-from pathlib import Path
-from typing import Any
+from collections.abc import Iterable, Sequence
 
-from ..errors import RelatumError
 from ..gazetteer.entries import Entry, read_entries
 from ..gazetteer.index import Gazetteer
-from ..locate.calibrated import CalibratedLocator
-from ..locate.deterministic import DeterministicLocator
 from ..locate.grouping import group_places
 from ..locate.places import Locator, Place
-from ..locate.probabilistic import ProbabilisticLocator
-from ..locate.relation_model import load_model
 from ..progress import Progress
 from ..records.coordinates import parse_number
 from ..records.specimens import Specimen
@@ -21,24 +14,12 @@ from ..records.table import SkippedRow, Table, cell_text
 from ..screen.confidence import priority
 from ..screen.screening import screen
 from ..screen.verdicts import OUTCOMES, UNLISTED, Candidate, Verdict
-from ..settings import METHODS, ScreenSettings
+from ..settings import ScreenSettings
 from ..text.grammar_recogniser import GrammarRecogniser
 from ..text.mentions import Mention, extract_mentions
 from ..text.spacy_recogniser import SpacyRecogniser
 from .mention_tables import MentionTable
 from .place_tables import Located
-
-
-def make_locator(method: str, settings: Mapping[str, Any] | None = None) -> Locator:
-    """`settings` are the locator's own fields; `model` is a path."""
-    settings = dict(settings or {})
-    if method == "calibrated":
-        return CalibratedLocator(load_model(Path(settings["model"]))) if settings.get("model") else CalibratedLocator()
-    if method == "deterministic":
-        return DeterministicLocator(**settings)
-    if method == "probabilistic":
-        return ProbabilisticLocator(**settings)
-    raise RelatumError(f"'{method}' is not a method. Choose from: {', '.join(METHODS)}.")
 
 
 def read_gazetteers(

@@ -1,0 +1,1 @@
+"""The review dock, its map tools and the other widgets."""
