@@ -1,6 +1,7 @@
 """One run of an algorithm: its parameter values, its inputs and its outputs."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from ..core.gazetteer.index import Gazetteer
     from ..core.pipeline.mention_tables import MentionTable
     from ..core.pipeline.outputs import Output
+    from ..core.pipeline.whole_tables import WholeTable
     from ..core.records.specimens import ReadOptions, Specimen
 
 
@@ -61,15 +63,26 @@ class Job:
         definition = self.algorithm.parameterDefinition(name)
         return bool(definition.flags() & definition.Flag.FlagOptional)
 
-    def specimens(self, progress: Progress) -> "list[Specimen]":
+    def specimens(self, progress: Progress, name: str = "INPUT") -> "list[Specimen]":
         from ..core.records.specimens import SPECIMEN_ROLES, read_specimens
 
         options = self._read_options()
+        if name != "INPUT":  # The chosen columns are the input's.
+            options = replace(options, columns={})
         specimens, skipped = read_specimens(
-            self.inputs["INPUT"][0].table(SPECIMEN_ROLES, options.columns.values()), options, progress
+            self.inputs[name][0].table(SPECIMEN_ROLES, options.columns.values()), options, progress
         )
         self.report_skipped(skipped)
         return specimens
+
+    def whole_table(self, progress: Progress, needs_position: bool = False) -> "WholeTable":
+        from ..core.pipeline.whole_tables import read_whole
+        from ..core.records.specimens import SPECIMEN_ROLES
+
+        options = self._read_options()
+        return read_whole(
+            self.inputs["INPUT"][0].table(SPECIMEN_ROLES, options.columns.values()), options, progress, needs_position
+        )
 
     def mentions(self, progress: Progress) -> "MentionTable":
         from ..core.pipeline.mention_tables import MENTION_ROLES, read_mentions

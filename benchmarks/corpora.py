@@ -64,3 +64,8 @@ def print_table(header: Iterable[str], lines: Iterable[Iterable[object]]) -> Non
     for line in (header, ["---"] * len(header), *lines):
         print("| " + " | ".join(map(str, line)) + " |", flush=True)
     print()
+
+
+def split(corpus: str, name: str) -> list[Specimen]:
+    chosen = {row["occurrenceID"] for row in rows(DATA / corpus / "specimens.csv") if row["split"] == name}
+    return [specimen for specimen in specimens(corpus) if specimen.record_id in chosen]

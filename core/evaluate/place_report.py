@@ -1,7 +1,6 @@
 """The report and tables of a comparison of locators."""
 
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
 import shapely
@@ -9,8 +8,8 @@ import shapely
 from ..geodesy import to_plane
 from ..pipeline.outputs import Column, Output
 from .place_benchmark import Trial
-from .report import Report, km, percent
-from .scores import Errors
+from .report import Report
+from .score_columns import finite, score_columns, shown
 
 _PROTOCOLS = {
     "standard": "Every record counts.",
@@ -19,14 +18,16 @@ _PROTOCOLS = {
 }
 
 
-def _figure(name: str, figure: Callable[[Errors], float], help_: str) -> Column:
-    return Column(name, float, lambda trial: _finite(figure(trial.errors)), help_)
-
-
-def _finite(value: float) -> float | None:
-    return round(float(value), 4) if np.isfinite(value) else None
-
-
+_FIGURES = [
+    "meanKm",
+    "medianKm",
+    "within1Km",
+    "within161Km",
+    "noEstimate",
+    "coverage",
+    "medianRadiusKm",
+    "fixedRadiusKm",
+]
 _TRIAL_COLUMNS = [
     Column("protocol", str, lambda trial: trial.protocol, "`standard` or `strict`."),
     Column("method", str, lambda trial: trial.method, "The locator."),
@@ -36,14 +37,7 @@ SCORES = Output(
     [
         *_TRIAL_COLUMNS,
         Column("places", int, lambda trial: len(trial.errors), "How many were tried."),
-        Column("noEstimate", int, lambda trial: trial.errors.misses(), "How many got no estimate."),
-        _figure("meanKm", Errors.mean, "Of the places that got an estimate."),
-        _figure("medianKm", Errors.median, "No estimate counts as infinitely wrong; empty if most had none."),
-        _figure("within1Km", lambda errors: errors.share_within(1), "A@1."),
-        _figure("within161Km", lambda errors: errors.share_within(161), "A@161."),
-        _figure("coverage", Errors.coverage, "The share of stated radii that hold the listed point."),
-        _figure("medianRadiusKm", Errors.median_radius, "The median stated radius."),
-        _figure("fixedRadiusKm", Errors.fixed_radius, "The one radius with the same coverage."),
+        *score_columns(_FIGURES),
     ],
 )
 ERRORS = Output(
@@ -55,8 +49,8 @@ ERRORS = Output(
             "relationType", str, lambda row: str(row[0].relation_types[row[1]]), "The kinds of relation that cite it."
         ),
         Column("records", int, lambda row: row[0].places[row[1]].place.records, "How many records cite it."),
-        Column("errorKm", float, lambda row: _finite(row[0].errors.km[row[1]]), "Empty with no estimate."),
-        Column("radiusKm", float, lambda row: _finite(row[0].errors.radii_km[row[1]]), "The stated radius."),
+        Column("errorKm", float, lambda row: finite(row[0].errors.km[row[1]]), "Empty with no estimate."),
+        Column("radiusKm", float, lambda row: finite(row[0].errors.radii_km[row[1]]), "The stated radius."),
     ],
     "Point",
     lambda rows: shapely.points([(trial.places[at].longitude, trial.places[at].latitude) for trial, at in rows]),
@@ -84,26 +78,8 @@ def place_report(trials: Sequence[Trial], seed: int) -> str:
 
 
 def _add_protocol(report: Report, trials: Sequence[Trial], seed: int) -> None:
-    figures: dict[str, tuple[Callable[[Errors], float], Callable[[float], str]]] = {
-        "Mean error (km)": (Errors.mean, km),
-        "Median error (km)": (Errors.median, km),
-        "A@1": (lambda errors: errors.share_within(1), percent),
-        "A@161": (lambda errors: errors.share_within(161), percent),
-        "Inside the stated radius": (Errors.coverage, percent),
-    }
-    rows: list[list[Any]] = [
-        [
-            name,
-            *(f"{show(figure(t.errors))} ({' to '.join(map(show, t.errors.interval(figure, seed)))})" for t in trials),
-        ]
-        for name, (figure, show) in figures.items()
-    ]
-    rows.append(["Median stated radius (km)", *(km(trial.errors.median_radius()) for trial in trials)])
-    rows.append(["Fixed radius with that coverage (km)", *(km(trial.errors.fixed_radius()) for trial in trials)])
-    rows.append(["No estimate", *(trial.errors.misses() for trial in trials)])
-    report.table(["", *(trial.method for trial in trials)], rows)
-
     errors = {trial.method: trial.errors for trial in trials}
+    report.comparison(errors, _FIGURES, seed)
     report.error_curves(errors)
     report.paragraph("Calibration: how often the regions, and then the radii, held the listed point.")
     by_region = {trial.method: ([0.5, 0.95], shares) for trial in trials if (shares := _region_coverage(trial))}
@@ -112,7 +88,7 @@ def _add_protocol(report: Report, trials: Sequence[Trial], seed: int) -> None:
     report.table(
         ["Relations found", "Method", "Places", "Mean error (km)", "Median error (km)", "No estimate"],
         [
-            [kind, trial.method, len(part), km(part.mean()), km(part.median()), part.misses()]
+            [kind, trial.method, len(part), shown("meanKm", part), shown("medianKm", part), part.misses()]
             for kind in sorted(set(trials[0].relation_types), key=len)
             for trial in trials
             for part in [trial.errors.where(trial.relation_types == kind)]

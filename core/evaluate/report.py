@@ -1,7 +1,6 @@
 """Builds a self-contained HTML report."""
 
 import io
-import math
 from collections.abc import Iterable, Mapping, Sequence
 from html import escape
 
@@ -9,6 +8,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from .score_columns import FIGURES, shown
 from .scores import Errors
 
 _STYLE = """
@@ -35,6 +35,18 @@ class Report:
         lines += ["".join(f"<td>{escape(str(cell))}</td>" for cell in row) for row in rows]
         self._parts.append("<table>" + "".join(f"<tr>{line}</tr>\n" for line in lines) + "</table>")
 
+    def comparison(self, errors: Mapping[str, Errors], figures: Sequence[str], seed: int) -> None:
+        """A column for each method."""
+
+        def cell(name: str, series: Errors) -> str:
+            figure = FIGURES[name]
+            if not figure.has_interval:
+                return shown(name, series)
+            return f"{shown(name, series)} ({' to '.join(map(figure.show, series.interval(figure.of, seed)))})"
+
+        rows = [[FIGURES[name].label, *(cell(name, series) for series in errors.values())] for name in figures]
+        self.table(["", *errors], [["Cases", *map(len, errors.values())], *rows])
+
     def error_curves(self, errors: Mapping[str, Errors]) -> None:
         figure, axes = _chart("Error (km)", "Share within that error")
         limits = np.geomspace(0.01, 200, 200)
@@ -58,9 +70,10 @@ class Report:
         """Honest radii hold the truth as often when they are small as when they are large."""
         coverages = {}
         for label, series in errors.items():
-            answered = series.answered
+            answered = series.with_radius
             fifths = [answered.where(part) for part in np.array_split(answered.radii_km.argsort(), 5)]
-            coverages[label] = (range(1, 6), [fifth.coverage() for fifth in fifths])
+            if len(answered):
+                coverages[label] = (range(1, 6), [fifth.coverage() for fifth in fifths])
         self.calibration(
             coverages, "Fifths of the answers, from the smallest stated radii to the largest", ([1, 5], [0.95, 0.95])
         )
@@ -85,11 +98,3 @@ def _chart(across: str, up: str) -> tuple[Figure, Axes]:
     axes = figure.add_subplot(xlabel=across, ylabel=up, ylim=(0, 1.02))
     axes.grid(alpha=0.3)
     return figure, axes
-
-
-def km(value: float) -> str:
-    return f"{value:.2f}" if math.isfinite(value) else "∞" if value > 0 else "–"
-
-
-def percent(value: float) -> str:
-    return f"{value:.1%}" if math.isfinite(value) else "–"

@@ -1,11 +1,11 @@
 """Figures of merit for estimates whose true positions are known."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from ..geodesy import Array
+from ..geodesy import Array, distance_km
 
 _RESAMPLES = 1000
 
@@ -22,6 +22,12 @@ class Errors:
 
     def where(self, chosen: Array) -> "Errors":
         return Errors(self.km[chosen], self.radii_km[chosen])
+
+    @classmethod
+    def between(cls, cells: Sequence[Sequence[float | None]]) -> "Errors":
+        """Each row has an estimate's latitude and longitude, the true ones, and the stated radius."""
+        *ends, radii = np.array(cells, dtype=float).reshape(-1, 5).T
+        return cls(np.nan_to_num(distance_km(*ends), nan=np.inf), radii)
 
     @classmethod
     def pooled(cls, parts: "list[Errors]") -> "Errors":
@@ -45,16 +51,21 @@ class Errors:
     def share_within(self, km: float) -> float:
         return _over(np.mean, self.km <= km)
 
+    @property
+    def with_radius(self) -> "Errors":
+        return self.where(np.isfinite(self.km) & np.isfinite(self.radii_km))
+
     def coverage(self) -> float:
-        """The share of answers whose stated radius holds the true position."""
-        return _over(np.mean, self.answered.km <= self.answered.radii_km)
+        """The share of stated radii that hold the true position."""
+        stated = self.with_radius
+        return _over(np.mean, stated.km <= stated.radii_km)
 
     def median_radius(self) -> float:
-        return _over(np.median, self.answered.radii_km)
+        return _over(np.median, self.with_radius.radii_km)
 
     def fixed_radius(self) -> float:
         """The one radius that, given to every answer, would hold as many as the stated radii do."""
-        return _over(lambda km: np.quantile(km, self.coverage()), self.answered.km)
+        return _over(lambda km: np.quantile(km, self.coverage()), self.with_radius.km)
 
     def interval(self, figure: "Callable[[Errors], float]", seed: int) -> tuple[float, float]:
         """The 95% bootstrap interval."""

@@ -1,5 +1,6 @@
 """Mentions as the numbers that the calibrated model reads."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -7,7 +8,8 @@ import numpy as np
 
 from ..geodesy import Array, cartesian, from_cartesian, to_plane
 from ..names.keys import AREA_KINDS, LINE_KINDS, name_parts
-from ..text.mentions import Mention
+from ..records.specimens import Specimen
+from ..text.mentions import Mention, Reading
 from ..text.relations import RELATIONS
 from .inversion import implied_positions, specimen_positions
 from .namesakes import group_medians, link
@@ -19,6 +21,7 @@ PLAIN, DIRECTION, OFFSET, DISTANCE = range(4)
 # Radii that tools write by default, and placeholders for "unknown".
 STOCK_RADII_M = (301, 3036, 999, 9999, 99999)
 _SAME_SPOT_KM = 0.06
+_TYPICAL_SITES = 4
 _RELATION_GROUPS = {
     "near": ("near", "behind", "opposite"),
     "at": ("at", "top"),
@@ -65,11 +68,7 @@ def gather_evidence(places: Sequence[Place]) -> Evidence:
     origins = from_cartesian(np.array([place.centre for place in places]))
     latitudes, longitudes = specimen_positions(mentions)
     east, north = to_plane(origins[0][owner], origins[1][owner], latitudes, longitudes)
-    bearing = np.array([mention.reading.bearing for mention in mentions], dtype=float)
-    distance = np.array([mention.reading.distance_km or 0.0 for mention in mentions])
-    has_bearing = ~np.isnan(bearing)
-    family = np.where(distance > 0, np.where(has_bearing, OFFSET, DISTANCE), np.where(has_bearing, DIRECTION, PLAIN))
-    bearing = np.nan_to_num(bearing)
+    bearing, distance, family, heading = _measures([mention.reading for mention in mentions])
 
     spot = link(np.column_stack([east, north]) / _SAME_SPOT_KM, owner)
     claim = _numbered(spot, family, bearing, distance)
@@ -79,9 +78,31 @@ def gather_evidence(places: Sequence[Place]) -> Evidence:
         | _record_traits(mentions, rounding, claim)
         | _place_traits(places, mentions, owner, spot)
     )
-    heading = np.sin(np.radians(bearing)) + 1j * np.cos(np.radians(bearing))
     site = _sites(mentions, owner, spot, family)
     return Evidence(owner, origins, east + 1j * north, heading, distance, rounding, family, traits, site, claim)
+
+
+def evidence_about(cited: Sequence[tuple[Specimen, Reading]], kinds: Sequence[str], doubts_km: Array) -> Evidence:
+    """For the reverse question: each row's place is known, to within its doubt, and its specimen is not."""
+    mentions = [Mention(*pair) for pair in cited]
+    bearing, distance, family, heading = _measures([reading for _, reading in cited])
+    rows, zeros = np.arange(len(cited)), np.zeros(len(cited))
+    traits = defaultdict(lambda: zeros, _text_traits(mentions, bearing, distance) | _kind_traits(kinds))
+    traits["sites"] = zeros + np.log(_TYPICAL_SITES)
+    return Evidence(rows, (zeros, zeros), zeros + 0j, heading, distance, doubts_km / 2, family, traits, rows, rows)
+
+
+def _measures(readings: Sequence[Reading]) -> tuple[Array, Array, Array, Array]:
+    bearing = np.array([reading.bearing for reading in readings], dtype=float)
+    distance = np.array([reading.distance_km or 0.0 for reading in readings])
+    has_bearing = ~np.isnan(bearing)
+    family = np.where(distance > 0, np.where(has_bearing, OFFSET, DISTANCE), np.where(has_bearing, DIRECTION, PLAIN))
+    bearing = np.nan_to_num(bearing)
+    return bearing, distance, family, np.sin(np.radians(bearing)) + 1j * np.cos(np.radians(bearing))
+
+
+def _kind_traits(kinds: Sequence[str]) -> dict[str, Array]:
+    return {name: np.array([kind in group for kind in kinds]) for name, group in _KIND_GROUPS.items()}
 
 
 def _numbered(*columns: Array) -> Array:
@@ -171,7 +192,7 @@ def _record_traits(mentions: Sequence[Mention], rounding: Array, claim: Array) -
 
 def _place_traits(places: Sequence[Place], mentions: Sequence[Mention], owner: Array, spot: Array) -> dict[str, Array]:
     kinds = [name_parts(place.key).kind for place in places]
-    traits = {name: np.array([kind in group for kind in kinds])[owner] for name, group in _KIND_GROUPS.items()}
+    traits = {name: values[owner] for name, values in _kind_traits(kinds).items()}
     distinct = np.unique(spot, return_index=True)[1]
     sites = np.bincount(owner[distinct])
     centres = np.array([place.centre for place in places])

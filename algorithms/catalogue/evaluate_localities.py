@@ -1,0 +1,91 @@
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+from qgis.core import QgsProcessingParameterFileDestination
+
+from .. import parameters
+from ..base import RelatumAlgorithm
+from ..georeference_methods import METHODS, OFFLINE_METHODS, georeferencer, georeferencer_parameters
+from ..job import Job
+from ..knowledge import grid_transform, knowledge_parameters, optional_table, survey_layer
+from ..parameters import tr
+
+EXPERIMENTS = ("description length", "training size", "regions", "distances removed", "folds")
+
+
+class EvaluateLocalities(RelatumAlgorithm):
+    identifier, title, section = "evaluatelocalities", tr("Evaluate the georeferencers"), "tuning"
+
+    def declare(self) -> Iterator[Any]:
+        help_ = tr(
+            "Records with coordinates. A 'split' column of train and test is followed; otherwise 15% are held out."
+        )
+        yield parameters.table("INPUT", tr("Georeferenced specimens"), help_)
+        yield from knowledge_parameters()
+        methods = parameters.choice("METHODS", tr("Methods"), tr("The georeferencers to compare."), METHODS, many=True)
+        methods.setDefaultValue(list(OFFLINE_METHODS))
+        yield methods
+        yield parameters.choice(
+            "EXPERIMENTS", tr("Experiments"), tr("Most of them learn again, and so take time."), EXPERIMENTS, many=True
+        )
+        yield optional_table(
+            "PREDICTIONS",
+            tr("Another tool's predictions"),
+            tr("Record IDs with coordinates, and an uncertainty if it gives one."),
+        )
+        yield parameters.number(
+            "TEST_ROWS", tr("Most rows to place in each case"), tr("More are sampled down to this."), 2000, 1, 1e7
+        )
+        yield parameters.number("FOLDS", tr("Folds"), tr("For cross-validation."), 5, 2, 20)
+        yield parameters.number(
+            "SEED", tr("Seed"), tr("Fixes the split, the samples and the intervals."), 0, 0, 2**31 - 1
+        )
+        yield from georeferencer_parameters()
+        report = QgsProcessingParameterFileDestination("REPORT", tr("Report"), "HTML (*.html)")
+        yield parameters.described(report, tr("Tables, error curves and a calibration plot."))
+        yield parameters.sink("SCORES", tr("Scores"), tr("One row for each method in each case."), optional=True)
+        yield parameters.skipped_output()
+
+    def perform(self, job: Job) -> None:
+        from ...core.evaluate import locality_benchmark as benchmark
+        from ...core.evaluate.locality_report import SCORES, locality_report
+        from ...core.georeference.knowledge import Knowledge, read_all
+        from ...core.records.specimens import SPECIMEN_ROLES
+
+        part = job.progress.part
+        table, gazetteer = job.whole_table(part(0, 0.02), needs_position=True), job.gazetteer(part(0.02, 0.05))
+        job.report_skipped(table.skipped())
+        seed, most, experiments = job.value("SEED"), job.value("TEST_ROWS"), job.value("EXPERIMENTS")
+        records = table.evidence
+        main = benchmark.hold_out(records, benchmark.stated_splits(table), seed, most)
+        cases = [
+            main,
+            *(
+                case
+                for name in experiments
+                for case in benchmark.experiment_cases(name, main, records, job.value("FOLDS"), seed, most)
+            ),
+        ]
+        readings = read_all([*records, *(record for case in cases for record in case.test)], gazetteer, part(0.05, 0.1))
+        learn = partial(
+            Knowledge,
+            gazetteer=gazetteer,
+            readings=readings,
+            transform=grid_transform(job),
+            survey_layer=survey_layer(job),
+        )
+        scores = benchmark.run_cases(cases, job.value("METHODS"), learn, partial(georeferencer, job), part(0.1, 0.97))
+        scores += [
+            benchmark.score_predictions(source.table(SPECIMEN_ROLES), main, records)
+            for source in job.inputs["PREDICTIONS"]
+        ]
+        for score in [score for score in scores if score.experiment == benchmark.HELD_OUT]:
+            job.progress.inform(
+                f"{score.method}: median error {score.errors.median():.2f} km on {len(score.errors):,} records."
+            )
+            scores += benchmark.by_length(score) if "description length" in experiments else []
+        if path := job.destination("REPORT"):
+            path.write_text(locality_report(scores, len(main.training), seed), encoding="utf-8")
+        job.write("SCORES", SCORES, lambda: scores, part(0.97, 1))
+        job.write_skipped()

@@ -1,0 +1,67 @@
+from collections.abc import Iterator
+from typing import Any
+
+from .. import parameters
+from ..base import RelatumAlgorithm
+from ..georeference_methods import METHODS, georeferencer, georeferencer_parameters
+from ..job import Job
+from ..knowledge import grid_transform, knowledge_parameters, optional_table, survey_layer
+from ..parameters import SourceType, tr
+
+
+class GeoreferenceLocalities(RelatumAlgorithm):
+    identifier, title, section = "georeferencelocalities", tr("Georeference localities"), "jobs"
+
+    def declare(self) -> Iterator[Any]:
+        yield parameters.table(
+            "INPUT", tr("Specimens"), tr("Rows without coordinates get them. Rows with coordinates are learned from.")
+        )
+        yield optional_table("REFERENCE", tr("Reference records"), tr("More georeferenced records to learn from."))
+        yield from knowledge_parameters()
+        yield parameters.choice(
+            "METHOD", tr("Method"), tr("Ranked is the most accurate. The others are the paper's."), METHODS
+        )
+        help_ = tr(
+            "Calibrated holds the truth 95 times in 100. The Calculator's applies where the gazetteer gives "
+            "the feature's extent."
+        )
+        yield parameters.choice("RADIUS", tr("Uncertainty"), help_, ("calibrated", "calculator"), advanced=True)
+        help_ = tr(
+            "Each is worked out without its own coordinates. Only the ranked method does this. Turn it off for speed."
+        )
+        yield parameters.switch("PROPOSE", tr("Propose positions for rows that have coordinates"), help_, True)
+        help_ = tr("Places them where they were kept, never where their seed or stock came from.")
+        yield parameters.switch("CULTIVATED", tr("Georeference cultivated and captive records"), help_, False)
+        yield from georeferencer_parameters()
+        yield parameters.sink(
+            "OUTPUT",
+            tr("Georeferenced records"),
+            tr("Every input row and column, with the georeferences."),
+            SourceType.VectorPoint,
+        )
+        yield parameters.skipped_output()
+
+    def perform(self, job: Job) -> None:
+        from ...core.georeference.knowledge import Knowledge, read_all
+        from ...core.pipeline import georeference_records as batch
+
+        part = job.progress.part
+        name = job.value("METHOD")
+        settings = batch.BatchSettings(
+            job.value("PROPOSE") and name == "ranked", job.value("CULTIVATED"), job.value("RADIUS") == "calculator"
+        )
+        table = job.whole_table(part(0, 0.03))
+        reference = batch.joined(
+            table.evidence, job.specimens(part(0.03, 0.05), "REFERENCE") if job.inputs["REFERENCE"] else []
+        )
+        gazetteer = job.gazetteer(part(0.05, 0.1))
+        questions = [batch.question_for(record, settings) for record in table.records]
+        readings = read_all([*reference, *filter(None, questions)], gazetteer, part(0.1, 0.2))
+        knowledge = Knowledge(reference, gazetteer, readings, grid_transform(job), survey_layer(job))
+        method = georeferencer(job, name, knowledge)
+        if name == "ranked":
+            knowledge.learn(part(0.2, 0.4))
+        answers = batch.answer_all(questions, method, reference, part(0.4, 0.9))
+        output, rows = batch.filled_table(table, answers, method.protocol, settings, part(0.9, 0.93))
+        job.write("OUTPUT", output, lambda: rows, part(0.93, 1))
+        job.write_skipped()

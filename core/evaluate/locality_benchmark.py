@@ -1,0 +1,190 @@
+"""Holds out georeferenced rows and scores georeferencers on them, in the second paper's experiments."""
+
+import random
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from ..errors import RelatumError
+from ..georeference.areas import area_key
+from ..georeference.knowledge import Knowledge
+from ..georeference.results import GEOREFERENCED, REFUSED, Georeference, Georeferencer
+from ..pipeline.whole_tables import WholeTable
+from ..progress import Progress
+from ..records.columns import find_columns
+from ..records.specimens import ReadOptions, Specimen, SpecimenReader
+from ..records.table import Table, cell_text
+from ..text.cues import parse
+from ..text.measures import AMOUNT
+from .scores import Errors
+
+HELD_OUT = "held-out rows"
+MIN_RECORDS = 20
+_LENGTHS = (0, 30, 60, 90, 120)
+_TRAINING_SHARES = (0.0, 0.1, 0.3)
+_MOST_REGIONS = 4
+_DISTANCE = re.compile(rf"\(?{AMOUNT}[-~]?[MK]*u(?:&a?H)?(?:(?<=u)\))?")
+
+
+class Case(NamedTuple):
+    experiment: str
+    label: str
+    training: Sequence[Specimen]
+    test: Sequence[Specimen]
+
+
+@dataclass(frozen=True)
+class Score:
+    experiment: str
+    label: str
+    method: str
+    errors: Errors
+    test: Sequence[Specimen]
+
+
+def stated_splits(table: WholeTable) -> dict[Specimen, str]:
+    columns = find_columns(table.header, {"split": ("split",)})
+    return {record.specimen: cell_text(record.cells[at]).lower() for at in columns.values() for record in table.records}
+
+
+def hold_out(records: Sequence[Specimen], splits: Mapping[Specimen, str], seed: int, most: int) -> Case:
+    """By the table's own split where it has one, or else 70/15/15. No description is on both sides."""
+    if len(records) < MIN_RECORDS:
+        raise RelatumError(f"Evaluation needs {MIN_RECORDS} georeferenced records, and there are {len(records)}.")
+    if not {"train", "test"} <= set(splits.values()):
+        splits = {
+            record: "train" if share < 0.7 else "test" if share >= 0.85 else ""
+            for record, share in _shares(records, seed).items()
+        }
+    training, test = ([record for record in records if splits.get(record) == name] for name in ("train", "test"))
+    return Case(HELD_OUT, "all", training, _at_most(test, most, seed))
+
+
+def _shares(records: Sequence[Specimen], seed: int) -> dict[Specimen, float]:
+    """A random number from 0 to 1 for each record, the same for records with one description."""
+    texts = sorted({record.description.casefold() for record in records})
+    random.Random(seed).shuffle(texts)  # nosec B311
+    share = {text: position / len(texts) for position, text in enumerate(texts)}
+    return {record: share[record.description.casefold()] for record in records}
+
+
+def _at_most(records: Sequence[Specimen], most: int, seed: int) -> Sequence[Specimen]:
+    return random.Random(seed).sample(list(records), most) if len(records) > most else records  # nosec B311
+
+
+def experiment_cases(
+    name: str, main: Case, records: Sequence[Specimen], folds: int, seed: int, most: int
+) -> Iterator[Case]:
+    if name == "training size":
+        for share in _TRAINING_SHARES:
+            count = round(share * len(main.training))
+            yield Case(name, f"{count:,} records", _at_most(main.training, count, seed), main.test)
+    elif name == "distances removed":
+        pairs = [
+            (record, text)
+            for record in main.test
+            if (text := without_distances(record.description)) != record.description
+        ]
+        yield Case(name, "as written", main.training, [record for record, _ in pairs])
+        yield Case(
+            name, "without distances", main.training, [replace(record, description=text) for record, text in pairs]
+        )
+    elif name == "folds":
+        shares = _shares(records, seed)
+        for fold in range(folds):
+            inside, outside = (
+                [one for one in records if (int(shares[one] * folds) == fold) == side] for side in (True, False)
+            )
+            yield Case(name, f"fold {fold + 1}", outside, _at_most(inside, most, seed))
+    elif name == "regions":
+        regions = Counter(area_key(record.state) for record in main.test if record.state)
+        for region, _ in regions.most_common(_MOST_REGIONS):
+            test = [record for record in main.test if area_key(record.state) == region]
+            yield Case(name, f"{test[0].state}, trained on all", main.training, test)
+            yield Case(
+                name,
+                f"{test[0].state}, trained elsewhere",
+                [one for one in main.training if area_key(one.state) != region],
+                test,
+            )
+
+
+def without_distances(description: str) -> str:
+    """ "30 miles S of Auckland" becomes "S of Auckland"."""
+    parsed = parse(description)
+    cuts = [
+        match.span()
+        for cue in parsed.cues
+        if cue.distance_km
+        for match in _DISTANCE.finditer(parsed.classes, cue.first, cue.end)
+    ]
+    for first, end in reversed(cuts):
+        description = description[: parsed.tokens.starts[first]] + description[parsed.tokens.ends[end - 1] :].lstrip()
+    return description
+
+
+def run_cases(
+    cases: Sequence[Case],
+    methods: Sequence[str],
+    learn: Callable[[Sequence[Specimen]], Knowledge],
+    make: Callable[[str, Knowledge], Georeferencer],
+    progress: Progress,
+) -> list[Score]:
+    scores = []
+    main = cases[0].training
+    shared = learn(main)
+    for number, case in enumerate(case for case in cases if case.test):
+        part = progress.part(number / len(cases), (number + 1) / len(cases))
+        knowledge = shared if case.training is main else learn(case.training)
+        knowledge.learn(part.part(0, 0.6))
+        hidden = [replace(record, latitude=np.nan, longitude=np.nan, uncertainty_m=None) for record in case.test]
+        for method in methods:
+            answers = make(method, knowledge).georeference(hidden, part.part(0.6, 1))
+            scores.append(Score(case.experiment, case.label, method, errors_against(answers, case.test), case.test))
+    return scores
+
+
+def errors_against(answers: Sequence[Georeference], truths: Sequence[Specimen]) -> Errors:
+    cells = [
+        (one.latitude, one.longitude, truth.latitude, truth.longitude, one.radius_km)
+        for one, truth in zip(answers, truths, strict=True)
+    ]
+    return Errors.between(cells)
+
+
+def by_length(score: Score) -> Iterator[Score]:
+    groups = np.searchsorted(_LENGTHS, [len(record.description) for record in score.test], side="right") - 1
+    for group in np.unique(groups):
+        label = (
+            f"{_LENGTHS[group]} to {_LENGTHS[group + 1] - 1}"
+            if group + 1 < len(_LENGTHS)
+            else f"{_LENGTHS[-1]} or more"
+        )
+        test = [record for record, own in zip(score.test, groups, strict=True) if own == group]
+        yield Score(
+            "description length", f"{label} characters", score.method, score.errors.where(groups == group), test
+        )
+
+
+def score_predictions(table: Table, main: Case, records: Sequence[Specimen]) -> Score:
+    """Another tool's table, joined by record ID.
+
+    It is scored on the held-out rows if it covers most, or else on its own.
+    """
+    reader = SpecimenReader(table, ReadOptions(use_withheld=True), needs_text=False)
+    answers: dict[str, Georeference] = {}
+    for row in table.rows:
+        predicted, _, unplaced = reader.inspect(row)
+        radius = predicted.uncertainty_m and predicted.uncertainty_m / 1000
+        answer = Georeference(GEOREFERENCED, "", predicted.latitude, predicted.longitude, radius)
+        answers.setdefault(predicted.record_id, Georeference(REFUSED, "") if unplaced else answer)
+    covers_test = sum(record.record_id in answers for record in main.test) > len(main.test) / 2
+    test = main.test if covers_test else [record for record in records if record.record_id in answers]
+    if not test:
+        raise RelatumError(f"No record ID in {table.name} is in the specimen table. Both need an occurrenceID column.")
+    found = [answers.get(record.record_id, Georeference(REFUSED, "")) for record in test]
+    return Score(HELD_OUT, "all" if covers_test else "its own rows", table.name, errors_against(found, test), test)

@@ -1,0 +1,1 @@
+"""From whole descriptions to coordinates, and checks of coordinates against their descriptions."""

@@ -1,0 +1,249 @@
+"""The default georeferencer: proposes positions, ranks them by how all the evidence agrees, and refuses where
+it cannot tell.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import ClassVar
+
+import numpy as np
+
+from ..geodesy import Array, cartesian, from_cartesian
+from ..progress import Progress
+from ..records.specimens import Specimen
+from .accounts import describe, sources_of, unfound
+from .anchors import RELATED
+from .calculator import radius_for
+from .candidates import BETWEEN, NAMED, SURVEY, Proposal, Query, build_queries
+from .features import Measures, measure
+from .knowledge import Knowledge
+from .ranker import Ranker, load_ranker, outlook
+from .results import AMBIGUOUS, GEOREFERENCED, MAX_RADIUS_KM, REFUSED, Alternative, Georeference
+from .written_coordinates import Written, read_written
+
+_RECORDS_AT_ONCE = 400
+_ALTERNATIVES = 3
+_ALTERNATIVE_APART_KM = 2.0
+_RIVAL_APART_KM = 20.0
+_RIVAL_BEHIND = 0.12
+_ALTERNATIVE_BEHIND = 2.5
+_SIMILAR_ENOUGH = 0.4
+_BLEND_KM = 0.5
+_BLEND_SHARPNESS = 4.0
+_WRITTEN_SUPPORT_KM = 30.0
+_WRITTEN_OUTSIDE_KM = 100.0
+# For an unstated datum, and for where along a walk the reading was taken.
+_WRITTEN_DOUBT_KM = 0.25
+
+
+@dataclass(frozen=True)
+class _Ranking:
+    query: Query
+    points: Array
+    scores: Array
+    order: list[int]
+    """The best proposal, then the alternatives."""
+    radii_km: list[float]
+
+
+@dataclass(frozen=True)
+class RankedGeoreferencer:
+    method: ClassVar[str] = "ranked"
+    protocol: ClassVar[str] = "Relatum ranked georeferencer, protocol 1 (docs/protocol.md in the plugin)"
+
+    knowledge: Knowledge
+    max_radius_km: float = MAX_RADIUS_KM
+    ranker: Ranker = field(default_factory=load_ranker)
+
+    def georeference(self, records: Sequence[Specimen], progress: Progress) -> list[Georeference]:
+        results = []
+        for start in range(0, len(records), _RECORDS_AT_ONCE):
+            progress.report(start / len(records))
+            batch = records[start : start + _RECORDS_AT_ONCE]
+            self.knowledge.anchors.prepare(
+                one.key for record in batch for one in self.knowledge.readings[record.description]
+            )
+            queries = build_queries(batch, self.knowledge)
+            rankings = iter(self._rank([query for query in queries if _is_answerable(query)]))
+            results += [self._decide(query, next(rankings) if _is_answerable(query) else None) for query in queries]
+        return results
+
+    def _rank(self, queries: list[Query]) -> list[_Ranking]:
+        if not queries:
+            return []
+        measures = measure(queries, self.knowledge)
+        scores = self.ranker.scores(measures)
+        spans = [slice(start, end) for start, end in zip(measures.starts[:-1], measures.starts[1:], strict=True)]
+        orders = [_distinct_best(measures.points[span], scores[span]) for span in spans]
+        radii = self._radii(measures, scores, orders)
+        return [
+            _Ranking(query, measures.points[span], scores[span], order, own[: len(order)])
+            for query, span, order, own in zip(queries, spans, orders, radii.tolist(), strict=True)
+        ]
+
+    def _radii(self, measures: Measures, scores: Array, orders: list[list[int]]) -> Array:
+        """An alternative is sized as if those above it had been ruled out."""
+        radii = np.zeros((len(orders), _ALTERNATIVES + 1))
+        owners = np.repeat(np.arange(len(orders)), np.diff(measures.starts))
+        for rank in range(max(map(len, orders))):
+            has_rank = np.array([len(order) > rank for order in orders])
+            chosen = measures.starts[:-1] + [order[min(rank, len(order) - 1)] for order in orders]
+            remaining = np.where(scores > scores[chosen][owners], -20, scores)
+            radii[has_rank, rank] = self.ranker.radii_km(outlook(measures, remaining, chosen)[1][has_rank])
+        return radii
+
+    def _decide(self, query: Query, ranking: _Ranking | None) -> Georeference:
+        record = query.record
+        written = read_written(record.description, record.country, self.knowledge.transform)
+        if written and (result := self._from_written(written, query, ranking)):
+            return result
+        if ranking is None:
+            return Georeference(REFUSED, unfound(query, self.knowledge))
+        options = [self._option(ranking, rank) for rank in range(len(ranking.order))]
+        best, point = query.proposals[ranking.order[0]], ranking.points[ranking.order[0]]
+        if elsewhere := self._wrong_area(query, point):
+            return Georeference(REFUSED, f"The only matches lie outside {elsewhere}.", alternatives=options)
+        if _is_ambiguous(ranking):
+            return Georeference(
+                AMBIGUOUS, "Places far apart fit equally well; see the alternatives.", alternatives=options
+            )
+        latitude, longitude, radius, account = options[0]
+        if (radius or 0) > self.max_radius_km:
+            return Georeference(
+                REFUSED, f"The best fit is uncertain by {radius:.0f} km; see the alternatives.", alternatives=options
+            )
+        if best.anchor and best.anchor.match == RELATED and not any(map(_is_direct, query.proposals)):
+            return Georeference(
+                REFUSED,
+                unfound(query, self.knowledge) + " A related name is among the alternatives.",
+                alternatives=options,
+            )
+        return Georeference(
+            GEOREFERENCED,
+            account,
+            latitude,
+            longitude,
+            radius,
+            self._calculator_radius(query, best),
+            sources_of(best, self.knowledge),
+            options[1:],
+            _footprint(query, best),
+        )
+
+    def _option(self, ranking: _Ranking, rank: int) -> Alternative:
+        at = ranking.order[rank]
+        proposal, radius = ranking.query.proposals[at], ranking.radii_km[rank]
+        # Proposals that nearly coincide are separate estimates of one spot.
+        is_near = np.linalg.norm(ranking.points - ranking.points[at], axis=1) < _BLEND_KM
+        weights = np.exp(_BLEND_SHARPNESS * np.minimum(ranking.scores - ranking.scores[at], 0)) * is_near
+        latitude, longitude = from_cartesian(weights @ ranking.points)
+        if proposal.source == NAMED and proposal.anchor:
+            radius = max(radius, proposal.anchor.radial_km() or 0)
+        elif proposal.source == BETWEEN:
+            radius = max(radius, proposal.strength)
+        elif proposal.source == SURVEY and ranking.query.survey:
+            radius = max(radius, ranking.query.survey.radial_km)
+        return Alternative(float(latitude), float(longitude), radius, describe(proposal, ranking.query, self.knowledge))
+
+    def _from_written(self, written: Written, query: Query, ranking: _Ranking | None) -> Georeference | None:
+        """Coordinates in the text outrank the rest, unless they lie far from the record's own county or state."""
+        points = cartesian(*np.transpose(written.positions))
+        areas = self.knowledge.areas
+        outside = np.fmin(
+            *(
+                level.distance_km(np.array(area), points)
+                for level, area in zip((areas.states, areas.counties), query.areas[1:], strict=True)
+            )
+        )
+        to_best = (
+            np.linalg.norm(points - ranking.points[ranking.order[0]], axis=1)
+            if ranking
+            else np.full(len(points), np.nan)
+        )
+        support = np.fmin(to_best, outside)
+        at = int(np.nan_to_num(to_best if ranking else outside, nan=np.inf).argmin())
+        is_supported = support[at] <= _WRITTEN_SUPPORT_KM
+        is_contradicted = support[at] > _WRITTEN_OUTSIDE_KM and outside[at] > _WRITTEN_OUTSIDE_KM
+        is_far_from_sure_fit = ranking is not None and to_best[at] > max(_WRITTEN_SUPPORT_KM, 3 * ranking.radii_km[0])
+        if is_contradicted or (written.needs_support and not is_supported):
+            return None
+        options = [self._option(ranking, 0)] if ranking and to_best[at] > _ALTERNATIVE_APART_KM else []
+        radius, account = (
+            written.precision_km + _WRITTEN_DOUBT_KM,
+            f"Coordinates written in the description: {written.text}.",
+        )
+        if is_far_from_sure_fit:
+            own = Alternative(*written.positions[at], radius, account)
+            return Georeference(
+                AMBIGUOUS,
+                "The written coordinates and the named places disagree; see the alternatives.",
+                alternatives=[own, *options],
+            )
+        return Georeference(
+            GEOREFERENCED, account, *written.positions[at], radius, written.precision_km, ["the description"], options
+        )
+
+    def _wrong_area(self, query: Query, point: Array) -> str:
+        """The record's country or state, if the point lies among others' points and far from any of its own."""
+        areas, record = self.knowledge.areas, query.record
+        for level, area, name in (
+            (areas.countries, query.areas[0], record.country),
+            (areas.states, query.areas[1], record.state),
+        ):
+            is_far = name and not level.distance_km(np.array(area), point) < 250
+            if (
+                is_far
+                and level.distance_to_any_km(point) < 25
+                and not areas.counties.distance_km(np.array(query.areas[2]), point) < 25
+            ):
+                return name
+        return ""
+
+    @staticmethod
+    def _calculator_radius(query: Query, best: Proposal) -> float | None:
+        if best.source == SURVEY and query.survey:
+            return query.survey.radial_km
+        if best.source == BETWEEN:
+            return best.strength
+        if best.source != NAMED or best.anchor is None:
+            return None
+        radial = best.anchor.radial_km()
+        # The rules give no default for a feature whose extent is unknown.
+        return (
+            None if radial is None else radius_for(query.clauses[best.clause].reading, query.record.description, radial)
+        )
+
+
+def _is_answerable(query: Query) -> bool:
+    """With no known name, only a survey reference or nearly the same description will do."""
+    if any(proposal.source in (NAMED, SURVEY) for proposal in query.proposals):
+        return True
+    return bool(query.clauses) and bool(len(query.cosines)) and query.cosines[0] >= _SIMILAR_ENOUGH
+
+
+def _is_direct(proposal: Proposal) -> bool:
+    return proposal.anchor.match != RELATED if proposal.anchor else True
+
+
+def _distinct_best(points: Array, scores: Array) -> list[int]:
+    order: list[int] = []
+    cells = points.tolist()
+    for at in np.argsort(-scores, kind="stable").tolist():
+        if len(order) > _ALTERNATIVES or (order and scores[at] < scores[order[0]] - _ALTERNATIVE_BEHIND):
+            break
+        if all(math.dist(cells[at], cells[other]) > _ALTERNATIVE_APART_KM for other in order):
+            order.append(at)
+    return order
+
+
+def _is_ambiguous(ranking: _Ranking) -> bool:
+    """A rival far away fits as well, or the one name in the description has two like anchors and nothing else tells."""
+    best = ranking.order[0]
+    is_far = np.linalg.norm(ranking.points - ranking.points[best], axis=1) > _RIVAL_APART_KM
+    return bool((ranking.scores[is_far] > ranking.scores[best] - _RIVAL_BEHIND).any())
+
+
+def _footprint(query: Query, best: Proposal) -> object:
+    is_on_feature = best.source == NAMED and query.clauses[best.clause].reading.relation in ("listed", "at", "in", "on")
+    return best.anchor.entry.shape if is_on_feature and best.anchor and best.anchor.entry else None

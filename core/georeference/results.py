@@ -1,0 +1,61 @@
+"""What a georeferencer gives."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Protocol
+
+from ..progress import Progress
+
+if TYPE_CHECKING:
+    from ..records.specimens import Specimen
+
+MAX_RADIUS_KM = 100.0
+CLUSTER_KM = 20.0
+
+GEOREFERENCED = "georeferenced"
+AMBIGUOUS = "ambiguous"
+REFUSED = "refused"
+HAS_COORDINATES = "has coordinates"
+STATUSES = {
+    GEOREFERENCED: "The row had no coordinates, and has been given some.",
+    AMBIGUOUS: "Places far apart fit equally well. They are in the alternatives, and the row has no coordinates.",
+    REFUSED: "Relatum cannot tell, or must not. The remarks say why.",
+    HAS_COORDINATES: "The row had coordinates and is unchanged. Any suggestion is in the proposed columns.",
+}
+
+
+class Alternative(NamedTuple):
+    latitude: float
+    longitude: float
+    radius_km: float | None
+    account: str
+
+
+@dataclass(slots=True)
+class Georeference:
+    status: str
+    account: str
+    """In plain words: what was used, or why there is no answer."""
+    latitude: float | None = None
+    longitude: float | None = None
+    radius_km: float | None = None
+    calculator_radius_km: float | None = None
+    """By the Georeferencing Calculator's rules, where the answer is of a type that it covers."""
+    sources: Sequence[str] = ()
+    alternatives: Sequence[Alternative] = ()
+    """Other places that fit, best first."""
+    footprint: Any = None
+    """A shapely shape in longitude and latitude, where the answer is not simply a circle."""
+    terms: dict[str, str] = field(default_factory=dict)
+    """Darwin Core terms that come with a reused georeference, in place of Relatum's own."""
+
+
+class Georeferencer(Protocol):
+    method: ClassVar[str]
+    protocol: ClassVar[str]
+
+    def georeference(self, records: "Sequence[Specimen]", progress: Progress) -> list[Georeference]:
+        """The records' own coordinates are never read.
+
+        A record that is in the reference is left out of its evidence.
+        """
