@@ -32,13 +32,13 @@ Lesson = tuple[Measures, Array]
 def settings(corpus: str, rows: list[Specimen]) -> Iterator[tuple[list[Specimen], list[Specimen], bool]]:
     """Reference rows, rows to place, and whether there is a gazetteer: as rich and as poor as users' data can be."""
     fifth = min(len(rows) // 5, 5000)
-    for fold in range(1 if corpus == "california" else 4):
+    for fold in range(2 if corpus == "california" else 5):
         yield rows[: fold * fifth] + rows[(fold + 1) * fifth :], rows[fold * fifth : (fold + 1) * fifth], True
-    few, asked = len(rows) // 5, rows[-min(fifth, 2500) :]
+    few, asked = len(rows) // 5, rows[-min(2 * fifth, 8000) :]
     without_counties = [[replace(row, county="") for row in part] for part in (rows[:few], asked)]
     yield without_counties[0], without_counties[1], True
-    yield rows[: 2 * few][:5000], asked[:800], False
-    yield [], asked[:800], True
+    yield rows[: 2 * few][:5000], asked[:1000], False
+    yield [], asked[-700:], True
 
 
 def lessons(corpus: str) -> Iterator[Lesson]:

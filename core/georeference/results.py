@@ -9,7 +9,7 @@ from ..progress import Progress
 if TYPE_CHECKING:
     from ..records.specimens import Specimen
 
-MAX_RADIUS_KM = 100.0
+MAX_RADIUS_KM = 200.0
 CLUSTER_KM = 20.0
 
 GEOREFERENCED = "georeferenced"
