@@ -12,6 +12,7 @@ class RelatumPlugin:
         """`iface` is None under qgis_process."""
         self._iface = iface
         self._provider: RelatumProvider | None = None
+        self._desktop: Any = None
 
     def initProcessing(self) -> None:
         if self._provider is None:
@@ -19,9 +20,15 @@ class RelatumPlugin:
             QgsApplication.processingRegistry().addProvider(self._provider)
 
     def initGui(self) -> None:
+        from .ui.desktop import Desktop
+
         self.initProcessing()
+        self._desktop = Desktop(self._iface)
 
     def unload(self) -> None:
+        if self._desktop is not None:
+            self._desktop.remove()
+            self._desktop = None
         if self._provider is not None:
             QgsApplication.processingRegistry().removeProvider(self._provider)
             self._provider = None

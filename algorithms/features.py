@@ -9,7 +9,7 @@ from qgis.PyQt.QtCore import QMetaType
 from ..core.records.formulas import defused
 
 if TYPE_CHECKING:
-    from ..core.pipeline.outputs import Output
+    from ..core.outputs import Output
 
 _FIELD_TYPES = {
     str: QMetaType.Type.QString,

@@ -15,9 +15,10 @@ from .parameters import COLUMN_PARAMETERS
 from .styles import style_on_load
 
 if TYPE_CHECKING:
+    from ..core.gazetteer.entries import Entry
     from ..core.gazetteer.index import Gazetteer
+    from ..core.outputs import Output
     from ..core.pipeline.mention_tables import MentionTable
-    from ..core.pipeline.outputs import Output
     from ..core.pipeline.whole_tables import WholeTable
     from ..core.records.specimens import ReadOptions, Specimen
 
@@ -35,6 +36,7 @@ class Job:
         )
         self.results: dict[str, Any] = {}
         self.skipped: list[SkippedRow] = []
+        self.last_gazetteer: Gazetteer | None = None
 
     def value(self, name: str) -> Any:
         """As the Python type that suits the parameter; None if this algorithm does not have it."""
@@ -91,15 +93,17 @@ class Job:
         self.report_skipped(table.skipped)
         return table
 
-    def gazetteer(self, progress: Progress) -> "Gazetteer":
+    def gazetteer(self, progress: Progress, more: "Sequence[Entry]" = ()) -> "Gazetteer":
         from ..core.gazetteer.entries import GAZETTEER_ROLES
+        from ..core.gazetteer.index import Gazetteer
         from ..core.pipeline.find_places import read_gazetteers
 
         name_column = self.value("GAZETTEER_NAME_FIELD")
         tables = [source.table(GAZETTEER_ROLES, filter(None, [name_column])) for source in self.inputs["GAZETTEERS"]]
         gazetteer, skipped = read_gazetteers(tables, name_column, progress)
         self.report_skipped(skipped)
-        return gazetteer
+        self.last_gazetteer = Gazetteer([*gazetteer.entries, *more]) if more else gazetteer
+        return self.last_gazetteer
 
     def report_skipped(self, skipped: list[SkippedRow]) -> None:
         from ..core.records.specimens import summarise

@@ -29,6 +29,10 @@ def knowledge_parameters() -> Iterator[Any]:
     yield from parameters.gazetteers(optional=True)
     help_ = tr("Polygons of the Public Land Survey System, with township, range and, if it has them, section columns.")
     yield optional_table("PLSS", tr("Land survey layer"), help_, advanced=True)
+    yield from column_parameters()
+
+
+def column_parameters() -> Iterator[Any]:
     yield from (parameter for parameter in parameters.reading() if parameter.name() != "SPACY_MODEL")
 
 

@@ -6,7 +6,9 @@ from typing import TYPE_CHECKING, Any
 from qgis.core import QgsProcessingParameterFileDestination, QgsProcessingParameterFolderDestination
 
 from ..core.progress import Progress
+from . import review
 from .job import Job
+from .method_parameters import method_settings
 from .parameters import SourceType, described, number, sink, tr
 
 if TYPE_CHECKING:
@@ -38,6 +40,7 @@ def place_outputs() -> Iterator[Any]:
     surfaces = QgsProcessingParameterFolderDestination("SURFACES", tr("Likelihood surfaces"), None, True, False)
     yield described(surfaces, tr("A folder of GeoTIFFs, with a surfaces.vrt that joins them into one layer."))
     yield place_json_output()
+    yield from review.review_parameters()
 
 
 def place_json_output() -> Any:
@@ -46,9 +49,15 @@ def place_json_output() -> Any:
 
 
 def locate_and_write(job: Job, candidates: "Sequence[Candidate]", locator: "Locator", progress: Progress) -> None:
-    from ..core.pipeline.find_places import locate
+    from ..core.gazetteer.index import Gazetteer
+    from ..core.pipeline.decided_places import REWORKABLE_METHODS, locate_with_decisions, save_places
 
-    _write_places(job, locate(candidates, locator, progress.part(0, 0.5)), progress.part(0.5, 1))
+    results = locate_with_decisions(candidates, review.decisions(job), locator, progress.part(0, 0.45))
+    _write_places(job, results, progress.part(0.45, 0.85))
+    with review.result_file(job) as path:
+        if path:
+            settings = method_settings(job, locator.method) if locator.method in REWORKABLE_METHODS else {}
+            save_places(path, results, job.last_gazetteer or Gazetteer(), locator, settings, progress.part(0.85, 1))
 
 
 def _write_places(job: Job, results: "Sequence[Located]", progress: Progress) -> None:

@@ -55,7 +55,7 @@ def write_surfaces(job: Job, folder: Path, results: Sequence[Located], progress:
     folder.mkdir(parents=True, exist_ok=True)
     chosen = [one for one in results if one.estimate.latitude is not None][: job.value("SURFACE_COUNT")]
     files = []
-    for candidate, estimate, locator in progress.track(chosen, every=1):
+    for candidate, estimate, locator, *_ in progress.track(chosen, every=1):
         if grid := surface(locator, candidate.place, estimate):
             readable = re.sub(r"[^a-z0-9]+", "-", candidate.place.key)[:40].strip("-")
             files.append((grid.cell_height, str(folder / f"{candidate.place.place_id}-{readable}.tif")))

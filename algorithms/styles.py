@@ -120,6 +120,31 @@ def _mentions(layer: Any) -> None:
     layer.setRenderer(QgsSingleSymbolRenderer(marker(EVIDENCE, 1.8)))
 
 
+def _shifts(layer: Any) -> None:
+    layer.setRenderer(QgsSingleSymbolRenderer(_evidence_line(DISAGREEING, "dash")))
+
+
+def _stand_out(layer: Any, condition: str, colour: str, title: str) -> None:
+    categories = [
+        QgsRendererCategory(1, marker(colour, 2.8), title),
+        QgsRendererCategory(0, marker("#8c96a3", 1.5), tr("Other records")),
+    ]
+    layer.setRenderer(QgsCategorizedSymbolRenderer(f"if({condition}, 1, 0)", categories))
+
+
+def _checked(layer: Any) -> None:
+    _stand_out(layer, "length(issue) > 0", DISAGREEING, tr("Flagged"))
+
+
+def _georeferenced(layer: Any) -> None:
+    _stand_out(layer, "georeferenceStatus = 'georeferenced'", PLACE, tr("Georeferenced"))
+
+
+def _gazetteer(layer: Any) -> None:
+    layer.setRenderer(QgsSingleSymbolRenderer(marker(FOOTPRINT, 2.8)))
+    label(layer, '"name"')
+
+
 def _surfaces(layer: Any) -> None:
     stops = ((0, "#00ffe9a8"), (0.01, "#50ffe9a8"), (0.1, "#96fdc25c"), (0.4, "#b4f1762b"), (1, "#d2a50f15"))
     ramp = QgsColorRampShader(0, 1)
@@ -142,6 +167,10 @@ _STYLES: dict[str, Callable[[Any], None]] = {
     "evidence": _evidence,
     "mentions": _mentions,
     "screened": _mentions,
+    "shifts": _shifts,
+    "checked": _checked,
+    "georeferenced": _georeferenced,
+    "gazetteer": _gazetteer,
     "places": _places,
 }
 

@@ -91,6 +91,18 @@ def shapes_from_plane(origin_latitudes: ArrayLike, origin_longitudes: ArrayLike,
     return result
 
 
+def lines_between(starts: Array, ends: Array) -> Array:
+    """From rows of latitude and longitude. A line with a NaN end is None."""
+    pairs = np.stack([starts, ends], axis=1)[..., ::-1]
+    lines = shapely.linestrings(np.nan_to_num(pairs))
+    lines[np.isnan(pairs).any(axis=(1, 2))] = None
+    for at in np.flatnonzero(np.abs(starts[:, 1] - ends[:, 1]) > 180):
+        latitude, longitude = ends[at]
+        line = shapely.LineString([to_plane(latitude, longitude, *starts[at]), (0, 0)])
+        lines[at] = shapes_from_plane(latitude, longitude, [line])[0]
+    return lines
+
+
 def shape_to_plane(origin_latitude: float, origin_longitude: float, shape: Any) -> Any:
     return shapely.transform(
         shape, lambda points: np.column_stack(to_plane(origin_latitude, origin_longitude, points[:, 1], points[:, 0]))

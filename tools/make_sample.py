@@ -50,9 +50,9 @@ def simulate(name: str, position: tuple[float, float], chance: random.Random) ->
     return text, round(float(latitude), 5), round(float(longitude), 5)
 
 
-def records() -> list[tuple[str, float, float, str]]:
+def records() -> list[tuple]:
     chance = random.Random(2026)
-    simulated = [
+    simulated: list[tuple] = [
         simulate(name, position, chance)
         for name, position in (INVENTED_LISTED | INVENTED_UNLISTED).items()
         for _ in range(chance.randint(5, 9))
@@ -68,6 +68,8 @@ def records() -> list[tuple[str, float, float, str]]:
         )
     simulated.append(("1 km N of Harow Hut", -43.7332, 172.9757))  # Misspelt.
     simulated.append(("near Pellam Homestead", -43.700, 172.880))  # A wrong digit.
+    unplaced = ["2 km NE of Harrow Hut"] * 3 + ["Wexcombe, 1 km W", "between Kelby and Dunmow", "head of Quillan Gully"]
+    simulated += [(text, None, None) for text in unplaced]
     return [(*record, PAPER) for record in PUBLISHED_RECORDS] + [(*record, SIMULATED) for record in simulated]
 
 

@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from .. import parameters
+from .. import parameters, review
 from ..base import RelatumAlgorithm
 from ..georeference_methods import METHODS, georeferencer, georeferencer_parameters
 from ..job import Job
@@ -40,10 +40,13 @@ class GeoreferenceLocalities(RelatumAlgorithm):
             SourceType.VectorPoint,
         )
         yield parameters.skipped_output()
+        yield from review.review_parameters()
 
     def perform(self, job: Job) -> None:
         from ...core.georeference.knowledge import Knowledge, read_all
         from ...core.pipeline import georeference_records as batch
+        from ...core.pipeline.record_groups import save_groups
+        from ...core.review.own_gazetteer import own_entries
 
         part = job.progress.part
         name = job.value("METHOD")
@@ -54,7 +57,8 @@ class GeoreferenceLocalities(RelatumAlgorithm):
         reference = batch.joined(
             table.evidence, job.specimens(part(0.03, 0.05), "REFERENCE") if job.inputs["REFERENCE"] else []
         )
-        gazetteer = job.gazetteer(part(0.05, 0.1))
+        decisions = review.decisions(job)
+        gazetteer = job.gazetteer(part(0.05, 0.1), own_entries(decisions))
         questions = [batch.question_for(record, settings) for record in table.records]
         readings = read_all([*reference, *filter(None, questions)], gazetteer, part(0.1, 0.2))
         knowledge = Knowledge(reference, gazetteer, readings, grid_transform(job), survey_layer(job))
@@ -62,6 +66,9 @@ class GeoreferenceLocalities(RelatumAlgorithm):
         if name == "ranked":
             knowledge.learn(part(0.2, 0.4))
         answers = batch.answer_all(questions, method, reference, part(0.4, 0.9))
-        output, rows = batch.filled_table(table, answers, method.protocol, settings, part(0.9, 0.93))
+        output, rows = batch.filled_table(table, answers, decisions, method.protocol, settings, part(0.9, 0.93))
         job.write("OUTPUT", output, lambda: rows, part(0.93, 1))
         job.write_skipped()
+        with review.result_file(job) as path:
+            if path:
+                save_groups(path, batch.groups_to_review(table, answers, method.protocol, settings), part(1, 1))

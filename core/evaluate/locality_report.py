@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ..pipeline.outputs import Column, Output
+from ..outputs import Column, Output
 from .locality_benchmark import HELD_OUT, Score
 from .report import Report
 from .score_columns import FIGURES, score_columns, shown

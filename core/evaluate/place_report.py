@@ -6,7 +6,7 @@ import numpy as np
 import shapely
 
 from ..geodesy import to_plane
-from ..pipeline.outputs import Column, Output
+from ..outputs import Column, Output
 from .place_benchmark import Trial
 from .report import Report
 from .score_columns import finite, score_columns, shown

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..pipeline.outputs import Column
+from ..outputs import Column
 from .scores import Errors
 
 

@@ -108,9 +108,9 @@ class Level:
         close = process.extractOne(key, names, scorer=fuzz.ratio, score_cutoff=86)
         return partial[0] if len(partial) == 1 else close[0] if close else ""
 
-    def distance_km(self, areas: Array, points: Array) -> Array:
-        """From each point to the nearest labelled with its area; NaN where the area is unknown."""
-        return np.where(areas < 0, np.nan, self._points.nearest(areas, points)[0][..., 0])
+    def distance_km(self, areas: Array, points: Array, rank: int = 1) -> Array:
+        """From each point to the nearest, or the `rank`th, labelled with its area; NaN where the area is unknown."""
+        return np.where(areas < 0, np.nan, self._points.nearest(areas, points, rank)[0][..., -1])
 
     def distance_to_any_km(self, points: Array) -> Array:
         return self._any.query(points)[0]

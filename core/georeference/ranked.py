@@ -3,7 +3,7 @@ it cannot tell.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import ClassVar
 
@@ -13,15 +13,18 @@ from ..geodesy import Array, cartesian, from_cartesian
 from ..progress import Progress
 from ..records.specimens import Specimen
 from .accounts import describe, sources_of, unfound
-from .anchors import RELATED
+from .anchors import EXACT, RELATED
 from .calculator import radius_for
 from .candidates import BETWEEN, NAMED, SURVEY, Proposal, Query, build_queries
+from .darwin_core import UNVERIFIED
 from .features import Measures, measure
 from .knowledge import Knowledge
 from .ranker import Ranker, load_ranker, outlook
 from .results import AMBIGUOUS, GEOREFERENCED, MAX_RADIUS_KM, REFUSED, Alternative, Georeference
+from .reviewed import ReviewedEntry
 from .written_coordinates import Written, read_written
 
+_DESCRIPTION = "the description"
 _RECORDS_AT_ONCE = 400
 _ALTERNATIVES = 3
 _ALTERNATIVE_APART_KM = 2.0
@@ -38,7 +41,7 @@ _WRITTEN_DOUBT_KM = 0.25
 
 
 @dataclass(frozen=True)
-class _Ranking:
+class Ranking:
     query: Query
     points: Array
     scores: Array
@@ -57,7 +60,11 @@ class RankedGeoreferencer:
     ranker: Ranker = field(default_factory=load_ranker)
 
     def georeference(self, records: Sequence[Specimen], progress: Progress) -> list[Georeference]:
-        results = []
+        return [result for *_, result in self.assess(records, progress)]
+
+    def assess(
+        self, records: Sequence[Specimen], progress: Progress
+    ) -> Iterator[tuple[Query, Ranking | None, Georeference]]:
         for start in range(0, len(records), _RECORDS_AT_ONCE):
             progress.report(start / len(records))
             batch = records[start : start + _RECORDS_AT_ONCE]
@@ -66,10 +73,11 @@ class RankedGeoreferencer:
             )
             queries = build_queries(batch, self.knowledge)
             rankings = iter(self._rank([query for query in queries if _is_answerable(query)]))
-            results += [self._decide(query, next(rankings) if _is_answerable(query) else None) for query in queries]
-        return results
+            for query in queries:
+                ranking = next(rankings) if _is_answerable(query) else None
+                yield query, ranking, self._decide(query, ranking)
 
-    def _rank(self, queries: list[Query]) -> list[_Ranking]:
+    def _rank(self, queries: list[Query]) -> list[Ranking]:
         if not queries:
             return []
         measures = measure(queries, self.knowledge)
@@ -78,7 +86,7 @@ class RankedGeoreferencer:
         orders = [_distinct_best(measures.points[span], scores[span]) for span in spans]
         radii = self._radii(measures, scores, orders)
         return [
-            _Ranking(query, measures.points[span], scores[span], order, own[: len(order)])
+            Ranking(query, measures.points[span], scores[span], order, own[: len(order)])
             for query, span, order, own in zip(queries, spans, orders, radii.tolist(), strict=True)
         ]
 
@@ -93,7 +101,7 @@ class RankedGeoreferencer:
             radii[has_rank, rank] = self.ranker.radii_km(outlook(measures, remaining, chosen)[1][has_rank])
         return radii
 
-    def _decide(self, query: Query, ranking: _Ranking | None) -> Georeference:
+    def _decide(self, query: Query, ranking: Ranking | None) -> Georeference:
         record = query.record
         written = read_written(record.description, record.country, self.knowledge.transform)
         if written and (result := self._from_written(written, query, ranking)):
@@ -104,11 +112,13 @@ class RankedGeoreferencer:
         best, point = query.proposals[ranking.order[0]], ranking.points[ranking.order[0]]
         if elsewhere := self._wrong_area(query, point):
             return Georeference(REFUSED, f"The only matches lie outside {elsewhere}.", alternatives=options)
+        if reused := _reused(query, point):
+            return reused
         if _is_ambiguous(ranking):
             return Georeference(
                 AMBIGUOUS, "Places far apart fit equally well; see the alternatives.", alternatives=options
             )
-        latitude, longitude, radius, account = options[0]
+        latitude, longitude, radius, account, sources = options[0]
         if (radius or 0) > self.max_radius_km:
             return Georeference(
                 REFUSED, f"The best fit is uncertain by {radius:.0f} km; see the alternatives.", alternatives=options
@@ -126,12 +136,12 @@ class RankedGeoreferencer:
             longitude,
             radius,
             self._calculator_radius(query, best),
-            sources_of(best, self.knowledge),
+            sources,
             options[1:],
             _footprint(query, best),
         )
 
-    def _option(self, ranking: _Ranking, rank: int) -> Alternative:
+    def _option(self, ranking: Ranking, rank: int) -> Alternative:
         at = ranking.order[rank]
         proposal, radius = ranking.query.proposals[at], ranking.radii_km[rank]
         # Proposals that nearly coincide are separate estimates of one spot.
@@ -144,9 +154,10 @@ class RankedGeoreferencer:
             radius = max(radius, proposal.strength)
         elif proposal.source == SURVEY and ranking.query.survey:
             radius = max(radius, ranking.query.survey.radial_km)
-        return Alternative(float(latitude), float(longitude), radius, describe(proposal, ranking.query, self.knowledge))
+        account = describe(proposal, ranking.query, self.knowledge)
+        return Alternative(float(latitude), float(longitude), radius, account, sources_of(proposal, self.knowledge))
 
-    def _from_written(self, written: Written, query: Query, ranking: _Ranking | None) -> Georeference | None:
+    def _from_written(self, written: Written, query: Query, ranking: Ranking | None) -> Georeference | None:
         """Coordinates in the text outrank the rest, unless they lie far from the record's own county or state."""
         points = cartesian(*np.transpose(written.positions))
         areas = self.knowledge.areas
@@ -174,14 +185,14 @@ class RankedGeoreferencer:
             f"Coordinates written in the description: {written.text}.",
         )
         if is_far_from_sure_fit:
-            own = Alternative(*written.positions[at], radius, account)
+            own = Alternative(*written.positions[at], radius, account, [_DESCRIPTION])
             return Georeference(
                 AMBIGUOUS,
                 "The written coordinates and the named places disagree; see the alternatives.",
                 alternatives=[own, *options],
             )
         return Georeference(
-            GEOREFERENCED, account, *written.positions[at], radius, written.precision_km, ["the description"], options
+            GEOREFERENCED, account, *written.positions[at], radius, written.precision_km, [_DESCRIPTION], options
         )
 
     def _wrong_area(self, query: Query, point: Array) -> str:
@@ -237,7 +248,7 @@ def _distinct_best(points: Array, scores: Array) -> list[int]:
     return order
 
 
-def _is_ambiguous(ranking: _Ranking) -> bool:
+def _is_ambiguous(ranking: Ranking) -> bool:
     """A rival far away fits as well, or the one name in the description has two like anchors and nothing else tells."""
     best = ranking.order[0]
     is_far = np.linalg.norm(ranking.points - ranking.points[best], axis=1) > _RIVAL_APART_KM
@@ -247,3 +258,17 @@ def _is_ambiguous(ranking: _Ranking) -> bool:
 def _footprint(query: Query, best: Proposal) -> object:
     is_on_feature = best.source == NAMED and query.clauses[best.clause].reading.relation in ("listed", "at", "in", "on")
     return best.anchor.entry.shape if is_on_feature and best.anchor and best.anchor.entry else None
+
+
+def _reused(query: Query, point: Array) -> Georeference | None:
+    """A description that is just the name of a reviewed place gets that place's georeference, with its authorship."""
+    if len(query.clauses) != 1 or query.clauses[0].reading.relation not in ("listed", "at"):
+        return None
+    reviewed = [one for one in query.clauses[0].anchors if isinstance(one.entry, ReviewedEntry) and one.match == EXACT]
+    entry = reviewed[0].entry if len(reviewed) == 1 and math.dist(reviewed[0].point, point) < _RIVAL_APART_KM else None
+    if not isinstance(entry, ReviewedEntry) or entry.radius_km is None or query.clauses[0].reading.other_distance_km:
+        return None
+    account = f"The reviewed place {entry.name}. {entry.terms['georeferenceRemarks']}"
+    terms = entry.terms | {"georeferenceRemarks": account, "georeferenceVerificationStatus": UNVERIFIED}
+    position = entry.latitude, entry.longitude, entry.radius_km
+    return Georeference(GEOREFERENCED, account, *position, sources=[entry.source], footprint=entry.shape, terms=terms)

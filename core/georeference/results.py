@@ -29,6 +29,7 @@ class Alternative(NamedTuple):
     longitude: float
     radius_km: float | None
     account: str
+    sources: Sequence[str] = ()
 
 
 @dataclass(slots=True)

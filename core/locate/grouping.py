@@ -12,6 +12,7 @@ from ..gazetteer.index import Gazetteer
 from ..gazetteer.matching import alike_nearby
 from ..geodesy import cartesian, from_cartesian
 from ..names.folding import fold
+from ..names.keys import name_key
 from ..names.lexicon import lexicon
 from ..progress import SILENT, Progress
 from ..settings import NAMESAKE_GAP_KM
@@ -54,6 +55,20 @@ def group_places(
         spread = cluster.spread_km + cluster.slack_km / len(own) ** 0.5
         places.append(Place(place_id, name, cluster.key, own, cluster.centre, spread, namesakes_of[cluster.key]))
     return places
+
+
+def place_of(place_id: str, name: str, mentions: Sequence[Mention]) -> Place:
+    """The place that a reviewer has made of these mentions."""
+    points = cartesian(*implied_positions(mentions))
+    centre = cartesian(*from_cartesian(np.median(points, axis=0)))
+    return Place(
+        place_id,
+        name,
+        name_key(name),
+        list(mentions),
+        centre,
+        float(np.median(np.linalg.norm(points - centre, axis=1))),
+    )
 
 
 def _merge_variants(clusters: list[Cluster], progress: Progress) -> list[Cluster]:

@@ -9,11 +9,13 @@ from typing import Any
 
 from ..georeference.darwin_core import footprints, georeference_terms, list_alternatives, metres
 from ..georeference.results import GEOREFERENCED, HAS_COORDINATES, REFUSED, STATUSES, Georeference, Georeferencer
+from ..outputs import Output
 from ..progress import Progress
 from ..records.coordinates import NO_COORDINATES, ZERO_COORDINATES
 from ..records.exclusions import CULTIVATED, ESTIMATED
 from ..records.specimens import Specimen
-from .outputs import Output
+from ..review.decisions import Decision
+from .record_groups import Group, decided, group_id, grouped
 from .whole_tables import FilledRow, Layout, Record, Term, WholeTable
 
 CALCULATOR_PROTOCOL = "Point-radius by the Georeferencing Quick Reference Guide (2020), with the position from {}"
@@ -119,12 +121,18 @@ def settle(record: Record, answer: Georeference | None, settings: BatchSettings)
 def filled_table(
     table: WholeTable,
     answers: Sequence[Georeference | None],
+    decisions: Sequence[Decision],
     protocol: str,
     settings: BatchSettings,
     progress: Progress,
 ) -> tuple[Output, list[FilledRow]]:
     layout, today = Layout(table, TERMS), date.today().isoformat()
-    results = [settle(record, answer, settings) for record, answer in zip(table.records, answers, strict=True)]
+    by_id = {decision.id: decision for decision in decisions}
+    results = [
+        (answer and decisions and lacks_coordinates(record) and decided(by_id.get(group_id(record.specimen))))
+        or settle(record, answer, settings)
+        for record, answer in zip(table.records, answers, strict=True)
+    ]
     shapes = iter(footprints([result for result in results if result]))
     rows = []
     for record, answer, result in zip(progress.track(table.records), answers, results, strict=True):
@@ -145,6 +153,16 @@ def filled_table(
     counts = Counter(result.status if result else HAS_COORDINATES for result in results)
     progress.inform(f"Of {len(rows):,} rows: " + ", ".join(f"{counts[status]:,} {status}" for status in STATUSES) + ".")
     return layout.output("georeferenced"), rows
+
+
+def groups_to_review(
+    table: WholeTable, answers: Sequence[Georeference | None], protocol: str, settings: BatchSettings
+) -> list[Group]:
+    pairs = zip(table.records, answers, strict=True)
+    return grouped(
+        ((one.specimen, result, "") for one, answer in pairs if answer and (result := settle(one, answer, settings))),
+        protocol,
+    )
 
 
 def with_displaced(terms: dict[str, Any], record: Record, layout: Layout) -> dict[str, Any]:

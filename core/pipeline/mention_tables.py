@@ -8,6 +8,7 @@ import shapely
 from ..errors import RelatumError
 from ..geodesy import Array
 from ..names.keys import name_key
+from ..outputs import Column, Output, rounded
 from ..progress import Progress
 from ..records.columns import describe_header, find_columns
 from ..records.coordinates import parse_number
@@ -17,7 +18,6 @@ from ..screen.verdicts import OUTCOMES, Candidate
 from ..text.cues import MAX_OFFSET_KM, parse
 from ..text.mentions import Mention, Reading
 from ..text.relations import RELATIONS
-from .outputs import Column, Output, rounded
 
 
 def _span(span: tuple[int, int] | None) -> str:

@@ -7,20 +7,22 @@ from typing import Any, NamedTuple
 import numpy as np
 import shapely
 
-from ..geodesy import Array, distance_km, shapes_from_plane, to_plane
+from ..geodesy import Array, distance_km, lines_between, shapes_from_plane
 from ..locate.places import Estimate, Locator
 from ..names.keys import name_parts
+from ..outputs import Column, Output, rounded
 from ..screen.confidence import priority
 from ..screen.verdicts import Candidate
 from ..text.mentions import Mention
 from .mention_tables import MENTION_COLUMNS, NAME_COLUMNS, SCREENING_COLUMNS
-from .outputs import Column, Output, rounded
 
 
 class Located(NamedTuple):
     candidate: Candidate
     estimate: Estimate
     locator: Locator
+    is_changed: bool = False
+    decided_protocol: str = ""
 
 
 class Shape(NamedTuple):
@@ -60,22 +62,9 @@ def _shapes(rows: Sequence[Shape]) -> Array:
 
 
 def _evidence_lines(rows: Sequence[EvidenceRow]) -> Array:
-    ends = np.array(
-        [
-            [(row.mention.specimen.longitude, row.mention.specimen.latitude), (estimate.longitude, estimate.latitude)]
-            for row in rows
-            for estimate in [row.located.estimate]
-        ],
-        dtype=float,
-    )
-    lines = shapely.linestrings(np.nan_to_num(ends))
-    lines[np.isnan(ends[:, 1, 0])] = None
-    for index in np.flatnonzero(np.abs(ends[:, 0, 0] - ends[:, 1, 0]) > 180):
-        specimen, place = ends[index, :, ::-1]
-        lines[index] = shapes_from_plane(
-            place[0], place[1], [shapely.LineString([to_plane(*place, *specimen), (0, 0)])]
-        )[0]
-    return lines
+    specimens = [(row.mention.specimen.latitude, row.mention.specimen.longitude) for row in rows]
+    places = [(row.located.estimate.latitude, row.located.estimate.longitude) for row in rows]
+    return lines_between(np.array(specimens), np.array(places, dtype=float))
 
 
 _ID, _NAME, _VARIANTS, _RECORDS = (column.through("candidate") for column in NAME_COLUMNS)
@@ -120,11 +109,12 @@ PLACES = Output(
             lambda row: sum(map(bool, row.estimate.agreement)),
             "How many mentions agree with the estimate.",
         ),
+        Column("evidenceChanged", bool, lambda row: row.is_changed, "True if it was reviewed on other evidence."),
         Column("geodeticDatum", str, lambda row: _if_located(row, "EPSG:4326"), "Always `EPSG:4326`."),
         Column(
             "georeferenceProtocol",
             str,
-            lambda row: _if_located(row, row.locator.protocol),
+            lambda row: _if_located(row, row.decided_protocol or row.locator.protocol),
             "Where the method is stated.",
         ),
         *(column.through("candidate") for column in SCREENING_COLUMNS),

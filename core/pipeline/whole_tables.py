@@ -11,12 +11,12 @@ import shapely
 
 from ..errors import RelatumError
 from ..geodesy import Array
+from ..outputs import Column, Output
 from ..progress import Progress
 from ..records.columns import find_columns
 from ..records.coordinates import parse_number
 from ..records.specimens import ReadOptions, Specimen, SpecimenReader
 from ..records.table import SkippedRow, Table, cell_text
-from .outputs import Column, Output
 
 _ROLE_OF = {
     "decimalLatitude": "latitude",

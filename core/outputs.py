@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import shapely
 
-from ..geodesy import Array
+from .geodesy import Array
 
 _ROWS_AT_ONCE = 2000
 

@@ -1,0 +1,30 @@
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from .. import parameters, review
+from ..base import RelatumAlgorithm
+from ..job import Job
+from ..parameters import SourceType, tr
+
+
+class ExportGazetteer(RelatumAlgorithm):
+    identifier, title, section = "exportgazetteer", tr("Export the reviewed gazetteer"), "jobs"
+
+    def declare(self) -> Iterator[Any]:
+        yield review.decisions_parameter(optional=False)
+        help_ = tr("A .gpkg or .geojson file gives points. A .csv file gives Darwin Core location terms.")
+        yield parameters.sink("OUTPUT", tr("Gazetteer"), help_, SourceType.VectorPoint)
+
+    def perform(self, job: Job) -> None:
+        from ...core.review.own_gazetteer import DARWIN_CORE_GAZETTEER, GAZETTEER, is_listed
+
+        places = sorted(
+            filter(is_listed, review.decisions(job)), key=lambda decision: (decision.name.casefold(), decision.id)
+        )
+        if not places:
+            job.progress.warn(tr("No place has been accepted or linked yet."))
+        is_csv = (
+            Path(job.algorithm.parameterAsOutputLayer(job.parameters, "OUTPUT", job.context)).suffix.lower() == ".csv"
+        )
+        job.write("OUTPUT", DARWIN_CORE_GAZETTEER if is_csv else GAZETTEER, lambda: places, job.progress)

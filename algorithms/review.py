@@ -1,0 +1,85 @@
+"""How algorithms meet the review: the decisions that they honour, and the result file that they leave."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from qgis.core import QgsApplication, QgsProcessingParameterFile, QgsProcessingParameterFileDestination, QgsSettings
+from qgis.PyQt.QtCore import QObject, pyqtSignal
+
+from .job import Job
+from .parameters import described, tr
+
+if TYPE_CHECKING:
+    from ..core.review.decisions import Decision
+
+DECISIONS_SETTING = "relatum/decisionsFile"
+GEOPACKAGE_FILTER = "GeoPackage (*.gpkg)"
+
+
+class _Desktop(QObject):
+    result_ready = pyqtSignal(str)
+    is_present = False
+
+
+desktop = _Desktop()
+
+
+def user_folder() -> Path:
+    return Path(QgsApplication.qgisSettingsDirPath()) / "relatum"
+
+
+def decisions_file() -> Path:
+    return Path(QgsSettings().value(DECISIONS_SETTING, "") or user_folder() / "decisions.gpkg")
+
+
+def decisions_parameter(optional: bool = True) -> Any:
+    """Only the dialog fills it in, so a script's result never depends on what was reviewed unless it says so."""
+    parameter = QgsProcessingParameterFile(
+        "DECISIONS", tr("Review decisions"), optional=optional, fileFilter=GEOPACKAGE_FILTER
+    )
+    parameter.setGuiDefaultValueOverride(str(decisions_file()))
+    return described(
+        parameter, tr("The file that the review dock keeps. It is only read. Its accepted places serve as a gazetteer.")
+    )
+
+
+def review_parameters() -> Iterator[Any]:
+    yield decisions_parameter()
+    result = QgsProcessingParameterFileDestination(
+        "RESULT", tr("Result file for review"), GEOPACKAGE_FILTER, None, True, False
+    )
+    yield described(
+        result, tr("All that the review dock needs. If it is left out, the desktop saves one in your profile.")
+    )
+
+
+def decisions(job: Job) -> "list[Decision]":
+    from ..core.errors import RelatumError
+    from ..core.review.store import load_decisions
+
+    if not (chosen := job.value("DECISIONS")):
+        return []
+    path = Path(chosen)
+    if not path.exists() and path != decisions_file():
+        raise RelatumError(tr("The decisions file {} does not exist.").format(chosen))
+    return load_decisions(path)
+
+
+@contextmanager
+def result_file(job: Job) -> Iterator[Path | None]:
+    """Where to save the result, if anywhere. The dock opens it once it is written."""
+    path = (
+        job.destination("RESULT")
+        if job.parameters.get("RESULT") != "TEMPORARY_OUTPUT" or not desktop.is_present
+        else None
+    )
+    if path is None and desktop.is_present:
+        path = user_folder() / "results" / f"{job.algorithm.name()}-{datetime.now():%Y%m%d-%H%M%S-%f}.gpkg"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        job.results["RESULT"] = str(path)
+    yield path
+    if path:
+        desktop.result_ready.emit(str(path))

@@ -1,0 +1,151 @@
+"""The checking job: flags coordinates that disagree with their own text, and changes none."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from ..gazetteer.index import Gazetteer
+from ..geodesy import Array, lines_between
+from ..georeference.checking import Check, Checker, lesser_findings
+from ..georeference.knowledge import Knowledge, read_all
+from ..georeference.land_survey import SurveyLayer
+from ..georeference.ranked import RankedGeoreferencer
+from ..georeference.written_coordinates import Transform
+from ..outputs import Column, Output, rounded
+from ..progress import Progress
+from ..records.coordinates import NO_COORDINATES, ZERO_COORDINATES, BadCoordinates, parse_angle
+from ..records.specimens import Specimen
+from .georeference_records import PROPOSED, proposal
+from .record_groups import Group, grouped
+from .whole_tables import FilledRow, Layout, Record, Term, WholeTable
+
+PROTOCOL = "Relatum coordinate check, protocol 1 (docs/protocol.md in the plugin)"
+TERMS = [
+    Term("issue", str, "One of the issues; empty unless the position looks wrong."),
+    Term("remarks", str, "Lesser findings, or why the row was not checked. Anything that the column held comes first."),
+    Term("suspicion", float, "From 0 to 1, that the coordinates are wrong."),
+    *PROPOSED,
+]
+
+
+class Checked(NamedTuple):
+    record: Record
+    check: Check | None
+    issue: str
+    remarks: str
+
+
+def check_table(
+    table: WholeTable,
+    gazetteer: Gazetteer,
+    transform: Transform | None,
+    survey_layer: SurveyLayer | None,
+    threshold: float,
+    progress: Progress,
+) -> list[Checked]:
+    # Duplicates of one gathering share their errors, so they are one record, and none vouches for another.
+    distinct: dict[tuple, Specimen] = {}
+    asked = [_to_check(record, table) for record in table.records]
+    stand_ins = [
+        one
+        and distinct.setdefault(
+            (one.description.casefold(), str(one.latitude), str(one.longitude), one.state, one.county), one
+        )
+        for one in asked
+    ]
+    usable = {record.specimen for record in table.records if record.is_evidence}
+    records = list(distinct.values())
+    readings = read_all(records, gazetteer, progress.part(0, 0.08))
+    knowledge = Knowledge([one for one in records if one in usable], gazetteer, readings, transform, survey_layer)
+    knowledge.learn(progress.part(0.08, 0.2))
+    checker = Checker(RankedGeoreferencer(knowledge))
+    checks = dict(zip(records, checker.check(records, progress.part(0.2, 0.98)), strict=True))
+
+    rows = []
+    for record, stand_in in zip(progress.part(0.98, 1).track(table.records), stand_ins, strict=True):
+        if stand_in is None:
+            rows.append(Checked(record, None, "", f"Not checked: {record.unusable or record.unplaced}."))
+            continue
+        check = checks[stand_in]
+        findings = [f"{record.unplaced.capitalize()}."] if record.unplaced else []
+        findings += lesser_findings(record.specimen, check, checker.is_centroid(stand_in))
+        rows.append(Checked(record, check, check.issue if check.suspicion >= threshold else "", " ".join(findings)))
+    issues = Counter(row.issue for row in rows if row.issue)
+    progress.inform(
+        f"Flagged {issues.total():,} of {len(rows):,} rows"
+        + "".join(f"; {issue}: {count:,}" for issue, count in issues.most_common())
+        + "."
+    )
+    return rows
+
+
+def _to_check(record: Record, table: WholeTable) -> Specimen | None:
+    """Coordinates that are out of range are kept as written, since a swap may explain them."""
+    if record.unusable or record.unplaced == NO_COORDINATES:
+        return None
+    if record.unplaced and record.unplaced != ZERO_COORDINATES:
+        with suppress(BadCoordinates, KeyError):
+            latitude, longitude = (
+                parse_angle(record.cells[table.roles[axis]], "NSEWO") for axis in ("latitude", "longitude")
+            )
+            return replace(record.specimen, latitude=latitude, longitude=longitude)
+    return record.specimen
+
+
+def checked_table(table: WholeTable, rows: Sequence[Checked]) -> tuple[Output, list[FilledRow]]:
+    layout = Layout(table, TERMS)
+    filled = []
+    for record, check, issue, remarks in rows:
+        # GBIF downloads have an issue column of their own.
+        earlier = layout.text(record, "issue")
+        notes = [layout.text(record, "remarks"), earlier and earlier != issue and f"Earlier issue: {earlier}.", remarks]
+        values = {
+            "issue": issue,
+            "remarks": " ".join(dict.fromkeys(filter(None, notes))),
+            "suspicion": check and round(check.suspicion, 3),
+        }
+        filled.append(layout.fill(record, values | (proposal(check.proposal) if check and issue else {})))
+    return layout.output("checked"), filled
+
+
+def flagged_groups(rows: Sequence[Checked]) -> list[Group]:
+    return grouped(
+        ((row.record.specimen, row.check.proposal, row.issue) for row in rows if row.check and row.issue), PROTOCOL
+    )
+
+
+def shift_rows(rows: Sequence[Checked]) -> list[Checked]:
+    return [
+        row
+        for row in rows
+        if row.issue
+        and row.check
+        and row.check.proposal.latitude is not None
+        and not math.isnan(row.record.specimen.latitude)
+    ]
+
+
+def _shifts(rows: Sequence[Checked]) -> Array:
+    recorded = [(row.record.specimen.latitude, row.record.specimen.longitude) for row in rows]
+    proposed = [(row.check.proposal.latitude, row.check.proposal.longitude) for row in rows if row.check]
+    return lines_between(np.array(recorded), np.array(proposed, dtype=float))
+
+
+SHIFTS = Output(
+    "shifts",
+    [
+        Column("recordID", str, lambda row: row.record.specimen.record_id, "As in the mentions."),
+        Column("locality", str, lambda row: row.record.specimen.description, "The description."),
+        Column("issue", str, lambda row: row.issue, "One of the issues."),
+        Column(
+            "apartKm", float, lambda row: rounded(row.check.apart_km, 1), "From the recorded to the expected position."
+        ),
+    ],
+    "MultiLineString",
+    _shifts,
+)

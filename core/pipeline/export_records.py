@@ -1,0 +1,132 @@
+"""Writes records back out for the collection, with the reviewers' decisions applied."""
+
+import csv
+import math
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..errors import RelatumError
+from ..georeference.darwin_core import UNABLE, footprints, georeference_terms
+from ..georeference.results import GEOREFERENCED
+from ..progress import Progress
+from ..records.columns import describe_header, find_columns
+from ..records.coordinates import parse_metres, parse_number
+from ..records.exclusions import ESTIMATED, WITHHELD
+from ..records.formulas import defused
+from ..records.table import cell_text
+from ..review.decisions import ACCEPTED, RECORDS, Decision
+from ..review.own_gazetteer import VERIFIED
+from .georeference_records import DARWIN_CORE, TERMS, lacks_coordinates, with_displaced
+from .record_groups import decided, group_id, member_key
+from .sensitive import SHAREABLE, TAXON_ROLES, SensitiveTaxa, generalised
+from .whole_tables import Layout, Record, Term, WholeTable
+
+_MARKS = [Term("dataGeneralizations", str, ""), Term("informationWithheld", str, "")]
+_WORKING_COLUMNS = {term.name for term in TERMS if term not in DARWIN_CORE} | {"suspicion"}
+
+
+def export_records(
+    table: WholeTable,
+    decisions: Sequence[Decision],
+    sensitive: SensitiveTaxa | None,
+    which: str,
+    path: Path,
+    progress: Progress,
+) -> None:
+    if not table.roles.keys() & {"id", "other id"}:
+        raise RelatumError(
+            f"{table.name} has no identifier to go back by, such as occurrenceID or catalogNumber. "
+            f"{describe_header(table.header)}"
+        )
+    taxon_columns = find_columns(table.header, TAXON_ROLES)
+    if sensitive and not taxon_columns:
+        raise RelatumError(
+            f"{table.name} has no scientificName column, so the sensitive taxa cannot be found. Nothing was written."
+        )
+    layout = Layout(table, [*DARWIN_CORE, *_MARKS])
+    header = [column.name for column in layout.output("").columns]
+    kept = [at for at, name in enumerate(header) if name not in _WORKING_COLUMNS]
+    shareable = {
+        *find_columns(header, SHAREABLE).values(),
+        *(table.roles[role] for role in ("id", "other id") if role in table.roles),
+    }
+    by_id = {decision.id: decision for decision in decisions if decision.queue == RECORDS}
+
+    lines: list[list[str]] = []
+    counts: Counter[str] = Counter()
+    for record in progress.track(table.records):
+        values = _reviewed(record, by_id, layout)
+        is_ours = bool(values) or record.unusable == ESTIMATED
+        if "latitude" not in table.roles and not record.unplaced:
+            values = {
+                "decimalLatitude": record.specimen.latitude,
+                "decimalLongitude": record.specimen.longitude,
+            } | values
+        cells = layout.fill(record, values).cells
+        is_verified = cell_text(cells[layout.column_of["georeferenceVerificationStatus"]]) == VERIFIED
+        if which == "all" or (is_ours and (which == "georeferenced" or is_verified)):
+            counts["verified" if is_verified else "unverified" if is_ours else "unchanged"] += 1
+            if sensitive and (degrees := sensitive.degrees_for(record.cells, taxon_columns)):
+                cells = _generalised(record, values, cells, layout, shareable, degrees)
+                counts["of them generalised"] += 1
+            lines.append([_text(cells[at]) for at in kept])
+    with path.open("w", encoding="utf-8-sig", newline="") as file:
+        csv.writer(file).writerows([[defused(header[at]) for at in kept], *lines])
+    progress.inform(
+        f"Wrote {len(lines):,} rows: "
+        f"{', '.join(f'{count:,} {what}' for what, count in counts.items()) or 'none fit the choice of rows'}."
+    )
+
+
+def _reviewed(record: Record, decisions: dict[str, Decision], layout: Layout) -> dict[str, Any]:
+    """A person's coordinates are replaced only by an accepted repair of that very record."""
+    if not decisions or record.unusable == WITHHELD:
+        return {}
+    is_machines = record.unusable == ESTIMATED
+    repair = decisions.get(group_id(record.specimen, is_flagged=True))
+    if repair and repair.status == ACCEPTED and member_key(record.specimen) in repair.members:
+        decision: Decision | None = repair
+    else:
+        decision = decisions.get(group_id(record.specimen)) if is_machines or lacks_coordinates(record) else None
+    if not (result := decided(decision)):
+        return {}
+    terms = georeference_terms(result, footprints([result])[0], "", "")
+    if result.status != GEOREFERENCED:
+        terms = dict.fromkeys(term.name for term in DARWIN_CORE) | terms | {"georeferenceVerificationStatus": UNABLE}
+    if not is_machines and layout.text(record, "georeferenceVerificationStatus") != UNABLE:
+        return with_displaced(terms, record, layout)
+    # What the run itself displaced is the collection's, and stays in the remarks.
+    _, marker, earlier = layout.text(record, "georeferenceRemarks").partition(" Earlier values: ")
+    return terms | {"georeferenceRemarks": terms["georeferenceRemarks"] + marker + earlier}
+
+
+def _generalised(
+    record: Record, values: dict[str, Any], cells: list[Any], layout: Layout, shareable: set[int], degrees: float
+) -> list[Any]:
+    position = [
+        parse_number(values.get(term, own))
+        for term, own in (
+            ("decimalLatitude", record.specimen.latitude),
+            ("decimalLongitude", record.specimen.longitude),
+        )
+    ]
+    public: dict[str, object] = {"informationWithheld": "Locality, footprint and remarks withheld: sensitive taxon"}
+    if position[0] is not None and position[1] is not None:
+        public |= generalised(
+            position[0], position[1], parse_metres(cells[layout.column_of["coordinateUncertaintyInMeters"]]), degrees
+        )
+        public["dataGeneralizations"] = f"Coordinates rounded to {degrees:g} degrees"
+    cells = [cell if at in shareable else None for at, cell in enumerate(cells)]
+    for term, value in public.items():
+        cells[layout.column_of[term]] = value
+    return cells
+
+
+def _text(cell: Any) -> str:
+    if isinstance(cell, float):
+        return "" if math.isnan(cell) else np.format_float_positional(cell, trim="-")
+    return "" if cell is None else defused(str(cell))

@@ -1,0 +1,58 @@
+"""The gazetteer entries and other candidates that a place under review may be the same as."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+import numpy as np
+from rapidfuzz import fuzz, process
+
+from ..geodesy import cartesian
+from ..names.keys import name_key
+from ..review.decisions import Decision
+from ..review.session import Item, Offer
+from .decided_places import NEARBY_KM
+from .result_file import reading
+
+_MOST_ENTRIES = 8
+_MOST_CANDIDATES = 4
+_CANDIDATE_LIKENESS = 70
+_NEARBY_DEGREES = NEARBY_KM / 111
+
+
+def offers_for(
+    decision: Decision, position: tuple[float, float], result: Path, items: Mapping[str, Item]
+) -> list[Offer]:
+    latitude = position[0]
+    with reading(result) as connection:
+        query = "SELECT name, latitude, longitude, source FROM nearby WHERE latitude BETWEEN ? AND ?"
+        rows = connection.execute(query, (latitude - _NEARBY_DEGREES, latitude + _NEARBY_DEGREES)).fetchall()
+    entries = [Offer("gazetteer", *row) for row in rows]
+    candidates = [
+        Offer("candidate", item.name, item.latitude, item.longitude, f"{item.records} records", item.id)
+        for item in items.values()
+        if item.latitude is not None
+        and abs(item.latitude - latitude) < _NEARBY_DEGREES
+        and item.longitude is not None
+        and item.id != decision.id
+    ]
+    return [
+        *_best(entries, decision.name, position, 0)[:_MOST_ENTRIES],
+        *_best(candidates, decision.name, position, _CANDIDATE_LIKENESS)[:_MOST_CANDIDATES],
+    ]
+
+
+def _best(offers: list[Offer], name: str, position: tuple[float, float], least_likeness: float) -> list[Offer]:
+    """Those nearby, by likeness of name and then by closeness."""
+    positions = np.array([(offer.latitude, offer.longitude) for offer in offers]).reshape(-1, 2)
+    apart = np.linalg.norm(cartesian(*positions.T) - cartesian(*position), axis=1)
+    near = np.flatnonzero(apart < NEARBY_KM)
+    likeness = process.cdist([name_key(name)], [name_key(offers[at].name) for at in near], scorer=fuzz.token_set_ratio)[
+        0
+    ]
+    worth = np.maximum(likeness, 55) - 8 * np.log1p(apart[near])
+    ranked = [offers[near[at]] for at in np.argsort(-worth, kind="stable") if likeness[at] >= least_likeness]
+    return list(
+        {
+            (offer.name, round(offer.latitude, 2), round(offer.longitude, 2)): offer for offer in reversed(ranked)
+        }.values()
+    )[::-1]

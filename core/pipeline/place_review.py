@@ -1,0 +1,333 @@
+"""The queue of places: reads a result as it is needed, and works estimates out again as the reviewer edits."""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import shapely
+
+from ..errors import RelatumError
+from ..geodesy import shapes_from_plane
+from ..locate.grouping import display_name, place_of
+from ..locate.places import Estimate, Place
+from ..locate.surfaces import surface
+from ..progress import SILENT
+from ..records.specimens import ReadOptions
+from ..records.table import Row, Table
+from ..review.assignment import assign
+from ..review.decisions import ACCEPTED, LINKED, PENDING, PLACES, REVIEW_STATUSES, Decision, evidence_digest, short_hash
+from ..review.drawing import farthest_km
+from ..review.session import Detail, Item, Line, Offer, Session
+from ..review.store import Changes
+from ..text.mentions import Mention
+from .decided_places import REWORKABLE_METHODS, corrected, digest_of
+from .locators import make_locator
+from .mention_tables import read_mentions, settle_relation
+from .place_offers import offers_for
+from .result_file import reading, result_facts
+
+_SURFACE_CELLS = 96
+_YEAR = re.compile(r"\b(1[5-9]|20)\d\d\b")
+_IN_LIST = "IN (SELECT value FROM json_each(?))"
+
+
+class PlaceSession(Session):
+    queue = PLACES
+
+    def __init__(self, result: Path, decisions_file: Path, who: str) -> None:
+        super().__init__(result, decisions_file, who)
+        facts = result_facts(result)
+        self._method = facts["method"]
+        self._locators = {
+            name: make_locator(name, json.loads(facts["settings"]) if name == self._method else None)
+            for name in REWORKABLE_METHODS
+        }
+        with reading(result) as connection:
+            query = """SELECT placeID AS id, name, records, confidence, decimalLatitude AS latitude,
+                decimalLongitude AS longitude, fid AS rank, variants AS also_known_as FROM places"""
+            self._as_run = {row["id"]: Item(**row) for row in connection.execute(query)}
+        self._group_of: dict[str, str] = {}
+        self._keys_of: dict[str, list[str]] = {}
+        self._said: dict[str, tuple[str, str, float, float]] = {}
+        self._members: dict[str, list[str]] = {}
+        self._loaded: tuple[list[str], list[Mention]] = ([], [])
+        self._items_of: dict[str, tuple[Decision, list[str], Item]] = {}
+        self._refresh({(PLACES, id_): decision for id_, decision in self.decisions.items()})
+
+    def _refresh(self, changed: Changes) -> None:
+        unseen = [key for one in changed.values() if one for key in one.members if key not in self._group_of]
+        self._index(f"SELECT placeID FROM mentions WHERE mentionKey {_IN_LIST}", unseen)  # nosec B608
+        # A decision made on another collection's records still speaks for the place that has its ID here.
+        strays = [
+            one
+            for one in self.decisions.values()
+            if one.id in self._as_run and self._group_of.keys().isdisjoint(one.members)
+        ]
+        self._index("SELECT value FROM json_each(?)", [one.id for one in strays if one.id not in self._keys_of])
+        adopted = [replace(one, members=self._keys_of[one.id], decided_at="") for one in strays]
+        self._members, taken = assign([*adopted, *self.decisions.values()], self._group_of, self._keys_of.__getitem__)
+        self.items = {id_: item for id_, item in self._as_run.items() if id_ not in taken}
+        self.items |= {id_: self._decided_item(self.decisions[id_], keys) for id_, keys in self._members.items()}
+
+    def _index(self, places_query: str, values: Sequence[str]) -> None:
+        """Notes the members of some of the run's places."""
+        if not values:
+            return
+        columns = "placeID, mentionKey, recordID, locality, decimalLatitude, decimalLongitude"
+        found = defaultdict(list)
+        with reading(self.result) as connection:
+            query = f"SELECT {columns} FROM mentions WHERE placeID IN ({places_query}) ORDER BY fid"  # nosec B608
+            for place_id, key, *said in connection.execute(query, [json.dumps(list(values))]):
+                self._group_of[key], self._said[key] = place_id, tuple(said)
+                found[place_id].append(key)
+        self._keys_of |= found
+
+    def _decided_item(self, decision: Decision, keys: list[str]) -> Item:
+        known = self._items_of.get(decision.id)
+        if not known or known[0] is not decision or known[1] != keys:
+            base = self._as_run[self._group_of[keys[0]]]
+            is_changed = evidence_digest(self._said[key][1:] for key in keys) != decision.digest
+            records = len({self._said[key][0] for key in keys})
+            rank = base.rank + (0 if decision.id == base.id else 0.5)
+            item = Item(
+                decision.id,
+                decision.name,
+                records,
+                base.confidence,
+                decision.latitude,
+                decision.longitude,
+                rank,
+                decision.status,
+                is_changed,
+                " | ".join(decision.variants),
+            )
+            known = self._items_of[decision.id] = decision, keys, item
+        return known[2]
+
+    def _keys(self, ids: Sequence[str]) -> list[list[str]]:
+        self._index(
+            "SELECT value FROM json_each(?)",
+            [id_ for id_ in ids if id_ not in self._members and id_ not in self._keys_of],
+        )
+        return [self._members.get(id_) or self._keys_of[id_] for id_ in ids]
+
+    def _mentions(self, keys: list[str]) -> list[Mention]:
+        if keys != self._loaded[0]:
+            with reading(self.result) as connection:
+                cursor = connection.execute(f"SELECT * FROM mentions WHERE mentionKey {_IN_LIST}", [json.dumps(keys)])  # nosec B608
+                by_key = {row["mentionKey"]: tuple(row) for row in cursor}
+                header = [column[0] for column in cursor.description]
+            table = Table(self.result.name, header, [Row(at, by_key[key]) for at, key in enumerate(keys)])
+            self._loaded = keys, read_mentions(table, ReadOptions(), SILENT).mentions
+        return self._loaded[1]
+
+    def _place_from(self, decision: Decision, mentions: Sequence[Mention]) -> Place:
+        pairs = zip(decision.members, mentions, strict=True)
+        used = [corrected(mention, key, decision) for key, mention in pairs if key not in decision.excluded]
+        if not used:
+            raise RelatumError("A place needs at least one ticked record. Reject it instead.")
+        return place_of(decision.id, decision.name, used)
+
+    def _current(self, ids: Sequence[str]) -> list[Decision]:
+        keys = self._keys(ids)
+        loaded = iter(self._mentions([key for own in keys for key in own]))
+        mentions = [[next(loaded) for _ in own] for own in keys]
+        stored = [
+            self.decisions[id_] if id_ in self._members else Decision(PLACES, id_, self.items[id_].name) for id_ in ids
+        ]
+        return self._estimated([replace(one, members=own) for one, own in zip(stored, keys, strict=True)], mentions)
+
+    def _estimated(self, decisions: Sequence[Decision], mentions: Sequence[Sequence[Mention]]) -> list[Decision]:
+        """With what their members now say, and with a new estimate unless the position is fixed."""
+        locator = self._locators.get(self._method, self._locators["calibrated"])
+        estimates = locator.locate([self._place_from(*pair) for pair in zip(decisions, mentions, strict=True)], SILENT)
+        as_run = self._rows_as_run(one.id for one in decisions) if self._method not in self._locators else {}
+        results = []
+        for decision, own, estimate in zip(decisions, mentions, estimates, strict=True):
+            decision = _described(decision, own)
+            is_unedited = decision.members == self._keys_of.get(decision.id) and not (
+                decision.excluded or decision.corrections
+            )
+            if not decision.is_fixed and is_unedited and decision.id in as_run:
+                decision = replace(decision, **as_run[decision.id])
+            elif not decision.is_fixed:
+                decision = _positioned(decision, estimate, locator.protocol)
+            results.append(decision)
+        return results
+
+    def _rows_as_run(self, ids: Iterable[str]) -> dict[str, dict]:
+        """A language model's estimates cannot be worked out again here."""
+        query = f"""SELECT placeID, decimalLatitude AS latitude, decimalLongitude AS longitude, remarks AS account,
+            coordinateUncertaintyInMeters / 1000.0 AS radius_km, coalesce(georeferenceProtocol, '') AS protocol
+            FROM places WHERE placeID {_IN_LIST}"""  # nosec B608
+        with reading(self.result) as connection:
+            rows = [dict(row) for row in connection.execute(query, [json.dumps(list(ids))])]
+        return {row.pop("placeID"): row for row in rows}
+
+    def detail(self, id_: str) -> Detail:
+        (decision,) = self._current([id_])
+        mentions = self._mentions(decision.members)
+        place = self._place_from(decision, mentions)
+        estimates = {name: locator.locate([place], SILENT)[0] for name, locator in self._locators.items()}
+        shown = (
+            self._method
+            if self._method in ("calibrated", "probabilistic") and estimates[self._method].regions
+            else "calibrated"
+        )
+        judged = iter(zip(estimates[shown].weights, estimates[shown].agreement, strict=True))
+        lines = [
+            _line(key, corrected(mention, key, decision), *((None, None) if key in decision.excluded else next(judged)))
+            for key, mention in zip(decision.members, mentions, strict=True)
+        ]
+        regions = {
+            name: shapes_from_plane(one.latitude, one.longitude, [shape])[0]  # type: ignore[arg-type]
+            for one in (estimates[shown], estimates["deterministic"])
+            for name, shape in reversed(one.regions.items())
+        }
+        points = {
+            name: (one.latitude, one.longitude)
+            for name, one in estimates.items()
+            if one.latitude is not None and one.longitude is not None
+        }
+        offers = offers_for(decision, points["calibrated"], self.result, self.items)
+        grid = surface(self._locators[shown], place, estimates[shown], _SURFACE_CELLS)
+        return Detail(decision, lines, offers, regions, points, grid, decision.account)
+
+    def _radius_about(self, id_: str, latitude: float, longitude: float) -> float | None:
+        """Inside the 95% region, it reaches the far side. Outside it, the reviewer has overruled the records."""
+        (decision,) = self._current([id_])
+        (estimate,) = self._locators["calibrated"].locate(
+            [self._place_from(decision, self._mentions(decision.members))], SILENT
+        )
+        region = shapes_from_plane(estimate.latitude, estimate.longitude, [estimate.regions["95%"]])[0]  # type: ignore[arg-type]
+        return (
+            farthest_km(latitude, longitude, region)
+            if shapely.contains_xy(region, longitude, latitude)
+            else estimate.radius_km
+        )
+
+    def _with_status(self, decision: Decision, status: str) -> Decision:
+        if decision.status == LINKED and status not in (LINKED, ACCEPTED):
+            decision = replace(decision, linked_to="")
+        return replace(decision, status=LINKED if decision.linked_to else status)
+
+    def link(self, id_: str, offer: Offer) -> None:
+        (old,) = self._current([id_])
+        placed = replace(
+            old, latitude=offer.latitude, longitude=offer.longitude, radius_km=None, footprint="", by_hand=False
+        )
+        self._commit(
+            "link",
+            [
+                replace(
+                    placed,
+                    status=LINKED,
+                    linked_to=offer.name,
+                    sources=[offer.about],
+                    protocol="Linked by a reviewer to a gazetteer entry",
+                )
+            ],
+        )
+
+    def rename(self, id_: str, name: str) -> None:
+        if not name.strip():
+            raise RelatumError("A place needs a name.")
+        self._commit("rename", [replace(self._current([id_])[0], name=" ".join(name.split()))])
+
+    def use(self, id_: str, keys: Sequence[str], is_used: bool) -> None:
+        (old,) = self._current([id_])
+        excluded = set(old.excluded) - set(keys) if is_used else {*old.excluded, *keys}
+        self._rework("tick" if is_used else "untick", [replace(old, excluded=sorted(excluded))])
+
+    def relation_of(self, id_: str, key: str) -> tuple[str, float | None, float | None]:
+        (decision,) = self._current([id_])
+        found = corrected(self._mentions(decision.members)[decision.members.index(key)], key, decision).reading
+        return found.relation, found.bearing, found.distance_km
+
+    def correct(self, id_: str, key: str, relation: str, bearing: float | None, distance_km: float | None) -> None:
+        try:
+            settled = list(settle_relation(relation, bearing, distance_km))
+        except ValueError as error:
+            raise RelatumError(f"The relation was not changed: {error}.") from error
+        (old,) = self._current([id_])
+        self._rework("correction", [replace(old, corrections=old.corrections | {key: settled})])
+
+    def merge(self, ids: Sequence[str]) -> None:
+        """Into the first."""
+        if len(ids) < 2:
+            raise RelatumError("Select the places to merge in the queue, or pick another candidate from the offers.")
+        parts = self._current(ids)
+        merged = replace(
+            parts[0],
+            members=[key for one in parts for key in one.members],
+            excluded=[key for one in parts for key in one.excluded],
+            corrections={key: value for one in parts for key, value in one.corrections.items()},
+            note=" ".join(filter(None, (one.note for one in parts))),
+        )
+        self._rework("merge", [merged], [id_ for id_ in ids[1:] if id_ in self._members])
+
+    def split(self, id_: str, keys: Sequence[str]) -> str:
+        """Moves these members to a new place, and returns its ID."""
+        (old,) = self._current([id_])
+        moved, kept = ([key for key in old.members if (key in keys) == side] for side in (True, False))
+        if not moved or not kept:
+            raise RelatumError("Select the descriptions that belong to another place, but not all of them.")
+        name = display_name([mention.reading.full_name for mention in self._mentions(moved)])
+        corrections = {key: value for key, value in old.corrections.items() if key in moved}
+        new = Decision(PLACES, f"p{short_hash(id_, moved)[:11]}", name, members=moved, corrections=corrections)
+        self._rework("split", [replace(old, members=kept), new])
+        return new.id
+
+    def _rework(self, label: str, decisions: Sequence[Decision], removed: Sequence[str] = ()) -> None:
+        """New evidence gives a new estimate, which is to be reviewed again. A position chosen by hand stays."""
+        reopened = [
+            one
+            if one.by_hand or one.status == LINKED or one.status not in REVIEW_STATUSES
+            else replace(one, status=PENDING)
+            for one in decisions
+        ]
+        self._commit(label, self._estimated(reopened, [self._mentions(one.members) for one in reopened]), removed)
+
+
+def _described(decision: Decision, mentions: Sequence[Mention]) -> Decision:
+    used = [mention for key, mention in zip(decision.members, mentions, strict=True) if key not in decision.excluded]
+    years = sorted(year[0] for mention in used if (year := _YEAR.search(mention.specimen.date))) or [""]
+    record_ids = list(dict.fromkeys(mention.specimen.record_id for mention in used))
+    return replace(
+        decision,
+        digest=digest_of(mentions),
+        variants=list(dict.fromkeys(mention.reading.full_name for mention in used)),
+        record_ids=record_ids,
+        first_used=years[0],
+        last_used=years[-1],
+        sources=decision.sources
+        if decision.linked_to
+        else [f"{len(record_ids)} specimen record{'s' * (len(record_ids) > 1)}"],
+    )
+
+
+def _positioned(decision: Decision, estimate: Estimate, protocol: str) -> Decision:
+    footprint = ""
+    if estimate.footprint is not None and estimate.latitude is not None and estimate.longitude is not None:
+        footprint = shapely.to_wkt(
+            shapes_from_plane(estimate.latitude, estimate.longitude, [estimate.footprint])[0], rounding_precision=6
+        )
+    position = {"latitude": estimate.latitude, "longitude": estimate.longitude, "radius_km": estimate.radius_km}
+    return replace(decision, **position, footprint=footprint, protocol=protocol, account=estimate.remarks)  # type: ignore[arg-type]
+
+
+def _line(key: str, mention: Mention, weight: float | None, agrees: bool | None) -> Line:
+    record, found = mention.specimen, mention.reading
+    verdict = (
+        "not used"
+        if weight is None
+        else f"weight {weight:.2f}" + {True: ", agrees", False: ", disagrees", None: ""}[agrees]
+    )
+    summary = f"{found.phrase} · {verdict} · {record.record_id}"
+    position = record.latitude, record.longitude
+    return Line(
+        key, record.description, position, summary, found.name_span, found.relation_span, weight is not None, agrees
+    )

@@ -1,0 +1,101 @@
+"""The places and variants that a reviewer has accepted, as a gazetteer."""
+
+from collections.abc import Iterable
+
+import shapely
+
+from ..gazetteer.entries import Entry
+from ..georeference.darwin_core import DATUM, metres
+from ..georeference.reviewed import ReviewedEntry
+from ..outputs import Column, Output, rounded
+from ..version import AGENT
+from .decisions import ACCEPTED, LINKED, PLACES, Decision
+
+SOURCE = "the reviewed gazetteer"
+VERIFIED = "verified by data custodian"
+
+
+def is_listed(decision: Decision) -> bool:
+    return decision.queue == PLACES and decision.status in (ACCEPTED, LINKED) and decision.latitude is not None
+
+
+def provenance(decision: Decision) -> dict[str, str]:
+    """Darwin Core's account of who made a reviewed georeference, and how."""
+    by_hand = decision.by_hand or decision.status == LINKED
+    remarks = f"{'Placed' if by_hand else 'Made by machine and verified'} by {decision.decided_by}."
+    return {
+        "georeferencedBy": decision.decided_by if by_hand else f"{AGENT} (machine)",
+        "georeferencedDate": decision.decided_at[:10],
+        "georeferenceProtocol": decision.protocol,
+        "georeferenceSources": " | ".join([*decision.sources, AGENT]),
+        "georeferenceVerificationStatus": VERIFIED,
+        "georeferenceRemarks": " ".join(filter(None, [decision.account, remarks, decision.note])),
+    }
+
+
+def _names(decision: Decision) -> list[str]:
+    """The name first, then its variants."""
+    return list(dict.fromkeys(filter(None, [decision.linked_to, decision.name, *decision.variants])))
+
+
+def _from_provenance(term: str, help_: str) -> Column:
+    return Column(term, str, lambda decision: provenance(decision)[term], help_)
+
+
+GAZETTEER_COLUMNS = [
+    Column("placeID", str, lambda one: one.id, "As in the places."),
+    Column("name", str, lambda one: _names(one)[0], "As accepted; for a linked name, the gazetteer entry's."),
+    Column("variants", str, lambda one: " | ".join(_names(one)[1:]), "The other spellings."),
+    Column("decimalLatitude", float, lambda one: rounded(one.latitude, 6), "In WGS 84."),
+    Column("decimalLongitude", float, lambda one: rounded(one.longitude, 6), "In WGS 84."),
+    Column("geodeticDatum", str, lambda _: DATUM, "`EPSG:4326`."),
+    Column("coordinateUncertaintyInMeters", int, lambda one: metres(one.radius_km), "Encloses any footprint."),
+    Column("footprintWKT", str, lambda one: one.footprint or None, "A line or polygon, where it has one."),
+    Column("footprintSRS", str, lambda one: DATUM if one.footprint else None, "`EPSG:4326`."),
+    Column("firstUsed", str, lambda one: one.first_used, "The earliest year among the records that cite it."),
+    Column("lastUsed", str, lambda one: one.last_used, "The latest."),
+    Column("records", int, lambda one: len(one.record_ids), "How many records it was decided on."),
+    Column("recordIDs", str, lambda one: " | ".join(one.record_ids[:200]), "The first 200 of them."),
+    Column("status", str, lambda one: one.status, "`accepted` or `linked`."),
+    Column("reviewedBy", str, lambda one: one.decided_by, "Who decided."),
+    _from_provenance("georeferencedBy", "The reviewer, if they placed it; otherwise Relatum, marked as a machine."),
+    _from_provenance("georeferencedDate", "When it was decided."),
+    _from_provenance("georeferenceProtocol", "How it was placed."),
+    _from_provenance("georeferenceSources", "What it rests on."),
+    _from_provenance("georeferenceVerificationStatus", f"`{VERIFIED}`."),
+    _from_provenance("georeferenceRemarks", "With the reviewer's note."),
+]
+GAZETTEER = Output(
+    "gazetteer",
+    GAZETTEER_COLUMNS,
+    "Point",
+    lambda rows: shapely.points([(one.longitude, one.latitude) for one in rows]),
+)
+DARWIN_CORE_GAZETTEER = Output(
+    "gazetteer as Darwin Core",
+    [
+        column._replace(name={"placeID": "locationID", "name": "locality"}.get(column.name, column.name))
+        for column in GAZETTEER_COLUMNS
+    ],
+)
+
+
+def gazetteer_row(decision: Decision) -> list[object]:
+    return [column.value(decision) for column in GAZETTEER_COLUMNS]
+
+
+def own_entries(decisions: Iterable[Decision]) -> list[Entry]:
+    return [
+        ReviewedEntry(
+            _names(one)[0],
+            one.latitude,
+            one.longitude,
+            SOURCE,
+            variants=tuple(_names(one)[1:]),
+            shape=shapely.from_wkt(one.footprint) if one.footprint else None,
+            radius_km=one.radius_km,
+            terms=provenance(one),
+        )
+        for one in decisions
+        if is_listed(one) and one.latitude is not None and one.longitude is not None
+    ]

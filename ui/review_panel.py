@@ -1,0 +1,259 @@
+"""The dock's contents: opens results, and keeps the queue, the detail and the map in step."""
+
+from collections.abc import Callable
+from html import escape
+from pathlib import Path
+from typing import Any
+
+from qgis.core import Qgis, QgsApplication, QgsSettings
+from qgis.PyQt.QtCore import QSize, Qt
+from qgis.PyQt.QtWidgets import (
+    QFileDialog,
+    QInputDialog,
+    QMenu,
+    QMessageBox,
+    QSplitter,
+    QStackedWidget,
+    QTabBar,
+    QToolBar,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
+from qgis.utils import OverrideCursor
+
+from ..algorithms.parameters import tr
+from ..algorithms.review import DECISIONS_SETTING, GEOPACKAGE_FILTER, decisions_file, user_folder
+from ..core.errors import RelatumError
+from ..core.pipeline.place_review import PlaceSession
+from ..core.pipeline.record_review import RecordSession
+from ..core.pipeline.result_file import result_facts
+from ..core.review.decisions import PLACES, RECORDS
+from ..core.review.session import Session, Step
+from ..core.review.store import load_decisions
+from .canvas import flash, is_in_view
+from .detail_view import DetailView
+from .item_actions import PLACES_ONLY, ItemActions
+from .keys import Keys
+from .map_layers import ReviewLayers, add_basemap
+from .queue_view import QueueView
+from .welcome import LAST_RESULT_SETTING, Welcome
+
+_QUEUES = (PLACES, RECORDS)
+_SESSIONS: dict[str, Callable[[Path, Path, str], Session]] = {PLACES: PlaceSession, RECORDS: RecordSession}
+_REVIEWER_SETTING = "relatum/reviewer"
+_OFFER_VERBS = {"gazetteer": tr("Link"), "candidate": tr("Merge"), "alternative": tr("Use")}
+
+
+class ReviewPanel(QWidget):
+    def __init__(self, iface: Any, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.iface = iface
+        self.layers = ReviewLayers(iface.mapCanvas())
+        self._sessions: dict[str, Session] = {}
+        self._shown_id = ""
+        self.keys = Keys(self, self.guard)
+        self.queue, self.detail, self.welcome = QueueView(self), DetailView(self), Welcome(self)
+        self.tabs, self._pages = QTabBar(self), QStackedWidget(self)
+        self._item_actions = ItemActions(self)
+        self._of_items = list(self.keys.actions.values())
+        self._lay_out()
+        self._connect()
+        self.keys.watch(self)
+        self._switch_queue()
+
+    @property
+    def session(self) -> Session:
+        return self._sessions[_QUEUES[self.tabs.currentIndex()]]
+
+    def _lay_out(self) -> None:
+        add = self.keys.add
+        for title in (tr("Places"), tr("Records")):
+            self.tabs.addTab(title)
+        self.tabs.setDrawBase(False)
+        top = QToolBar(self)
+        top.setIconSize(QSize(16, 16))
+        top.addWidget(self.tabs)
+        top.addAction(add("open", tr("Open a result"), "mActionFileOpen.svg", "Ctrl+O", self.choose_result))
+        top.addAction(add("undo", tr("Undo"), "mActionUndo.svg", "Ctrl+Z", lambda: self._after(self.session.undo())))
+        top.addAction(
+            add("redo", tr("Redo"), "mActionRedo.svg", "Ctrl+Shift+Z", lambda: self._after(self.session.redo()))
+        )
+        top.addAction(add("basemap", tr("Add the OpenStreetMap basemap"), "mActionAddXyzLayer.svg", "B", add_basemap))
+        add("search", tr("Search"), "", "/", self.queue.search.setFocus)
+        add("sort", tr("Sort by the next column"), "", "V", self.queue.sort_by_next)
+        more, menu = QToolButton(self), QMenu(self)
+        menu.addActions([self.keys.actions[name] for name in ("coordinates", "reopen")])
+        menu.addSeparator()
+        menu.addAction(add("reviewer", tr("Reviewer's name…"), "", "Ctrl+Shift+N", self._choose_reviewer))
+        menu.addAction(add("file", tr("Decisions file…"), "", "Ctrl+Shift+D", self._choose_decisions))
+        menu.addAction(
+            add("keys", tr("Keys…"), "", "?", lambda: QMessageBox.information(self, tr("Keys"), self.keys.listing()))
+        )
+        more.setIcon(QgsApplication.getThemeIcon("mActionOptions.svg"))
+        more.setToolTip(tr("More"))
+        more.setMenu(menu)
+        more.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        top.addWidget(more)
+
+        for group in self._item_actions.groups:
+            self.detail.tools.addActions(group)
+        for action in self._item_actions.groups[0][:2]:
+            self.detail.tools.widgetForAction(action).setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self.detail.take.setDefaultAction(self.keys.actions["take"])
+        splitter = QSplitter(Qt.Orientation.Vertical, self)
+        splitter.addWidget(self.queue)
+        splitter.addWidget(self.detail)
+        splitter.setSizes([2000, 3400])
+        self._pages.addWidget(self.welcome)
+        self._pages.addWidget(splitter)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(2, 0, 2, 2)
+        layout.setSpacing(2)
+        layout.addWidget(top)
+        layout.addWidget(self._pages)
+        self.setFocusProxy(self.queue.table)
+
+    def _connect(self) -> None:
+        self.tabs.currentChanged.connect(lambda _: self.guard(self._switch_queue))
+        self.queue.current_changed.connect(lambda id_: self.guard(lambda: self._show(id_)))
+        # Queued, because the list is rebuilt and must first finish with the click.
+        self.detail.model.ticked.connect(self._tick, Qt.ConnectionType.QueuedConnection)
+        self.detail.lines.clicked.connect(self._flash_line)
+        self.detail.lines.activated.connect(self._flash_line)
+        self.detail.offers.activated.connect(lambda _: self.flash_offer())
+        self.detail.offers.currentIndexChanged.connect(lambda _: self._enable())
+        self.detail.note.editingFinished.connect(lambda: self.guard(self._save_note))
+        self.detail.note.returnPressed.connect(self.queue.table.setFocus)
+
+    def guard(self, act: Callable[[], object]) -> None:
+        """The one place where the dock's failures become messages."""
+        try:
+            act()
+        except (RelatumError, OSError) as error:
+            self.iface.messageBar().pushMessage("Relatum", escape(str(error)), Qgis.MessageLevel.Warning, 12)
+
+    @staticmethod
+    def busy() -> Any:
+        return OverrideCursor(Qt.CursorShape.WaitCursor)
+
+    def choose_result(self) -> None:
+        path, _ = QFileDialog.getOpenFileName(
+            self, tr("Open a result"), str(user_folder() / "results"), GEOPACKAGE_FILTER
+        )
+        if path:
+            self.open_result(Path(path))
+
+    def open_result(self, path: Path) -> None:
+        self.guard(lambda: self._open(path))
+
+    def _open(self, path: Path) -> None:
+        self._save_note()
+        queue = result_facts(path)["queue"]
+        self._sessions[queue] = _SESSIONS[queue](path, decisions_file(), _reviewer())
+        QgsSettings().setValue(f"{LAST_RESULT_SETTING}/{queue}", str(path))
+        self.tabs.blockSignals(True)
+        self.tabs.setCurrentIndex(_QUEUES.index(queue))
+        self.tabs.blockSignals(False)
+        self._switch_queue()
+        self.queue.table.setFocus()
+
+    def close_result(self) -> None:
+        self.guard(self._save_note)
+        self._item_actions.drop_tool()
+        self._sessions.clear()
+        self.layers.clear()
+
+    def _switch_queue(self) -> None:
+        queue = _QUEUES[self.tabs.currentIndex()]
+        self._shown_id = ""
+        self._pages.setCurrentIndex(int(queue in self._sessions))
+        for name in PLACES_ONLY:
+            self.keys.actions[name].setVisible(queue == PLACES)
+        if queue in self._sessions:
+            self.queue.search.clear()
+            self.queue.set_items(self.session.items, announce=False)
+            self.refresh(self.queue.next_to_review([]))
+        else:
+            self.welcome.show_for(queue)
+            self._enable()
+
+    def refresh(self, current: str) -> None:
+        self.queue.set_items(self.session.items, current)
+
+    def _show(self, id_: str) -> None:
+        self._save_note()
+        is_same, self._shown_id = id_ == self._shown_id, id_
+        if not is_same:
+            self._item_actions.drop_tool()
+        try:
+            if id_:
+                detail = self.session.detail(id_)
+                self.detail.show_detail(self.session.items[id_], detail, keep_place=is_same)
+                self.layers.show(detail, zoom=not is_same or not self._is_in_view(detail))
+            else:
+                self.detail.show_nothing()
+        finally:
+            self._enable()
+
+    def _is_in_view(self, detail: Any) -> bool:
+        decision = detail.decision
+        return decision.latitude is None or is_in_view(self.iface.mapCanvas(), decision.latitude, decision.longitude)
+
+    def _enable(self) -> None:
+        session = self._sessions.get(_QUEUES[self.tabs.currentIndex()])
+        actions, offer = self.keys.actions, self.detail.offer()
+        for action in self._of_items:
+            action.setEnabled(bool(session and self._shown_id))
+        actions["undo"].setEnabled(bool(session and session.done))
+        actions["redo"].setEnabled(bool(session and session.undone))
+        actions["take"].setEnabled(bool(session and offer))
+        actions["take"].setText(_OFFER_VERBS[offer.kind if offer else "gazetteer"])
+
+    def _after(self, step: Step | None) -> None:
+        if step:
+            ids = [id_ for _, id_ in step.after if id_ in self.session.items]
+            self.refresh(ids[0] if ids else self._shown_id)
+
+    def _tick(self, key: str, is_used: bool) -> None:
+        self.guard(lambda: self._item_actions.tick(key, is_used))
+
+    def _save_note(self) -> None:
+        note = self.detail.note
+        if note.isModified() and self._shown_id:
+            note.setModified(False)
+            self.session.set_note(self._shown_id, note.text().strip())
+            self._enable()
+
+    def _flash_line(self, index: Any) -> None:
+        if position := self.detail.model.lines[index.row()].position:
+            flash(self.iface.mapCanvas(), *position)
+
+    def flash_offer(self) -> None:
+        if offer := self.detail.offer():
+            flash(self.iface.mapCanvas(), offer.latitude, offer.longitude)
+
+    def _choose_reviewer(self) -> None:
+        name, is_ok = QInputDialog.getText(
+            self, tr("Reviewer"), tr("The name that goes on your decisions"), text=_reviewer()
+        )
+        if is_ok and name.strip():
+            QgsSettings().setValue(_REVIEWER_SETTING, name.strip())
+            for session in self._sessions.values():
+                session.who = name.strip()
+
+    def _choose_decisions(self) -> None:
+        keep = QFileDialog.Option.DontConfirmOverwrite
+        path, _ = QFileDialog.getSaveFileName(
+            self, tr("Open or start a decisions file"), str(decisions_file()), GEOPACKAGE_FILTER, options=keep
+        )
+        if path:
+            load_decisions(Path(path).with_suffix(".gpkg"))
+            QgsSettings().setValue(DECISIONS_SETTING, str(Path(path).with_suffix(".gpkg")))
+            QgsApplication.processingRegistry().providerById("relatum").refreshAlgorithms()
+            for session in list(self._sessions.values()):
+                self._open(session.result)
+
+
+def _reviewer() -> str:
+    return QgsSettings().value(_REVIEWER_SETTING, "") or QgsApplication.userFullName() or QgsApplication.userLoginName()
