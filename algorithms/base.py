@@ -8,13 +8,20 @@ from qgis.PyQt.QtGui import QIcon
 
 from ..core.bulk import collection_paused
 from ..core.errors import Cancelled, RelatumError
+from ..core.install.packages import OPTIONAL
 from ..core.resources import RESOURCES
 from .inputs import is_table_file, open_inputs, refuse_overwriting
 from .job import Job
 from .parameters import tr
+from .profile import use_profile_packages
 
 ICON = str(RESOURCES / "icons" / "relatum.svg")
-GROUPS = {"jobs": tr("Jobs"), "steps": tr("Steps"), "tuning": tr("Evaluation and tuning")}
+GROUPS = {
+    "data": tr("Data and set-up"),
+    "jobs": tr("Jobs"),
+    "steps": tr("Steps"),
+    "tuning": tr("Evaluation and tuning"),
+}
 
 
 class RelatumAlgorithm(QgsProcessingAlgorithm):
@@ -71,6 +78,7 @@ class RelatumAlgorithm(QgsProcessingAlgorithm):
 
     def prepareAlgorithm(self, parameters: dict[str, Any], context: Any, feedback: Any) -> bool:
         # This runs in the layers' own thread, so it is where they may be touched.
+        use_profile_packages()
         self._inputs, self._refusal = {}, None
         try:
             self._inputs = open_inputs(self, parameters, context)
@@ -93,11 +101,13 @@ class RelatumAlgorithm(QgsProcessingAlgorithm):
         except OSError as error:
             raise QgsProcessingException(tr("A file could not be read or written: {}").format(error)) from None
         except ModuleNotFoundError as error:
-            package = (error.name or "").partition(".")[0].replace("_", "-")
             message = tr(
-                "Relatum needs the Python package '{0}'. Install it into QGIS's Python: python -m pip install {0}"
+                "Relatum needs the Python package '{}'. In the Processing Toolbox, run Relatum > {} > Install Python "
+                "packages (relatum:installpackages){}."
             )
-            raise QgsProcessingException(message.format(package)) from None
+            package = (error.name or "").partition(".")[0]
+            tick = tr(", with {} ticked").format(package) if package in OPTIONAL else ""
+            raise QgsProcessingException(message.format(package.replace("_", "-"), GROUPS["data"], tick)) from None
         finally:
             self._inputs = {}
         return job.results

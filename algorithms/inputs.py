@@ -1,9 +1,10 @@
 """Turns layers and files into the engine's tables."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
+from zipfile import BadZipFile, ZipFile
 
 from qgis.core import (
     Qgis,
@@ -23,29 +24,43 @@ from qgis.core import (
 from qgis.PyQt.QtCore import QDate, QDateTime, QMetaType, Qt, QTime, QVariant
 
 from ..core.records.columns import Roles
-from ..core.records.table import DELIMITED_SUFFIXES, Row, Table
+from ..core.records.datums import WGS84
+from ..core.records.table import DELIMITED_SUFFIXES, WORKBOOK_SUFFIXES, Row, Table, Transform
 from .parameters import tr
+from .transforms import to_wgs84
 
-WGS84 = "EPSG:4326"
+_ZIPPED_LAYERS = (".shp", ".gpkg", ".gdbtable", ".geojson", ".kml", ".gml", ".map", ".mif")
 _PLAIN_TYPES = frozenset({str, float, int, bool, type(None)})
 
 
-@dataclass(frozen=True)
+@dataclass
 class FileInput:
     path: Path
+    part: str = ""
+    """A workbook's sheet, or a file in a ZIP."""
+    transform: Transform | None = None
+    crs: str = ""
 
     def table(self, roles: Roles, chosen: Iterable[str] = ()) -> Table:
         if self.path.suffix.lower() == ".json":
             from ..core.pipeline.place_json import read_place_json
 
             return read_place_json(self.path)
-        from ..core.records.delimited import read_delimited
+        if is_osm_file(self.path):
+            from .osm import read_osm
 
-        return read_delimited(self.path, roles, chosen)
+            return read_osm(self.path)
+        from ..core.records.files import read_table
+
+        return replace(read_table(self.path, roles, chosen, self.part), transform=self.transform, crs=self.crs)
 
 
 class LayerInput:
     """Holds only what is safe to use from another thread."""
+
+    transform: Transform | None = None
+    """For coordinates in columns; the geometry has its own."""
+    crs = ""
 
     def __init__(self, layer: Any, source: Any, get_features: Callable[[Any], Any], context: Any) -> None:
         self.path = _file_of(layer) if layer else None
@@ -58,7 +73,16 @@ class LayerInput:
         )
 
     def table(self, roles: Roles, chosen: Iterable[str] = ()) -> Table:
-        return Table(self._name, self._header, self._rows(), self._size, self._has_geometry, self._types)
+        return Table(
+            self._name,
+            self._header,
+            self._rows(),
+            self._size,
+            self._has_geometry,
+            self._types,
+            self.transform,
+            self.crs,
+        )
 
     def _rows(self) -> Iterator[Row]:
         for feature in self._get_features(QgsFeatureRequest()):
@@ -79,17 +103,12 @@ class LayerInput:
             return (point.y(), point.x()), None
         import shapely
 
+        from ..core.gazetteer.entries import middle_of
+
         geometry.convertToStraightSegment()
         geometry.transform(self._transform)
         shape = shapely.force_2d(shapely.from_wkb(bytes(geometry.asWkb()), on_invalid="ignore"))
-        if shape is None:
-            return None, None
-        middle = (
-            shape.interpolate(0.5, normalized=True)
-            if shapely.get_dimensions(shape) == 1
-            else shapely.make_valid(shape).point_on_surface()
-        )
-        return (middle.y, middle.x), shape
+        return (None, None) if shape is None else (middle_of(shape), shape)
 
 
 Input = FileInput | LayerInput
@@ -108,26 +127,47 @@ def _plain(cell: Any) -> Any:
 
 
 def is_table_file(value: Any) -> bool:
-    """True for a delimited file or place JSON, which the engine reads better than QGIS's providers do."""
+    """True for the files that the engine reads better than QGIS's providers do."""
     if not isinstance(value, str | Path) or len(str(value)) > 1000:
         return False
     path = Path(value)
     if path.suffix.lower() == ".json" and path.is_file():
         with path.open("rb") as file:
             return b'"place_data' in file.read(4096)
-    return path.suffix.lower() in DELIMITED_SUFFIXES and path.is_file()
+    if path.suffix.lower() == ".zip" and path.is_file():
+        return not _holds_layers(path)
+    return (path.suffix.lower() in DELIMITED_SUFFIXES | WORKBOOK_SUFFIXES or is_osm_file(path)) and path.is_file()
+
+
+def is_osm_file(path: Path) -> bool:
+    return path.suffix.lower() in (".osm", ".pbf")
+
+
+def _holds_layers(path: Path) -> bool:
+    try:
+        with ZipFile(path) as archive:
+            return any(name.lower().endswith(_ZIPPED_LAYERS) for name in archive.namelist())
+    except (BadZipFile, NotImplementedError, OSError):
+        return False  # The engine's reader says what is wrong.
+
+
+def _source_parts(layer: Any) -> dict[str, Any]:
+    return dict(QgsProviderRegistry.instance().decodeUri(layer.providerType(), layer.source()))
 
 
 def _file_of(layer: Any) -> Path | None:
-    path = QgsProviderRegistry.instance().decodeUri(layer.providerType(), layer.source()).get("path")
+    path = _source_parts(layer).get("path")
     return Path(path) if path else None
 
 
 def _as_file(layer: Any) -> FileInput | None:
-    """A delimited file that was dropped on the map is still read as a file, unless the layer now differs from it."""
+    """A table that was dropped on the map is still read as a file, unless the layer now differs from it."""
     is_untouched = not (layer.subsetString() or layer.isModified() or layer.vectorJoins() or layer.isSpatial())
     path = _file_of(layer)
-    return FileInput(path) if path and layer.providerType() == "ogr" and is_untouched and is_table_file(path) else None
+    if not (path and layer.providerType() == "ogr" and is_untouched and is_table_file(path)):
+        return None
+    parts = _source_parts(layer)
+    return FileInput(path, str(parts.get("vsiSuffix") or parts.get("layerName") or "").lstrip("/"))
 
 
 def open_inputs(algorithm: Any, parameters: dict[str, Any], context: Any) -> dict[str, list[Input]]:
@@ -138,8 +178,14 @@ def open_inputs(algorithm: Any, parameters: dict[str, Any], context: Any) -> dic
             value = value.value(context.expressionContext())[0]
         if definition.type() == "source":
             inputs[name] = [_open_source(algorithm, {**parameters, name: value}, name, context)] if value else []
-        elif definition.type() == "multilayer":
+        elif definition.type() == "multilayer" or (definition.type(), name) == ("file", "FILE"):
             inputs[name] = [_open_layer(one, context) for one in (value if isinstance(value, list) else [value]) if one]
+    for name, group in inputs.items():
+        for one in group:
+            one.transform = to_wgs84(context)
+            if name in ("INPUT", "FILE") and parameters.get("COORDINATE_CRS"):
+                crs = algorithm.parameterAsCrs(parameters, "COORDINATE_CRS", context)
+                one.crs = crs.authid() or crs.toWkt()
     return inputs
 
 

@@ -6,17 +6,22 @@ from typing import Any
 from qgis.core import (
     Qgis,
     QgsProcessingParameterBoolean,
+    QgsProcessingParameterCrs,
     QgsProcessingParameterEnum,
     QgsProcessingParameterFeatureSink,
     QgsProcessingParameterFeatureSource,
     QgsProcessingParameterField,
+    QgsProcessingParameterFile,
     QgsProcessingParameterMultipleLayers,
     QgsProcessingParameterNumber,
     QgsProcessingParameterString,
 )
 from qgis.PyQt.QtCore import QCoreApplication
 
+from ..core.screen.nominatim_policy import POLICY
 from ..core.settings import NAMESAKE_GAP_KM, SCREENING_RULES, ScreenSettings
+from .network import fetch
+from .profile import gazetteers_to_offer, profile_path
 
 SourceType = Qgis.ProcessingSourceType
 
@@ -90,11 +95,17 @@ def mentions() -> Any:
 
 def gazetteers(optional: bool) -> Iterator[Any]:
     layers = QgsProcessingParameterMultipleLayers("GAZETTEERS", tr("Gazetteers"), SourceType.Vector, None, optional)
+    # Only the dialog is filled in: a script's result must not depend on what was once downloaded.
+    layers.setGuiDefaultValueOverride(gazetteers_to_offer() or None)
     yield described(
         layers, tr("Layers or tables of known places, each with a name column, and geometry or coordinate columns.")
     )
+    yield gazetteer_name_column()
+
+
+def gazetteer_name_column() -> Any:
     column = QgsProcessingParameterString("GAZETTEER_NAME_FIELD", tr("Gazetteer name column"), None, False, True)
-    yield described(
+    return described(
         column, tr("Used in each gazetteer that has it. Otherwise the column is recognised by its name."), True
     )
 
@@ -106,10 +117,29 @@ def withheld() -> Any:
     return switch("USE_WITHHELD", tr("Use withheld and generalised records"), help_, False)
 
 
-def reading() -> Iterator[Any]:
+def input_file(label: str, help_: str, patterns: str) -> Any:
+    file_filter = tr("Supported files ({});;All files (*.*)").format(patterns)
+    return described(QgsProcessingParameterFile("FILE", label, fileFilter=file_filter), help_)
+
+
+def columns(parent: str | None = "INPUT") -> Iterator[Any]:
+    """With no parent layer to list them, their names are typed."""
     for name, label in COLUMN_PARAMETERS.values():
-        column = QgsProcessingParameterField(name, label, None, "INPUT", optional=True)
+        if parent:
+            column = QgsProcessingParameterField(name, label, None, parent, optional=True)
+        else:
+            column = QgsProcessingParameterString(name, label, optional=True)
         yield described(column, tr("Leave it empty to recognise the column by its name."), True)
+    yield coordinate_crs()
+
+
+def coordinate_crs() -> Any:
+    crs = QgsProcessingParameterCrs("COORDINATE_CRS", tr("CRS of the coordinate columns"), optional=True)
+    return described(crs, tr("For rows that do not state their own datum or grid. Empty is WGS 84."), True)
+
+
+def reading() -> Iterator[Any]:
+    yield from columns()
     yield withheld()
     pipeline = QgsProcessingParameterString("SPACY_MODEL", tr("spaCy pipeline"), None, False, True)
     yield described(
@@ -154,6 +184,20 @@ def screening() -> Iterator[Any]:
 
 def screen_settings(job: Any) -> ScreenSettings:
     return ScreenSettings(*map(job.value, ("SCREENING", "THRESHOLD", "MIN_CONFIDENCE", "MIN_RECORDS")))
+
+
+def online_screening() -> Iterator[Any]:
+    server = QgsProcessingParameterString("NOMINATIM_URL", tr("Nominatim server"), optional=True)
+    help_ = tr("Names still unlisted are sent to it, each with a box of three degrees. Empty sends nothing.")
+    yield described(server, help_, True)
+    yield switch("NOMINATIM_POLICY", tr("I accept the public Nominatim server's usage policy"), POLICY, False)
+
+
+def nominatim(job: Any) -> Any:
+    from ..core.screen.nominatim import Nominatim
+
+    server, cache = job.value("NOMINATIM_URL").strip(), profile_path("nominatim.sqlite")
+    return Nominatim(server, job.value("NOMINATIM_POLICY"), cache, fetch) if server else None
 
 
 def names_output() -> Any:

@@ -49,6 +49,7 @@ def test_loading_the_plugin_needs_no_outside_package():
     script = """
 import sys
 sys.modules.update(dict.fromkeys(["scipy", "shapely", "pyproj", "rapidfuzz", "charset_normalizer", "spacy"]))
+sys.modules.update(dict.fromkeys(["openpyxl", "lightgbm", "matplotlib", "openai"]))
 from qgis.core import *
 application = QgsApplication([], False)
 application.initQgis()

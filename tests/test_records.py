@@ -77,7 +77,7 @@ def test_every_bad_row_is_listed_with_its_reason(read):
         ("locality,lat,lon\n", "has no records"),
         ("taxon,lat,lon\nx,1,2", "no locality column"),
         ("locality\nKelby", "no coordinates"),
-        ("locality,lat,lon\nKelby,5459300,668200", "out of range: 1"),
+        ("locality,lat,lon\nKelby,5459300,668200", "out of range"),
         ('locality,lat,lon\n"Kelby,1,2\nDunmow,3,4\n', "line 2: a quotation mark"),
     ],
 )
@@ -138,3 +138,29 @@ def test_doubtful_latitudes_are_refused(text):
 @given(st.text("'=+-@1. a"))
 def test_formulas_are_defused_and_come_back(text):
     assert restored(defused(text)) == text and not defused(text).startswith(("=", "@"))
+
+
+def test_a_short_row_does_not_make_a_download_quoted(read):
+    specimens, skipped = read('locality\tlat\tlon\n"Kelby\t1\t2\nshort\nDunmow"\t3\t4\n')
+    assert ([one.description for one in specimens], len(skipped)) == (['"Kelby', 'Dunmow"'], 1)
+
+
+@pytest.mark.parametrize("content", ['locality\tlat\tlon\n"A\tB\nC"\t1\t2\n', 'lat\tlon\tlocality\n1\t2\t"A\tB\nC"\n'])
+def test_a_spreadsheets_tab_separated_cells_may_hold_anything(read, content):
+    (specimen,), _ = read(content)
+    assert specimen.description == "A\tB\nC"
+
+
+@pytest.mark.parametrize(
+    ("latitude", "radius", "metres"),
+    [
+        ("1.5", "804.672", 804.672),
+        ("1.5", "1,500", 1500),
+        ("1,5", "1.500", 1500),
+        ("1,5", "804,672", 804.672),
+        ("1.5", "1,500.5 m", 1500.5),
+    ],
+)
+def test_the_coordinates_say_which_mark_is_decimal(read, latitude, radius, metres):
+    (specimen,), _ = read(f"locality;lat;lon;uncertainty\nKelby;{latitude};2;{radius}")
+    assert specimen.uncertainty_m == metres

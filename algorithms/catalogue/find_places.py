@@ -20,6 +20,7 @@ class FindPlaces(RelatumAlgorithm):
             "METHOD", tr("Method"), tr("Calibrated is the most accurate. The others are the paper's."), METHODS
         )
         yield from parameters.screening()
+        yield from parameters.online_screening()
         yield parameters.namesakes()
         yield from parameters.reading()
         yield from method_parameters(*METHODS)
@@ -31,12 +32,14 @@ class FindPlaces(RelatumAlgorithm):
         from ...core.pipeline import find_places as steps
         from ...core.pipeline.mention_tables import NAMES
 
-        part = job.progress.part
+        part, nominatim = job.progress.part, parameters.nominatim(job)
         method = locator(job, job.value("METHOD"))
         specimens = job.specimens(part(0, 0.05))
         gazetteer = job.gazetteer(part(0.05, 0.1))
         mentions = steps.extract(specimens, gazetteer, job.value("SPACY_MODEL"), part(0.1, 0.35))
         settings = parameters.screen_settings(job)
-        candidates = steps.screen_mentions(mentions, gazetteer, job.value("NAMESAKE_KM"), settings, part(0.35, 0.5))
+        candidates = steps.screen_mentions(
+            mentions, gazetteer, job.value("NAMESAKE_KM"), settings, part(0.35, 0.5), nominatim
+        )
         job.write("NAMES", NAMES, lambda: candidates, part(0.5, 0.52))
         locate_and_write(job, candidates, method, part(0.52, 1))

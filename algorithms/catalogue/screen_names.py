@@ -14,6 +14,7 @@ class ScreenNames(RelatumAlgorithm):
         yield parameters.mentions()
         yield from parameters.gazetteers(optional=False)
         yield from parameters.screening()
+        yield from parameters.online_screening()
         yield parameters.namesakes()
         yield parameters.withheld()
         help_ = tr("Every mention, with its place and what that matched.")
@@ -25,10 +26,10 @@ class ScreenNames(RelatumAlgorithm):
         from ...core.pipeline.find_places import screen_mentions
         from ...core.pipeline.mention_tables import NAMES, SCREENED, ScreenedMention
 
-        part = job.progress.part
+        part, nominatim = job.progress.part, parameters.nominatim(job)
         mentions, gazetteer = job.mentions(part(0, 0.3)).mentions, job.gazetteer(part(0.3, 0.4))
         settings = parameters.screen_settings(job)
-        candidates = screen_mentions(mentions, gazetteer, job.value("NAMESAKE_KM"), settings, part(0.4, 0.6))
+        candidates = screen_mentions(mentions, gazetteer, job.value("NAMESAKE_KM"), settings, part(0.4, 0.6), nominatim)
         candidate_of = {mention: candidate for candidate in candidates for mention in candidate.place.mentions}
         job.write(
             "OUTPUT", SCREENED, lambda: [ScreenedMention(one, candidate_of[one]) for one in mentions], part(0.6, 0.95)

@@ -4,10 +4,13 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
+import shapely
+
 from ..errors import RelatumError
 from ..progress import SILENT, Progress
 from ..records.columns import ADMIN_ROLES, POSITION_ROLES, Roles, describe_header, find_columns
-from ..records.coordinates import BadCoordinates, row_position
+from ..records.coordinates import BadCoordinates
+from ..records.positions import PositionReader
 from ..records.specimens import summarise
 from ..records.table import SkippedRow, Table, cell_text
 
@@ -17,11 +20,13 @@ GAZETTEER_ROLES: Roles = {
     "variants": ("variants", "alternateNames", "alternativeNames", "alt_name", "otherNames"),
     "type": ("featureType", "feature_class", "feat_type", "featureCode", "fclass", "type", "tipo"),
     "source": ("source",),
+    "source id": ("sourceID",),
+    "footprint": ("footprintWKT",),
     **POSITION_ROLES,
     **ADMIN_ROLES,
 }  # fmt: skip
 
-_VARIANT_SEPARATOR = re.compile(r"\s*[|;,]\s*")
+_LOOSE_SEPARATOR = re.compile("[;,]")
 
 
 @dataclass(slots=True, eq=False)
@@ -36,6 +41,8 @@ class Entry:
     variants: tuple[str, ...] = ()
     shape: Any = None
     """A shapely line or polygon, where the gazetteer has one."""
+    country: str = ""
+    source_id: str = ""
 
 
 def read_entries(
@@ -46,30 +53,55 @@ def read_entries(
     columns = find_columns(table.header, roles)
     if "name" not in columns:
         raise RelatumError(f"The gazetteer {table.name} has no name column. {describe_header(table.header)}")
-    if not table.has_geometry and not columns.keys() >= {"latitude", "longitude"}:
+    positions = PositionReader(table, columns)
+    if not positions.has_source:
         raise RelatumError(
             f"The gazetteer {table.name} has no geometry, and no latitude and longitude columns. "
             + describe_header(table.header)
         )
-    wanted = [columns.get(role) for role in ("name", "variants", "source", "type", "state", "county")]
+    wanted = [
+        columns.get(role)
+        for role in ("name", "variants", "footprint", "source id", "source", "type", "state", "county", "country")
+    ]
     entries, skipped = [], []
     shared: dict[str, str] = {}
     for row in progress.track(table.rows, table.size):
-        name, variants, source, *details = ["" if column is None else cell_text(row.cells[column]) for column in wanted]
+        name, variants, footprint, source_id, source, *details = [
+            "" if column is None else cell_text(row.cells[column]) for column in wanted
+        ]
         reason = row.fault or ("" if name else "no name")
         if not reason:
             try:
-                latitude, longitude = row_position(row, columns)
+                latitude, longitude = positions.read(row)
             except BadCoordinates as error:
                 reason = str(error)
         if reason:
             skipped.append(SkippedRow(table.name, row.number, "", reason, name))
             continue
-        source, feature_type, state, county = [
+        source, feature_type, state, county, country = [
             shared.setdefault(text, text) for text in (source or table.name, *details)
         ]
-        others = tuple(filter(None, _VARIANT_SEPARATOR.split(variants))) if variants else ()
-        entries.append(Entry(name, latitude, longitude, source, feature_type, state, county, others, row.shape))
+        others = tuple(
+            filter(None, map(str.strip, variants.split("|") if "|" in variants else _LOOSE_SEPARATOR.split(variants)))
+        )
+        shape = _footprint(footprint) if footprint and row.shape is None else row.shape
+        entries.append(
+            Entry(name, latitude, longitude, source, feature_type, state, county, others, shape, country, source_id)
+        )
     if not entries:
         raise RelatumError(f"The gazetteer {table.name} has no usable row. {summarise(skipped) if skipped else ''}")
     return entries, skipped
+
+
+def _footprint(text: str) -> Any:
+    """None unless it is a line or polygon in degrees; the entry's point then serves."""
+    shape = shapely.from_wkt(text, on_invalid="ignore")
+    is_usable = shape is not None and not shape.is_empty and shapely.get_dimensions(shape) > 0
+    return shapely.force_2d(shape) if is_usable and max(map(abs, shape.bounds)) <= 360 else None
+
+
+def middle_of(shape: Any) -> tuple[float, float]:
+    """The latitude and longitude of a point that lies on the shape."""
+    is_line = shapely.get_dimensions(shape) == 1
+    middle = shape.interpolate(0.5, normalized=True) if is_line else shapely.make_valid(shape).point_on_surface()
+    return middle.y, middle.x

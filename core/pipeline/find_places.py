@@ -12,8 +12,10 @@ from ..records.coordinates import parse_number
 from ..records.specimens import Specimen
 from ..records.table import SkippedRow, Table, cell_text
 from ..screen.confidence import priority
+from ..screen.nominatim import Nominatim
+from ..screen.online import screen_online
 from ..screen.screening import screen
-from ..screen.verdicts import OUTCOMES, UNLISTED, Candidate, Verdict
+from ..screen.verdicts import NOT_CHECKED, OUTCOMES, UNLISTED, Candidate, Verdict
 from ..settings import ScreenSettings
 from ..text.grammar_recogniser import GrammarRecogniser
 from ..text.mentions import Mention, extract_mentions
@@ -45,15 +47,24 @@ def extract(
 
 
 def screen_mentions(
-    mentions: Sequence[Mention], gazetteer: Gazetteer, gap_km: float, settings: ScreenSettings, progress: Progress
+    mentions: Sequence[Mention],
+    gazetteer: Gazetteer,
+    gap_km: float,
+    settings: ScreenSettings,
+    progress: Progress,
+    nominatim: Nominatim | None = None,
 ) -> list[Candidate]:
-    if not len(gazetteer):
-        progress.warn("No gazetteer was given, so every name counts as unlisted.")
+    if not len(gazetteer) and nominatim is None:
+        progress.warn("No gazetteer was given, so every name counts as unlisted. 'Download a gazetteer' fetches one.")
+    online, progress = (progress.part(0.2, 1), progress.part(0, 0.2) if nominatim else progress)
     places = group_places(mentions, gap_km, progress.part(0, 0.6))
     candidates = screen(places, gazetteer, settings, progress.part(0.6, 1))
+    if nominatim is not None:
+        candidates = screen_online(candidates, nominatim, settings, online)
     counts = Counter(candidate.verdict.outcome for candidate in candidates)
+    shown = [outcome for outcome in OUTCOMES if outcome != NOT_CHECKED or counts[outcome]]
     progress.inform(
-        f"Of {len(candidates):,} names: {', '.join(f'{counts[outcome]:,} {outcome}' for outcome in OUTCOMES)}."
+        f"Of {len(candidates):,} names: {', '.join(f'{counts[outcome]:,} {outcome}' for outcome in shown)}."
     )
     return candidates
 
@@ -92,10 +103,13 @@ def _recorded(place: Place, table: MentionTable) -> Candidate | None:
 def locate(candidates: Iterable[Candidate], locator: Locator, progress: Progress) -> list[Located]:
     """The unlisted places, with those most worth a review first."""
     unlisted = sorted(
-        (candidate for candidate in candidates if candidate.verdict.outcome == UNLISTED),
+        (candidate for candidate in candidates if candidate.verdict.outcome in (UNLISTED, NOT_CHECKED)),
         key=lambda candidate: (-priority(candidate.place, candidate.confidence), candidate.place.place_id),
     )
     estimates = locator.locate([candidate.place for candidate in unlisted], progress)
+    for candidate, estimate in zip(unlisted, estimates, strict=True):
+        if candidate.verdict.outcome == NOT_CHECKED:
+            estimate.remarks = f"{estimate.remarks} Not checked in Nominatim, which may list it.".strip()
     found = sum(estimate.latitude is not None for estimate in estimates)
     progress.inform(f"Located {found:,} of {len(unlisted):,} places by the {locator.method} method.")
     return [Located(*pair, locator) for pair in zip(unlisted, estimates, strict=True)]

@@ -1,7 +1,8 @@
 """Recognises columns by their names."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 
 from ..errors import RelatumError
 from ..names.folding import fold
@@ -11,21 +12,29 @@ Roles = Mapping[str, Sequence[str]]
 
 POSITION_ROLES: Roles = {
     "latitude": ("decimalLatitude", "latitude", "lat", "latitud", "latitudDecimal", "latDD", "decLat", "latitudeDD",
-                 "prim_lat_dec", "crd_latitude", "y"),
+                 "latDec", "prim_lat_dec", "crd_latitude", "latitude1", "latitudeWGS84", "y", "verbatimLatitude"),
     "longitude": ("decimalLongitude", "longitude", "lon", "long", "lng", "longitud", "longitudDecimal", "lonDD",
-                  "longDD", "decLong", "longitudeDD", "prim_long_dec", "crd_longitude", "x"),
+                  "longDD", "decLong", "longitudeDD", "longDec", "lonDec", "prim_long_dec", "crd_longitude",
+                  "longitude1", "longitudeWGS84", "x", "verbatimLongitude"),
+    "northing": ("northing", "utmNorthing", "utmN", "utmY", "nztmN", "nztmNorthing", "nzmgN", "coordenadaY", "norte"),
+    "easting": ("easting", "utmEasting", "utmE", "utmX", "nztmE", "nztmEasting", "nzmgE", "coordenadaX", "este"),
+    "zone": ("utmZone", "zonaUTM", "zone", "zona", "huso"),
+    "pair": ("latLong", "latLon", "coordinates", "coordenadas", "geoPoint", "wkt", "verbatimCoordinates"),
+    "datum": ("geodeticDatum", "datum", "crs", "srs", "epsg"),
+    "verbatim datum": ("verbatimSRS",),
 }  # fmt: skip
 ADMIN_ROLES: Roles = {
     "country": ("country", "pais", "countryCode"),
-    "state": ("stateProvince", "state", "province", "estado", "provincia", "state_name", "landDistrict"),
+    "state": ("stateProvince", "state", "province", "estado", "provincia", "entidad", "state_name", "landDistrict"),
     "county": ("county", "municipio", "county_name", "district"),
 }
 
 # A namespace ("dwc:", a term's URL), a unit in brackets, or the suffix of a first collection event.
-_DECORATION = re.compile(r"^.*[:/#](?=\w)|\s*[(\[].*$|_ce1$")
+_DECORATION = re.compile(r"^(?:https?:.*[/#]|.*:)(?=\w)|\s*[(\[].*$|_ce1$")
 _SHAPEFILE_LIMIT = 10
 
 
+@lru_cache(maxsize=4096)
 def _plain(header: str) -> str:
     return re.sub(r"[\W_]", "", _DECORATION.sub("", fold(header.strip())))
 
@@ -44,6 +53,10 @@ def find_columns(header: Sequence[str], roles: Roles, chosen: Mapping[str, str] 
                 found[role] = plain.index(name)
                 break
     return found
+
+
+def with_chosen(roles: Roles, headers: Iterable[str]) -> Roles:
+    return {**roles, **{header: (header,) for header in headers}}
 
 
 def _chosen_column(header: Sequence[str], choice: str) -> int:

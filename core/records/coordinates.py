@@ -5,7 +5,7 @@ import re
 import unicodedata
 from typing import Any
 
-from .table import Row, cell_text
+from .table import cell_text
 
 NO_COORDINATES = "no coordinates"
 ZERO_COORDINATES = "coordinates are 0, 0"
@@ -17,7 +17,7 @@ _ANGLE = re.compile(
     (?:(?<![\d.,])(?P<seconds>{_NUMBER})\s*(?:["”″“]|['’′´]{{2}})?)?)?\s*(?P<after>[NSEWO])?""",
     re.VERBOSE | re.IGNORECASE,
 )
-_GROUPED = re.compile(r"[1-9]\d{0,2}(?:[,. \u00a0\u202f']\d{3})+")
+_GROUPED = re.compile(r"[1-9]\d{0,2}(?P<mark>[,. \u00a0\u202f'’])\d{3}(?:(?P=mark)\d{3})*(?P<fraction>[.,]\d+)?")
 _BLANKS = frozenset({"", "na", "n/a", "nan", "null", "none", "\\n", "-", "?", "nd", "#n/a"})
 
 
@@ -37,11 +37,14 @@ def parse_number(value: Any) -> float | None:
     return number if math.isfinite(number) else None
 
 
-def parse_metres(value: Any) -> float | None:
-    """A length in metres, where "1,500" and "1.500" are fifteen hundred: nobody gives a radius to the millimetre."""
+def parse_metres(value: Any, decimal_comma: bool = False) -> float | None:
+    """A length in metres. "1,500" is fifteen hundred and "804.672" half a mile, unless the file has decimal commas."""
     text = cell_text(value).removesuffix("m").strip()
-    grouped = isinstance(value, str) and _GROUPED.fullmatch(text)
-    return parse_number(re.sub(r"\D", "", text) if grouped else text)
+    if isinstance(value, str) and (grouped := _GROUPED.fullmatch(text)):
+        is_fraction = text.count(mark := grouped["mark"]) == 1 and mark == ("," if decimal_comma else ".")
+        if grouped["fraction"] or not is_fraction:
+            text = text.replace(mark, "")
+    return parse_number(text)
 
 
 def parse_angle(value: Any, hemispheres: str) -> float:
@@ -72,13 +75,3 @@ def checked_position(latitude: float, longitude: float) -> tuple[float, float]:
         raise BadCoordinates("coordinates out of range")
     # Rounding removes the noise of a reprojection, so that equal points stay equal.
     return round(latitude, 7), round(longitude - 360 if longitude > 180 else longitude, 7)
-
-
-def row_position(row: Row, columns: dict[str, int], prefer_columns: bool = False) -> tuple[float, float]:
-    """The geometry where there is one, since that is what the user sees on the map; otherwise the columns."""
-    if row.position is not None and not prefer_columns:
-        return checked_position(*row.position)
-    if "latitude" not in columns or "longitude" not in columns:
-        raise BadCoordinates(NO_COORDINATES)
-    latitude, longitude = row.cells[columns["latitude"]], row.cells[columns["longitude"]]
-    return checked_position(parse_angle(latitude, "NS"), parse_angle(longitude, "EWO"))

@@ -3,20 +3,23 @@
 import csv
 import io
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
 from charset_normalizer import from_bytes
 
 from ..errors import RelatumError
-from .columns import Roles, find_columns
+from .columns import Roles, find_columns, with_chosen
+from .headerless import implied_header
 from .table import Row, Table
 
 MAX_FILE_BYTES = 2 * 1024**3
 # Windows-1252 can decode nearly any bytes, so it counts only where the others cannot.
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _SEPARATORS = ",\t;|"
-_LINES_ABOVE_HEADER = 30
+LINES_ABOVE_HEADER = 30
+_MAX_LINES_IN_ROW = 200
 _MAX_CELL_CHARACTERS = 10_000_000
 
 
@@ -37,40 +40,77 @@ def decode(name: str, content: bytes) -> str:
     return str(min(readings, key=lambda reading: reading.encoding == "cp1252"))
 
 
-def parse_delimited(name: str, text: str, roles: Roles, also_wanted: Iterable[str] = ()) -> Table:
+def text_lines(text: str) -> list[str]:
     csv.field_size_limit(max(csv.field_size_limit(), _MAX_CELL_CHARACTERS))
-    lines = io.StringIO(text, newline=None).readlines()
-    wanted = {**roles, **{header: (header,) for header in also_wanted}}
+    return io.StringIO(text, newline=None).readlines()
+
+
+def parse_delimited(name: str, text: str, roles: Roles, also_wanted: Iterable[str] = ()) -> Table:
+    lines = text_lines(text)
+    wanted = with_chosen(roles, also_wanted)
     options = [
         (len(find_columns(cells, wanted)), sum(map(bool, cells)), -number, separator, cells)
-        for number, line in enumerate(islice(lines, _LINES_ABOVE_HEADER), start=1)
+        for number, line in enumerate(islice(lines, LINES_ABOVE_HEADER), start=1)
         for separator in _SEPARATORS
         if line.strip() and (cells := next(csv.reader([line[:100_000]], delimiter=separator, skipinitialspace=True)))
     ]
     if not options:
         raise RelatumError(f"{name} is empty.")
     # With nothing recognised, the first line is the likeliest header to show in the message.
-    *_, negated, separator, header = max(options, key=lambda o: (o[0], o[2], o[1]))
-    rows = _rows(name, lines[-negated:], -negated, separator, header)
+    recognised, _, negated, separator, header = max(options, key=lambda o: (o[0], o[2], o[1]))
+    for *_, other_separator, cells in options if recognised < 3 else ():
+        if implied := implied_header(cells):
+            return Table(name, implied, delimited_rows(name, lines, 0, other_separator, implied), len(lines))
+    rows = delimited_rows(name, lines[-negated:], -negated, separator, header)
     return Table(name, [cell.strip() for cell in header], rows, len(lines))
 
 
-def _rows(name: str, lines: list[str], header_line: int, separator: str, header: list[str]) -> Iterator[Row]:
+def delimited_rows(
+    name: str, lines: list[str], before: int, separator: str, header: list[str], is_quoted: bool = True
+) -> Iterator[Row]:
+    """`before` counts the file's lines above these."""
+    if not is_quoted:
+        split = (line.rstrip("\n").split(separator) for line in lines)
+        return fitted_rows(enumerate(split, start=before + 1), header)
+    if separator in "\t|":
+        return fitted_rows(_split_mostly_unquoted(lines, before, separator, len(header)), header)
+    return fitted_rows(_split_quoted(name, lines, before, separator), header)
+
+
+def fitted_rows(numbered: Iterable[tuple[int, list[str]]], header: list[str]) -> Iterator[Row]:
+    """Without empty rows and repeats of the header, and none shorter than it."""
     width = len(header)
-    for number, cells in _split(name, lines, header_line, separator, width):
+    for number, cells in numbered:
         if not any(map(str.strip, cells)) or cells == header:
             continue
         fault = "more cells than the header has" if any(map(str.strip, cells[width:])) else ""
         yield Row(number, cells + [""] * (width - len(cells)), fault=fault)
 
 
-def _split(name: str, lines: list[str], before: int, separator: str, width: int) -> Iterator[tuple[int, list[str]]]:
-    if separator in "\t|" and all(line.count(separator) == width - 1 for line in lines if line.strip()):
-        # GBIF and the gazetteers do not quote, so a stray quotation mark must not swallow the lines after it.
-        for number, line in enumerate(lines, start=before + 1):
-            cells = line.rstrip("\n").split(separator)
-            yield number, [_unquoted(cell) for cell in cells] if '"' in line else cells
-        return
+def _split_mostly_unquoted(
+    lines: list[str], before: int, separator: str, width: int
+) -> Iterator[tuple[int, list[str]]]:
+    """GBIF and the gazetteers do not quote, so a stray quotation mark must not swallow the lines after it.
+
+    Spreadsheets do, so marks count where they pair up round lines that are not whole rows by themselves.
+    """
+    at = 0
+    while at < len(lines):
+        cells, taken = lines[at].rstrip("\n").split(separator), 1
+        if '"' in lines[at]:
+            cells = [_unquoted(cell) for cell in cells]
+            if len(cells) != width or cells[-1].startswith('"'):
+                reader = csv.reader(lines[at : at + _MAX_LINES_IN_ROW], delimiter=separator, strict=True)
+                with suppress(csv.Error):
+                    quoted = next(reader)
+                    swallowed = lines[at + 1 : at + reader.line_num]
+                    if len(cells) < width or all(line.count(separator) < width - 1 for line in swallowed):
+                        cells, taken = quoted, reader.line_num
+        yield before + at + 1, cells
+        at += taken
+
+
+def _split_quoted(name: str, lines: list[str], before: int, separator: str) -> Iterator[tuple[int, list[str]]]:
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     start = 0
     try:

@@ -18,7 +18,7 @@ EXCLUSION_ROLES: Roles = {
     "secured": ("localitySecurity", "recordSecurity"),
     "establishment": ("establishmentMeans",),
     "degree": ("degreeOfEstablishment",),
-    "cultivation": ("cultivationStatus", "cultivated", "captive"),
+    "cultivation": ("cultivationStatus", "cultivated", "captive", "condicion"),
     "basis": ("basisOfRecord",),
     "georeferencer": ("georeferencedBy",),
     "protocol": ("georeferenceProtocol",),
@@ -40,10 +40,14 @@ def _is_set(text: str) -> bool:
     return not is_blank(text) and text.lower() not in _NEGATIVES
 
 
+def is_withheld(cells: Mapping[str, str]) -> bool:
+    return bool(cells) and any(_is_set(cells.get(role, "")) for role in ("withheld", "generalised", "secured"))
+
+
 def exclusion(cells: Mapping[str, str], description: str, use_withheld: bool) -> str:
     """Why a record is not evidence, or "". `cells` has the record's non-empty cells in `EXCLUSION_ROLES`."""
     if cells:
-        if not use_withheld and any(_is_set(cells.get(role, "")) for role in ("withheld", "generalised", "secured")):
+        if not use_withheld and is_withheld(cells):
             return WITHHELD
         if any("relatum" in cells.get(role, "").lower() for role in ("georeferencer", "protocol", "sources")):
             return ESTIMATED

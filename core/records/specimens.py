@@ -11,8 +11,9 @@ from typing import NamedTuple
 from ..errors import RelatumError
 from ..progress import SILENT, Progress
 from .columns import ADMIN_ROLES, POSITION_ROLES, Roles, describe_header, find_columns
-from .coordinates import BadCoordinates, is_blank, parse_metres, row_position
-from .exclusions import EXCLUSION_ROLES, exclusion
+from .coordinates import BadCoordinates, is_blank, parse_metres
+from .exclusions import EXCLUSION_ROLES, exclusion, is_withheld
+from .positions import PositionReader
 from .table import Row, SkippedRow, Table, cell_text
 
 MAX_DESCRIPTION_CHARACTERS = 5_000
@@ -28,7 +29,8 @@ SPECIMEN_ROLES: Roles = {
     "uncertainty": ("coordinateUncertaintyInMeters", "coordinateUncertainty", "uncertainty", "incertidumbre"),
     **ADMIN_ROLES,
     "collector": ("recordedBy", "collector", "collectors", "colector"),
-    "date": ("eventDate", "collectionDateISO", "collectionDate", "date", "fechaColecta", "fecha", "year"),
+    "date": ("eventDate", "collectionDateISO", "collectionDate", "date", "fechaColecta", "fecha", "year",
+             "anioColecta"),
     **EXCLUSION_ROLES,
 }  # fmt: skip
 
@@ -47,6 +49,8 @@ class Specimen:
     county: str = ""
     collector: str = ""
     date: str = ""
+    withheld: bool = False
+    """It may be evidence by the user's choice, but goes to no outside service."""
 
 
 @dataclass(frozen=True)
@@ -76,14 +80,23 @@ class SpecimenReader:
         self._needs_text = needs_text
         self.columns = find_columns(table.header, SPECIMEN_ROLES, options.columns)
         self._exclusion_columns = {role: self.columns[role] for role in EXCLUSION_ROLES if role in self.columns}
-        self._prefer_columns = bool(options.columns.get("latitude") or options.columns.get("longitude"))
+        prefer_columns = bool(options.columns.get("latitude") or options.columns.get("longitude"))
+        self.positions = PositionReader(table, self.columns, prefer_columns)
+        # The Atlas of Living Australia exports two columns of one name, and fills either.
+        self._text_columns = [
+            column
+            for role in ("locality", "verbatim")
+            if role in self.columns
+            for column, name in enumerate(table.header)
+            if name == table.header[self.columns[role]]
+        ]
         self._shared_text: dict[str, str] = {}
         if needs_text and not self.columns.keys() & {"locality", "verbatim"}:
             raise RelatumError(
                 f"{table.name} has no locality column. Call it 'locality', or choose it under the advanced parameters. "
                 + describe_header(table.header)
             )
-        if needs_position and not table.has_geometry and not self.columns.keys() >= {"latitude", "longitude"}:
+        if needs_position and not self.positions.has_source:
             raise RelatumError(
                 f"{table.name} has no coordinates: it has no geometry, and no latitude and longitude columns. "
                 + describe_header(table.header)
@@ -123,18 +136,22 @@ class SpecimenReader:
             row.fault or exclusion(marks, description, self._options.use_withheld) or self._text_fault(description)
         )
         try:
-            (latitude, longitude), unplaced = row_position(row, self.columns, self._prefer_columns), ""
+            (latitude, longitude), unplaced = self.positions.read(row), ""
         except BadCoordinates as error:
             latitude, longitude, unplaced = math.nan, math.nan, str(error)
-        uncertainty = parse_metres(row.cells[self.columns["uncertainty"]]) if "uncertainty" in self.columns else None
-        context = (self._text(row, role) for role in ("country", "state", "county", "collector", "date"))
+        uncertainty = None
+        if "uncertainty" in self.columns:
+            uncertainty = parse_metres(row.cells[self.columns["uncertainty"]], self.positions.has_decimal_comma(row))
+        texts = (self._text(row, role) for role in ("country", "state", "county", "collector", "date"))
+        country, state, county, collector, date = (self._shared_text.setdefault(text, text) for text in texts)
         specimen = Specimen(
             self._record_id(row),
             description,
             latitude,
             longitude,
             uncertainty if uncertainty and uncertainty > 0 else None,
-            *(self._shared_text.setdefault(text, text) for text in context),
+            *(country, state, county, collector, date),
+            withheld=is_withheld(marks),
         )
         return Inspection(specimen, unusable, unplaced)
 
@@ -150,7 +167,8 @@ class SpecimenReader:
         return "" if is_blank(text) else text
 
     def _description(self, row: Row) -> str:
-        text = self._text(row, "locality") or self._text(row, "verbatim")
+        texts = (cell_text(row.cells[column]) for column in self._text_columns)
+        text = next((text for text in texts if not is_blank(text)), "")
         # Portals export "cañon" as "ca&ntilde;on".
         return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text) if "&" in text else text
 
@@ -159,12 +177,16 @@ class SpecimenReader:
 
 
 def summarise(skipped: list[SkippedRow]) -> str:
-    """One sentence with the count, and the first few rows, for each reason."""
-    reasons = []
+    return f"Skipped {len(skipped):,} {'row' if len(skipped) == 1 else 'rows'}; {reasons(skipped)}."
+
+
+def reasons(skipped: list[SkippedRow]) -> str:
+    """The count, and the first few rows, for each reason."""
+    parts = []
     for reason, count in Counter(row.reason for row in skipped).most_common():
         examples = [row.record_id or f"row {row.number}" for row in skipped if row.reason == reason][:5]
-        reasons.append(f"{reason}: {count:,} ({', '.join(examples)}{', …' if count > 5 else ''})")
-    return f"Skipped {len(skipped):,} {'row' if len(skipped) == 1 else 'rows'}; {'; '.join(reasons)}."
+        parts.append(f"{reason}: {count:,} ({', '.join(examples)}{', …' if count > 5 else ''})")
+    return "; ".join(parts)
 
 
 def read_specimens(

@@ -1,12 +1,16 @@
 """The one shape in which layers and files reach the engine."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from .formulas import restored
 
 DELIMITED_SUFFIXES = frozenset({".csv", ".tsv", ".txt", ".tab", ".psv"})
+WORKBOOK_SUFFIXES = frozenset({".xlsx", ".xlsm"})
+
+Transform = Callable[[str, float, float, bool], tuple[float, float] | None]
+"""From a CRS, x, y and whether those are degrees, to WGS 84 latitude and longitude; None if the CRS does not suit."""
 
 
 class Row(NamedTuple):
@@ -31,6 +35,9 @@ class Table:
     has_geometry: bool = False
     types: Sequence[type] = ()
     """Each column's type, where the source has types; otherwise all are text."""
+    transform: Transform | None = None
+    crs: str = ""
+    """The user's word on the coordinate columns, for rows that do not state their own system."""
 
 
 class SkippedRow(NamedTuple):

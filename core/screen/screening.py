@@ -19,10 +19,7 @@ from .verdicts import ADMINISTRATIVE, DOUBTFUL, UNLISTED, Candidate, Verdict
 def screen(
     places: Sequence[Place], gazetteer: Gazetteer, settings: ScreenSettings, progress: Progress = SILENT
 ) -> list[Candidate]:
-    if settings.rule == "spelling":
-        verdicts = screen_by_spelling(places, gazetteer, settings.threshold, progress.part(0, 0.8))
-    else:
-        verdicts = screen_by_location(places, gazetteer, progress.part(0, 0.8))
+    verdicts = match_places(places, gazetteer, settings, progress.part(0, 0.8))
     mentions_of: Counter[str] = Counter()
     for place in places:
         mentions_of[place.key] += len(place.mentions)
@@ -30,6 +27,14 @@ def screen(
         _candidate(place, verdict, mentions_of[place.key], settings)
         for place, verdict in zip(progress.part(0.8, 1).track(places), verdicts, strict=True)
     ]
+
+
+def match_places(
+    places: Sequence[Place], gazetteer: Gazetteer, settings: ScreenSettings, progress: Progress
+) -> list[Verdict]:
+    if settings.rule == "spelling":
+        return screen_by_spelling(places, gazetteer, settings.threshold, progress)
+    return screen_by_location(places, gazetteer, progress)
 
 
 def _candidate(place: Place, verdict: Verdict, namesake_mentions: int, settings: ScreenSettings) -> Candidate:

@@ -9,8 +9,10 @@ UNLISTED = "unlisted"
 LISTED = "listed"
 ADMINISTRATIVE = "administrative"
 DOUBTFUL = "doubtful"
+NOT_CHECKED = "not checked"
 OUTCOMES = {
-    UNLISTED: "No gazetteer given has it here. Only these names are located.",
+    UNLISTED: "No gazetteer given has it here. These names are located.",
+    NOT_CHECKED: "The gazetteers lack it, and its look-up in Nominatim failed or was not allowed. It is located too.",
     LISTED: "A gazetteer has it.",
     ADMINISTRATIVE: "A county, state or country.",
     DOUBTFUL: "Unlisted, but under the least confidence or number of records asked for.",

@@ -1,0 +1,36 @@
+from collections.abc import Iterator
+from typing import Any
+
+from qgis.core import QgsProcessingParameterString
+
+from .. import parameters
+from ..base import RelatumAlgorithm
+from ..job import Job
+from ..network import fetch
+from ..parameters import described, tr
+from ..saved_gazetteers import gazetteer_output, gazetteer_path, save_gazetteer
+
+
+class DownloadGazetteer(RelatumAlgorithm):
+    identifier, title, section = "downloadgazetteer", tr("Download a gazetteer"), "data"
+
+    def declare(self) -> Iterator[Any]:
+        help_ = tr("GeoNames covers every country, NZGB New Zealand, and GNIS the United States.")
+        yield parameters.choice("SOURCE", tr("Source"), help_, ("GeoNames", "NZGB", "GNIS"))
+        label = tr("Country code for GeoNames (MX), or state code for GNIS (CA)")
+        yield described(
+            QgsProcessingParameterString("REGION", label, optional=True), tr("Two letters. NZGB needs none.")
+        )
+        server = QgsProcessingParameterString("SERVER", tr("Mirror"), optional=True)
+        yield described(server, tr("The address of a copy of the source's site. Empty uses the site itself."), True)
+        yield gazetteer_output()
+        yield parameters.skipped_output()
+
+    def perform(self, job: Job) -> None:
+        from ...core.gazetteer.importing import SOURCES, download
+
+        source = SOURCES[job.value("SOURCE")]
+        region = "" if source.name == "NZGB" else job.value("REGION").strip().upper()
+        path = gazetteer_path(job, f"{source.name} {region}".strip())
+        imported = download(source, region, job.value("SERVER"), fetch, job.progress.part(0, 0.8))
+        save_gazetteer(job, path, imported, job.progress.part(0.8, 1))

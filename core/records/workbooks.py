@@ -1,0 +1,65 @@
+"""Excel workbooks."""
+
+import io
+from collections.abc import Iterable
+from datetime import date, datetime, time
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from ..errors import RelatumError
+from .columns import Roles, find_columns, with_chosen
+from .delimited import LINES_ABOVE_HEADER, MAX_FILE_BYTES, fitted_rows
+from .table import Table, cell_text
+from .zips import ZIP_FAULTS, damaged, opened_zip
+
+
+def read_workbook(path: Path, roles: Roles, also_wanted: Iterable[str] = (), sheet: str = "") -> Table:
+    """The header is the early row, on any sheet or the one named, that shows most of the wanted columns."""
+    from openpyxl import load_workbook  # type: ignore[import-untyped, unused-ignore]
+
+    with opened_zip(path) as archive:
+        if sum(member.file_size for member in archive.infolist()) > MAX_FILE_BYTES:
+            raise RelatumError(f"{path.name} unpacks to more than 2 GB. Split it.")
+    wanted = with_chosen(roles, also_wanted)
+    try:
+        # From memory, because Windows would keep the file locked for as long as the rows are read.
+        book = load_workbook(io.BytesIO(path.read_bytes()), read_only=True, data_only=True)
+        options = [
+            (len(find_columns(cells, wanted)), page.title, number, cells)
+            for page in book.worksheets
+            if page.title == sheet or (sheet not in book.sheetnames and page.sheet_state == "visible")
+            for number, cells in islice(_numbered(page), LINES_ABOVE_HEADER)
+            if any(cells)
+        ]
+    except (*ZIP_FAULTS, KeyError, ValueError, SyntaxError, OSError) as error:
+        raise damaged(path.name, error) from error
+    if not options:
+        raise RelatumError(f"{path.name} is empty.")
+    score, title, header_row, header = max(options, key=lambda option: option[0])
+    twins = list(dict.fromkeys(option[1] for option in options if option[0] == score > 1))
+    if len(twins) > 1:
+        raise RelatumError(
+            f"{path.name} has records on several sheets: {', '.join(twins)}. "
+            "Drag the workbook onto the map, add the sheet that you want, and choose that layer."
+        )
+    rows = fitted_rows(_rows_below(path.name, book[title], header_row), header)
+    return Table(path.name, [cell.strip() for cell in header], rows)
+
+
+def _numbered(page: Any) -> Iterable[tuple[int, list[str]]]:
+    page.reset_dimensions()  # Some programs state too small a range, which would cut rows off.
+    return ((number, [_text(cell) for cell in cells]) for number, cells in enumerate(page.values, start=1))
+
+
+def _rows_below(name: str, page: Any, header_row: int) -> Iterable[tuple[int, list[str]]]:
+    try:
+        yield from islice(_numbered(page), header_row, None)
+    except (*ZIP_FAULTS, ValueError, SyntaxError) as error:
+        raise damaged(name, error) from error
+
+
+def _text(cell: Any) -> str:
+    if isinstance(cell, datetime) and cell.time() == time():
+        cell = cell.date()
+    return cell.isoformat() if isinstance(cell, date) else cell if isinstance(cell, str) else cell_text(cell)

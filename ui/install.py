@@ -1,0 +1,72 @@
+"""The bar that explains what is missing, with one button to install it."""
+
+from html import escape
+from typing import Any
+
+from qgis.core import Qgis, QgsApplication, QgsProcessingAlgRunnerTask, QgsProcessingContext, QgsProcessingFeedback
+from qgis.PyQt import sip
+from qgis.PyQt.QtCore import QTimer
+from qgis.PyQt.QtWidgets import QProgressBar, QPushButton
+
+from ..algorithms.parameters import tr
+from ..algorithms.profile import use_profile_packages
+from ..core.install.packages import missing
+
+# QGIS keeps only the C++ half of a task and its feedback alive, and the bar may be closed while they run.
+_running: set["_Installation"] = set()
+
+
+def offer_missing_packages(iface: Any) -> None:
+    """Does nothing where nothing is missing. The provider must be registered before the button is pressed."""
+    use_profile_packages()
+    if packages := missing():
+        names = ", ".join(f"{module} ({package.purpose})" for module, package in packages.items())
+        text = tr("needs {}. Install downloads them into your QGIS profile, and changes nothing of QGIS's.")
+        _offer(iface.messageBar(), text.format(names), tr("Install"), Qgis.MessageLevel.Warning)
+
+
+def _offer(bar: Any, text: str, action: str, level: Any) -> None:
+    item, button = bar.createMessage("Relatum", escape(text, quote=False)), QPushButton(action)
+    button.setObjectName("RelatumInstallButton")
+    item.layout().addWidget(button)
+
+    def start() -> None:
+        button.setEnabled(False)
+        bar.popWidget(item)
+        _running.add(_Installation(bar))
+
+    button.clicked.connect(start)
+    bar.pushWidget(item, level, 0)
+
+
+class _Installation(QgsProcessingFeedback):
+    def __init__(self, bar: Any) -> None:
+        super().__init__()
+        self._bar, self._error, self._context = bar, "", QgsProcessingContext()
+        algorithm = QgsApplication.processingRegistry().algorithmById("relatum:installpackages")
+        self._task = QgsProcessingAlgRunnerTask(algorithm, {}, self._context, self)
+        self._task.executed.connect(self._finish)
+
+        self._item = bar.createMessage("Relatum", tr("is installing its packages…"))
+        meter, cancel = QProgressBar(), QPushButton(tr("Cancel"))
+        self._task.progressChanged.connect(lambda percent: sip.isdeleted(meter) or meter.setValue(round(percent)))
+        cancel.clicked.connect(self._task.cancel)
+        for widget in (meter, cancel):
+            self._item.layout().addWidget(widget)
+        bar.pushWidget(self._item, Qgis.MessageLevel.Info, 0)
+        QgsApplication.taskManager().addTask(self._task)
+
+    def reportError(self, error: str, fatalError: bool = False) -> None:
+        self._error = self._error or error
+
+    def _finish(self) -> None:
+        if not sip.isdeleted(self._item):
+            self._bar.popWidget(self._item)
+        if missing():
+            _offer(self._bar, self._error or tr("Nothing was installed."), tr("Try again"), Qgis.MessageLevel.Critical)
+        else:
+            self._bar.pushMessage(
+                "Relatum", tr("is ready. Its tools are in the Processing Toolbox."), Qgis.MessageLevel.Success, 0
+            )
+        # The task is still delivering this signal.
+        QTimer.singleShot(0, lambda: _running.discard(self))
