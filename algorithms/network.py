@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from qgis.core import QgsBlockingNetworkRequest, QgsFeedback
+from qgis.core import QgsBlockingNetworkRequest, QgsFeedback, QgsNetworkAccessManager
 from qgis.PyQt.QtCore import QTimer, QUrl
 from qgis.PyQt.QtNetwork import QNetworkRequest
 
@@ -30,6 +30,8 @@ def fetch(address: str, progress: Progress) -> Reply:
     watch.start(_CANCEL_CHECK_MS)
     error = transfer.get(request, True, feedback)
     watch.stop()
+    # Qt would otherwise answer a later server error with this copy, as though it were new.
+    QgsNetworkAccessManager.instance().cache().remove(request.url())
     progress.report(1)
     reply = transfer.reply()
     status = reply.attribute(QNetworkRequest.Attribute.HttpStatusCodeAttribute)

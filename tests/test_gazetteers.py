@@ -88,7 +88,7 @@ def test_gnis_adds_dropped_and_variant_names(download, run, table):
         ("/gaz.csv", b"<html>Sign in to the network</html>", "is not a file of NZGB"),
         ("/NA.zip", FILES["/NA.zip"][:-30], "damaged"),
         ("/NA.zip", 404, "Is NA the right code"),
-        ("/admin2Codes.txt", 503, "HTTP 503|Service Unavailable"),
+        ("/admin2Codes.txt", 503, "HTTP 503"),
     ],
     ids=["cut", "portal", "damaged", "absent", "failing"],
 )
