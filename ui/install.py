@@ -5,8 +5,8 @@ from typing import Any
 
 from qgis.core import Qgis, QgsApplication, QgsProcessingAlgRunnerTask, QgsProcessingContext, QgsProcessingFeedback
 from qgis.PyQt import sip
-from qgis.PyQt.QtCore import QTimer
-from qgis.PyQt.QtWidgets import QProgressBar, QPushButton
+from qgis.PyQt.QtCore import Qt, QTimer
+from qgis.PyQt.QtWidgets import QMessageBox, QProgressBar, QPushButton
 
 from ..algorithms.parameters import tr
 from ..algorithms.profile import use_profile_packages
@@ -20,15 +20,22 @@ def offer_missing_packages(iface: Any) -> None:
     """Does nothing where nothing is missing. The provider must be registered before the button is pressed."""
     use_profile_packages()
     if packages := missing():
-        names = ", ".join(f"{module} ({package.purpose})" for module, package in packages.items())
-        text = tr("needs {}. Install downloads them into your QGIS profile, and changes nothing of QGIS's.")
-        _offer(iface.messageBar(), text.format(names), tr("Install"), Qgis.MessageLevel.Warning)
+        uses = "\n".join(f"{module}, for {package.purpose}" for module, package in packages.items())
+        details = tr("{}\n\nInstall downloads them into your QGIS profile, and changes nothing of QGIS's own.")
+        text = tr("needs Python packages: {}.").format(", ".join(packages))
+        _offer(iface.messageBar(), text, details.format(uses), tr("Install"), Qgis.MessageLevel.Warning)
 
 
-def _offer(bar: Any, text: str, action: str, level: Any) -> None:
-    item, button = bar.createMessage("Relatum", escape(text, quote=False)), QPushButton(action)
+def _offer(bar: Any, text: str, details: str, action: str, level: Any) -> None:
+    """The bar shows only one line."""
+    item = bar.createMessage("Relatum", escape(text, quote=False))
+    more, button = QPushButton(tr("Details")), QPushButton(action)
     button.setObjectName("RelatumInstallButton")
-    item.layout().addWidget(button)
+    box = QMessageBox(QMessageBox.Icon.Information, "Relatum", details, parent=item)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    more.clicked.connect(lambda: box.open())
+    for widget in (more, button):
+        item.layout().addWidget(widget)
 
     def start() -> None:
         button.setEnabled(False)
@@ -63,7 +70,8 @@ class _Installation(QgsProcessingFeedback):
         if not sip.isdeleted(self._item):
             self._bar.popWidget(self._item)
         if missing():
-            _offer(self._bar, self._error or tr("Nothing was installed."), tr("Try again"), Qgis.MessageLevel.Critical)
+            details = self._error or tr("Nothing was installed.")
+            _offer(self._bar, details.partition("\n")[0], details, tr("Try again"), Qgis.MessageLevel.Critical)
         else:
             self._bar.pushMessage(
                 "Relatum", tr("is ready. Its tools are in the Processing Toolbox."), Qgis.MessageLevel.Success, 0

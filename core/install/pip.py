@@ -24,7 +24,7 @@ _CAUSES = (
     (r"no such option: --(dry-run|report)", "QGIS's pip is older than 22.2. Upgrade pip, and try again."),
     (
         r"ConnectionError|ConnectTimeout|ReadTimeout|ProxyError|SSLError|Failed to establish|Could not fetch URL",
-        "The package index could not be reached. Check the connection, and try again. "
+        "The package index could not be reached. Check the connection.\n"
         "Behind a proxy, set HTTPS_PROXY under Settings > Options > System > Environment.",
     ),
     (
@@ -39,7 +39,7 @@ def install(requirements: Sequence[str], folder: Path, progress: Progress) -> li
     """Puts into `folder`, which is on `sys.path`, only what Python cannot yet import. Returns what that was."""
     for module in ONLY_FROM_QGIS:
         if not is_present(module):
-            raise RelatumError(f"This QGIS has no {module}, which must be its own. {_SYSTEM_ADVICE.format(module)}")
+            raise RelatumError(f"This QGIS has no {module}, which must be its own.\n{_SYSTEM_ADVICE.format(module)}")
     with TemporaryDirectory() as scratch:
         pins, report = Path(scratch, "pins.txt"), Path(scratch, "report.json")
         pins.write_text("\n".join(_pins()), encoding="utf-8")
@@ -83,7 +83,7 @@ def _pip_program() -> list[str]:
     # Python carries a copy for setting up virtual environments, which runs from where it lies.
     for wheel in Path(sysconfig.get_path("stdlib"), "ensurepip", "_bundled").glob("pip-*.whl"):
         return [str(wheel / "pip")]
-    raise RelatumError(f"This QGIS has no pip, which installs packages. {_SYSTEM_ADVICE.format('pip')}")
+    raise RelatumError(f"This QGIS has no pip, which installs packages.\n{_SYSTEM_ADVICE.format('pip')}")
 
 
 def _pip(arguments: list[str], progress: Progress) -> None:
@@ -127,4 +127,4 @@ def _pip(arguments: list[str], progress: Progress) -> None:
     if process.returncode:
         said = "\n".join(lines)
         cause = next((message for pattern, message in _CAUSES if re.search(pattern, said)), "")
-        raise RelatumError(f"Nothing was installed. {cause} pip said: {' '.join(lines[-2:])}")
+        raise RelatumError(f"Nothing was installed. {cause}\npip said: {' '.join(lines[-2:])}")

@@ -12,10 +12,18 @@ Roles = Mapping[str, Sequence[str]]
 
 POSITION_ROLES: Roles = {
     "latitude": ("decimalLatitude", "latitude", "lat", "latitud", "latitudDecimal", "latDD", "decLat", "latitudeDD",
-                 "latDec", "prim_lat_dec", "crd_latitude", "latitude1", "latitudeWGS84", "y", "verbatimLatitude"),
+                 "latDec", "prim_lat_dec", "crd_latitude", "latitude1", "latitudeWGS84", "latDeg", "latDegrees",
+                 "latitudeDegrees", "latitudGrados", "y", "verbatimLatitude"),
     "longitude": ("decimalLongitude", "longitude", "lon", "long", "lng", "longitud", "longitudDecimal", "lonDD",
                   "longDD", "decLong", "longitudeDD", "longDec", "lonDec", "prim_long_dec", "crd_longitude",
-                  "longitude1", "longitudeWGS84", "x", "verbatimLongitude"),
+                  "longitude1", "longitudeWGS84", "longDeg", "lonDeg", "longDegrees", "longitudeDegrees",
+                  "longitudGrados", "x", "verbatimLongitude"),
+    "latitude minutes": ("latMin", "latMinutes", "latitudeMin", "latitudeMinutes", "latitudMinutos"),
+    "latitude seconds": ("latSec", "latSeconds", "latitudeSec", "latitudeSeconds", "latitudSegundos"),
+    "latitude hemisphere": ("latNS", "NS", "latDir", "latHemisphere", "latitudeDirection"),
+    "longitude minutes": ("longMin", "lonMin", "longMinutes", "longitudeMin", "longitudeMinutes", "longitudMinutos"),
+    "longitude seconds": ("longSec", "lonSec", "longSeconds", "longitudeSec", "longitudeSeconds", "longitudSegundos"),
+    "longitude hemisphere": ("longEW", "lonEW", "EW", "longDir", "lonDir", "longHemisphere", "longitudeDirection"),
     "northing": ("northing", "utmNorthing", "utmN", "utmY", "nztmN", "nztmNorthing", "nzmgN", "coordenadaY", "norte"),
     "easting": ("easting", "utmEasting", "utmE", "utmX", "nztmE", "nztmEasting", "nzmgE", "coordenadaX", "este"),
     "zone": ("utmZone", "zonaUTM", "zone", "zona", "huso"),
@@ -29,8 +37,8 @@ ADMIN_ROLES: Roles = {
     "county": ("county", "municipio", "county_name", "district"),
 }
 
-# A namespace ("dwc:", a term's URL), a unit in brackets, or the suffix of a first collection event.
-_DECORATION = re.compile(r"^(?:https?:.*[/#]|.*:)(?=\w)|\s*[(\[].*$|_ce1$")
+# A namespace ("dwc:", a term's URL), a unit in brackets (but for minutes and seconds), or the suffix of a first collection event.
+_DECORATION = re.compile(r"^(?:https?:.*[/#]|.*:)(?=\w)|\s*[(\[](?!min|se[cg]).*$|_ce1$")
 _SHAPEFILE_LIMIT = 10
 
 

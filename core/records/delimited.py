@@ -42,7 +42,7 @@ def decode(name: str, content: bytes) -> str:
 
 def text_lines(text: str) -> list[str]:
     csv.field_size_limit(max(csv.field_size_limit(), _MAX_CELL_CHARACTERS))
-    return io.StringIO(text, newline=None).readlines()
+    return io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8").readlines()  # StringIO takes four bytes a letter.
 
 
 def parse_delimited(name: str, text: str, roles: Roles, also_wanted: Iterable[str] = ()) -> Table:

@@ -29,6 +29,7 @@ _PAIRS = [
         r"(?P<y>-?\d+\.\d+),(?P<x>-?\d+\.\d+)",
     )
 ]
+_PARTS = ("minutes", "seconds", "hemisphere")
 # Less than this is a slip in degrees rather than a grid's metres.
 _LEAST_GRID_METRES = 10_000
 
@@ -39,6 +40,7 @@ class PositionReader:
         self._prefer_columns = prefer_columns
         self._has_degrees = columns.keys() >= {"latitude", "longitude"}
         self._has_grid = columns.keys() >= {"northing", "easting"}
+        self._has_parts = any(role.endswith(_PARTS) for role in columns)
         self.has_source = table.has_geometry or self._has_degrees or self._has_grid or "pair" in columns
         # A label's own coordinates stand in for a column that the table lacks, never for a cell left empty.
         self._uses_pair = not (table.has_geometry or self._has_degrees or self._has_grid)
@@ -78,10 +80,20 @@ class PositionReader:
                 return pair["y"], pair["x"]
             raise BadCoordinates("unreadable coordinates")
         if self._has_degrees and (not self._has_grid or self._text(row, "latitude")):
-            return row.cells[self._columns["latitude"]], row.cells[self._columns["longitude"]]
+            return self._angle(row, "latitude"), self._angle(row, "longitude")
         if self._has_grid:
             return row.cells[self._columns["northing"]], row.cells[self._columns["easting"]]
         raise BadCoordinates(NO_COORDINATES)
+
+    def _angle(self, row: Row, axis: str) -> Any:
+        """Joined with any minutes, seconds and hemisphere that have columns of their own."""
+        cell = row.cells[self._columns[axis]]
+        if not self._has_parts or parse_number(degrees := cell_text(cell)) is None:
+            return cell
+        minutes, seconds, hemisphere = (self._text(row, f"{axis} {part}") for part in _PARTS)
+        if degrees.lstrip("-").isdecimal() and "decimal" not in self._table.header[self._columns[axis]].lower():
+            degrees = f"{degrees}° {minutes or 0}' {seconds or 0}"
+        return degrees if degrees.startswith("-") else f"{degrees} {hemisphere[:1]}"
 
     def _from_grid(self, row: Row, north: float, east: float) -> tuple[float, float]:
         datum = self._text(row, self._datum_role)
