@@ -31,9 +31,7 @@ def _offer(bar: Any, text: str, details: str, action: str, level: Any) -> None:
     item = bar.createMessage("Relatum", escape(text, quote=False))
     more, button = QPushButton(tr("Details")), QPushButton(action)
     button.setObjectName("RelatumInstallButton")
-    box = QMessageBox(QMessageBox.Icon.Information, "Relatum", details, parent=item)
-    box.setTextFormat(Qt.TextFormat.PlainText)
-    more.clicked.connect(lambda: box.open())
+    more.clicked.connect(lambda: _show(details, bar.window()))
     for widget in (more, button):
         item.layout().addWidget(widget)
 
@@ -44,6 +42,14 @@ def _offer(bar: Any, text: str, details: str, action: str, level: Any) -> None:
 
     button.clicked.connect(start)
     bar.pushWidget(item, level, 0)
+
+
+def _show(details: str, window: Any) -> None:
+    """As a child of the bar, it would get the bar's white text."""
+    box = QMessageBox(QMessageBox.Icon.Information, "Relatum", details, parent=window)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    box.open()
 
 
 class _Installation(QgsProcessingFeedback):

@@ -37,7 +37,7 @@ ADMIN_ROLES: Roles = {
     "county": ("county", "municipio", "county_name", "district"),
 }
 
-# A namespace ("dwc:", a term's URL), a unit in brackets (but for minutes and seconds), or the suffix of a first collection event.
+# A namespace ("dwc:", a URL), brackets that do not say minutes or seconds, or the suffix of a first collection event.
 _DECORATION = re.compile(r"^(?:https?:.*[/#]|.*:)(?=\w)|\s*[(\[](?!min|se[cg]).*$|_ce1$")
 _SHAPEFILE_LIMIT = 10
 
