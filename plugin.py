@@ -21,8 +21,10 @@ class RelatumPlugin:
 
     def initGui(self) -> None:
         from .ui.desktop import Desktop
+        from .ui.install import offer_missing_packages
 
         self.initProcessing()
+        offer_missing_packages(self._iface)
         self._desktop = Desktop(self._iface)
 
     def unload(self) -> None:

@@ -68,7 +68,7 @@ class Job:
     def specimens(self, progress: Progress, name: str = "INPUT") -> "list[Specimen]":
         from ..core.records.specimens import SPECIMEN_ROLES, read_specimens
 
-        options = self._read_options()
+        options = self.read_options()
         if name != "INPUT":  # The chosen columns are the input's.
             options = replace(options, columns={})
         specimens, skipped = read_specimens(
@@ -81,7 +81,7 @@ class Job:
         from ..core.pipeline.whole_tables import read_whole
         from ..core.records.specimens import SPECIMEN_ROLES
 
-        options = self._read_options()
+        options = self.read_options()
         return read_whole(
             self.inputs["INPUT"][0].table(SPECIMEN_ROLES, options.columns.values()), options, progress, needs_position
         )
@@ -89,7 +89,7 @@ class Job:
     def mentions(self, progress: Progress) -> "MentionTable":
         from ..core.pipeline.mention_tables import MENTION_ROLES, read_mentions
 
-        table = read_mentions(self.inputs["MENTIONS"][0].table(MENTION_ROLES), self._read_options(), progress)
+        table = read_mentions(self.inputs["MENTIONS"][0].table(MENTION_ROLES), self.read_options(), progress)
         self.report_skipped(table.skipped)
         return table
 
@@ -137,7 +137,7 @@ class Job:
         self.results[name] = destination
         style_on_load(self.context, destination, output.name)
 
-    def _read_options(self) -> "ReadOptions":
+    def read_options(self) -> "ReadOptions":
         from ..core.records.specimens import ReadOptions
 
         columns = {role: column for role, (name, _) in COLUMN_PARAMETERS.items() if (column := self.value(name))}

@@ -1,24 +1,18 @@
 """What the algorithms that place descriptions draw on."""
 
 from collections.abc import Iterator
-from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from qgis.core import (
-    QgsCoordinateReferenceSystem,
-    QgsCoordinateTransform,
-    QgsCsException,
     QgsProcessingParameterFeatureSource,
 )
 
 from . import parameters
-from .inputs import WGS84
 from .job import Job
 from .parameters import SourceType, described, tr
 
 if TYPE_CHECKING:
     from ..core.georeference.land_survey import SurveyLayer
-    from ..core.georeference.written_coordinates import Transform
 
 
 def optional_table(name: str, label: str, help_: str, advanced: bool = False) -> Any:
@@ -40,19 +34,3 @@ def survey_layer(job: Job) -> "SurveyLayer | None":
     from ..core.georeference.land_survey import PLSS_ROLES, SurveyLayer
 
     return next((SurveyLayer(source.table(PLSS_ROLES)) for source in job.inputs["PLSS"]), None)
-
-
-def grid_transform(job: Job) -> "Transform":
-    @cache
-    def from_crs(code: int) -> Any:
-        source, target = QgsCoordinateReferenceSystem(f"EPSG:{code}"), QgsCoordinateReferenceSystem(WGS84)
-        return QgsCoordinateTransform(source, target, job.context.transformContext())
-
-    def transform(code: int, easting: float, northing: float) -> tuple[float, float] | None:
-        try:
-            point = from_crs(code).transform(easting, northing)
-        except QgsCsException:
-            return None
-        return (point.y(), point.x()) if abs(point.y()) <= 90 and abs(point.x()) <= 180 else None
-
-    return transform

@@ -6,11 +6,12 @@ from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from qgis.core import QgsApplication, QgsProcessingParameterFile, QgsProcessingParameterFileDestination, QgsSettings
+from qgis.core import QgsProcessingParameterFile, QgsProcessingParameterFileDestination, QgsSettings
 from qgis.PyQt.QtCore import QObject, pyqtSignal
 
 from .job import Job
 from .parameters import described, tr
+from .profile import profile_path
 
 if TYPE_CHECKING:
     from ..core.review.decisions import Decision
@@ -27,12 +28,8 @@ class _Desktop(QObject):
 desktop = _Desktop()
 
 
-def user_folder() -> Path:
-    return Path(QgsApplication.qgisSettingsDirPath()) / "relatum"
-
-
 def decisions_file() -> Path:
-    return Path(QgsSettings().value(DECISIONS_SETTING, "") or user_folder() / "decisions.gpkg")
+    return Path(QgsSettings().value(DECISIONS_SETTING, "") or profile_path("decisions.gpkg"))
 
 
 def decisions_parameter(optional: bool = True) -> Any:
@@ -77,7 +74,7 @@ def result_file(job: Job) -> Iterator[Path | None]:
         else None
     )
     if path is None and desktop.is_present:
-        path = user_folder() / "results" / f"{job.algorithm.name()}-{datetime.now():%Y%m%d-%H%M%S-%f}.gpkg"
+        path = profile_path("results") / f"{job.algorithm.name()}-{datetime.now():%Y%m%d-%H%M%S-%f}.gpkg"
         path.parent.mkdir(parents=True, exist_ok=True)
         job.results["RESULT"] = str(path)
     yield path

@@ -28,8 +28,8 @@ from .parameters import tr
 
 PLACE, REGION, EVIDENCE, DISAGREEING, FOOTPRINT = "#c2320a", "#d95f02", "#2166ac", "#a01a7d", "#1b7837"
 # With more features than this, a layer draws only when zoomed in: at a distance it would be a blot, and slow.
-_CROWDED = 2000
-_CLOSE_SCALE = 150_000
+_CROWDED = 300
+_CLOSE_SCALE = 60_000
 
 
 def marker(colour: str, size: float, shape: str = "circle") -> QgsMarkerSymbol:
@@ -62,7 +62,7 @@ def _places(layer: Any) -> None:
     if layer.featureCount() <= _CROWDED:
         return
     # From afar, only the places at the top of the list are drawn.
-    cut = sorted(feature["priority"] for feature in layer.getFeatures())[-_CROWDED // 10]
+    cut = sorted(feature["priority"] for feature in layer.getFeatures())[-_CROWDED // 2]
     renderer.rootRule().children()[0].setFilterExpression(f'"priority" >= {cut} * min(1, @map_scale / 2000000 - 0.07)')
     renderer.rootRule().children()[0].setLabel(tr("More appear as you zoom in"))
 
@@ -78,9 +78,9 @@ def _fill(colour: str, opacity: int, dashes: str = "solid") -> QgsFillSymbol:
 def _regions(layer: Any) -> None:
     is_crowded = layer.featureCount() > _CROWDED
     symbols = {
-        "50%": _fill(REGION, 25 if is_crowded else 60),
+        "50%": _fill(REGION, 0 if is_crowded else 60),
         "95%": _fill(REGION, 0 if is_crowded else 18, "dash"),
-        "ALR": _fill("#5e3c99", 50),
+        "ALR": _fill("#5e3c99", 0 if is_crowded else 50),
         "footprint": _fill(FOOTPRINT, 0 if is_crowded else 30, "dot"),
     }
     present = layer.uniqueValues(layer.fields().indexOf("region")) or symbols

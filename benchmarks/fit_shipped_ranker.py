@@ -38,7 +38,12 @@ def settings(corpus: str, rows: list[Specimen]) -> Iterator[tuple[list[Specimen]
     without_counties = [[replace(row, county="") for row in part] for part in (rows[:few], asked)]
     yield without_counties[0], without_counties[1], True
     yield rows[: 2 * few][:5000], asked[:1000], False
-    yield [], asked[-700:], True
+    unlabelled = [replace(row, state="", county="") for row in rows[: 2 * few][:2400]]
+    yield unlabelled[:150], unlabelled[-600:], True
+    # A gazetteer is used alone only where it is a full one.
+    if corpus not in ("california", "yosemite"):
+        yield [], asked, True
+        yield [], unlabelled, True
 
 
 def lessons(corpus: str) -> Iterator[Lesson]:

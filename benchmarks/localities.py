@@ -6,6 +6,7 @@ Arguments: the split to score (test), and a ranker file to use in place of the s
 import sys
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -25,13 +26,11 @@ from corpora import ALL, DATA, entries, print_table, rows, split
 
 PAPER_ROWS = 12_441
 MOST = 3000
-_transformers: dict[int, Transformer] = {}
+_transformer = cache(partial(Transformer.from_crs, crs_to=4326, always_xy=True))
 
 
-def transform(code: int, easting: float, northing: float) -> tuple[float, float] | None:
-    if code not in _transformers:
-        _transformers[code] = Transformer.from_crs(code, 4326, always_xy=True)
-    longitude, latitude = _transformers[code].transform(easting, northing)
+def transform(crs: str, easting: float, northing: float, _: bool) -> tuple[float, float] | None:
+    longitude, latitude = _transformer(crs).transform(easting, northing)
     return (latitude, longitude) if np.isfinite(latitude) else None
 
 

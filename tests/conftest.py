@@ -1,6 +1,7 @@
 import csv
 import os
 import random
+import sys
 from pathlib import Path
 
 import pytest
@@ -68,7 +69,7 @@ def rows_of(layer):
     names = layer.fields().names()
     return [
         {
-            name: None if isinstance(cell, QVariant) else cell
+            name: None if isinstance(cell, QVariant) or cell == "" else cell
             for name, cell in zip(names, feature.attributes(), strict=True)
         }
         | {"geometry": feature.geometry()}
@@ -166,3 +167,17 @@ def check_as_task(project):
         assert algorithm.run(parameters, QgsProcessingContext(), feedback)[0] == {}, name
 
     return check
+
+
+@pytest.fixture
+def desk(project, tmp_path, monkeypatch):
+    from desk import Desk
+
+    # An exception in a slot would otherwise abort the whole run.
+    failures = []
+    monkeypatch.setattr(sys, "excepthook", lambda kind, error, trace: failures.append(error))
+    desk = Desk(tmp_path / "decisions.gpkg")
+    yield desk
+    desk.finish()
+    if failures:
+        raise failures[0]

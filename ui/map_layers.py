@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from contextlib import suppress
 from itertools import count
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -22,8 +21,8 @@ from qgis.core import (
 
 from ..algorithms import styles
 from ..algorithms.parameters import tr
+from ..algorithms.profile import profile_path
 from ..algorithms.rasters import write_geotiff
-from ..algorithms.review import user_folder
 from ..core.geodesy import distance_km, lines_between, median_position
 from ..core.locate.surfaces import Surface
 from ..core.review.session import Detail
@@ -67,7 +66,7 @@ class ReviewLayers:
         )
         centre = chosen or next(iter(detail.points.values()), None)
         footprint = shapely.from_wkt(decision.footprint or None)
-        is_area = shapely.get_dimensions(footprint) == 2
+        is_area = bool(shapely.get_dimensions(footprint) == 2)
         placed = [line for line in detail.lines if line.position]
         specimens = np.array([line.position for line in placed]).reshape(-1, 2)
 
@@ -157,7 +156,7 @@ class ReviewLayers:
 
         They take turns, as the last may still be drawing.
         """
-        path = Path(user_folder(), "surfaces", f"{next(self._turns) % 8}.tif")
+        path = profile_path("surfaces") / f"{next(self._turns) % 8}.tif"
         path.parent.mkdir(parents=True, exist_ok=True)
         with suppress(OSError):
             path.with_name(f"{path.name}.aux.xml").unlink()

@@ -23,7 +23,8 @@ from qgis.PyQt.QtWidgets import (
 from qgis.utils import OverrideCursor
 
 from ..algorithms.parameters import tr
-from ..algorithms.review import DECISIONS_SETTING, GEOPACKAGE_FILTER, decisions_file, user_folder
+from ..algorithms.profile import profile_path
+from ..algorithms.review import DECISIONS_SETTING, GEOPACKAGE_FILTER, decisions_file
 from ..core.errors import RelatumError
 from ..core.pipeline.place_review import PlaceSession
 from ..core.pipeline.record_review import RecordSession
@@ -139,7 +140,7 @@ class ReviewPanel(QWidget):
 
     def choose_result(self) -> None:
         path, _ = QFileDialog.getOpenFileName(
-            self, tr("Open a result"), str(user_folder() / "results"), GEOPACKAGE_FILTER
+            self, tr("Open a result"), str(profile_path("results")), GEOPACKAGE_FILTER
         )
         if path:
             self.open_result(Path(path))

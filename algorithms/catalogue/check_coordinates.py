@@ -4,8 +4,9 @@ from typing import Any
 from .. import parameters, review
 from ..base import RelatumAlgorithm
 from ..job import Job
-from ..knowledge import grid_transform, knowledge_parameters, survey_layer
+from ..knowledge import knowledge_parameters, survey_layer
 from ..parameters import SourceType, tr
+from ..transforms import to_wgs84
 
 
 class CheckCoordinates(RelatumAlgorithm):
@@ -36,7 +37,7 @@ class CheckCoordinates(RelatumAlgorithm):
         table = job.whole_table(part(0, 0.02), needs_position=True)
         gazetteer = job.gazetteer(part(0.02, 0.05), own_entries(review.decisions(job)))
         rows = checking.check_table(
-            table, gazetteer, grid_transform(job), survey_layer(job), job.value("THRESHOLD"), part(0.05, 0.92)
+            table, gazetteer, to_wgs84(job.context), survey_layer(job), job.value("THRESHOLD"), part(0.05, 0.92)
         )
         output, filled = checking.checked_table(table, rows)
         job.write("OUTPUT", output, lambda: filled, part(0.92, 0.98))

@@ -8,8 +8,9 @@ from .. import parameters
 from ..base import RelatumAlgorithm
 from ..georeference_methods import METHODS, OFFLINE_METHODS, georeferencer, georeferencer_parameters
 from ..job import Job
-from ..knowledge import grid_transform, knowledge_parameters, optional_table, survey_layer
+from ..knowledge import knowledge_parameters, optional_table, survey_layer
 from ..parameters import tr
+from ..transforms import to_wgs84
 
 EXPERIMENTS = ("description length", "training size", "regions", "distances removed", "folds")
 
@@ -72,7 +73,7 @@ class EvaluateLocalities(RelatumAlgorithm):
             Knowledge,
             gazetteer=gazetteer,
             readings=readings,
-            transform=grid_transform(job),
+            transform=to_wgs84(job.context),
             survey_layer=survey_layer(job),
         )
         scores = benchmark.run_cases(cases, job.value("METHODS"), learn, partial(georeferencer, job), part(0.1, 0.97))

@@ -13,6 +13,8 @@ class ExportGazetteer(RelatumAlgorithm):
 
     def declare(self) -> Iterator[Any]:
         yield review.decisions_parameter(optional=False)
+        help_ = tr("They could give away a protected site.")
+        yield parameters.switch("USE_WITHHELD", tr("Include places located from withheld records"), help_, False)
         help_ = tr("A .gpkg or .geojson file gives points. A .csv file gives Darwin Core location terms.")
         yield parameters.sink("OUTPUT", tr("Gazetteer"), help_, SourceType.VectorPoint)
 
@@ -22,6 +24,9 @@ class ExportGazetteer(RelatumAlgorithm):
         places = sorted(
             filter(is_listed, review.decisions(job)), key=lambda decision: (decision.name.casefold(), decision.id)
         )
+        if not job.value("USE_WITHHELD") and (hidden := sum(one.rests_on_withheld for one in places)):
+            job.progress.warn(tr("Left out {} places that were located from withheld records.").format(hidden))
+            places = [one for one in places if not one.rests_on_withheld]
         if not places:
             job.progress.warn(tr("No place has been accepted or linked yet."))
         is_csv = (

@@ -5,8 +5,9 @@ from .. import parameters, review
 from ..base import RelatumAlgorithm
 from ..georeference_methods import METHODS, georeferencer, georeferencer_parameters
 from ..job import Job
-from ..knowledge import grid_transform, knowledge_parameters, optional_table, survey_layer
+from ..knowledge import knowledge_parameters, optional_table, survey_layer
 from ..parameters import SourceType, tr
+from ..transforms import to_wgs84
 
 
 class GeoreferenceLocalities(RelatumAlgorithm):
@@ -61,7 +62,7 @@ class GeoreferenceLocalities(RelatumAlgorithm):
         gazetteer = job.gazetteer(part(0.05, 0.1), own_entries(decisions))
         questions = [batch.question_for(record, settings) for record in table.records]
         readings = read_all([*reference, *filter(None, questions)], gazetteer, part(0.1, 0.2))
-        knowledge = Knowledge(reference, gazetteer, readings, grid_transform(job), survey_layer(job))
+        knowledge = Knowledge(reference, gazetteer, readings, to_wgs84(job.context), survey_layer(job))
         method = georeferencer(job, name, knowledge)
         if name == "ranked":
             knowledge.learn(part(0.2, 0.4))

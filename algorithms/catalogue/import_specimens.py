@@ -23,13 +23,11 @@ class ImportSpecimens(RelatumAlgorithm):
 
     def perform(self, job: Job) -> None:
         from ...core.pipeline.import_specimens import import_specimens
-        from ...core.records.specimens import SPECIMEN_ROLES, ReadOptions, reasons
+        from ...core.records.specimens import SPECIMEN_ROLES, reasons
 
-        chosen = {
-            role: column for role, (name, _) in parameters.COLUMN_PARAMETERS.items() if (column := job.value(name))
-        }
-        table = job.inputs["FILE"][0].table(SPECIMEN_ROLES, chosen.values())
-        output, records, job.skipped = import_specimens(table, ReadOptions(chosen), job.progress.part(0, 0.4))
+        options = job.read_options()
+        table = job.inputs["FILE"][0].table(SPECIMEN_ROLES, options.columns.values())
+        output, records, job.skipped = import_specimens(table, options, job.progress.part(0, 0.4))
         job.write("OUTPUT", output, lambda: records, job.progress.part(0.4, 1))
         placed = sum(record.is_placed for record in records)
         job.progress.inform(tr("Imported all {:,} rows, {:,} of them with coordinates.").format(len(records), placed))

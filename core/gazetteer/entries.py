@@ -9,7 +9,7 @@ import shapely
 from ..errors import RelatumError
 from ..progress import SILENT, Progress
 from ..records.columns import ADMIN_ROLES, POSITION_ROLES, Roles, describe_header, find_columns
-from ..records.coordinates import BadCoordinates
+from ..records.coordinates import BadCoordinates, parse_metres
 from ..records.positions import PositionReader
 from ..records.specimens import summarise
 from ..records.table import SkippedRow, Table, cell_text
@@ -22,6 +22,7 @@ GAZETTEER_ROLES: Roles = {
     "source": ("source",),
     "source id": ("sourceID",),
     "footprint": ("footprintWKT",),
+    "radial": ("radial", "radialInMeters", "radialMeters", "coordinateUncertaintyInMeters"),
     **POSITION_ROLES,
     **ADMIN_ROLES,
 }  # fmt: skip
@@ -43,6 +44,8 @@ class Entry:
     """A shapely line or polygon, where the gazetteer has one."""
     country: str = ""
     source_id: str = ""
+    radial_km: float | None = None
+    """From the point to the feature's farthest edge, where the gazetteer says."""
 
 
 def read_entries(
@@ -88,6 +91,8 @@ def read_entries(
         entries.append(
             Entry(name, latitude, longitude, source, feature_type, state, county, others, shape, country, source_id)
         )
+        if "radial" in columns and (metres := parse_metres(row.cells[columns["radial"]]) or 0) > 0:
+            entries[-1].radial_km = metres / 1000
     if not entries:
         raise RelatumError(f"The gazetteer {table.name} has no usable row. {summarise(skipped) if skipped else ''}")
     return entries, skipped

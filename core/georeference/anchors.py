@@ -56,8 +56,8 @@ class Anchor:
         """From the point to the feature's farthest edge, where the gazetteer says."""
         if self.entry is None:
             return None
-        if self.entry.shape is None:
-            return None
+        if self.entry.shape is None or self.entry.radial_km:
+            return self.entry.radial_km
         longitudes, latitudes = shapely.get_coordinates(self.entry.shape).T
         return float(distance_km(self.entry.latitude, self.entry.longitude, latitudes, longitudes).max())
 

@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ..geodesy import EARTH_RADIUS_KM, Array, cartesian
-from ..names.keys import name_parts
+from ..names.keys import AREA_KINDS, name_parts
 from ..records.specimens import Specimen
 from ..text.mentions import Reading
-from .anchors import RELATED, Anchor, without_record
+from .anchors import EXACT, RELATED, Anchor, without_record
 from .areas import area_key
 from .knowledge import Knowledge
 from .land_survey import Survey, read_survey
@@ -24,6 +24,8 @@ _MOST_CLAUSES = 8
 _MOST_ANCHORS = 5
 _MOST_NAMED = 22
 _SAME_KM = 0.02
+_IN_AREA_KM = 3.0
+_OUT_OF_AREA_KM = 45.0
 
 
 class Clause(NamedTuple):
@@ -101,10 +103,27 @@ def _clauses(query: Query, knowledge: Knowledge) -> list[Clause]:
                 anchor.point for at, group in enumerate(options) if at != index and len(group) < 40 for anchor in group
             ]
             anchors = _likeliest(anchors, [*others, *knowledge.points[query.neighbours[:3]]], query, knowledge)
+        if len(anchors) > 1:
+            anchors = _in_own_area(anchors, reading, query, knowledge)
         if query.own_row >= 0:
             anchors = [kept for anchor in anchors if (kept := without_record(anchor, query.record))]
         clauses.append(Clause(reading, anchors, namesakes))
     return clauses
+
+
+def _in_own_area(anchors: list[Anchor], reading: Reading, query: Query, knowledge: Knowledge) -> list[Anchor]:
+    """Where one namesake is in the record's state or county, those far outside it are no rivals."""
+    for level, area in zip((knowledge.areas.states, knowledge.areas.counties), query.areas[1:], strict=True):
+        if area >= 0:
+            outside = level.distance_km(np.array(area), np.array([anchor.point for anchor in anchors])).tolist()
+            if any(km < _IN_AREA_KM and anchor.match == EXACT for km, anchor in zip(outside, anchors, strict=True)):
+                reach = _OUT_OF_AREA_KM + (reading.distance_km or 0)
+                anchors = [
+                    one
+                    for km, one in zip(outside, anchors, strict=True)
+                    if km < reach * (5 if one.kind in AREA_KINDS else 1)
+                ]
+    return anchors
 
 
 def _likeliest(anchors: list[Anchor], context: list[Array], query: Query, knowledge: Knowledge) -> list[Anchor]:
@@ -185,6 +204,8 @@ def _between(query: Query) -> Iterator[Proposal]:
 
 
 def _from_records(query: Query, knowledge: Knowledge) -> Iterator[Proposal]:
+    if query.survey and not query.clauses:
+        return  # Survey references that look alike are miles apart.
     by_key = {clause.reading.key: index for index, clause in reversed(list(enumerate(query.clauses)))}
     shifted = 0
     for rank, (row, cosine) in enumerate(

@@ -38,6 +38,7 @@ _OTHER_ERROR_RATE = 0.03
 _OTHER_ERROR_KM = 60.0
 _MIN_DISAGREEMENT_KM = 5.0
 _CENTROID_DESCRIPTIONS = 5
+_CENTROID_SUSPICION = 0.6
 # The third nearest point of an area, so that neither the record's own nor another stray vouches for it.
 _WITNESSES = 3
 # For a state and a county, then for a collection: typical area in km², and how far past its points it may reach.
@@ -121,11 +122,15 @@ class Checker:
         odds = fit[1:] * [one.rate for one in options]
         other = _OTHER_ERROR_RATE * astray
         suspicion = float((odds.sum() + other) / (odds.sum() + other + fit[0])) if is_valid else 1.0
+        is_centroid = is_valid and self.is_centroid(record)
+        if is_centroid and (apart or 0) > 2 * _MIN_DISAGREEMENT_KM:
+            return Check(max(suspicion, _CENTROID_SUSPICION), CENTROID, expected, apart)
         if len(odds) and odds.max() > other * is_valid + 1e-11 and odds.max() > 0.4 * odds.sum():
             repair = options[int(odds.argmax())]
             longitude = repair.longitude - 360 * (repair.longitude > 180)
             radius = record.uncertainty_m / 1000 if record.uncertainty_m else expected.radius_km
-            account = f"The recorded coordinates, repaired ({repair.issue}). {expected.account if expected.latitude is not None else 'They then lie among the other records.'}"
+            because = "They then lie among the other records." if expected.latitude is None else expected.account
+            account = f"The recorded coordinates, repaired ({repair.issue}). {because}"
             proposal = Georeference(
                 GEOREFERENCED,
                 account,
@@ -141,9 +146,7 @@ class Checker:
                     )
                 ]
             return Check(suspicion, repair.issue, proposal, apart)
-        return Check(
-            suspicion, INVALID if not is_valid else CENTROID if self.is_centroid(record) else ELSEWHERE, expected, apart
-        )
+        return Check(suspicion, INVALID if not is_valid else CENTROID if is_centroid else ELSEWHERE, expected, apart)
 
     def _densities(
         self, points: Array, query: Query, ranking: Ranking | None, expected: Georeference

@@ -11,13 +11,13 @@ from ..gazetteer.index import Gazetteer
 from ..geodesy import Array, cartesian
 from ..progress import SILENT, Progress
 from ..records.specimens import Specimen
+from ..records.table import Transform
 from ..text.grammar_recogniser import GrammarRecogniser
 from ..text.mentions import Mention, Reading, read_descriptions
 from .anchors import Anchors
 from .areas import Areas, GroupedPoints
 from .land_survey import SurveyLayer, SurveyNeighbours
 from .similar import SimilarTexts, terms
-from .written_coordinates import Transform
 
 Readings = Mapping[str, Sequence[Reading]]
 _ITINERARY_DAYS = 1
@@ -61,7 +61,7 @@ class Knowledge:
     @cached_property
     def areas(self) -> Areas:
         labels = [(one.country, one.state, one.county) for one in self.reference]
-        labels += [("", entry.state, entry.county) for entry in self.gazetteer.entries]
+        labels += [(entry.country, entry.state, entry.county) for entry in self.gazetteer.entries]
         return Areas(labels, np.vstack([self.points, self.gazetteer.points]))
 
     def areas_of(self, record: Specimen) -> tuple[int, int, int]:

@@ -10,6 +10,7 @@ from typing import ClassVar
 import numpy as np
 
 from ..geodesy import Array, cartesian, from_cartesian
+from ..names.keys import AREA_KINDS
 from ..progress import Progress
 from ..records.specimens import Specimen
 from .accounts import describe, sources_of, unfound
@@ -38,6 +39,7 @@ _WRITTEN_SUPPORT_KM = 30.0
 _WRITTEN_OUTSIDE_KM = 100.0
 # For an unstated datum, and for where along a walk the reading was taken.
 _WRITTEN_DOUBT_KM = 0.25
+_SURVEY_DOUBT_KM = 0.6
 
 
 @dataclass(frozen=True)
@@ -153,7 +155,10 @@ class RankedGeoreferencer:
         elif proposal.source == BETWEEN:
             radius = max(radius, proposal.strength)
         elif proposal.source == SURVEY and ranking.query.survey:
-            radius = max(radius, ranking.query.survey.radial_km)
+            radial = ranking.query.survey.radial_km
+            if len(ranking.order) == 1 and not ranking.query.clauses:  # Nothing is in doubt but the survey's own grid.
+                radius = min(radius, radial + _SURVEY_DOUBT_KM * (1 + proposal.strength))
+            radius = max(radius, radial)
         account = describe(proposal, ranking.query, self.knowledge)
         return Alternative(float(latitude), float(longitude), radius, account, sources_of(proposal, self.knowledge))
 
@@ -252,7 +257,16 @@ def _is_ambiguous(ranking: Ranking) -> bool:
     """A rival far away fits as well, or the one name in the description has two like anchors and nothing else tells."""
     best = ranking.order[0]
     is_far = np.linalg.norm(ranking.points - ranking.points[best], axis=1) > _RIVAL_APART_KM
-    return bool((ranking.scores[is_far] > ranking.scores[best] - _RIVAL_BEHIND).any())
+    if (ranking.scores[is_far] > ranking.scores[best] - _RIVAL_BEHIND).any():
+        return True
+    query = ranking.query
+    if len(query.clauses) != 1 or query.survey or query.itinerary or len(query.clauses[0].anchors) < 2:
+        return False
+    exact = [anchor for anchor in query.clauses[0].anchors if anchor.match == EXACT and anchor.kind not in AREA_KINDS]
+    # Places that the collection has used outrank those that are only listed, and a town outranks a farm.
+    standing = [len(one.place.mentions) if one.place else 0.25 if one.kind == "settlement" else 0.1 for one in exact]
+    rivals = [one.point for one, own in zip(exact, standing, strict=True) if own >= max(standing) / 2]
+    return any(math.dist(rivals[0], other) > 2 * _RIVAL_APART_KM for other in rivals[1:])
 
 
 def _footprint(query: Query, best: Proposal) -> object:
@@ -266,9 +280,9 @@ def _reused(query: Query, point: Array) -> Georeference | None:
         return None
     reviewed = [one for one in query.clauses[0].anchors if isinstance(one.entry, ReviewedEntry) and one.match == EXACT]
     entry = reviewed[0].entry if len(reviewed) == 1 and math.dist(reviewed[0].point, point) < _RIVAL_APART_KM else None
-    if not isinstance(entry, ReviewedEntry) or entry.radius_km is None or query.clauses[0].reading.other_distance_km:
+    if not isinstance(entry, ReviewedEntry) or entry.radial_km is None or query.clauses[0].reading.other_distance_km:
         return None
     account = f"The reviewed place {entry.name}. {entry.terms['georeferenceRemarks']}"
     terms = entry.terms | {"georeferenceRemarks": account, "georeferenceVerificationStatus": UNVERIFIED}
-    position = entry.latitude, entry.longitude, entry.radius_km
+    position = entry.latitude, entry.longitude, entry.radial_km
     return Georeference(GEOREFERENCED, account, *position, sources=[entry.source], footprint=entry.shape, terms=terms)

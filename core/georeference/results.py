@@ -11,6 +11,8 @@ if TYPE_CHECKING:
 
 MAX_RADIUS_KM = 200.0
 CLUSTER_KM = 20.0
+GEOLOCATE_SERVER = "https://geo-locate.org/webservices/geolocatesvcv2/glcwrap.aspx"
+GEOLOCATE_PAUSE_S = 3.0
 
 GEOREFERENCED = "georeferenced"
 AMBIGUOUS = "ambiguous"

@@ -7,5 +7,4 @@ from ..gazetteer.entries import Entry
 
 @dataclass(slots=True, eq=False)
 class ReviewedEntry(Entry):
-    radius_km: float | None = None
     terms: dict[str, str] = field(default_factory=dict)

@@ -1,14 +1,12 @@
 """Coordinates and grid references written in a description."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
 from ..records.coordinates import BadCoordinates, checked_position, parse_angle
-
-Transform = Callable[[int, float, float], tuple[float, float] | None]
-"""From an EPSG code, an easting and a northing to latitude and longitude in WGS 84, or None."""
+from ..records.table import Transform
 
 _MINUTE, _SECOND = r"['’′´`]", r"(?:[\"”″“]|['’′´]{2})"
 _DMS = (
@@ -64,7 +62,7 @@ def _geographic(description: str) -> Written | None:
             is_signed = number < 2 or any(part[0] in "-−" for part in parts)
             step = max(map(_step_degrees, parts))
             is_marked = number < 2 or any(re.search("[°º˚]|deg", part) for part in parts)
-            if not is_marked and step > (0.011 if is_signed else 0.0011):
+            if not is_marked and (step > (0.011 if is_signed else 0.0011) or (not is_signed and " " in parts[0])):
                 continue
             with suppress(BadCoordinates):
                 latitude, longitude = checked_position(parse_angle(parts[0], "NS"), parse_angle(parts[1], "EWO"))
@@ -93,7 +91,7 @@ def _grid(description: str, transform: Transform) -> Written | None:
         0.01, 10 ** min(len(str(value)) - len(str(value).rstrip("0")) for value in (easting, northing)) / 1000
     )
     codes = list(_grid_codes(lead[0].lower(), zone, easting, "nad27" in re.sub(r"\W", "", description.lower())))
-    positions = [position for code in codes if (position := transform(code, easting, northing))]
+    positions = [position for code in codes if (position := transform(f"EPSG:{code}", easting, northing, False))]
     written = text[: (zone.end() if zone else 0) + found[1].end()]
     return Written(written, positions, precision, len(codes) > 1) if positions else None
 
@@ -122,6 +120,6 @@ def _map_sheet(description: str, country: str, transform: Transform) -> Written 
     ]
     if abs(moves[0]) > 30_000 or abs(moves[1]) > 25_000:
         return None
-    position = transform(27200, middle[0] + moves[0], middle[1] + moves[1])
+    position = transform("EPSG:27200", middle[0] + moves[0], middle[1] + moves[1], False)
     is_certain = _NEW_ZEALAND.search(f"{description} {country}")
     return Written(match[0], [position], 0.071, not is_certain) if position else None

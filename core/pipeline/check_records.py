@@ -15,11 +15,11 @@ from ..georeference.checking import Check, Checker, lesser_findings
 from ..georeference.knowledge import Knowledge, read_all
 from ..georeference.land_survey import SurveyLayer
 from ..georeference.ranked import RankedGeoreferencer
-from ..georeference.written_coordinates import Transform
 from ..outputs import Column, Output, rounded
 from ..progress import Progress
 from ..records.coordinates import NO_COORDINATES, ZERO_COORDINATES, BadCoordinates, parse_angle
 from ..records.specimens import Specimen
+from ..records.table import Transform
 from .georeference_records import PROPOSED, proposal
 from .record_groups import Group, grouped
 from .whole_tables import FilledRow, Layout, Record, Term, WholeTable
@@ -103,7 +103,11 @@ def checked_table(table: WholeTable, rows: Sequence[Checked]) -> tuple[Output, l
     for record, check, issue, remarks in rows:
         # GBIF downloads have an issue column of their own.
         earlier = layout.text(record, "issue")
-        notes = [layout.text(record, "remarks"), earlier and earlier != issue and f"Earlier issue: {earlier}.", remarks]
+        notes = [
+            layout.text(record, "remarks"),
+            f"Earlier issue: {earlier}." if earlier not in ("", issue) else "",
+            remarks,
+        ]
         values = {
             "issue": issue,
             "remarks": " ".join(dict.fromkeys(filter(None, notes))),

@@ -21,7 +21,7 @@ from ..review.assignment import assign
 from ..review.decisions import PENDING, PLACES, Decision, evidence_digest, mention_keys
 from ..review.own_gazetteer import own_entries
 from ..screen.screening import screen
-from ..screen.verdicts import LISTED, UNLISTED, Candidate
+from ..screen.verdicts import LISTED, NOT_CHECKED, UNLISTED, Candidate
 from ..settings import ScreenSettings
 from ..text.mentions import Mention
 from . import place_tables
@@ -64,7 +64,9 @@ def locate_with_decisions(
         key: mention for at in taken for key, mention in zip(keys[at], candidates[at].place.mentions, strict=True)
     }
 
-    others = [one for at, one in enumerate(candidates) if at not in taken and one.verdict.outcome == UNLISTED]
+    others = [
+        one for at, one in enumerate(candidates) if at not in taken and one.verdict.outcome in (UNLISTED, NOT_CHECKED)
+    ]
     screened = screen(
         [one.place for one in others], Gazetteer(own_entries(by_id.values())), ScreenSettings(), progress.part(0.1, 0.2)
     )

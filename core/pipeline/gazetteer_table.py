@@ -4,7 +4,7 @@ import shapely
 
 from ..gazetteer.entries import Entry
 from ..gazetteer.importing import attribution
-from .outputs import Column, Output
+from ..outputs import Column, Output
 
 
 def _variants(entry: Entry) -> str:

@@ -9,11 +9,11 @@ import shapely
 
 from ..errors import RelatumError
 from ..geodesy import Array
+from ..outputs import Column, Output
 from ..progress import Progress
 from ..records.datums import WGS84
 from ..records.specimens import ReadOptions, Specimen, SpecimenReader
 from ..records.table import Row, SkippedRow, Table, cell_text
-from .outputs import Column, Output
 
 
 class Imported(NamedTuple):

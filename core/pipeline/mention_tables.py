@@ -46,6 +46,7 @@ MENTION_COLUMNS = [
     Column("stateProvince", str, lambda m: m.specimen.state, "From the record."),
     Column("county", str, lambda m: m.specimen.county, "From the record."),
     Column("recordedBy", str, lambda m: m.specimen.collector, "From the record."),
+    Column("informationWithheld", str, lambda m: "withheld" * m.specimen.withheld, "Marks a withheld record."),
     Column("eventDate", str, lambda m: m.specimen.date, "From the record."),
     Column(
         "fullName", str, lambda m: m.reading.full_name, "The name with any feature word that it shares with the next."

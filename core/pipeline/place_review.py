@@ -121,7 +121,7 @@ class PlaceSession(Session):
                 by_key = {row["mentionKey"]: tuple(row) for row in cursor}
                 header = [column[0] for column in cursor.description]
             table = Table(self.result.name, header, [Row(at, by_key[key]) for at, key in enumerate(keys)])
-            self._loaded = keys, read_mentions(table, ReadOptions(), SILENT).mentions
+            self._loaded = keys, read_mentions(table, ReadOptions(use_withheld=True), SILENT).mentions
         return self._loaded[1]
 
     def _place_from(self, decision: Decision, mentions: Sequence[Mention]) -> Place:
@@ -301,6 +301,7 @@ def _described(decision: Decision, mentions: Sequence[Mention]) -> Decision:
         digest=digest_of(mentions),
         variants=list(dict.fromkeys(mention.reading.full_name for mention in used)),
         record_ids=record_ids,
+        rests_on_withheld=any(mention.specimen.withheld for mention in used),
         first_used=years[0],
         last_used=years[-1],
         sources=decision.sources

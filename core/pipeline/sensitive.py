@@ -26,18 +26,11 @@ LIST_ROLES: Roles = {
     "category": ("category",),
 }
 # Everything else is withheld, since any free text or any other coordinate column may give the site away.
-SHAREABLE: Roles = {
-    **TAXON_ROLES,
-    **{
-        name: (name,)
-        for name in (
-            "occurrenceID", "id", "gbifID", "recordId", "catalogNumber", "otherCatalogNumbers", "accessionNumber", "institutionCode",
-            "collectionCode", "basisOfRecord", "kingdom", "phylum", "class", "order", "taxonRank", "scientificNameAuthorship",
-            "infraspecificEpithet", "identifiedBy", "typeStatus", "recordedBy", "recordNumber", "eventDate", "year", "month", "day",
-            "country", "countryCode", "stateProvince", "geodeticDatum", "georeferencedBy", "georeferencedDate", "georeferenceVerificationStatus",
-        )
-    },
-}  # fmt: skip
+_SHAREABLE_TERMS = """occurrenceID id gbifID recordId catalogNumber otherCatalogNumbers accessionNumber institutionCode
+collectionCode basisOfRecord kingdom phylum class order taxonRank scientificNameAuthorship infraspecificEpithet
+identifiedBy typeStatus recordedBy recordNumber eventDate year month day country countryCode stateProvince
+geodeticDatum georeferencedBy georeferencedDate georeferenceVerificationStatus"""
+SHAREABLE: Roles = {**TAXON_ROLES, **{term: (term,) for term in _SHAREABLE_TERMS.split()}}
 _CATEGORY_DEGREES = {1: 1.0, 2: 0.1, 3: 0.01, 4: 0.001}
 _RANK_WORDS = frozenset({"var", "subsp", "ssp", "f", "forma", "cf", "aff", "x"})
 

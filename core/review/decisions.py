@@ -44,6 +44,7 @@ class Decision:
     corrections: dict[str, list] = field(default_factory=dict)
     """A relation, bearing and distance for any member."""
     record_ids: list[str] = field(default_factory=list)
+    rests_on_withheld: bool = False
     first_used: str = ""
     last_used: str = ""
     protocol: str = ""

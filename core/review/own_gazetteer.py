@@ -93,7 +93,7 @@ def own_entries(decisions: Iterable[Decision]) -> list[Entry]:
             SOURCE,
             variants=tuple(_names(one)[1:]),
             shape=shapely.from_wkt(one.footprint) if one.footprint else None,
-            radius_km=one.radius_km,
+            radial_km=one.radius_km,
             terms=provenance(one),
         )
         for one in decisions

@@ -10,6 +10,7 @@ from rapidfuzz import fuzz
 from ..gazetteer.index import Gazetteer
 from ..gazetteer.matching import Match, alike_nearby, nearest_with_key
 from ..locate.places import Place
+from ..names.folding import fold
 from ..names.keys import AREA_KINDS, LINE_KINDS, name_parts
 from ..progress import Progress
 from .verdicts import LISTED, UNLISTED, Verdict
@@ -86,18 +87,17 @@ class _WordIndex:
             return None
         distances = np.linalg.norm(self._gazetteer.points[[index for _, index in owners]] - place.centre, axis=1)
         matches = [
-            Match(owners[at][1], owners[at][0], self._kind(place, owners[at][0], distances[at]), float(distances[at]))
+            Match(owners[at][1], owners[at][0], self._kind(place, *owners[at], distances[at]), float(distances[at]))
             for at in np.flatnonzero(distances <= _RELATED_REACH_KM + place.spread_km)
         ]
         return min(matches, key=lambda match: (match.kind == "related", match.distance_km), default=None)
 
-    @staticmethod
-    def _kind(place: Place, key: str, distance_km: float) -> str:
-        own, listed = name_parts(place.key), name_parts(key)
+    def _kind(self, place: Place, key: str, entry: int, distance_km: float) -> str:
+        own = name_parts(place.key)
         if distance_km > _SHORT_FORM_REACH_KM + place.spread_km:
             return "related"
         if own.kind == "settlement" and key == own.specific:  # "Ciudad de Durango", "Kokiri village"
             return "short form"
         is_saints_town = re.match(rf"(san|santa|santo|santiago|heroica) .*{re.escape(place.key)}$", key)
-        is_dedicated = not own.kind and key.startswith(place.key + " ") and not listed.kind and len(place.key) > 4
+        is_dedicated = re.match(rf"{re.escape(place.key)} del? ", fold(self._gazetteer.entries[entry].name))
         return "short form" if not own.kind and (is_saints_town or is_dedicated) else "related"

@@ -58,13 +58,14 @@ def _signs(place: Place, verdict: Verdict, namesake_mentions: int) -> Iterator[t
     sample = place.mentions[:200]
     relations = [mention.reading.relation for mention in sample]
     origins = sum(relation in MEASURED for relation in relations)
+    explicit = sum(relation not in IMPLICIT for relation in relations)
     has_capitals = any(not name.islower() and not name.isupper() for name in (m.reading.name for m in sample))
     sites = len({(mention.specimen.latitude, mention.specimen.longitude) for mention in sample})
 
     yield "any name", 1
     yield "has a feature word", bool(parts.kind)
     yield "is an origin", min(origins, 3) ** 0.5 * (0.5 if parts.kind else 1)
-    yield "has a relation", not IMPLICIT.issuperset(relations)
+    yield "has a relation", explicit > 0
     yield "has capitals", has_capitals * (0.5 if parts.kind else 1)
     yield "is the whole description", any(len(m.specimen.description) <= len(m.reading.name) + 2 for m in sample)
     yield "recurs", math.log(sites) * (1 if parts.kind or origins or has_capitals else 0.6)
@@ -82,7 +83,10 @@ def _signs(place: Place, verdict: Verdict, namesake_mentions: int) -> Iterator[t
     yield "is very short", len(parts.specific) <= 3 and bool(proper)
     yield "has odd tokens", any(len(word) == 1 or word.isdigit() for word in words) or VOCABULARY[words[-1]].name == "q"
     yield "is a numbered route", parts.kind == "route"
-    yield "may be short for a listed name", verdict.kind == "related" and not parts.kind and origins < 2
+    yield (
+        "may be short for a listed name",
+        verdict.kind == "related" and not parts.kind and origins < 2 and explicit < 3,
+    )
     yield "may be a listed landform", verdict.kind == "related" and parts.kind not in ("", *_BUILT_KINDS)
     yield "describes part of another name", _describes_part(place)
     yield "is listed elsewhere", verdict.kind == "distant" and sites < 3

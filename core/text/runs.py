@@ -108,7 +108,7 @@ class RunCutter:
         kind = name_parts(self._key(tokens, rest, end)).kind
         if lead in "hf":  # "summit Black Mt", "bluffs Alamo River"
             is_known = self._support(tokens, rest, end) > whole or (tokens.words[first].part and kind)
-            return rest if is_known and classes[rest] not in "fe" else 0
+            return rest if is_known and classes[rest] not in "fe" and (lead == "h" or "w" in classes[rest:end]) else 0
         is_part = lead in "Ad" or kind in AREA_KINDS or (lead == "m" and kind in LINE_KINDS)
         return rest if is_part else 0
 
@@ -152,7 +152,12 @@ class RunCutter:
             left, right = self._support(tokens, first, middle), self._support(tokens, start, end)
             is_road_between = tokens.words[end - 1].feature and tokens.words[end - 1].feature.kind == "road"  # type: ignore[union-attr]
             support = min(left, right)
-            if support >= 2 and support > best_support and max(left, right) > whole and not is_road_between:
+            if (
+                support >= 2
+                and support > best_support
+                and (support if whole >= 2 else max(left, right)) > whole
+                and not is_road_between
+            ):
                 best, best_support = middle, support
         return best
 
