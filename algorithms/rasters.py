@@ -40,6 +40,8 @@ def write_geotiff(path: str, grid: Surface) -> None:
     band = raster.GetRasterBand(1)
     band.SetNoDataValue(_NO_DATA)
     band.WriteRaster(0, 0, columns, rows, (grid.values * (grid.values >= _FAINTEST)).tobytes())
+    # QGIS would otherwise work these out, and complain of a surface that is empty.
+    band.SetStatistics(0, 1, 0, 0)
     raster.FlushCache()
 
 

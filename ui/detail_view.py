@@ -29,7 +29,7 @@ from ..core.review.session import Detail, Item, Line, Offer
 from .queue_view import STATUS_NAMES
 
 _NO_PARENT = QModelIndex()
-_LEAD_IN = 30
+_LEAD_IN = 20
 _MARKS = {"name": "background:#ffe08a;color:#000", "relation": "background:#bfe0ff;color:#000"}
 
 
@@ -38,7 +38,11 @@ def highlighted(line: Line, is_whole: bool = False) -> str:
     spans = sorted(
         (span, _MARKS[kind]) for kind, span in (("name", line.name_span), ("relation", line.relation_span)) if span
     )
-    at = 0 if is_whole or not spans or len(line.text) < 3 * _LEAD_IN else max(spans[0][0][0] - _LEAD_IN, 0)
+    at = (
+        0
+        if is_whole or not spans or len(line.text) < 4 * _LEAD_IN
+        else line.text.rfind(" ", 0, max(spans[0][0][0] - _LEAD_IN, 0)) + 1
+    )
     parts = ["…" if at else ""]
     for (start, end), style in spans:
         parts += [

@@ -1,7 +1,6 @@
 """The layers that show the item under review."""
 
 from collections.abc import Iterable
-from contextlib import suppress
 from itertools import count
 from typing import Any
 
@@ -127,7 +126,7 @@ class ReviewLayers:
             layer.setCustomProperty(_ROLE, role)
             layer.setCustomProperty("skipMemoryLayersCheck", 1)
             project.addMapLayer(layer, False)
-            group.insertLayer(0, layer).setExpanded(role != "surfaces")
+            group.insertLayer(0, layer).setExpanded(role == "points")
             self._ids[role] = layer.id()
 
     def _fill(self, role: str, rows: Iterable[tuple[list[Any], Any]]) -> None:
@@ -158,8 +157,6 @@ class ReviewLayers:
         """
         path = profile_path("surfaces") / f"{next(self._turns) % 8}.tif"
         path.parent.mkdir(parents=True, exist_ok=True)
-        with suppress(OSError):
-            path.with_name(f"{path.name}.aux.xml").unlink()
         write_geotiff(str(path), grid or Surface(np.zeros((1, 1), dtype=np.float32), 0, 0, 1e-6, 1e-6))
         return str(path)
 

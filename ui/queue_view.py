@@ -98,6 +98,7 @@ class QueueView(QWidget):
         self.search = QgsFilterLineEdit(self)
         self.search.setShowSearchIcon(True)
         self.search.setPlaceholderText(tr("Search"))
+        self.search.setMinimumWidth(15 * self.fontMetrics().horizontalAdvance("0"))
         self.status = QComboBox(self)
         for value, text in {"": tr("All"), **STATUS_NAMES, _CHANGED: tr("Changed")}.items():
             self.status.addItem(text, value)
@@ -139,7 +140,7 @@ class QueueView(QWidget):
         table.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 4)
         header = table.horizontalHeader()
         header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
-        for column, letters in ((1, 9), (2, 7), (3, 12)):
+        for column, letters in ((1, 8), (2, 6), (3, 11)):
             header.resizeSection(column, letters * self.fontMetrics().horizontalAdvance("0"))
         header.setHighlightSections(False)
         header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)

@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ..errors import RelatumError
-from ..georeference.areas import area_key
 from ..georeference.knowledge import Knowledge
 from ..georeference.results import GEOREFERENCED, REFUSED, Georeference, Georeferencer
+from ..names.area_names import area_key
 from ..pipeline.whole_tables import WholeTable
 from ..progress import Progress
 from ..records.columns import find_columns

@@ -1,24 +1,15 @@
 """Countries, states and counties, known only by the points that have been labelled with them."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from configparser import ConfigParser
-from functools import cache
 
 import numpy as np
 from rapidfuzz import fuzz, process
 from scipy.spatial import KDTree
 
 from ..geodesy import Array
-from ..names.folding import fold
-from ..resources import RESOURCES
+from ..names.area_names import aliases, area_key
 
-_LEVEL_WORDS = re.compile(
-    r"\b(county|counties|co|cnty|parish|land district|district|dist|province|state|region"
-    r"|municipio|mpio|edo|of|de|the)\b"
-)
-_SHORT_WORDS = {"st": "saint", "ste": "sainte", "sta": "santa", "mt": "mount", "n": "north", "s": "south"}
 _APART = 1e5
 _CELL_KM = 2.0
 FAR_KM = 1000.0
@@ -37,26 +28,6 @@ class GroupedPoints:
         )
         distances, indices = self._tree.query(queries, k=list(range(1, count + 1)), distance_upper_bound=FAR_KM)
         return np.minimum(distances, FAR_KM), indices
-
-
-@cache
-def area_key(name: str) -> str:
-    words = " ".join(re.findall(r"[^\W_]+", fold(name)))
-    words = _LEVEL_WORDS.sub("", words).strip() or words
-    if len(words) <= 3 or all(len(word) == 1 for word in words.split()):
-        return words.replace(" ", "")
-    return " ".join(_SHORT_WORDS.get(word, word) for word in words.split())
-
-
-@cache
-def _aliases(level: str) -> dict[str, list[str]]:
-    listed = ConfigParser()
-    listed.read(RESOURCES / "areas.ini", encoding="utf-8")
-    aliases = defaultdict(list)
-    for name, others in listed[level].items() if level in listed else ():
-        for other in others.split(","):
-            aliases[area_key(other)].append(name)
-    return aliases
 
 
 class Level:
@@ -83,7 +54,7 @@ class Level:
 
     def canonical(self, name: str) -> str:
         key = area_key(name)
-        meanings = _aliases(self._level).get(key, [])
+        meanings = aliases(self._level).get(key, [])
         return meanings[0] if len(meanings) == 1 else key
 
     def find(self, above: str, name: str) -> int:
@@ -100,7 +71,7 @@ class Level:
         key = area_key(name)
         if not key:
             return ""
-        spellings = [self.canonical(name), *_aliases(self._level).get(key, [])]
+        spellings = [self.canonical(name), *aliases(self._level).get(key, [])]
         if exact := next((spelling for spelling in spellings if spelling in names), ""):
             return exact
         # "Calif." is cut short; "Veracruz de Ignacio de la Llave" is at full length.

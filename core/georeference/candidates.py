@@ -8,11 +8,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ..geodesy import EARTH_RADIUS_KM, Array, cartesian
+from ..names.area_names import area_key
 from ..names.keys import AREA_KINDS, name_parts
 from ..records.specimens import Specimen
 from ..text.mentions import Reading
 from .anchors import EXACT, RELATED, Anchor, without_record
-from .areas import area_key
 from .knowledge import Knowledge
 from .land_survey import Survey, read_survey
 

@@ -327,7 +327,7 @@ def _line(key: str, mention: Mention, weight: float | None, agrees: bool | None)
         if weight is None
         else f"weight {weight:.2f}" + {True: ", agrees", False: ", disagrees", None: ""}[agrees]
     )
-    summary = f"{found.phrase} · {verdict} · {record.record_id}"
+    summary = f"{verdict} · {found.phrase} · {record.record_id}"
     position = record.latitude, record.longitude
     return Line(
         key, record.description, position, summary, found.name_span, found.relation_span, weight is not None, agrees

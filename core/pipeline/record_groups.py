@@ -10,8 +10,8 @@ import numpy as np
 import shapely
 
 from ..geodesy import Array
-from ..georeference.areas import area_key
 from ..georeference.results import GEOREFERENCED, REFUSED, Georeference
+from ..names.area_names import area_key
 from ..names.folding import fold
 from ..outputs import Column, Output
 from ..progress import Progress

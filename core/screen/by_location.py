@@ -98,6 +98,8 @@ class _WordIndex:
             return "related"
         if own.kind == "settlement" and key == own.specific:  # "Ciudad de Durango", "Kokiri village"
             return "short form"
+        if key in (f"{place.key} town", f"{place.key} city"):
+            return "short form"
         is_saints_town = re.match(rf"(san|santa|santo|santiago|heroica) .*{re.escape(place.key)}$", key)
         is_dedicated = re.match(rf"{re.escape(place.key)} del? ", fold(self._gazetteer.entries[entry].name))
         return "short form" if not own.kind and (is_saints_town or is_dedicated) else "related"

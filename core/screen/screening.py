@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from ..gazetteer.index import Gazetteer
 from ..locate.places import Place
+from ..names.area_names import well_known_areas
 from ..names.keys import name_key, name_parts
 from ..progress import SILENT, Progress
 from ..settings import ScreenSettings
@@ -54,6 +55,9 @@ def _is_administrative(place: Place) -> bool:
     if name_parts(place.key).kind == "admin":
         return True
     sample = place.mentions[:200]
+    as_town = sum(one.reading.relation in (*MEASURED, "near") and one.reading.part != "side" for one in sample)
+    if place.key in well_known_areas() and as_town < len(sample) / 3:
+        return True
     repeats = sum(
         any(
             place.key == name_key(area)
@@ -61,5 +65,4 @@ def _is_administrative(place: Place) -> bool:
         )
         for mention in sample
     )
-    as_town = sum(mention.reading.relation in MEASURED or mention.reading.relation == "near" for mention in sample)
     return repeats > len(sample) / 2 and place.spread_km > 10 and as_town < max(1, len(sample) / 20)

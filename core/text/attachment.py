@@ -26,7 +26,9 @@ def attach(parse: Parse, spans: list[Span]) -> list[tuple[Cue | None, str]]:
     for index, span in enumerate(spans):
         cue, part = found[index]
         words = parse.tokens.words
-        if span.end < len(words) and words[span.end].trailing and (cue is None or cue.relation in ("in", "at", "on")):
+        if cue and cue.relation in MEASURED and span.end < len(words) and words[span.end].part == "side":
+            found[index] = cue, "side"  # "2 km N of the Arizona border"
+        elif span.end < len(words) and words[span.end].trailing and (cue is None or cue.relation in ("in", "at", "on")):
             found[index] = Cue(span.end, span.end + 1, words[span.end].trailing), ""
             if index and found[index - 1][0] is None and _are_listed_together(parse, spans[index - 1], span):
                 found[index - 1] = found[index]

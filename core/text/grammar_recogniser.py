@@ -17,7 +17,7 @@ from .words import grammar_words
 _NAME_WORD = "[wgfbpqhmDdANuli#]"
 _RUN = re.compile(rf"Y|{_NAME_WORD}(?:(?:-|el?|Ot?)?{_NAME_WORD}){{0,15}}")
 _OF = re.compile("(?<=[fbpgN])o")
-_CLAUSE_REST = re.compile(r"[wKP~HNt][wKPotN]{1,3}(?=[,()RB]|$)")
+_CLAUSE_REST = re.compile(r"[wKPHNt][wKPotN]{1,3}(?=[,()RB]|$)")
 _JOINS_OF = grammar_words("joins of")
 _ANAPHORIC = lexicon().entries("feature positions", "anaphoric")
 _LITTLE_GAPS = frozenset({"o", "ot", "&", "R", "Rt", "t"})

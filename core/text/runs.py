@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Container, Iterator
 from enum import IntEnum
 
+from ..names.area_names import aliases
 from ..names.keys import AREA_KINDS, LINE_KINDS, name_key, name_parts
 from .tokens import Tokens
 from .words import Word, grammar_words
@@ -140,6 +141,8 @@ class RunCutter:
 
     def _between_known(self, tokens: Tokens, classes: str, first: int, end: int, whole: float) -> int:
         """Two known names with nothing between them: "yosemite sierra nevada"."""
+        if classes[end - 2 : end] == "ww" and len(last := tokens.words[end - 1].key) == 2 and last in aliases("state"):
+            return end - 1  # "Page AZ"
         best, best_support = 0, 0.0
         for middle in range(first + 1, min(end, first + 8)):
             if classes[middle - 1] in "eol" or classes[middle] in "eo":

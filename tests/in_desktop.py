@@ -1,0 +1,78 @@
+"""Runs inside the full desktop (qgis --code): tries the sample, reviews by keys, searches, unloads and reloads."""
+
+import json
+import os
+import sys
+import traceback
+from pathlib import Path
+
+from qgis.core import QgsLocatorContext, QgsProject
+from qgis.gui import QgsLocatorWidget
+from qgis.PyQt.QtCore import Qt, QTimer
+from qgis.PyQt.QtTest import QTest
+from qgis.PyQt.QtWidgets import QApplication, QDockWidget
+from qgis.utils import iface, loadPlugin, startPlugin, unloadPlugin
+
+seen = {"errors": []}
+sys.excepthook = lambda *failure: seen["errors"].append("".join(traceback.format_exception(*failure)))
+window = iface.mainWindow()
+
+
+def wait_for(condition):
+    for _ in range(1200):
+        if condition():
+            return
+        QTest.qWait(50)
+    raise TimeoutError
+
+
+def docks():
+    return window.findChildren(QDockWidget, "RelatumReviewDock")
+
+
+def review():
+    window.setGeometry(0, 0, 1366, 768)
+    QApplication.setActiveWindow(window)
+    docks()[0].toggleVisibilityAction().trigger()
+    wait_for(lambda: docks()[0].widget())
+    panel = docks()[0].widget()
+    QTest.mouseClick(panel.welcome.sample, Qt.MouseButton.LeftButton)
+    wait_for(panel.queue.current_id)
+    # QGIS binds S and Ctrl+Z itself.
+    for key, modifier in (("a", None), ("s", None), ("x", None), ("z", Qt.KeyboardModifier.ControlModifier)):
+        QTest.keyClick(QApplication.focusWidget(), key, modifier or Qt.KeyboardModifier.NoModifier)
+    QTest.qWait(500)
+    seen["statuses"] = [item.status for item in panel.queue.table.model().rows[:3]]
+    seen["snapping"] = QgsProject.instance().snappingConfig().enabled()
+    seen["fits a small screen"] = panel.minimumSizeHint().width() < 480 and panel.minimumSizeHint().height() < 500
+
+    found = []
+    search = window.findChild(QgsLocatorWidget).locator()
+    search.foundResult.connect(found.append)
+    search.fetchResults("rel harow", QgsLocatorContext())
+    wait_for(lambda: found)
+    found[0].filter.triggerResult(found[0])
+    seen["found"] = found[0].displayString
+
+    unloadPlugin("relatum")
+    QTest.qWait(100)
+    seen["left after unload"] = len(docks()) + len(QgsProject.instance().mapLayers())
+    loadPlugin("relatum")
+    startPlugin("relatum")
+    docks()[0].setUserVisible(True)
+    wait_for(lambda: docks()[0].widget())
+    panel = docks()[0].widget()
+    QTest.mouseClick(panel.welcome.resume, Qt.MouseButton.LeftButton)
+    seen["after reload"] = [item.status for item in panel.queue.table.model().rows[:3]]
+
+
+def main():
+    try:
+        review()
+    except Exception:
+        seen["errors"].append(traceback.format_exc())
+    Path(os.environ["RELATUM_SEEN"]).write_text(json.dumps(seen))
+    os._exit(0)
+
+
+QTimer.singleShot(200, main)
