@@ -7,8 +7,16 @@ from typing import TYPE_CHECKING, Any
 from qgis.core import QgsProcessingParameterFile, QgsProcessingParameterString
 
 from ..core.errors import RelatumError
-from ..core.settings import DeterministicSettings, ProbabilisticSettings, PublishedSettings
-from .parameters import described, number, switch, tr
+from ..core.settings import (
+    LLM_METHODS,
+    LLM_VARIANTS,
+    DeterministicSettings,
+    LlmPlaceSettings,
+    ProbabilisticSettings,
+    PublishedSettings,
+)
+from .llm_parameters import job_llm, llm_parameters
+from .parameters import choice, described, number, switch, tr
 
 if TYPE_CHECKING:
     from ..core.locate.places import Locator
@@ -35,8 +43,9 @@ _NUMBERS = {
 }
 
 
-def method_parameters(*methods: str) -> Iterator[Any]:
-    if "calibrated" in methods:
+def method_parameters(*methods: str, may_show_names: bool = True) -> Iterator[Any]:
+    uses_llm = any(method in LLM_METHODS for method in methods)
+    if "calibrated" in methods or uses_llm:
         model = QgsProcessingParameterFile("MODEL", tr("Calibrated: fitted model"), extension="json", optional=True)
         yield described(model, tr("From 'Fit the model'. Empty uses the one that comes with Relatum."), True)
     if _SETTINGS.keys() & methods:
@@ -54,11 +63,31 @@ def method_parameters(*methods: str) -> Iterator[Any]:
         default = " ".join(f"{km:g}" for km in ProbabilisticSettings().spacings_km)
         spacings = QgsProcessingParameterString("SPACINGS_KM", tr("Probabilistic: grid spacings (km)"), default)
         yield described(spacings, tr("From coarse to fine, separated by spaces."), True)
+    if uses_llm:
+        yield from _llm_place_parameters(may_show_names, advanced=len(methods) > 1)
+
+
+def _llm_place_parameters(may_show_names: bool, advanced: bool) -> Iterator[Any]:
+    defaults = LlmPlaceSettings()
+    help_ = tr("The paper's two prompts. With reasoning, the model explains itself in the remarks.")
+    yield choice("LLM_VARIANT", tr("LLM: prompt"), help_, LLM_VARIANTS, advanced)
+    yield from llm_parameters(advanced)
+    if may_show_names:
+        help_ = tr("The model sees a placeholder, so it cannot answer from what it recalls of the name or a namesake.")
+        yield switch("LLM_MASK_NAMES", tr("LLM: mask the place's name"), help_, defaults.mask_names)
+    help_ = tr("Of a place with more, those with explicit relations and short distances are sent.")
+    yield number("LLM_MAX_DESCRIPTIONS", tr("LLM: most records for a place"), help_, defaults.max_descriptions, 1, 1000)
+    help_ = tr("A point farther than this from every specimen, and every inverted offset, is rejected.")
+    yield number("LLM_REACH_KM", tr("LLM: farthest from the evidence (km)"), help_, defaults.reach_km, 0.1, 20_000)
 
 
 def method_settings(job: "Job", method: str) -> dict[str, Any]:
     if method == "calibrated":
         return {"model": job.value("MODEL")}
+    if method in LLM_METHODS:
+        own = {field.name: job.value(f"LLM_{field.name.upper()}") for field in fields(LlmPlaceSettings)}
+        # An algorithm without the switch always masks.
+        return own | {"mask_names": own["mask_names"] is not False, "model": job.value("MODEL"), "llm": job_llm(job)}
     settings = {field.name: job.value(field.name.upper()) for field in fields(_SETTINGS[method])}
     if "spacings_km" in settings:
         try:

@@ -5,7 +5,13 @@ Only the standard library is imported, so dialogs can show them without loading 
 
 from dataclasses import dataclass
 
-METHODS = ("calibrated", "deterministic", "probabilistic")
+OFFLINE_METHODS = ("calibrated", "deterministic", "probabilistic")
+LLM_METHODS = ("llm", "hybrid")
+METHODS = OFFLINE_METHODS + LLM_METHODS
+LLM_VARIANTS = ("reasoning", "direct")
+LLM_MODES = ("direct", "batch", "estimate", "cancel batches")
+OPENAI_URL = "https://api.openai.com/v1"
+DEFAULT_LLM = "gpt-5.1"
 SCREENING_RULES = ("location", "spelling")
 NAMESAKE_GAP_KM = 25.0
 BENCHMARK_RELATIONS = 3
@@ -43,3 +49,21 @@ class ProbabilisticSettings(PublishedSettings):
     search_radius_km: float = 60.0
     spacings_km: tuple[float, ...] = (3.0, 1.2, 0.5, 0.2)
     window_cells: float = 3.0
+
+
+@dataclass(frozen=True)
+class LlmSettings:
+    mode: str = LLM_MODES[0]
+    max_requests: int = 1000
+    """For the whole job. Stored answers do not count."""
+    answer_tokens: int = 8000
+    """A model's hidden reasoning counts, so a small limit can leave no answer."""
+    concurrency: int = 4
+
+
+@dataclass(frozen=True)
+class LlmPlaceSettings:
+    variant: str = LLM_VARIANTS[0]
+    mask_names: bool = True
+    max_descriptions: int = 30
+    reach_km: float = 50.0

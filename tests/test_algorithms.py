@@ -16,7 +16,7 @@ from qgis.core import (
 )
 
 from relatum.core.geodesy import distance_km
-from relatum.core.settings import METHODS
+from relatum.core.settings import OFFLINE_METHODS
 
 from helpers import KAUANGAROA, KAUANGAROA_RECORDS, KELBY, about
 
@@ -62,7 +62,7 @@ def test_the_sample(run, sample):
 
 
 @pytest.mark.parametrize("suffix", ["csv", "gpkg"])
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", OFFLINE_METHODS)
 def test_the_steps_add_up_to_the_whole(run, sample, tmp_path, method, suffix):
     mentions = run("extractmentions", **sample, OUTPUT=tmp_path / f"mentions.{suffix}")["OUTPUT"]
     screened = run(
@@ -227,7 +227,7 @@ def place_algorithms(run, sample, tmp_path, listed_collection, marked):
         "findplaces": {**sample, "INPUT": as_points(sample["INPUT"], "EPSG:2193"), **shapes},
         "extractmentions": {**sample, "OUTPUT": MEMORY},
         "screennames": {**mentions, "GAZETTEERS": sample["GAZETTEERS"], "OUTPUT": MEMORY},
-        **{f"locate{method}": mentions | shapes for method in METHODS},
+        **{f"locate{method}": mentions | shapes for method in OFFLINE_METHODS},
         "evaluateplaces": {**sample, "METHODS": ["calibrated"], "REPORT": MEMORY},
         "fitmodel": {**listed_collection, "MODEL": MEMORY},
         "trainrecogniser": {"INPUT": marked, "BASE_MODEL": "blank:en", "EPOCHS": 1, "OUTPUT": MEMORY},

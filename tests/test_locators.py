@@ -11,7 +11,7 @@ from relatum.core.geodesy import to_plane
 from relatum.core.locate.surfaces import surface
 from relatum.core.pipeline.locators import make_locator
 from relatum.core.progress import SILENT
-from relatum.core.settings import METHODS
+from relatum.core.settings import OFFLINE_METHODS
 
 from helpers import KAUANGAROA, KAUANGAROA_RECORDS, KELBY, about, away, error_km, place_in, places_in
 
@@ -26,7 +26,7 @@ def test_kauangaroa_matches_the_paper():
     assert error_km(plain_reading, KAUANGAROA) == approx(0.52, abs=0.01)
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", OFFLINE_METHODS)
 @pytest.mark.parametrize("truth", [KELBY, (-16.8, 179.999), (52.0, -179.995), (-77.85, 166.67), (-88.0, 10.0)])
 def test_every_method_works_anywhere(method, truth):
     locator, place = make_locator(method), place_in(about("Kelby", truth), "Kelby")

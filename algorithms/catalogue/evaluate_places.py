@@ -4,10 +4,11 @@ from typing import TYPE_CHECKING, Any
 from qgis.core import QgsProcessingParameterFileDestination
 
 from ...core.progress import Progress
-from ...core.settings import BENCHMARK_RELATIONS, METHODS
+from ...core.settings import BENCHMARK_RELATIONS, METHODS, OFFLINE_METHODS
 from .. import parameters
 from ..base import RelatumAlgorithm
 from ..job import Job
+from ..llm_parameters import require_all_asked
 from ..method_parameters import locator, method_parameters
 from ..parameters import SourceType, tr
 from ..place_outputs import place_json_output
@@ -31,13 +32,16 @@ class EvaluatePlaces(RelatumAlgorithm):
     def declare(self) -> Iterator[Any]:
         yield parameters.specimens()
         yield from parameters.gazetteers(optional=False)
-        yield parameters.choice("METHODS", tr("Methods"), tr("The locators to compare."), METHODS, many=True)
+        help_ = tr("The locators to compare. The llm and hybrid methods send records to the LLM server, names masked.")
+        methods = parameters.choice("METHODS", tr("Methods"), help_, METHODS, many=True)
+        methods.setDefaultValue(list(OFFLINE_METHODS))
+        yield methods
         help_ = tr("A listed place is tried if this many explicit relations cite it.")
         yield parameters.number("BENCHMARK_RELATIONS", tr("Fewest relations"), help_, BENCHMARK_RELATIONS, 1, 1000)
         yield parameters.number("SEED", tr("Seed"), tr("Fixes the bootstrap intervals."), 0, 0, 2**31 - 1)
         yield parameters.namesakes()
         yield from parameters.reading()
-        yield from method_parameters(*METHODS)
+        yield from method_parameters(*METHODS, may_show_names=False)
         report = QgsProcessingParameterFileDestination("REPORT", tr("Report"), "HTML (*.html)")
         yield parameters.described(report, tr("Tables, error curves and calibration plots."))
         yield parameters.sink("SCORES", tr("Scores"), tr("One row for each method and protocol."), optional=True)
@@ -61,6 +65,7 @@ class EvaluatePlaces(RelatumAlgorithm):
         locators = [locator(job, method) for method in job.value("METHODS")]
         sets = benchmark_sets(known_places(job, part(0, 0.5)), job.value("BENCHMARK_RELATIONS"))
         trials = run_trials(sets, locators, part(0.5, 0.9))
+        require_all_asked(job)
         for trial in trials:
             job.progress.inform(
                 f"{trial.method}, {trial.protocol}: median error {trial.errors.median():.2f} km on "

@@ -42,3 +42,7 @@ class LocateDeterministic(_Locate):
 
 class LocateProbabilistic(_Locate):
     identifier, title, method = "locateprobabilistic", tr("Locate places (probabilistic)"), "probabilistic"
+
+
+class LocateLlm(_Locate):
+    identifier, title, method = "locatellm", tr("Locate places (LLM)"), "llm"

@@ -11,10 +11,27 @@ from ..text.mentions import Mention
 LOCATED = "located"
 CLASH = "clash"
 NO_EVIDENCE = "no evidence"
+NOT_SENT = "not sent"
+WAITING = "waiting"
+NO_REPLY = "no reply"
+REFUSED = "refused"
+CUT_OFF = "cut off"
+UNREADABLE = "unreadable"
+FAR = "far from evidence"
+LLM_STATUSES = {
+    NOT_SENT: "The run only estimated its cost, or cancelled batches.",
+    WAITING: "The request is in a batch that has not finished. Run the job again to collect it.",
+    NO_REPLY: "The request failed, or its batch ended without it. The next run asks again.",
+    REFUSED: "The language model declined, or found the evidence insufficient.",
+    CUT_OFF: "The reply reached the limit on its tokens.",
+    UNREADABLE: "The reply was not in the form asked for, or its coordinates are impossible.",
+    FAR: "The language model's point lies far from all the evidence. The remarks give it.",
+}
 STATUSES = {
     LOCATED: "The place has an estimate.",
     CLASH: "The constraints cannot all hold, so the ALR is empty. The remarks say which clash.",
     NO_EVIDENCE: "No mention is of a kind that this method uses. The remarks say why.",
+    **LLM_STATUSES,
 }
 
 

@@ -1,0 +1,1 @@
+"""Language models: the client, the prompts, and the methods that use them."""
