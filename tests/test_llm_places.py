@@ -90,6 +90,8 @@ def test_only_a_sound_reply_becomes_a_point(kelby, loopback, reply, status):
         ("Bowscale Tarn", "2 km N Bow Scale Tarn at bowscale", "2 km N Kolombo at Kolombo"),
         ("North Lake", "2 km north of North Lake, by a lake", "2 km north of Kolombo, by a lake"),
         ("Creel", "creek 1 mi E Creel-Bocoyna road", "creek 1 mi E Kolombo-Bocoyna road"),
+        ("Highway 1", "3 km S of Oaro on hwy 1, 1 km N", "3 km S of Oaro on Kolombo, 1 km N"),
+        ("Kelby Top Road", "jct of kelby top rd and a lane", "jct of Kolombo and a lane"),
         ("Rock Creek", "rock by Rock Cr. and rockcreek", "rock by Kolombo. and Kolombo"),
     ],
 )

@@ -13,6 +13,7 @@ PLACEHOLDER = "Kolombo"
 """The paper's."""
 
 _WORD = re.compile(r"[^\W_](?:[^\W_]|[\u0300-\u036f]|['’`´](?=\w))*")
+_MOST_EXTRA_LETTERS = 4
 _ENDS_A_NAME = re.compile(r"[,;:()]")
 
 
@@ -54,14 +55,19 @@ class Mask:
                     yield first.start(), last.end()
 
     def _is_name(self, text: str, first_word: str, last_word: str) -> bool:
-        key = name_key(text)
         # A key drops "of" and "the", and a slip of two letters could swallow the "N" or "at" beside the name.
-        if any(VOCABULARY[word].cue != "w" and not self._has_word(word) for word in (first_word, last_word)):
+        if not (self._may_be_in_name(first_word) and self._may_be_in_name(last_word)):
             return False
-        return key in self._exact or (not _is_ordinary(key) and any(is_misspelling(key, own) for own in self._alike))
+        key = name_key(text)
+        if key in self._exact:
+            return True
+        # Routes are alike by their numbers alone, whatever words come before.
+        is_near_in_length = (own for own in self._alike if abs(len(own) - len(key)) <= _MOST_EXTRA_LETTERS)
+        return not _is_ordinary(key) and any(is_misspelling(key, own) for own in is_near_in_length)
 
-    def _has_word(self, word: str) -> bool:
-        return any(name_key(word) in key.split() for key in self._exact)
+    def _may_be_in_name(self, written: str) -> bool:
+        word = VOCABULARY[written]
+        return word.cue == "w" or bool(word.feature) or any(name_key(written) in key.split() for key in self._exact)
 
 
 def _is_ordinary(key: str) -> bool:
