@@ -3,8 +3,11 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
+from ..core.errors import RelatumError
 from ..core.georeference.results import CLUSTER_KM, MAX_RADIUS_KM
-from .parameters import number, tr
+from ..core.settings import LLM_GEOREFERENCERS, LLM_PATTERNS, LlmLocalitySettings
+from .llm_parameters import job_llm, llm_parameters
+from .parameters import choice, number, tr
 
 if TYPE_CHECKING:
     from ..core.georeference.knowledge import Knowledge
@@ -12,7 +15,8 @@ if TYPE_CHECKING:
     from .job import Job
 
 OFFLINE_METHODS = ("ranked", "gazetteer")
-METHODS = OFFLINE_METHODS
+METHODS = OFFLINE_METHODS + LLM_GEOREFERENCERS
+_RETRAINING_EXPERIMENTS = {"training size", "regions", "folds"}
 
 
 def georeferencer_parameters() -> Iterator[Any]:
@@ -20,10 +24,26 @@ def georeferencer_parameters() -> Iterator[Any]:
     yield number("MAX_RADIUS_KM", tr("Ranked: largest uncertainty (km)"), help_, MAX_RADIUS_KM, 0.01, 5000)
     help_ = tr("DBSCAN's neighbourhood. The paper does not give its value.")
     yield number("CLUSTER_KM", tr("Gazetteer matching: cluster distance (km)"), help_, CLUSTER_KM, 0.01, 5000)
+    help_ = tr("For the method llm: the paper's five. Only context control tells the model the record's region.")
+    yield choice("LLM_PATTERN", tr("LLM: prompt pattern"), help_, LLM_PATTERNS, advanced=True)
+    yield from llm_parameters()
+    help_ = tr("A point this far outside the radius of every place that the ranked method finds is refused.")
+    reach_km = LlmLocalitySettings().reach_km
+    yield number("LLM_REACH_KM", tr("LLM: farthest from the evidence (km)"), help_, reach_km, 0.1, 20_000)
 
 
 def georeferencer(job: "Job", method: str, knowledge: "Knowledge") -> "Georeferencer":
     from ..core.pipeline.georeferencers import make_georeferencer
 
+    if method == "llm-tuned" and _RETRAINING_EXPERIMENTS.intersection(job.value("EXPERIMENTS") or ()):
+        raise RelatumError(
+            tr(
+                "A tuned model is not trained again for each experiment, so it would be tested on rows that it has "
+                "seen. Leave out the experiments on training size, regions and folds."
+            )
+        )
+    if method in LLM_GEOREFERENCERS:
+        settings = {"llm": job_llm(job), "pattern": job.value("LLM_PATTERN"), "reach_km": job.value("LLM_REACH_KM")}
+        return make_georeferencer(method, knowledge, settings)
     names = {"ranked": ["max_radius_km"], "gazetteer": ["cluster_km"]}[method]
     return make_georeferencer(method, knowledge, {name: job.value(name.upper()) for name in names})

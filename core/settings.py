@@ -9,6 +9,8 @@ OFFLINE_METHODS = ("calibrated", "deterministic", "probabilistic")
 LLM_METHODS = ("llm", "hybrid")
 METHODS = OFFLINE_METHODS + LLM_METHODS
 LLM_VARIANTS = ("reasoning", "direct")
+LLM_GEOREFERENCERS = ("llm", "llm-grounded", "llm-tuned")
+LLM_PATTERNS = ("context control", "zero-shot", "zero-shot chain of thought", "chain of thought", "persona")
 LLM_MODES = ("direct", "batch", "estimate", "cancel batches")
 OPENAI_URL = "https://api.openai.com/v1"
 DEFAULT_LLM = "gpt-5.1"
@@ -67,3 +69,9 @@ class LlmPlaceSettings:
     mask_names: bool = True
     max_descriptions: int = 30
     reach_km: float = 50.0
+
+
+@dataclass(frozen=True)
+class LlmLocalitySettings:
+    pattern: str = LLM_PATTERNS[0]
+    reach_km: float = 100.0

@@ -47,6 +47,10 @@ def completion(content, finish_reason="stop", refusal=None):
     }
 
 
+def point(latitude, longitude):
+    return completion({"reasoning": "Because.", "latitude": latitude, "longitude": longitude})
+
+
 def prompt_of(body):
     return body["messages"][0]["content"]
 
@@ -185,3 +189,8 @@ def loopback(monkeypatch):
         monkeypatch.delenv("OPENAI_MODEL", raising=False)
         yield server
         server.shutdown()
+
+
+@pytest.fixture
+def run_llm(run, loopback, tmp_path):
+    return lambda name, **parameters: run(name, LLM_CACHE=tmp_path / "answers.sqlite", **parameters)

@@ -11,15 +11,10 @@ from relatum.core.records.specimens import Specimen
 from relatum.core.text.mentions import Mention, Reading
 
 from helpers import KELBY, about, away, place_in
-from llm_loopback import KEY, Failure, completion
+from llm_loopback import KEY, Failure, completion, point
 
 pytest_plugins = ["llm_loopback"]
 MEMORY = "TEMPORARY_OUTPUT"
-
-
-@pytest.fixture
-def run_llm(run, loopback, tmp_path):
-    return lambda name, **parameters: run(name, LLM_CACHE=tmp_path / "answers.sqlite", **parameters)
 
 
 @pytest.fixture
@@ -52,10 +47,6 @@ def test_the_direct_variant_and_the_real_name(kelby, loopback):
     (body,) = loopback.chats
     assert body["response_format"]["json_schema"]["schema"]["required"] == ["latitude", "longitude"]
     assert loopback.prompts[0].count("Kelby") == 3 and row["remarks"] == "By tiny."
-
-
-def point(latitude, longitude):
-    return completion({"reasoning": "Because.", "latitude": latitude, "longitude": longitude})
 
 
 @pytest.mark.parametrize(

@@ -10,9 +10,10 @@ from ..locate.places import CUT_OFF, REFUSED, UNREADABLE
 from .server import Server
 
 ANSWERED = "answered"
-OPTIONAL_FIELDS = ("max_tokens", "max_completion_tokens", "temperature", "response_format")
+OPTIONAL_FIELDS = ("max_tokens", "max_completion_tokens", "temperature", "stop", "response_format")
 """A request makes sense without any one of these, and each is refused by some server."""
 
+_SHORT_ANSWER_TOKENS = 32
 _OPENAI_MODEL = re.compile(r"(?:^|[/:])(?:gpt-\d|o\d|chatgpt)")
 _THINKING = re.compile(r"<think>.*?</think>", re.DOTALL)
 _JSON_TYPES: dict[str, tuple[type, ...]] = {"string": (str,), "number": (int, float), "null": (type(None),)}
@@ -26,8 +27,8 @@ class Question:
     prompt: str
     fields: Fields | None = None
     """None asks for plain text."""
-    max_tokens: int | None = None
-    """Where an answer is known to be short."""
+    is_short: bool = False
+    """The answer is a few words on one line. A base model would otherwise write on."""
 
     def digest(self, server: Server) -> str:
         """Equal for the same work. The limit on tokens is left out, so that raising it repeats no whole answer."""
@@ -38,7 +39,7 @@ class Question:
         return (len(self.prompt) + len(json.dumps(self.fields or ""))) // 3
 
     def token_limit(self, answer_tokens: int) -> int:
-        return min(self.max_tokens or answer_tokens, answer_tokens)
+        return min(_SHORT_ANSWER_TOKENS, answer_tokens) if self.is_short else answer_tokens
 
     def body(self, model: str, answer_tokens: int) -> dict[str, Any]:
         limit = self.token_limit(answer_tokens)
@@ -46,6 +47,8 @@ class Question:
         if not _OPENAI_MODEL.search(model):
             # OpenAI's reasoning models refuse both. Other servers may know no other limit, and sample by default.
             body |= {"max_tokens": limit, "temperature": 0}
+        if self.is_short:
+            body["stop"] = ["\n"]
         if self.fields:
             schema = {
                 "type": "object",

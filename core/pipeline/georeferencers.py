@@ -8,13 +8,24 @@ from ..georeference.gazetteer_matching import GazetteerMatcher
 from ..georeference.knowledge import Knowledge
 from ..georeference.ranked import RankedGeoreferencer
 from ..georeference.results import Georeferencer
+from ..settings import LLM_GEOREFERENCERS, LlmLocalitySettings
 
 
 def make_georeferencer(method: str, knowledge: Knowledge, settings: Mapping[str, Any] | None = None) -> Georeferencer:
-    """`settings` are the georeferencer's own fields."""
+    """`settings` are the georeferencer's own fields. The LLM methods need an `llm`."""
     settings = settings or {}
     if method == "ranked":
         return RankedGeoreferencer(knowledge, **settings)
     if method == "gazetteer":
         return GazetteerMatcher(knowledge, **settings)
+    if method in LLM_GEOREFERENCERS:
+        return _llm_georeferencer(method, knowledge, **settings)
     raise RelatumError(f"'{method}' is not a method for georeferencing descriptions.")
+
+
+def _llm_georeferencer(method: str, knowledge: Knowledge, llm: Any, **settings: Any) -> Georeferencer:
+    # Imported here, because the other methods work without the openai package.
+    from ..llm.georeferencers import GroundedGeoreferencer, LlmGeoreferencer, TunedGeoreferencer
+
+    kinds = {kind.method: kind for kind in (LlmGeoreferencer, GroundedGeoreferencer, TunedGeoreferencer)}
+    return kinds[method](knowledge, llm, LlmLocalitySettings(**settings))

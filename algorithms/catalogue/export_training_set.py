@@ -1,0 +1,52 @@
+from collections.abc import Iterator
+from typing import Any
+
+from qgis.core import QgsProcessingParameterFolderDestination
+
+from .. import parameters
+from ..base import RelatumAlgorithm
+from ..job import Job
+from ..llm_parameters import job_prompts, prompts_parameter
+from ..parameters import tr
+
+
+class ExportTrainingSet(RelatumAlgorithm):
+    identifier, title, section = "exporttrainingset", tr("Export an LLM training set"), "tuning"
+
+    def declare(self) -> Iterator[Any]:
+        help_ = tr(
+            "Records with coordinates. A 'split' column of train and test is followed; otherwise it is 70/15/15."
+        )
+        yield parameters.table("INPUT", tr("Georeferenced specimens"), help_)
+        # A model can repeat what it was trained on, so there is no switch for withheld records.
+        yield from (one for one in parameters.reading() if one.name() not in ("SPACY_MODEL", "USE_WITHHELD"))
+        yield parameters.number("SEED", tr("Seed"), tr("Fixes the split and the order."), 0, 0, 2**31 - 1)
+        yield prompts_parameter()
+        folder = QgsProcessingParameterFolderDestination("OUTPUT", tr("Training set"))
+        yield parameters.described(folder, tr("A folder with train.jsonl, validation.jsonl and test.jsonl."))
+        help_ = tr("Evaluate the tuned model on this table, so that it is tested only on rows that it has not seen.")
+        yield parameters.sink("RECORDS", tr("Split records"), help_, optional=True)
+        yield parameters.skipped_output()
+
+    def perform(self, job: Job) -> None:
+        from ...core.evaluate.locality_benchmark import hold_out, stated_splits
+        from ...core.llm import finetune
+        from ...core.llm.training_set import distinct_splits, write_examples
+        from ...core.pipeline.training_tables import SPLIT_RECORDS, SplitRow
+
+        table = job.whole_table(job.progress.part(0, 0.5), needs_position=True)
+        job.report_skipped(table.skipped())
+        records, seed = table.evidence, job.value("SEED")
+        case = hold_out(records, stated_splits(table), seed, len(records))
+        taken = {*case.training, *case.test}
+        others = [record for record in records if record not in taken]
+        splits = distinct_splits({"train": case.training, "validation": others, "test": case.test}, seed)
+        if folder := job.destination("OUTPUT"):
+            folder.mkdir(exist_ok=True)
+            for name, own in splits.items():
+                write_examples(folder / f"{name}.jsonl", own, job_prompts(job))
+            job.progress.inform(f"Wrote {', '.join(f'{len(own):,} {name}' for name, own in splits.items())} examples.")
+            job.progress.inform(f'To train, run outside QGIS: python "{finetune.__file__}" "{folder}" tuned')
+        rows = [SplitRow(record, name) for name, own in splits.items() for record in own]
+        job.write("RECORDS", SPLIT_RECORDS, lambda: rows, job.progress.part(0.7, 1))
+        job.write_skipped()

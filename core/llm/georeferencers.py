@@ -1,0 +1,104 @@
+"""The second paper's methods: a language model turns a whole description into a point."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import ClassVar
+
+import numpy as np
+
+from ..geodesy import cartesian, distance_km
+from ..georeference.areas import FAR_KM
+from ..georeference.gazetteer_matching import PAPER
+from ..georeference.knowledge import Knowledge
+from ..georeference.ranked import RankedGeoreferencer
+from ..georeference.results import GEOREFERENCED, REFUSED, Alternative, Georeference
+from ..locate.places import FAR
+from ..progress import Progress
+from ..records.specimens import Specimen
+from ..settings import LlmLocalitySettings
+from .client import Llm
+from .locality_prompts import grounded_questions, pattern_question, tuned_question
+from .points import Point, point_in
+from .questions import Question, Unusable
+
+
+@dataclass(frozen=True)
+class LlmGeoreferencer:
+    method: ClassVar[str] = "llm"
+    protocol: ClassVar[str] = f"Relatum LLM georeferencer, after {PAPER}"
+
+    knowledge: Knowledge
+    llm: Llm
+    settings: LlmLocalitySettings = field(default_factory=LlmLocalitySettings)
+
+    def questions(self, records: Sequence[Specimen], progress: Progress) -> list[Question]:
+        return [pattern_question(record, self.settings.pattern, self.llm.prompts) for record in records]
+
+    def georeference(self, records: Sequence[Specimen], progress: Progress) -> list[Georeference]:
+        questions = self.questions(records, progress.part(0, 0.1))
+        replies = self.llm.ask(questions, progress.part(0.1, 0.85))
+        results: dict[Specimen, Georeference] = {}
+        points: dict[Specimen, Point] = {}
+        for record, question, reply in zip(records, questions, replies, strict=True):
+            try:
+                points[record] = point_in(reply, question.fields)
+            except Unusable as unusable:
+                results[record] = Georeference(REFUSED, f"{unusable.status.capitalize()}: {unusable.remarks}")
+        if points:
+            self.knowledge.learn(progress.part(0.85, 0.95))
+            checks = RankedGeoreferencer(self.knowledge).georeference(list(points), progress.part(0.95, 1))
+            results |= {one: self._checked(one, points[one], check) for one, check in zip(points, checks, strict=True)}
+        return [results[record] for record in records]
+
+    def _checked(self, record: Specimen, point: Point, check: Georeference) -> Georeference:
+        """A language model's own idea of its error cannot be trusted, so the ranked method judges and sizes it."""
+        model = self.llm.server.model
+        account = f"{model}: {point.reasoning}" if point.reasoning else f"By {model}."
+        fits = list(check.alternatives)
+        radius = None
+        if check.latitude is not None and check.longitude is not None:
+            fits.insert(0, Alternative(check.latitude, check.longitude, check.radius_km, check.account))
+        apart = [float(distance_km(fit.latitude, fit.longitude, point.latitude, point.longitude)) for fit in fits]
+        if check.status == GEOREFERENCED:
+            radius = apart[0] + (check.radius_km or 0)
+            clear = min(km - (fit.radius_km or 0) for km, fit in zip(apart, fits, strict=True))
+            fault = f"{min(apart):,.0f} km from any place that fits" if clear > self.settings.reach_km else ""
+        else:
+            fault = self._outside_its_area(record, point)
+        if fault:
+            own = Alternative(point.latitude, point.longitude, None, account)
+            remarks = f"{FAR.capitalize()}: the model's point is {fault}; see the alternatives."
+            return Georeference(REFUSED, remarks, alternatives=[*fits, own])
+        if radius is None:
+            account += " Neither the gazetteers nor the records confirm it, so its uncertainty is unknown."
+        return Georeference(
+            GEOREFERENCED, account, point.latitude, point.longitude, radius, sources=[f"the language model {model}"]
+        )
+
+    def _outside_its_area(self, record: Specimen, point: Point) -> str:
+        """An area is known only by a scatter of points, so only a gross error shows."""
+        areas, (_, state, county) = self.knowledge.areas, self.knowledge.areas_of(record)
+        position = cartesian(point.latitude, point.longitude)
+        for level, area, name in ((areas.states, state, record.state), (areas.counties, county, record.county)):
+            if level.distance_km(np.array(area), position) >= FAR_KM > self.settings.reach_km:
+                return f"over {FAR_KM:,.0f} km from {name}"
+        return ""
+
+
+class GroundedGeoreferencer(LlmGeoreferencer):
+    method: ClassVar[str] = "llm-grounded"
+    protocol: ClassVar[str] = (
+        "Relatum LLM georeferencer, given candidates and similar records (docs/llm.md in the plugin)"
+    )
+
+    def questions(self, records: Sequence[Specimen], progress: Progress) -> list[Question]:
+        self.knowledge.learn(progress.part(0, 0.7))
+        return list(grounded_questions(records, self.knowledge, self.llm.prompts, progress.part(0.7, 1)))
+
+
+class TunedGeoreferencer(LlmGeoreferencer):
+    method: ClassVar[str] = "llm-tuned"
+    protocol: ClassVar[str] = f"Relatum fine-tuned LLM georeferencer, after {PAPER}"
+
+    def questions(self, records: Sequence[Specimen], progress: Progress) -> list[Question]:
+        return [tuned_question(record, self.llm.prompts) for record in records]
