@@ -12,7 +12,8 @@ from qgis.core import Qgis, QgsProcessingParameterFile, QgsProcessingParameterSt
 
 from ..core.errors import RelatumError
 from ..core.settings import LLM_MODES, LlmSettings
-from .llm_server import default_cache, job_server
+from .confirmation import user_agrees
+from .llm_server import default_cache, job_server, needs_confirming
 from .parameters import choice, described, number, switch, tr
 
 if TYPE_CHECKING:
@@ -70,11 +71,13 @@ def job_llm(job: "Job") -> "Llm":
                 )
             )
         names = ("LLM_MODE", "LLM_MAX_REQUESTS", "LLM_ANSWER_TOKENS", "LLM_CONCURRENCY")
+        server = job_server(job.value("LLM_MODEL").strip())
         _OF_JOB[job] = Llm(
-            job_server(job.value("LLM_MODEL").strip()),
+            server,
             Path(job.value("LLM_CACHE") or default_cache()),
             LlmSettings(*map(job.value, names)),
             job_prompts(job),
+            lambda estimate: not needs_confirming(server) or user_agrees(estimate),
         )
     return _OF_JOB[job]
 

@@ -21,10 +21,12 @@ class Options(NamedTuple):
     model: str = ""
     authcfg: str = ""
     """The ID of the key in the authentication store."""
+    asks_first: bool = True
 
     @classmethod
     def saved(cls) -> "Options":
-        return cls(*(QgsSettings().value(f"{_GROUP}/{name}", "", str) for name in cls._fields))
+        defaults = cls._field_defaults.items()
+        return cls(*(QgsSettings().value(f"{_GROUP}/{name}", default, type(default)) for name, default in defaults))
 
     def save(self) -> None:
         for name, value in self._asdict().items():
@@ -41,6 +43,10 @@ def job_server(model: str) -> Server:
     if QgsApplication.platform() != "desktop" and os.environ.get("OPENAI_BASE_URL"):
         options = Options()
     return server_for(options._replace(model=model or options.model))
+
+
+def needs_confirming(server: Server) -> bool:
+    return QgsApplication.platform() == "desktop" and Options.saved().asks_first and not is_local(server.url)
 
 
 def server_for(options: Options, typed_key: str = "") -> Server:

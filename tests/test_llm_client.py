@@ -79,6 +79,17 @@ def test_the_estimate_comes_first_and_the_cap_holds(loopback, ask):
     assert texts(ask(max_requests=5)) == ECHOES
 
 
+def test_nothing_is_sent_until_the_user_agrees_and_they_are_asked_once(loopback, tmp_path):
+    shown, answers = [], [False, True]
+    llm = Llm(Server(loopback.url, "m"), tmp_path / "a", confirm=lambda text: shown.append(text) or answers.pop(0))
+    with pytest.raises(RelatumError, match="Nothing was sent"):
+        llm.ask([Question("q0")], SILENT)
+    assert not loopback.requests and "1 requests, about" in shown[0]
+    for prompt in PROMPTS:
+        llm.ask([Question(prompt)], SILENT)
+    assert len(shown) == 2 and loopback.prompts == PROMPTS
+
+
 def test_a_cancelled_run_resumes(loopback, ask):
     shares = []
     with pytest.raises(Cancelled):

@@ -1,11 +1,15 @@
 """The options page, and where the server, the key and the proxy come from."""
 
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 from qgis.core import QgsApplication, QgsSettings
+from qgis.PyQt.QtCore import QTimer
 from qgis.PyQt.QtTest import QTest
+from qgis.PyQt.QtWidgets import QApplication, QMessageBox
 
+from relatum.algorithms.confirmation import user_agrees
 from relatum.algorithms.llm_server import Options, job_server, proxy_for
 from relatum.core.errors import RelatumError
 from relatum.ui.options import OptionsFactory
@@ -92,3 +96,15 @@ def test_qgis_proxy_settings_apply_to_other_computers(settings):
         settings.setValue(f"proxy/{name}", value)
     assert proxy_for("https://llm.example/v1") == "http://me:p%40ss@proxy.example:3128"
     assert proxy_for("https://inside.example/v1") == proxy_for("http://localhost:8080/v1") == ""
+
+
+@pytest.mark.parametrize("button", [QMessageBox.StandardButton.Yes, QMessageBox.StandardButton.No])
+def test_a_background_job_can_ask_the_user(application, button):
+    user = QTimer(interval=10, timeout=lambda: (box := QApplication.activeModalWidget()) and box.button(button).click())
+    user.start()
+    with ThreadPoolExecutor(1) as pool:
+        answer = pool.submit(user_agrees, "Send them?")
+        while not answer.done():
+            QTest.qWait(10)
+    user.stop()
+    assert answer.result() == (button == QMessageBox.StandardButton.Yes)

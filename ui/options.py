@@ -8,6 +8,7 @@ from qgis.gui import QgsOptionsPageWidget, QgsOptionsWidgetFactory
 from qgis.PyQt.QtCore import Qt, QTimer
 from qgis.PyQt.QtGui import QIcon
 from qgis.PyQt.QtWidgets import (
+    QCheckBox,
     QComboBox,
     QFormLayout,
     QGroupBox,
@@ -62,6 +63,7 @@ class OptionsPage(QgsOptionsPageWidget):
         self.forget = QPushButton(tr("Forget"), clicked=self._forget_key)
         self.test = QPushButton(tr("Test the connection"), clicked=self._start_test)
         self.outcome = _label()
+        self.asks_first = QCheckBox(tr("Ask before a job sends records to another computer"), checked=saved.asks_first)
 
         key_row, test_row = QHBoxLayout(), QHBoxLayout()
         key_row.addWidget(self.key)
@@ -79,6 +81,7 @@ class OptionsPage(QgsOptionsPageWidget):
         form.addRow(tr("Model"), self.model)
         form.addRow(tr("API key"), key_row)
         form.addRow("", test_row)
+        form.addRow(self.asks_first)
         form.addRow(_label(tr("Answers are stored in {}").format(default_cache())))
         layout = QVBoxLayout(self)
         layout.addWidget(group)
@@ -102,7 +105,9 @@ class OptionsPage(QgsOptionsPageWidget):
         self._show_key()
 
     def _options(self) -> Options:
-        return Options(self.url.currentText().strip(), self.model.text().strip(), self._authcfg)
+        return Options(
+            self.url.currentText().strip(), self.model.text().strip(), self._authcfg, self.asks_first.isChecked()
+        )
 
     def _show_key(self) -> None:
         try:

@@ -1,7 +1,7 @@
 """The one way to a language model: stored answers first, then the estimate and the cap, then the server."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import openai
@@ -24,8 +24,15 @@ class Llm:
     """One for each job, so that the cap covers all its methods."""
 
     def __init__(
-        self, server: Server, cache: Path, settings: LlmSettings | None = None, prompts: Prompts | None = None
+        self,
+        server: Server,
+        cache: Path,
+        settings: LlmSettings | None = None,
+        prompts: Prompts | None = None,
+        confirm: Callable[[str], bool] = lambda _: True,
     ) -> None:
+        """`confirm` is shown the estimate once, before the job's first request."""
+        self._confirm = confirm
         self.server = server
         self.prompts = prompts or Prompts()
         self._settings = settings or LlmSettings()
@@ -45,8 +52,12 @@ class Llm:
             # In every mode, so that nothing in an open batch is asked again.
             replies |= batches.collect(distinct.keys() - replies.keys(), self._settings.mode == "cancel batches")
             new = {digest: question for digest, question in distinct.items() if digest not in replies}
-            progress.inform(self._estimate(list(new.values()), stored))
-            replies |= self._send(new, batches, progress)
+            progress.inform(estimate := self._estimate(list(new.values()), stored))
+            if new and self._settings.mode in ("direct", "batch"):
+                self._allow(len(new), estimate)
+                replies |= self._send(new, batches, progress)
+            else:
+                replies |= dict.fromkeys(new, Reply(NOT_SENT, f"The mode is '{self._settings.mode}'."))
         except openai.APIError as error:
             raise RelatumError(f"The batch could not be handled. {self.server.explain(error)}") from None
         self._sum_up(list(replies.values()), progress)
@@ -73,17 +84,22 @@ class Llm:
             f"and at most {sum(one.token_limit(limit) for one in new):,} out.{already}"
         )
 
-    def _send(self, new: dict[str, Question], batches: Batches, progress: Progress) -> dict[str, Reply]:
-        settings = self._settings
-        if not new or settings.mode not in ("direct", "batch"):
-            return dict.fromkeys(new, Reply(NOT_SENT, f"Not sent, because the mode is '{settings.mode}'."))
-        if self._sent + len(new) > settings.max_requests:
+    def _allow(self, requests: int, estimate: str) -> None:
+        cap = self._settings.max_requests
+        if self._sent + requests > cap:
             raise RelatumError(
-                f"This job needs {self._sent + len(new):,} requests to {self.server.host}, and the cap is "
-                f"{settings.max_requests:,}, so {'no more were' if self._sent else 'none was'} sent. Raise "
+                f"This job needs {self._sent + requests:,} requests to {self.server.host}, and the cap is "
+                f"{cap:,}, so {'no more were' if self._sent else 'none was'} sent. Raise "
                 "'LLM: most requests' (LLM_MAX_REQUESTS), or use fewer records."
             )
-        self._sent += len(new)
+        if not self._sent and not self._confirm(
+            f"{estimate}\n\nThe whole job is capped at {cap:,} requests. Send them?"
+        ):
+            raise RelatumError("Nothing was sent.")
+        self._sent += requests
+
+    def _send(self, new: dict[str, Question], batches: Batches, progress: Progress) -> dict[str, Reply]:
+        settings = self._settings
         if settings.mode == "direct":
             return send_all(self._sender, self._store, new, settings.concurrency, progress)
         # One ordinary request shows at once a mistake that a batch would take hours to report.
