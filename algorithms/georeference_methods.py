@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from ..core.errors import RelatumError
 from ..core.georeference.results import CLUSTER_KM, MAX_RADIUS_KM
 from ..core.settings import LLM_GEOREFERENCERS, LLM_PATTERNS, LlmLocalitySettings
+from .countries import world_countries
 from .llm_parameters import job_llm, llm_parameters
 from .parameters import choice, number, tr
 
@@ -44,6 +45,6 @@ def georeferencer(job: "Job", method: str, knowledge: "Knowledge") -> "Georefere
         )
     if method in LLM_GEOREFERENCERS:
         settings = {"llm": job_llm(job), "pattern": job.value("LLM_PATTERN"), "reach_km": job.value("LLM_REACH_KM")}
-        return make_georeferencer(method, knowledge, settings)
+        return make_georeferencer(method, knowledge, settings | {"countries": world_countries()})
     names = {"ranked": ["max_radius_km"], "gazetteer": ["cluster_km"]}[method]
     return make_georeferencer(method, knowledge, {name: job.value(name.upper()) for name in names})

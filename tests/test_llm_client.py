@@ -84,7 +84,7 @@ def test_nothing_is_sent_until_the_user_agrees_and_they_are_asked_once(loopback,
     llm = Llm(Server(loopback.url, "m"), tmp_path / "a", confirm=lambda text: shown.append(text) or answers.pop(0))
     with pytest.raises(RelatumError, match="Nothing was sent"):
         llm.ask([Question("q0")], SILENT)
-    assert not loopback.requests and "1 requests, about" in shown[0]
+    assert not loopback.requests and "1 request, about" in shown[0]
     for prompt in PROMPTS:
         llm.ask([Question(prompt)], SILENT)
     assert len(shown) == 2 and loopback.prompts == PROMPTS

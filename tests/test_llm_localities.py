@@ -83,6 +83,23 @@ def test_a_place_that_only_the_model_knows_has_no_radius_and_must_be_in_its_stat
     assert ("uncertainty is unknown" if latitude < 0 else "km from Nelson") in row["georeferenceRemarks"]
 
 
+@pytest.mark.parametrize(
+    ("country", "answer", "is_kept"),
+    [
+        ("New Zealand", (41, 173), False),
+        ("NZ", (-43.9, -176.5), True),
+        ("México", KELBY, False),
+        ("usa", (21.3, -157.8), True),
+        ("United States", (2.5, -75), False),
+        ("Ruritania", KELBY, True),
+    ],
+)
+def test_with_nothing_else_known_the_point_must_be_in_its_country(first_row, table, loopback, country, answer, is_kept):
+    loopback.answer = lambda _: point(*answer)
+    row = first_row(INPUT=table([("Tormund", country)], ("locality", "country"), "other.csv"), GAZETTEERS=None)
+    assert bool(position(row)) == is_kept, row["georeferenceRemarks"]
+
+
 @pytest.fixture
 def collection(table):
     rows = [(f"{km} km N of Kelby", *away(KELBY, 0, km), "Nelson", "", "") for km in range(1, 101)]

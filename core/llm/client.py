@@ -80,7 +80,8 @@ class Llm:
         limit = self._settings.answer_tokens
         return (
             f"To send to {self.server.host}{' (this computer)' if is_local(self.server.url) else ''}, model "
-            f"{self.server.model}: {len(new):,} requests, about {sum(one.rough_tokens() for one in new):,} tokens in "
+            f"{self.server.model}: {len(new):,} {'request' if len(new) == 1 else 'requests'}, "
+            f"about {sum(one.rough_tokens() for one in new):,} tokens in "
             f"and at most {sum(one.token_limit(limit) for one in new):,} out.{already}"
         )
 

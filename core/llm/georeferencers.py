@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import ClassVar
 
 import numpy as np
 
+from ..gazetteer.index import Gazetteer
 from ..geodesy import cartesian, distance_km
 from ..georeference.areas import FAR_KM
 from ..georeference.gazetteer_matching import PAPER
@@ -30,6 +32,8 @@ class LlmGeoreferencer:
     knowledge: Knowledge
     llm: Llm
     settings: LlmLocalitySettings = field(default_factory=LlmLocalitySettings)
+    countries: Gazetteer = field(default_factory=Gazetteer)
+    """Their outlines."""
 
     def questions(self, records: Sequence[Specimen], progress: Progress) -> list[Question]:
         return [pattern_question(record, self.settings.pattern, self.llm.prompts) for record in records]
@@ -75,10 +79,19 @@ class LlmGeoreferencer:
             GEOREFERENCED, account, point.latitude, point.longitude, radius, sources=[f"the language model {model}"]
         )
 
+    @cached_property
+    def _outlines(self) -> dict[str, int]:
+        canonical, entries = self.knowledge.areas.countries.canonical, self.countries.entries
+        return {canonical(name): at for at, one in enumerate(entries) for name in (one.name, *one.variants) if name}
+
     def _outside_its_area(self, record: Specimen, point: Point) -> str:
-        """An area is known only by a scatter of points, so only a gross error shows."""
+        """A state or county is known only by a scatter of points, so there only a gross error shows."""
         areas, (_, state, county) = self.knowledge.areas, self.knowledge.areas_of(record)
         position = cartesian(point.latitude, point.longitude)
+        outline = self._outlines.get(areas.countries.canonical(record.country))
+        abroad = 0 if outline is None else self.countries.distance_km(outline, position)
+        if abroad > self.settings.reach_km:
+            return f"{abroad:,.0f} km from {record.country}"
         for level, area, name in ((areas.states, state, record.state), (areas.counties, county, record.county)):
             if level.distance_km(np.array(area), position) >= FAR_KM > self.settings.reach_km:
                 return f"over {FAR_KM:,.0f} km from {name}"

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from ..errors import RelatumError
+from ..gazetteer.index import Gazetteer
 from ..georeference.gazetteer_matching import GazetteerMatcher
 from ..georeference.knowledge import Knowledge
 from ..georeference.ranked import RankedGeoreferencer
@@ -23,9 +24,11 @@ def make_georeferencer(method: str, knowledge: Knowledge, settings: Mapping[str,
     raise RelatumError(f"'{method}' is not a method for georeferencing descriptions.")
 
 
-def _llm_georeferencer(method: str, knowledge: Knowledge, llm: Any, **settings: Any) -> Georeferencer:
+def _llm_georeferencer(
+    method: str, knowledge: Knowledge, llm: Any, countries: Any = None, **settings: Any
+) -> Georeferencer:
     # Imported here, because the other methods work without the openai package.
     from ..llm.georeferencers import GroundedGeoreferencer, LlmGeoreferencer, TunedGeoreferencer
 
     kinds = {kind.method: kind for kind in (LlmGeoreferencer, GroundedGeoreferencer, TunedGeoreferencer)}
-    return kinds[method](knowledge, llm, LlmLocalitySettings(**settings))
+    return kinds[method](knowledge, llm, LlmLocalitySettings(**settings), countries or Gazetteer())

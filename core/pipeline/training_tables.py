@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from ..records.specimens import Specimen
+from .mention_tables import MENTION_COLUMNS
 from .outputs import Column, Output
 
 
@@ -11,16 +12,11 @@ class SplitRow(NamedTuple):
     split: str
 
 
+_OF_SPECIMEN = ("recordID", "locality", "decimalLatitude", "decimalLongitude", "country", "stateProvince", "county")
 SPLIT_RECORDS = Output(
     "split records",
     [
-        Column("occurrenceID", str, lambda row: row.specimen.record_id, "The record's ID."),
-        Column("locality", str, lambda row: row.specimen.description, "Its description."),
-        Column("decimalLatitude", float, lambda row: row.specimen.latitude, "In WGS 84."),
-        Column("decimalLongitude", float, lambda row: row.specimen.longitude, "In WGS 84."),
-        Column("country", str, lambda row: row.specimen.country, "As in the input."),
-        Column("stateProvince", str, lambda row: row.specimen.state, "As in the input."),
-        Column("county", str, lambda row: row.specimen.county, "As in the input."),
+        *(column for column in MENTION_COLUMNS if column.name in _OF_SPECIMEN),
         Column("split", str, lambda row: row.split, "`train`, `validation` or `test`."),
     ],
 )
