@@ -1,5 +1,6 @@
 """The one way to a language model: stored answers first, then the estimate and the cap, then the server."""
 
+import weakref
 from collections import Counter
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -39,6 +40,8 @@ class Llm:
         self._store = Store(cache)
         self._client = server.connect()
         self._sender = Sender(server, self._client, self._settings.answer_tokens)
+        # The sender outlives a cancelled job for as long as its requests do.
+        weakref.finalize(self._sender, self._client.close)
         self._sent = 0
         self._statuses: Counter[str] = Counter()
 
