@@ -1,0 +1,86 @@
+"""The bar that explains what is missing, with one button to install it."""
+
+from html import escape
+from typing import Any
+
+from qgis.core import Qgis, QgsApplication, QgsProcessingAlgRunnerTask, QgsProcessingContext, QgsProcessingFeedback
+from qgis.PyQt import sip
+from qgis.PyQt.QtCore import Qt, QTimer
+from qgis.PyQt.QtWidgets import QMessageBox, QProgressBar, QPushButton
+
+from ..algorithms.parameters import tr
+from ..algorithms.profile import use_profile_packages
+from ..core.install.packages import missing
+
+# QGIS keeps only the C++ half of a task and its feedback alive, and the bar may be closed while they run.
+_running: set["_Installation"] = set()
+
+
+def offer_missing_packages(iface: Any) -> None:
+    """Does nothing where nothing is missing. The provider must be registered before the button is pressed."""
+    use_profile_packages()
+    if packages := missing():
+        uses = "\n".join(f"{module}, for {package.purpose}" for module, package in packages.items())
+        details = tr("{}\n\nInstall downloads them into your QGIS profile, and changes nothing of QGIS's own.")
+        text = tr("needs Python packages: {}.").format(", ".join(packages))
+        _offer(iface.messageBar(), text, details.format(uses), tr("Install"), Qgis.MessageLevel.Warning)
+
+
+def _offer(bar: Any, text: str, details: str, action: str, level: Any) -> None:
+    """The bar shows only one line."""
+    item = bar.createMessage("Relatum", escape(text, quote=False))
+    more, button = QPushButton(tr("Details")), QPushButton(action)
+    button.setObjectName("RelatumInstallButton")
+    more.clicked.connect(lambda: _show(details, bar.window()))
+    for widget in (more, button):
+        item.layout().addWidget(widget)
+
+    def start() -> None:
+        button.setEnabled(False)
+        bar.popWidget(item)
+        _running.add(_Installation(bar))
+
+    button.clicked.connect(start)
+    bar.pushWidget(item, level, 0)
+
+
+def _show(details: str, window: Any) -> None:
+    """As a child of the bar, it would get the bar's white text."""
+    box = QMessageBox(QMessageBox.Icon.Information, "Relatum", details, parent=window)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    box.open()
+
+
+class _Installation(QgsProcessingFeedback):
+    def __init__(self, bar: Any) -> None:
+        super().__init__()
+        self._bar, self._error, self._context = bar, "", QgsProcessingContext()
+        algorithm = QgsApplication.processingRegistry().algorithmById("relatum:installpackages")
+        self._task = QgsProcessingAlgRunnerTask(algorithm, {}, self._context, self)
+        self._task.executed.connect(self._finish)
+
+        self._item = bar.createMessage("Relatum", tr("is installing its packages…"))
+        meter, cancel = QProgressBar(), QPushButton(tr("Cancel"))
+        self._task.progressChanged.connect(lambda percent: sip.isdeleted(meter) or meter.setValue(round(percent)))
+        cancel.clicked.connect(self._task.cancel)
+        for widget in (meter, cancel):
+            self._item.layout().addWidget(widget)
+        bar.pushWidget(self._item, Qgis.MessageLevel.Info, 0)
+        QgsApplication.taskManager().addTask(self._task)
+
+    def reportError(self, error: str, fatalError: bool = False) -> None:
+        self._error = self._error or error
+
+    def _finish(self) -> None:
+        if not sip.isdeleted(self._item):
+            self._bar.popWidget(self._item)
+        if missing():
+            details = self._error or tr("Nothing was installed.")
+            _offer(self._bar, details.partition("\n")[0], details, tr("Try again"), Qgis.MessageLevel.Critical)
+        else:
+            self._bar.pushMessage(
+                "Relatum", tr("is ready. Its tools are in the Processing Toolbox."), Qgis.MessageLevel.Success, 0
+            )
+        # The task is still delivering this signal.
+        QTimer.singleShot(0, lambda: _running.discard(self))
