@@ -85,7 +85,10 @@ def read_examples(path: Path, tokenizer: Any, most: int | None, max_tokens: int)
 def load_base(options: argparse.Namespace, **settings: Any) -> Any:
     from transformers import AutoModelForCausalLM
 
-    return AutoModelForCausalLM.from_pretrained(options.model, revision=options.revision, **settings)
+    # The user chooses the model, so only they can pin it, with --revision. Its files can hold no code.
+    return AutoModelForCausalLM.from_pretrained(  # nosec B615
+        options.model, revision=options.revision, use_safetensors=True, trust_remote_code=False, **settings
+    )
 
 
 def train_adapter(options: argparse.Namespace, tokenizer: Any) -> None:
@@ -166,7 +169,9 @@ def main() -> None:
         from transformers import AutoTokenizer
 
         claim_output(options)
-        tokenizer = AutoTokenizer.from_pretrained(options.model, revision=options.revision, padding_side="right")
+        tokenizer = AutoTokenizer.from_pretrained(  # nosec B615
+            options.model, revision=options.revision, trust_remote_code=False, padding_side="right"
+        )
         tokenizer.chat_template = CHAT_TEMPLATE
         tokenizer.pad_token = tokenizer.pad_token or tokenizer.eos_token
         if options.epochs:

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
+from ..outputs import Column, Output
 from ..records.specimens import Specimen
 from .mention_tables import MENTION_COLUMNS
-from .outputs import Column, Output
 
 
 class SplitRow(NamedTuple):
