@@ -36,7 +36,7 @@ def test_a_place_gets_the_models_point_and_reasoning(kelby, loopback):
     assert 0 < error_km(row) * 1000 < row["coordinateUncertaintyInMeters"] < 5000
     (prompt,) = loopback.prompts
     assert '"2 km N of Kolombo" at -40.98199, 173.00000' in prompt and "kelby" not in prompt.lower()
-    assert [one["weight"] for one in outcome.rows("EVIDENCE")] == [1] * 4
+    assert [(one["weight"], one["agrees"]) for one in outcome.rows("EVIDENCE")] == [(1, True)] * 4
     assert "1 request, about" in outcome.log and KEY not in outcome.log
     kelby(about("Kelby")[::-1])
     assert len(loopback.chats) == 1

@@ -33,7 +33,7 @@ class LlmLocator:
     llm: Llm
     settings: LlmPlaceSettings = field(default_factory=LlmPlaceSettings)
     calibrated: CalibratedLocator = field(default_factory=CalibratedLocator)
-    """A language model's own idea of its error cannot be trusted, so the radius comes from this."""
+    """A language model's own idea of its error cannot be trusted, so the radius and the agreement come from this."""
 
     def locate(self, places: Sequence[Place], progress: Progress) -> list[Estimate]:
         shown = [self._shown(place) for place in places]
@@ -93,7 +93,7 @@ class LlmLocator:
             point.longitude,
             from_check + (check.radius_km or 0),
             weights=[float(index in shown) for index in range(len(place.mentions))],
-            agreement=[None] * len(place.mentions),
+            agreement=[agrees if index in shown else None for index, agrees in enumerate(check.agreement)],
         )
 
     def _unmasked(self, text: str, place: Place) -> str:
