@@ -1,0 +1,22 @@
+"""The table that says which records a language model was trained on."""
+
+from typing import NamedTuple
+
+from ..outputs import Column, Output
+from ..records.specimens import Specimen
+from .mention_tables import MENTION_COLUMNS
+
+
+class SplitRow(NamedTuple):
+    specimen: Specimen
+    split: str
+
+
+_OF_SPECIMEN = ("recordID", "locality", "decimalLatitude", "decimalLongitude", "country", "stateProvince", "county")
+SPLIT_RECORDS = Output(
+    "split records",
+    [
+        *(column for column in MENTION_COLUMNS if column.name in _OF_SPECIMEN),
+        Column("split", str, lambda row: row.split, "`train`, `validation` or `test`."),
+    ],
+)
