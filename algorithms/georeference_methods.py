@@ -3,12 +3,16 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
+from qgis.core import QgsProcessingParameterString
+
 from ..core.errors import RelatumError
-from ..core.georeference.results import CLUSTER_KM, MAX_RADIUS_KM
+from ..core.georeference.results import CLUSTER_KM, GEOLOCATE_PAUSE_S, GEOLOCATE_SERVER, MAX_RADIUS_KM
 from ..core.settings import LLM_GEOREFERENCERS, LLM_PATTERNS, LlmLocalitySettings
 from .countries import world_countries
 from .llm_parameters import job_llm, llm_parameters
-from .parameters import choice, number, tr
+from .network import fetch
+from .parameters import choice, described, number, tr
+from .profile import profile_path
 
 if TYPE_CHECKING:
     from ..core.georeference.knowledge import Knowledge
@@ -16,7 +20,7 @@ if TYPE_CHECKING:
     from .job import Job
 
 OFFLINE_METHODS = ("ranked", "gazetteer")
-METHODS = OFFLINE_METHODS + LLM_GEOREFERENCERS
+METHODS = (*OFFLINE_METHODS, "geolocate", *LLM_GEOREFERENCERS)
 _RETRAINING_EXPERIMENTS = {"training size", "regions", "folds"}
 
 
@@ -25,6 +29,10 @@ def georeferencer_parameters() -> Iterator[Any]:
     yield number("MAX_RADIUS_KM", tr("Ranked: largest uncertainty (km)"), help_, MAX_RADIUS_KM, 0.01, 5000)
     help_ = tr("DBSCAN's neighbourhood. The paper does not give its value.")
     yield number("CLUSTER_KM", tr("Gazetteer matching: cluster distance (km)"), help_, CLUSTER_KM, 0.01, 5000)
+    server = QgsProcessingParameterString("GEOLOCATE_URL", tr("GEOLocate: service"), GEOLOCATE_SERVER)
+    yield described(server, tr("Descriptions are sent to it only if you choose the method geolocate."), True)
+    help_ = tr("Between requests. Answers are kept, so none is asked for twice.")
+    yield number("GEOLOCATE_PAUSE_S", tr("GEOLocate: pause (seconds)"), help_, GEOLOCATE_PAUSE_S, 0.6, 600)
     help_ = tr("For the method llm: the paper's five. Only context control tells the model the record's region.")
     yield choice("LLM_PATTERN", tr("LLM: prompt pattern"), help_, LLM_PATTERNS, advanced=True)
     yield from llm_parameters()
@@ -46,5 +54,10 @@ def georeferencer(job: "Job", method: str, knowledge: "Knowledge") -> "Georefere
     if method in LLM_GEOREFERENCERS:
         settings = {"llm": job_llm(job), "pattern": job.value("LLM_PATTERN"), "reach_km": job.value("LLM_REACH_KM")}
         return make_georeferencer(method, knowledge, settings | {"countries": world_countries()})
+    if method == "geolocate":
+        settings = {"server": job.value("GEOLOCATE_URL"), "pause_s": job.value("GEOLOCATE_PAUSE_S")}
+        return make_georeferencer(
+            method, knowledge, settings | {"fetch": fetch, "cache": profile_path("geolocate.sqlite")}
+        )
     names = {"ranked": ["max_radius_km"], "gazetteer": ["cluster_km"]}[method]
     return make_georeferencer(method, knowledge, {name: job.value(name.upper()) for name in names})

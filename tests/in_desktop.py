@@ -8,9 +8,10 @@ from pathlib import Path
 
 from qgis.core import QgsLocatorContext, QgsProject
 from qgis.gui import QgsLocatorWidget
+from qgis.PyQt import sip
 from qgis.PyQt.QtCore import Qt, QTimer
 from qgis.PyQt.QtTest import QTest
-from qgis.PyQt.QtWidgets import QApplication, QDockWidget
+from qgis.PyQt.QtWidgets import QApplication, QDockWidget, QWidget
 from qgis.utils import iface, loadPlugin, startPlugin, unloadPlugin
 
 seen = {"errors": []}
@@ -19,11 +20,11 @@ window = iface.mainWindow()
 
 
 def wait_for(condition):
-    for _ in range(1200):
+    for _ in range(400):
         if condition():
             return
         QTest.qWait(50)
-    raise TimeoutError
+    raise TimeoutError([item.text() for item in iface.messageBar().items()])
 
 
 def docks():
@@ -36,6 +37,7 @@ def review():
     docks()[0].toggleVisibilityAction().trigger()
     wait_for(lambda: docks()[0].widget())
     panel = docks()[0].widget()
+    QTest.qWait(300)
     QTest.mouseClick(panel.welcome.sample, Qt.MouseButton.LeftButton)
     wait_for(panel.queue.current_id)
     # QGIS binds S and Ctrl+Z itself.
@@ -47,7 +49,8 @@ def review():
     seen["fits a small screen"] = panel.minimumSizeHint().width() < 480 and panel.minimumSizeHint().height() < 500
 
     found = []
-    search = window.findChild(QgsLocatorWidget).locator()
+    (bar,) = [widget for widget in window.findChildren(QWidget) if widget.inherits("QgsLocatorWidget")]
+    search = sip.cast(bar, QgsLocatorWidget).locator()
     search.foundResult.connect(found.append)
     search.fetchResults("rel harow", QgsLocatorContext())
     wait_for(lambda: found)
@@ -62,6 +65,7 @@ def review():
     docks()[0].setUserVisible(True)
     wait_for(lambda: docks()[0].widget())
     panel = docks()[0].widget()
+    QTest.qWait(300)
     QTest.mouseClick(panel.welcome.resume, Qt.MouseButton.LeftButton)
     seen["after reload"] = [item.status for item in panel.queue.table.model().rows[:3]]
 

@@ -1,5 +1,7 @@
+import json
 import random
 from pathlib import Path
+from urllib.parse import parse_qs, urlsplit
 
 import numpy as np
 import pytest
@@ -8,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
 from qgis.core import QgsFeature, QgsGeometry, QgsProcessingContext, QgsVectorLayer
+from sites import serving
 
 from relatum.algorithms.transforms import to_wgs84
 from relatum.core.evaluate.locality_benchmark import without_distances
@@ -268,3 +271,33 @@ def test_record_algorithms_survive_background_runs_and_cancel(check_as_task, col
     check_as_task(
         "exportgazetteer", {"DECISIONS": str(root / "tests/fixtures/decisions-format-1.gpkg"), "OUTPUT": MEMORY}
     )
+
+
+def test_geolocate_is_asked_once_for_each_description_and_never_of_a_withheld_one(place):
+    def answer(path):
+        locality = parse_qs(urlsplit(path).query)["locality"][0]
+        about = {"parsePattern": "KELBY", "precision": "High", "score": 90, "uncertaintyRadiusMeters": 3036}
+        point = {"type": "Feature", "geometry": {"type": "Point", "coordinates": [173, -41]}, "properties": about}
+        features = [point] if locality == "Kelby & Co" else []
+        return (
+            500
+            if locality == "Dunmow"
+            else json.dumps({"numResults": len(features), "resultSet": {"features": features}}).encode()
+        )
+
+    rows = [
+        ("Kelby & Co", "NZ"),
+        ("Kelby & Co", "NZ"),
+        ("Nowhere", "NZ"),
+        ("Dunmow", "NZ"),
+        ("Orchid Hut", "NZ", "yes"),
+    ]
+    with serving(answer) as server:
+        options = {"header": ("locality", "country", "informationWithheld"), "GEOLOCATE_URL": server.address}
+        place(rows, **options)
+        assert server.asked == []
+        for asked in (3, 4):  # Only the failure is asked again.
+            found = place(rows, METHOD="geolocate", GEOLOCATE_PAUSE_S=0.6, **options)
+            assert len(server.asked) == asked
+    assert [row["coordinateUncertaintyInMeters"] for row in found] == [3036, 3036, None, None, None]
+    assert "HTTP 500" in found[3]["georeferenceRemarks"]

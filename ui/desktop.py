@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from qgis.core import Qgis, QgsApplication
+from qgis.core import QgsApplication
 from qgis.gui import QgsDockWidget
 from qgis.PyQt.QtCore import QObject, Qt
 from qgis.PyQt.QtGui import QIcon
@@ -12,10 +12,20 @@ from qgis.PyQt.QtWidgets import QAction
 from ..algorithms.base import ICON
 from ..algorithms.parameters import tr
 from ..algorithms.review import desktop
+from .install import offer_missing_packages
 from .locator import ReviewedPlacesFilter
+from .options import OptionsFactory
 
 _MENU = "&Relatum"
-_JOBS = ("findplaces", "georeferencelocalities", "checkcoordinates", "exportrecords", "exportgazetteer")
+_JOBS = (
+    "importspecimens",
+    "downloadgazetteer",
+    "findplaces",
+    "georeferencelocalities",
+    "checkcoordinates",
+    "exportrecords",
+    "exportgazetteer",
+)
 
 
 class Desktop(QObject):
@@ -34,20 +44,20 @@ class Desktop(QObject):
         self.dock.setToggleVisibilityAction(toggle)
         iface.registerMainWindowAction(toggle, "Ctrl+Alt+R")
         iface.addToolBarIcon(toggle)
-        self._actions = [toggle, *filter(None, map(self._job_action, _JOBS))]
+        self._actions = [toggle, *map(self._job_action, _JOBS)]
         for action in self._actions:
             iface.addPluginToVectorMenu(_MENU, action)
 
         self._filter = ReviewedPlacesFilter(iface)
         iface.registerLocatorFilter(self._filter)
+        self._options = OptionsFactory()
+        iface.registerOptionsWidgetFactory(self._options)
         desktop.is_present = True
         # Queued, so that the dock opens after the algorithm has finished, and in the main thread.
         desktop.result_ready.connect(self.open_result, Qt.ConnectionType.QueuedConnection)
 
-    def _job_action(self, name: str) -> QAction | None:
+    def _job_action(self, name: str) -> QAction:
         algorithm = QgsApplication.processingRegistry().algorithmById(f"relatum:{name}")
-        if algorithm is None:
-            return None
         action = QAction(f"{algorithm.displayName()}…", self)
         action.triggered.connect(lambda: open_dialog(name))
         return action
@@ -56,9 +66,8 @@ class Desktop(QObject):
         if is_visible and self.dock.widget() is None:
             try:
                 from .review_panel import ReviewPanel
-            except ModuleNotFoundError as error:
-                message = tr("The review needs the Python package '{}'.").format(error.name)
-                self._iface.messageBar().pushMessage("Relatum", message, Qgis.MessageLevel.Warning)
+            except ModuleNotFoundError:
+                offer_missing_packages(self._iface)
                 return
             self.dock.setWidget(ReviewPanel(self._iface, self.dock))
             self.dock.setFocusProxy(self.dock.widget())
@@ -72,6 +81,7 @@ class Desktop(QObject):
     def remove(self) -> None:
         desktop.is_present = False
         desktop.result_ready.disconnect(self.open_result)
+        self._iface.unregisterOptionsWidgetFactory(self._options)
         self._iface.deregisterLocatorFilter(self._filter)
         self._iface.unregisterMainWindowAction(self._actions[0])
         self._iface.removeToolBarIcon(self._actions[0])

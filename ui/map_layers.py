@@ -17,6 +17,7 @@ from qgis.core import (
     QgsRendererCategory,
     QgsVectorLayer,
 )
+from qgis.PyQt.QtCore import QTimer
 
 from ..algorithms import styles
 from ..algorithms.parameters import tr
@@ -27,6 +28,7 @@ from ..core.locate.surfaces import Surface
 from ..core.review.session import Detail
 from .canvas import zoom_to
 
+_MERCATOR_LIMIT = 84
 _ROLE = "relatum/review"
 _BASEMAP = "type=xyz&zmin=0&zmax=19&url=https://tile.openstreetmap.org/%7Bz%7D/%7Bx%7D/%7By%7D.png"
 # From the bottom to the top: title, geometry and fields.
@@ -58,8 +60,7 @@ class ReviewLayers:
 
     def show(self, detail: Detail, zoom: bool) -> None:
         decision = detail.decision
-        if not QgsProject.instance().crs().isValid():
-            QgsProject.instance().setCrs(QgsCoordinateReferenceSystem("EPSG:3857"))
+        is_first = not QgsProject.instance().mapLayers()
         chosen = (
             None if decision.latitude is None or decision.longitude is None else (decision.latitude, decision.longitude)
         )
@@ -82,7 +83,15 @@ class ReviewLayers:
         points += [(name, "", position) for name, position in detail.points.items() if position != chosen]
         points += [("chosen", decision.name[:40], chosen)] if chosen else []
         self._fill("points", [([kind, label], shapely.Point(position[::-1])) for kind, label, position in points])
+        if is_first:
+            # QGIS is about to give the project these layers' CRS, in which circles look squashed, and to zoom out.
+            QTimer.singleShot(0, lambda: self._set_up(detail, centre, specimens))
         if zoom:
+            self._zoom(detail, centre, specimens)
+
+    def _set_up(self, detail: Detail, centre: tuple[float, float] | None, specimens: Any) -> None:
+        if centre and abs(centre[0]) < _MERCATOR_LIMIT and self._ids:
+            QgsProject.instance().setCrs(QgsCoordinateReferenceSystem("EPSG:3857"))
             self._zoom(detail, centre, specimens)
 
     def _zoom(self, detail: Detail, centre: tuple[float, float] | None, specimens: Any) -> None:

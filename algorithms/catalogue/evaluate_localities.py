@@ -9,6 +9,7 @@ from ..base import RelatumAlgorithm
 from ..georeference_methods import METHODS, OFFLINE_METHODS, georeferencer, georeferencer_parameters
 from ..job import Job
 from ..knowledge import knowledge_parameters, optional_table, survey_layer
+from ..llm_parameters import require_all_asked
 from ..parameters import tr
 from ..transforms import to_wgs84
 
@@ -77,6 +78,7 @@ class EvaluateLocalities(RelatumAlgorithm):
             survey_layer=survey_layer(job),
         )
         scores = benchmark.run_cases(cases, job.value("METHODS"), learn, partial(georeferencer, job), part(0.1, 0.97))
+        require_all_asked(job)
         scores += [
             benchmark.score_predictions(source.table(SPECIMEN_ROLES), main, records)
             for source in job.inputs["PREDICTIONS"]

@@ -34,7 +34,7 @@ ISSUES = {
     ELSEWHERE: "The position does not fit, and no simple slip explains it.",
     INVALID: "The coordinates are out of range, unreadable or 0, 0.",
 }
-_OTHER_ERROR_RATE = 0.03
+_OTHER_ERROR_RATE = 0.08
 _OTHER_ERROR_KM = 60.0
 _MIN_DISAGREEMENT_KM = 5.0
 _CENTROID_DESCRIPTIONS = 5

@@ -13,8 +13,9 @@ from ..geodesy import Array, cartesian, from_cartesian
 from ..names.keys import AREA_KINDS
 from ..progress import Progress
 from ..records.specimens import Specimen
+from ..text.mentions import Reading
 from .accounts import describe, sources_of, unfound
-from .anchors import EXACT, RELATED
+from .anchors import EXACT, RELATED, Anchor
 from .calculator import radius_for
 from .candidates import BETWEEN, NAMED, SURVEY, Proposal, Query, build_queries
 from .darwin_core import UNVERIFIED
@@ -40,6 +41,8 @@ _WRITTEN_OUTSIDE_KM = 100.0
 # For an unstated datum, and for where along a walk the reading was taken.
 _WRITTEN_DOUBT_KM = 0.25
 _SURVEY_DOUBT_KM = 0.6
+_UNKNOWN_EXTENT_KM = {False: 15.0, True: 120.0}
+_VAGUE_KM = 40.0
 
 
 @dataclass(frozen=True)
@@ -151,6 +154,10 @@ class RankedGeoreferencer:
         weights = np.exp(_BLEND_SHARPNESS * np.minimum(ranking.scores - ranking.scores[at], 0)) * is_near
         latitude, longitude = from_cartesian(weights @ ranking.points)
         if proposal.source == NAMED and proposal.anchor:
+            if len(ranking.order) == 1:
+                radius = min(
+                    radius, _unrivalled_radius(proposal.anchor, ranking.query.clauses[proposal.clause].reading)
+                )
             radius = max(radius, proposal.anchor.radial_km() or 0)
         elif proposal.source == BETWEEN:
             radius = max(radius, proposal.strength)
@@ -236,6 +243,17 @@ def _is_answerable(query: Query) -> bool:
     if any(proposal.source in (NAMED, SURVEY) for proposal in query.proposals):
         return True
     return bool(query.clauses) and bool(len(query.cosines)) and query.cosines[0] >= _SIMILAR_ENOUGH
+
+
+def _unrivalled_radius(anchor: Anchor, reading: Reading) -> float:
+    """The most that a listed place with no rival is doubted. The fitted radius also allows for namesakes that no
+    gazetteer lists, and with little else to go on would refuse the plainest of descriptions."""
+    if anchor.entry is None or anchor.match == RELATED:
+        return math.inf
+    radial = anchor.radial_km()
+    extent = _UNKNOWN_EXTENT_KM[anchor.is_extended] if radial is None else 2 * radial + 2
+    is_vague = reading.relation in ("direction", "toward", "between", "outside") or reading.other_distance_km
+    return extent + (reading.distance_km or 0) + (_VAGUE_KM + (reading.other_distance_km or 0) if is_vague else 0)
 
 
 def _is_direct(proposal: Proposal) -> bool:

@@ -20,7 +20,7 @@ REQUIRED = {
 }
 OPTIONAL = {
     "spacy": Package("spacy>=3.7", "the paper's name recogniser"),
-    "openai": Package("openai>=1.40", "the LLM methods"),
+    "openai": Package("openai>=2", "the LLM methods"),
 }
 # A copy from pip, built against other libraries than QGIS's, can crash QGIS or its other plugins.
 ONLY_FROM_QGIS = ("numpy", "pyproj")

@@ -6,6 +6,7 @@ from typing import Any
 from ..errors import RelatumError
 from ..gazetteer.index import Gazetteer
 from ..georeference.gazetteer_matching import GazetteerMatcher
+from ..georeference.geolocate import GeolocateService
 from ..georeference.knowledge import Knowledge
 from ..georeference.ranked import RankedGeoreferencer
 from ..georeference.results import Georeferencer
@@ -19,6 +20,8 @@ def make_georeferencer(method: str, knowledge: Knowledge, settings: Mapping[str,
         return RankedGeoreferencer(knowledge, **settings)
     if method == "gazetteer":
         return GazetteerMatcher(knowledge, **settings)
+    if method == "geolocate":
+        return GeolocateService(**settings)
     if method in LLM_GEOREFERENCERS:
         return _llm_georeferencer(method, knowledge, **settings)
     raise RelatumError(f"'{method}' is not a method for georeferencing descriptions.")
