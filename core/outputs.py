@@ -18,10 +18,12 @@ class Column(NamedTuple):
     value: Callable[[Any], Any]
     help: str
 
+    path: str = ""
+    """The attribute of a row, if any, that `value` is to be given in its place."""
+
     def through(self, attribute: str) -> "Column":
         """The same column, for rows that hold this column's kind of row in an attribute."""
-        inner, value = attrgetter(attribute), self.value
-        return self._replace(value=lambda row: value(inner(row)))
+        return self._replace(path=f"{attribute}.{self.path}".rstrip("."))
 
 
 @dataclass(frozen=True)
@@ -35,11 +37,13 @@ class Output:
 
     def features(self, rows: Sequence[Any]) -> Iterator[list[tuple[list[Any], bytes | None]]]:
         """Batches of cells with their WKB."""
-        getters = [column.value for column in self.columns]
         for start in range(0, len(rows), _ROWS_AT_ONCE):
             batch = rows[start : start + _ROWS_AT_ONCE]
+            paths = {column.path for column in self.columns}
+            parts = {path: list(map(attrgetter(path), batch)) if path else batch for path in paths}
+            cells = zip(*(map(column.value, parts[column.path]) for column in self.columns), strict=True)
             shapes = shapely.to_wkb(self.geometries(batch)) if self.geometries else [None] * len(batch)
-            yield [([get(row) for get in getters], shape) for row, shape in zip(batch, shapes, strict=True)]
+            yield list(zip(map(list, cells), shapes, strict=True))
 
 
 def rounded(value: float | None, digits: int) -> float | None:

@@ -57,7 +57,7 @@ def test_geonames_keeps_other_names_areas_and_credit(download):
         "Northmark",
         "Alder",
     ]
-    assert (creek["name"], creek["featureType"], creek["stateProvince"]) == ('"Slate Creek', "Stream", "")
+    assert (creek["name"], creek["featureType"], creek["stateProvince"]) == ('"Slate Creek', "Stream", None)
     assert "CC BY 4.0" in kelby["attribution"]
     assert QgsVectorLayer(result["OUTPUT"]).metadata().abstract() == kelby["attribution"]
 

@@ -164,7 +164,7 @@ def test_occurrences_take_their_events_locality(unzip):
         section("core", "Event", "e.csv", PLACED), section("extension", "Occurrence", "o.csv", ["occurrenceID"])
     )
     rows = unzip({"meta.xml": descriptor, "e.csv": "e1,Kelby,1,2\n", "o.csv": "e1,a\ne1,b\ne2,c\n"})
-    assert [(row["recordID"], row["locality"]) for row in rows] == [("a", "Kelby"), ("b", "Kelby"), ("c", "")]
+    assert [(row["recordID"], row["locality"]) for row in rows] == [("a", "Kelby"), ("b", "Kelby"), ("c", None)]
 
 
 @pytest.mark.parametrize(

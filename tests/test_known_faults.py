@@ -335,6 +335,7 @@ def test_22_a_large_rough_file_comes_back_whole(run, table, tmp_path):
 
 def test_slips_are_named_repaired_reviewed_and_exported(job, desk, export):
     good = [at(text, where) for text, *where in about("Kelby") + about("Dunmow", DUNMOW)]
+    texts = "at Kelby", "Kelby village", "in Kelby", "1 km E of Dunmow"
     slips = {
         "sign": (41.001, 173.002),
         "swapped axes": (173.002, -41.001),
@@ -344,7 +345,7 @@ def test_slips_are_named_repaired_reviewed_and_exported(job, desk, export):
     outcome = job(
         "checkcoordinates",
         *good,
-        *(at(f"at Kelby, plot {n}", where) for n, where in enumerate(slips.values())),
+        *map(at, texts, slips.values()),
         LINES=MEMORY,
     )
     rows = outcome.rows("OUTPUT")

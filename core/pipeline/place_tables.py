@@ -16,6 +16,8 @@ from ..screen.verdicts import Candidate
 from ..text.mentions import Mention
 from .mention_tables import MENTION_COLUMNS, NAME_COLUMNS, SCREENING_COLUMNS
 
+_PLACES_AT_ONCE = 2000
+
 
 class Located(NamedTuple):
     candidate: Candidate
@@ -174,14 +176,17 @@ def line_rows(results: Sequence[Located]) -> list[Shape]:
 
 
 def evidence_rows(results: Sequence[Located]) -> list[EvidenceRow]:
-    cells = [
-        (one, *judged)
-        for one in results
-        for judged in zip(one.candidate.place.mentions, one.estimate.weights, one.estimate.agreement, strict=True)
-    ]
-    ends = [
-        (one.estimate.latitude, one.estimate.longitude, m.specimen.latitude, m.specimen.longitude)
-        for one, m, *_ in cells
-    ]
-    apart = distance_km(*np.array(ends, dtype=float).reshape(-1, 4).T).tolist()
-    return [EvidenceRow(*row, None if math.isnan(km) else km) for row, km in zip(cells, apart, strict=True)]
+    rows = []
+    for start in range(0, len(results), _PLACES_AT_ONCE):
+        cells = [
+            (one, *judged)
+            for one in results[start : start + _PLACES_AT_ONCE]
+            for judged in zip(one.candidate.place.mentions, one.estimate.weights, one.estimate.agreement, strict=True)
+        ]
+        ends = [
+            (one.estimate.latitude, one.estimate.longitude, m.specimen.latitude, m.specimen.longitude)
+            for one, m, *_ in cells
+        ]
+        apart = distance_km(*np.array(ends, dtype=float).T).tolist()
+        rows += [EvidenceRow(*row, None if math.isnan(km) else km) for row, km in zip(cells, apart, strict=True)]
+    return rows

@@ -1,6 +1,7 @@
 """Records that say the same are reviewed as one group."""
 
 import json
+import math
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -72,7 +73,11 @@ def grouped(entries: Iterable[tuple[Specimen, Georeference, str]], protocol: str
 def _members(group: Group) -> str:
     return json.dumps(
         [
-            (member_key(one), one.record_id, *((one.latitude, one.longitude) if group.issue else (None, None)))
+            (
+                member_key(one),
+                one.record_id,
+                *((one.latitude, one.longitude) if group.issue and not math.isnan(one.latitude) else (None, None)),
+            )
             for one in group.records
         ]
     )

@@ -59,6 +59,9 @@ class Mention:
     reading: Reading
 
 
+_SPENT = parse("")
+
+
 def extract_mentions(
     specimens: Sequence[Specimen], recognise: Recogniser, progress: Progress = SILENT
 ) -> list[Mention]:
@@ -71,7 +74,11 @@ def read_descriptions(
     descriptions: Sequence[str], recognise: Recogniser, progress: Progress = SILENT
 ) -> list[list[Reading]]:
     parses = [parse(description) for description in progress.part(0, 0.35).track(descriptions)]
-    return [_readings(*pair) for pair in zip(parses, recognise(parses, progress.part(0.35, 1)), strict=True)]
+    readings = []
+    for index, spans in enumerate(recognise(parses, progress.part(0.35, 1))):
+        readings.append(_readings(parses[index], spans))
+        parses[index] = _SPENT  # Parses and readings are the bulk of a job's memory, and need not be held together.
+    return readings
 
 
 @lru_cache(maxsize=200_000)
@@ -79,6 +86,12 @@ def _name(written: str, shared_feature: str) -> tuple[str, str, str, bool]:
     full_name = f"{written} {shared_feature}" if shared_feature else written
     key = name_key(full_name)
     return written, full_name, key, name_parts(key).kind not in AREA_KINDS
+
+
+@lru_cache(maxsize=50_000)
+def _span(start: int, end: int) -> tuple[int, int]:
+    """One tuple serves all the mentions with these offsets."""
+    return start, end
 
 
 def _readings(parsed: Parse, spans: list[Span]) -> list[Reading]:
@@ -91,7 +104,7 @@ def _readings(parsed: Parse, spans: list[Span]) -> list[Reading]:
     small_places = sum(is_small for *_, is_small in names)
     readings = []
     for position, (span, (cue, part)) in enumerate(zip(spans, attached, strict=True), start=1):
-        name_span = starts[span.first], ends[span.end - 1]
+        name_span = _span(starts[span.first], ends[span.end - 1])
         name, full_name, key, is_small = names[position - 1]
         others = (
             min((km for km, first in distances if cue is None or first != cue.first), default=None)
@@ -103,6 +116,6 @@ def _readings(parsed: Parse, spans: list[Span]) -> list[Reading]:
             readings.append(Reading(name, full_name, key, "listed", None, None, "", 0, "", name_span, None, *context))
         else:
             measure = cue.relation, cue.bearing, cue.distance_km, cue.route, cue.legs, part
-            relation_span = starts[cue.first], ends[cue.end - 1]
+            relation_span = _span(starts[cue.first], ends[cue.end - 1])
             readings.append(Reading(name, full_name, key, *measure, name_span, relation_span, *context))
     return readings

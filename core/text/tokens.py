@@ -1,6 +1,7 @@
 """Splits a description into words, keeping their places in the text."""
 
 import re
+from array import array
 from dataclasses import dataclass
 from itertools import accumulate
 
@@ -48,8 +49,8 @@ VOCABULARY = _Vocabulary()
 class Tokens:
     text: str
     words: list[Word]
-    starts: list[int]
-    ends: list[int]
+    starts: "array[int]"
+    ends: "array[int]"
 
     def written(self, first: int, end: int) -> str:
         return self.text[self.starts[first] : self.ends[end - 1]]
@@ -61,7 +62,7 @@ class Tokens:
 
 def tokenise(text: str) -> Tokens:
     pieces = _TOKEN.split(text)
-    bounds = list(accumulate(map(len, pieces)))
+    bounds = array("I", accumulate(map(len, pieces)))
     words = list(map(VOCABULARY.__getitem__, pieces[1::2]))
     tokens = Tokens(text, words, bounds[:-1:2], bounds[1::2])
     openers = [
