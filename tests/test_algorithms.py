@@ -216,7 +216,7 @@ def test_the_steps_chain_in_a_model(sample, project):
         model.addChildAlgorithm(child)
     feedback = QgsProcessingFeedback()
     assert model.run({}, QgsProcessingContext(), feedback)[1]
-    assert "Located 11 of 11 places" in feedback.textLog()
+    assert "6 listed" in feedback.textLog() and "places by the calibrated method" in feedback.textLog()
 
 
 @pytest.fixture

@@ -9,7 +9,8 @@ from .lexicon import Feature, lexicon
 
 _WORD = re.compile(r"[^\W_]+")
 _LEXICON = lexicon()
-_ABBREVIATIONS = _LEXICON.meanings("abbreviations")
+SLIPS = _LEXICON.slips()
+_ABBREVIATIONS = SLIPS | _LEXICON.meanings("abbreviations")
 _LEADING_ABBREVIATIONS = _ABBREVIATIONS | _LEXICON.meanings("leading abbreviations")
 _LINKS = frozenset().union(*(_LEXICON.entries("grammar", key) for key in ("of", "joining of", "definite")))
 _ARTICLES = _LEXICON.entries("grammar", "name article")

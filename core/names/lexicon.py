@@ -9,6 +9,8 @@ from ..resources import RESOURCES
 from .compass import spell_compass
 from .folding import fold
 
+_SLIPS_FROM = 8
+
 
 @dataclass(frozen=True, slots=True)
 class Feature:
@@ -34,6 +36,22 @@ class Lexicon:
 
     def entries(self, section: str, key: str) -> frozenset[str]:
         return frozenset(entry for entry, meaning in self._sections[section] if meaning == key)
+
+    def slips(self) -> dict[str, str]:
+        """Long feature words and qualifiers with an inner letter dropped, or two swapped: "resrvoir", "natoinal"."""
+        known = {entry for entries in self._sections.values() for entry, _ in entries}
+        words = sorted(
+            word
+            for word in self.features.keys() | self.entries("grammar", "qualifier")
+            if len(word) >= _SLIPS_FROM and word.isalpha()
+        )
+        return {
+            slip: word
+            for word in words
+            for at in range(1, len(word) - 1)
+            for slip in (word[:at] + word[at + 1 :], word[:at] + word[at + 1] + word[at] + word[at + 2 :])
+            if slip not in known
+        }
 
     def add_language(self, language: ConfigParser) -> None:
         own = {section: list(_entries(language, section)) for section in language.sections()}

@@ -96,7 +96,8 @@ class _WordIndex:
         own = name_parts(place.key)
         if distance_km > _SHORT_FORM_REACH_KM + place.spread_km:
             return "related"
-        if own.kind == "settlement" and key == own.specific:  # "Ciudad de Durango", "Kokiri village"
+        listed_kind = name_parts(f"the {self._gazetteer.entries[entry].feature_type.lower()}").kind
+        if key == own.specific and own.kind in ("settlement", listed_kind or None):  # "Kokiri village", "Mt Rewa"
             return "short form"
         if key in (f"{place.key} town", f"{place.key} city"):
             return "short form"

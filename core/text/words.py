@@ -9,6 +9,7 @@ import unicodedata
 from dataclasses import dataclass, field
 
 from ..names.folding import fold
+from ..names.keys import SLIPS
 from ..names.lexicon import Feature, lexicon
 
 _LEXICON = lexicon()
@@ -140,6 +141,7 @@ def classify(written: str) -> Word:
     if re.fullmatch(r"\d+(st|nd|rd|th)", written.lower()):
         return Word(written.lower(), name="N")
     key = written if written == "º" else fold(written).rstrip(".")
+    key = SLIPS.get(key, key)
     if key not in _CUE_CLASSES and not key.replace(" ", "").isalpha():
         mark = _PUNCTUATION.get(written, "x" if any(map(str.isalnum, key)) else ",")
         return Word(key, mark, mark if mark in "-/" else "x")
