@@ -173,9 +173,7 @@ class DetailView(QWidget):
         self.note.setText(detail.decision.note)
         self._offers = detail.offers
         self.offers.clear()
-        self.offers.addItems(
-            [_offer_text(offer, detail) for offer in detail.offers] or [tr("Nothing similar is nearby")]
-        )
+        self.offers.addItems([_offer_text(offer, detail) for offer in detail.offers] or [tr("Nothing else to offer")])
         self.offers.setEnabled(bool(detail.offers))
 
     def offer(self) -> Offer | None:

@@ -209,7 +209,9 @@ class ReviewPanel(QWidget):
         actions["undo"].setEnabled(bool(session and session.done))
         actions["redo"].setEnabled(bool(session and session.undone))
         actions["take"].setEnabled(bool(session and offer))
-        actions["take"].setText(_OFFER_VERBS[offer.kind if offer else "gazetteer"])
+        actions["take"].setText(
+            _OFFER_VERBS[offer.kind if offer else "alternative" if self.tabs.currentIndex() else "gazetteer"]
+        )
 
     def _after(self, step: Step | None) -> None:
         if step:

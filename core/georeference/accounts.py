@@ -13,7 +13,7 @@ _AGREES_WITHIN_KM = 15
 
 def describe(proposal: Proposal, query: Query, knowledge: Knowledge) -> str:
     parts = [_basis(proposal, query, knowledge)]
-    agreeing, unknown = [], []
+    agreeing, clashing, unknown = [], [], []
     for index, (reading, anchors, _) in enumerate(query.clauses):
         known = [anchor for anchor in anchors if anchor.match != RELATED]
         reach = _AGREES_WITHIN_KM + 1.3 * (reading.distance_km or 0)
@@ -23,7 +23,10 @@ def describe(proposal: Proposal, query: Query, knowledge: Knowledge) -> str:
             unknown.append(reading.name)
         elif any(math.dist(anchor.point.tolist(), proposal.point) < reach for anchor in known):
             agreeing.append(reading.phrase)
+        elif not any(anchor.is_extended for anchor in known) and reading.relation != "toward":
+            clashing.append(reading.phrase)
     parts += [f"Also fits: {'; '.join(agreeing)}."] if agreeing else []
+    parts += [f"Far from: {'; '.join(clashing)}."] if clashing else []
     parts += [f"Not found: {'; '.join(unknown)}."] if unknown else []
     return " ".join(parts)
 

@@ -66,6 +66,7 @@ def radius_for(reading: Reading, description: str, radial_km: float) -> float | 
     unit = next((at for at, word in enumerate(words) if word.cue == "u"), None)
     unit_km = 1.0 if unit is None else words[unit].unit_km
     amount = reading.distance_km if unit is None else read_amount(words[:unit], unit_km)
+    unit_km = reading.distance_km / amount if reading.legs == 1 and amount else unit_km  # "m" may have been miles.
     doubts = Doubts(radial_km, distance=half_precision(amount) * unit_km)
     if reading.bearing is None:
         return distance_only(reading.distance_km, doubts)

@@ -13,8 +13,8 @@ from ..geodesy import from_plane
 from ..records.columns import Roles, describe_header, find_columns
 from ..records.specimens import Specimen
 from ..records.table import Table, cell_text
+from ..text.measures import MILE_KM
 
-MILE_KM = 1.609344
 PLSS_ROLES: Roles = {
     "township": ("township", "twnshpno", "twp", "town", "tnum"),
     "township direction": ("twnshpdir", "townshipDirection", "twpDir", "tdir", "ns"),

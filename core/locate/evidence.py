@@ -9,6 +9,7 @@ import numpy as np
 from ..geodesy import Array, cartesian, from_cartesian, to_plane
 from ..names.keys import AREA_KINDS, LINE_KINDS, name_parts
 from ..records.specimens import Specimen
+from ..text.measures import MILE_KM
 from ..text.mentions import Mention, Reading
 from ..text.relations import RELATIONS
 from .inversion import implied_positions, specimen_positions
@@ -147,7 +148,7 @@ def _text_traits(mentions: Sequence[Mention], bearing: Array, distance: Array) -
     extra = np.array([len(mention.specimen.description) - len(mention.reading.name) for mention in mentions])
     traits = {name: np.isin(relation, [numbers[one] for one in group]) for name, group in _RELATION_GROUPS.items()}
     is_listed = relation == numbers["listed"]
-    miles = distance / 1.609344
+    miles = distance / MILE_KM
     return traits | {
         "always": np.ones(len(mentions)),
         "only name": names == 1,

@@ -26,7 +26,7 @@ from .sensitive import SHAREABLE, TAXON_ROLES, SensitiveTaxa, generalised
 from .whole_tables import Layout, Record, Term, WholeTable
 
 _MARKS = [Term("dataGeneralizations", str, ""), Term("informationWithheld", str, "")]
-_WORKING_COLUMNS = {term.name for term in TERMS if term not in DARWIN_CORE} | {"suspicion"}
+_WORKING_COLUMNS = {term.name for term in TERMS if term not in DARWIN_CORE} | {"suspicion", "fid"}
 
 
 def export_records(

@@ -86,7 +86,7 @@ class RecordSession(Session):
         lines = [
             Line(
                 key,
-                record_id,
+                f"Record {record_id}",
                 None if latitude is None else (latitude, longitude),
                 "" if latitude is None else f"recorded at {latitude}, {longitude}",
                 agrees=False,

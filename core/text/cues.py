@@ -121,7 +121,10 @@ def _offset(match: re.Match[str], words: list[Word]) -> Cue:
     first, end = match.span()
     pattern, distance, heading = (_LEGS, 1, 2) if match.lastgroup == "legs" else (_REVERSED_LEGS, 2, 1)
     legs = [
-        (read_bearing(words[slice(*leg.span(heading))]), read_distance(words[slice(*leg.span(distance))]))
+        (
+            read_bearing(words[slice(*leg.span(heading))]),
+            read_distance(words[slice(*leg.span(distance))], words[end - 1].cue != "e"),
+        )
         for leg in pattern.finditer(match.string, first, end)
     ]
     is_linked = words[end - 1].cue in "oer"

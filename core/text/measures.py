@@ -8,6 +8,8 @@ from ..names.compass import mean_bearing
 from .words import Word
 
 AMOUNT = r"(?:[#NFH](?:-?[#NFH]|[-T]~?[#NFH]|&a?[FH#N]|a[#NF]){0,4}(?:o?a)?|aH?(?:oa)?)"
+MILE_KM = 1.609344
+_FEWEST_METRES = 10
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 
 
@@ -54,10 +56,14 @@ def _continues(last: Word, word: Word, linked: str) -> bool:
     )
 
 
-def read_distance(words: Sequence[Word]) -> float:
+def read_distance(words: Sequence[Word], m_may_be_miles: bool = False) -> float:
     """The first amount and unit; a conversion in brackets repeats it."""
     unit = next(position for position, word in enumerate(words) if word.cue == "u")
     km = read_amount(words[:unit], words[unit].unit_km) * words[unit].unit_km
+    if m_may_be_miles and words[unit].key == "m" and km < _FEWEST_METRES / 1000:
+        return (
+            km * 1000 * MILE_KM
+        )  # Older labels write "3 m NW of Colac", and nobody measures so few metres from a place.
     is_and_a_half = [word.cue for word in words[unit + 1 : unit + 4]] in (["&", "a", "H"], ["&", "H"])
     return km + words[unit].unit_km / 2 if is_and_a_half else km
 
