@@ -41,6 +41,7 @@ def names(text, **options):
         ("4 km N 30° W of Kelby", 330, 4),
         ("25 km (15.5 mi) air distance east-southeast (104°) of Kelby", 104, 25),
         ("500 m W of Kelby", 270, 0.5),
+        ("3 ¾ m nw of Kelby", 315, 3.75 * MILE),
         ("1,500 m W of Kelby", 270, 1.5),
         ("1,5 km W of Kelby", 270, 1.5),
         (".56km south of Kelby", 180, 0.56),

@@ -16,6 +16,7 @@ from qgis.PyQt.QtWidgets import (
     QSizePolicy,
     QStyle,
     QStyledItemDelegate,
+    QStyleOptionViewItem,
     QToolBar,
     QToolButton,
     QVBoxLayout,
@@ -96,6 +97,7 @@ class _LineDelegate(QStyledItemDelegate):
 
     def paint(self, painter: Any, option: Any, index: QModelIndex) -> None:
         super().paint(painter, option, index)
+        option = QStyleOptionViewItem(option)  # The view reuses its own for the next row.
         self.initStyleOption(option, index)
         line, spacing = index.model().lines[index.row()], option.fontMetrics.lineSpacing()
         area = option.widget.style().subElementRect(QStyle.SubElement.SE_ItemViewItemText, option, option.widget)
@@ -133,6 +135,7 @@ class DetailView(QWidget):
         self.lines.setModel(self.model)
         self.lines.setItemDelegate(_LineDelegate(self.lines))
         self.lines.setUniformItemSizes(True)
+        self.lines.setIconSize(QSize(14, 14))
         self.lines.setAlternatingRowColors(True)
         self.lines.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
         self.lines.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)

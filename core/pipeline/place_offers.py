@@ -51,8 +51,5 @@ def _best(offers: list[Offer], name: str, position: tuple[float, float], least_l
     ]
     worth = np.maximum(likeness, 55) - 8 * np.log1p(apart[near])
     ranked = [offers[near[at]] for at in np.argsort(-worth, kind="stable") if likeness[at] >= least_likeness]
-    return list(
-        {
-            (offer.name, round(offer.latitude, 2), round(offer.longitude, 2)): offer for offer in reversed(ranked)
-        }.values()
-    )[::-1]
+    first_of: dict[tuple[str, str], Offer] = {}
+    return [offer for offer in ranked if first_of.setdefault((offer.name.casefold(), offer.id), offer) is offer]
