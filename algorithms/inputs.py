@@ -217,6 +217,9 @@ def _open_layer(value: Any, context: Any) -> Input:
 def refuse_overwriting(algorithm: Any, parameters: dict[str, Any], inputs: dict[str, list[Input]]) -> None:
     """A file output replaces the whole file, so it must be neither an input nor another output."""
     taken = {one.path.resolve(): name for name, group in inputs.items() for one in group if one.path}
+    for definition in algorithm.parameterDefinitions():
+        if definition.type() == "file" and isinstance(value := parameters.get(definition.name()), str) and value:
+            taken[Path(value).resolve()] = definition.name()
     for definition in algorithm.destinationParameterDefinitions():
         value = parameters.get(definition.name())
         if isinstance(value, QgsProcessingOutputLayerDefinition):

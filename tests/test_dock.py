@@ -303,3 +303,10 @@ def test_a_file_of_format_1_opens_whole(root, run, sample, tmp_path):
         row["georeferenceVerificationStatus"]
         for row in run("georeferencelocalities", **sample, DECISIONS=path).rows("OUTPUT")
     }
+
+
+def test_no_output_overwrites_the_decisions(desk, run):
+    desk.press("a")
+    with pytest.raises(QgsProcessingException, match="would overwrite"):
+        run("exportgazetteer", DECISIONS=desk.decisions, OUTPUT=desk.decisions)
+    assert list(desk.stored()) == ["Harrow Hut"]

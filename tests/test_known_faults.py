@@ -390,3 +390,11 @@ def test_an_export_that_could_not_hide_its_taxa_is_refused(table, export):
             table([("a", "Kelby")], ("id", "locality")),
             SENSITIVE=table([("Examplea",)], ("scientificName",), "rare.csv"),
         )
+
+
+def test_no_other_row_points_to_a_sensitive_record(table, export):
+    remarks = "From the similar record CHR 1 ('Orchid Hut'). Also fits: Kelby."
+    rows = [("CHR 1", "Orchid Hut", "Examplea rara", ""), ("CHR 2", "Kelby", "Alia alba", remarks)]
+    records = table(rows, ("catalogNumber", "locality", "scientificName", "georeferenceRemarks"))
+    exported = export(records, SENSITIVE=table([("Examplea",)], ("scientificName",), "rare.csv"))
+    assert "Orchid" not in str(exported) and export(records)[1]["georeferenceRemarks"] == remarks

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from ..errors import RelatumError
+from ..georeference.accounts import cited_records
 from ..georeference.darwin_core import UNABLE, footprints, georeference_terms
 from ..georeference.results import GEOREFERENCED
 from ..progress import Progress
@@ -56,9 +57,13 @@ def export_records(
     }
     by_id = {decision.id: decision for decision in decisions if decision.queue == RECORDS}
 
+    degrees_of = [sensitive.degrees_for(record.cells, taxon_columns) if sensitive else None for record in table.records]
+    hidden = {record.specimen.record_id for record, degrees in zip(table.records, degrees_of, strict=True) if degrees}
+    remarks = layout.column_of["georeferenceRemarks"]
+
     lines: list[list[str]] = []
     counts: Counter[str] = Counter()
-    for record in progress.track(table.records):
+    for record, degrees in zip(progress.track(table.records), degrees_of, strict=True):
         values = _reviewed(record, by_id, layout)
         is_ours = bool(values) or record.unusable == ESTIMATED
         if "latitude" not in table.roles and not record.unplaced:
@@ -70,9 +75,11 @@ def export_records(
         is_verified = cell_text(cells[layout.column_of["georeferenceVerificationStatus"]]) == VERIFIED
         if which == "all" or (is_ours and (which == "georeferenced" or is_verified)):
             counts["verified" if is_verified else "unverified" if is_ours else "unchanged"] += 1
-            if sensitive and (degrees := sensitive.degrees_for(record.cells, taxon_columns)):
+            if degrees:
                 cells = _generalised(record, values, cells, layout, shareable, degrees)
                 counts["of them generalised"] += 1
+            elif hidden and hidden & cited_records(cell_text(cells[remarks])):
+                cells[remarks] = "Remarks withheld."
             lines.append([_text(cells[at]) for at in kept])
     with path.open("w", encoding="utf-8-sig", newline="") as file:
         csv.writer(file).writerows([[defused(header[at]) for at in kept], *lines])
