@@ -1,6 +1,7 @@
 """Speed and memory, as ratios within one run. Arguments: any of the parts below; all but `million` by default."""
 
 import csv
+import json
 import os
 import subprocess
 import sys
@@ -11,7 +12,6 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-import spacy
 from rapidfuzz import fuzz, process
 from varied import write_varied
 
@@ -54,10 +54,9 @@ def processed(algorithm: str, *parameters: str) -> tuple[float, float]:
 
 def recognition_rate(model: str, count: int) -> float:
     """Records a second, with only what recognition needs switched on."""
-    nlp = spacy.load(model, exclude=["tagger", "parser", "lemmatizer", "attribute_ruler"])
-    texts = [one.description for one in specimens("california")[:count]]
-    list(nlp.pipe(texts[:8]))
-    return count / seconds(lambda: list(nlp.pipe(texts)))
+    texts = json.dumps([one.description for one in specimens("california")[:count]])
+    command = [os.environ["RELATUM_SPACY_PYTHON"], "-I", Path(__file__).with_name("spacy_rate.py"), model]
+    return float(subprocess.run(command, input=texts, capture_output=True, text=True, check=True).stdout)
 
 
 def exhaustive_seconds(keys: list[str], gazetteer: Gazetteer) -> float:

@@ -29,7 +29,7 @@ from .mention_tables import read_mentions, settle_relation
 from .place_offers import offers_for
 from .result_file import reading, result_facts
 
-_SURFACE_CELLS = 96
+_SURFACE_CELLS = 72
 _YEAR = re.compile(r"\b(1[5-9]|20)\d\d\b")
 _IN_LIST = "IN (SELECT value FROM json_each(?))"
 
@@ -54,6 +54,7 @@ class PlaceSession(Session):
         self._said: dict[str, tuple[str, str, float, float]] = {}
         self._members: dict[str, list[str]] = {}
         self._loaded: tuple[list[str], list[Mention]] = ([], [])
+        self._last_estimates: dict[str, tuple[list, list[Estimate]]] = {}
         self._items_of: dict[str, tuple[Decision, list[str], Item]] = {}
         self._refresh({(PLACES, id_): decision for id_, decision in self.decisions.items()})
 
@@ -142,8 +143,8 @@ class PlaceSession(Session):
 
     def _estimated(self, decisions: Sequence[Decision], mentions: Sequence[Sequence[Mention]]) -> list[Decision]:
         """With what their members now say, and with a new estimate unless the position is fixed."""
-        locator = self._locators.get(self._method, self._locators["calibrated"])
-        estimates = locator.locate([self._place_from(*pair) for pair in zip(decisions, mentions, strict=True)], SILENT)
+        method = self._method if self._method in self._locators else "calibrated"
+        locator, estimates = self._locators[method], self._estimates(method, decisions, mentions)
         as_run = self._rows_as_run(one.id for one in decisions) if self._method not in self._locators else {}
         results = []
         for decision, own, estimate in zip(decisions, mentions, estimates, strict=True):
@@ -158,6 +159,16 @@ class PlaceSession(Session):
             results.append(decision)
         return results
 
+    def _estimates(
+        self, method: str, decisions: Sequence[Decision], mentions: Sequence[Sequence[Mention]]
+    ) -> list[Estimate]:
+        """The last are kept, since an edit is saved and then shown."""
+        evidence = [(one.name, one.members, one.excluded, one.corrections) for one in decisions]
+        if self._last_estimates.get(method, (None,))[0] != evidence:
+            places = [self._place_from(*pair) for pair in zip(decisions, mentions, strict=True)]
+            self._last_estimates[method] = evidence, self._locators[method].locate(places, SILENT)
+        return self._last_estimates[method][1]
+
     def _rows_as_run(self, ids: Iterable[str]) -> dict[str, dict]:
         """A language model's estimates cannot be worked out again here."""
         query = f"""SELECT placeID, decimalLatitude AS latitude, decimalLongitude AS longitude, remarks AS account,
@@ -171,7 +182,7 @@ class PlaceSession(Session):
         (decision,) = self._current([id_])
         mentions = self._mentions(decision.members)
         place = self._place_from(decision, mentions)
-        estimates = {name: locator.locate([place], SILENT)[0] for name, locator in self._locators.items()}
+        estimates = {name: self._estimates(name, [decision], [mentions])[0] for name in self._locators}
         shown = (
             self._method
             if self._method in ("calibrated", "probabilistic") and estimates[self._method].regions
@@ -199,9 +210,7 @@ class PlaceSession(Session):
     def _radius_about(self, id_: str, latitude: float, longitude: float) -> float | None:
         """Inside the 95% region, it reaches the far side. Outside it, the reviewer has overruled the records."""
         (decision,) = self._current([id_])
-        (estimate,) = self._locators["calibrated"].locate(
-            [self._place_from(decision, self._mentions(decision.members))], SILENT
-        )
+        (estimate,) = self._estimates("calibrated", [decision], [self._mentions(decision.members)])
         region = shapes_from_plane(estimate.latitude, estimate.longitude, [estimate.regions["95%"]])[0]  # type: ignore[arg-type]
         return (
             farthest_km(latitude, longitude, region)
