@@ -42,8 +42,8 @@ def measured(*command: object) -> tuple[float, float]:
     """Seconds, and peak memory in GB."""
     start = time.perf_counter()
     child = subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    _, status, usage = os.wait4(child.pid, 0)
-    if status:
+    _, child.returncode, usage = os.wait4(child.pid, 0)
+    if child.returncode:
         raise RuntimeError(f"Failed: {command}")
     return time.perf_counter() - start, usage.ru_maxrss / 2**20
 
@@ -55,7 +55,7 @@ def processed(algorithm: str, *parameters: str) -> tuple[float, float]:
 def recognition_rate(model: str, count: int) -> float:
     """Records a second, with only what recognition needs switched on."""
     texts = json.dumps([one.description for one in specimens("california")[:count]])
-    command = [os.environ["RELATUM_SPACY_PYTHON"], "-I", Path(__file__).with_name("spacy_rate.py"), model]
+    command = [os.environ["RELATUM_SPACY_PYTHON"], "-I", str(Path(__file__).with_name("spacy_rate.py")), model]
     return float(subprocess.run(command, input=texts, capture_output=True, text=True, check=True).stdout)
 
 
