@@ -44,7 +44,6 @@ class GeoreferenceLocalities(RelatumAlgorithm):
         yield from review.review_parameters()
 
     def perform(self, job: Job) -> None:
-        from ...core.georeference.knowledge import Knowledge, read_all
         from ...core.pipeline import georeference_records as batch
         from ...core.pipeline.record_groups import save_groups
         from ...core.review.own_gazetteer import own_entries
@@ -52,21 +51,19 @@ class GeoreferenceLocalities(RelatumAlgorithm):
         part = job.progress.part
         name = job.value("METHOD")
         settings = batch.BatchSettings(
-            job.value("PROPOSE") and name == "ranked", job.value("CULTIVATED"), job.value("RADIUS") == "calculator"
-        )
+            job.value("PROPOSE"), job.value("CULTIVATED"), job.value("RADIUS") == "calculator"
+        ).for_method(name)
         table = job.whole_table(part(0, 0.03))
-        reference = batch.joined(
-            table.evidence, job.specimens(part(0.03, 0.05), "REFERENCE") if job.inputs["REFERENCE"] else []
-        )
+        reference = job.specimens(part(0.03, 0.05), "REFERENCE") if job.inputs["REFERENCE"] else []
         decisions = review.decisions(job)
         gazetteer = job.gazetteer(part(0.05, 0.1), own_entries(decisions))
-        questions = [batch.question_for(record, settings) for record in table.records]
-        readings = read_all([*reference, *filter(None, questions)], gazetteer, part(0.1, 0.2))
-        knowledge = Knowledge(reference, gazetteer, readings, to_wgs84(job.context), survey_layer(job))
+        questions, knowledge = batch.questions_and_knowledge(
+            table, reference, gazetteer, settings, to_wgs84(job.context), survey_layer(job), part(0.1, 0.2)
+        )
         method = georeferencer(job, name, knowledge)
         if name == "ranked":
             knowledge.learn(part(0.2, 0.4))
-        answers = batch.answer_all(questions, method, reference, part(0.4, 0.9))
+        answers = batch.answer_all(questions, method, knowledge.reference, part(0.4, 0.9))
         output, rows = batch.filled_table(table, answers, decisions, method.protocol, settings, part(0.9, 0.93))
         job.write("OUTPUT", output, lambda: rows, part(0.93, 1))
         job.write_skipped()

@@ -7,13 +7,17 @@ from dataclasses import dataclass, replace
 from datetime import date
 from typing import Any
 
+from ..gazetteer.index import Gazetteer
 from ..georeference.darwin_core import footprints, georeference_terms, list_alternatives, metres
+from ..georeference.knowledge import Knowledge, read_all
+from ..georeference.land_survey import SurveyLayer
 from ..georeference.results import GEOREFERENCED, HAS_COORDINATES, REFUSED, STATUSES, Georeference, Georeferencer
 from ..outputs import Output
 from ..progress import Progress
 from ..records.coordinates import NO_COORDINATES, ZERO_COORDINATES
 from ..records.exclusions import CULTIVATED, ESTIMATED
 from ..records.specimens import Specimen
+from ..records.table import Transform
 from ..review.decisions import Decision
 from .record_groups import Group, decided, group_id, grouped
 from .whole_tables import FilledRow, Layout, Record, Term, WholeTable
@@ -64,6 +68,10 @@ class BatchSettings:
     cultivated: bool = False
     calculator_radius: bool = False
 
+    def for_method(self, method: str) -> "BatchSettings":
+        """Only the ranked method can leave a record's own coordinates out of its answer."""
+        return replace(self, propose=self.propose and method == "ranked")
+
 
 def lacks_coordinates(record: Record) -> bool:
     return record.unplaced in (NO_COORDINATES, ZERO_COORDINATES)
@@ -82,6 +90,21 @@ def joined(own: Sequence[Specimen], reference: Sequence[Specimen]) -> list[Speci
     """A record that is in both tables counts once, or it would vouch for itself."""
     seen = {(one.record_id, one.description) for one in own}
     return [*own, *(one for one in reference if (one.record_id, one.description) not in seen)]
+
+
+def questions_and_knowledge(
+    table: WholeTable,
+    more_reference: Sequence[Specimen],
+    gazetteer: Gazetteer,
+    settings: BatchSettings,
+    transform: Transform | None,
+    survey_layer: SurveyLayer | None,
+    progress: Progress,
+) -> tuple[list[Specimen | None], Knowledge]:
+    reference = joined(table.evidence, more_reference)
+    questions = [question_for(record, settings) for record in table.records]
+    readings = read_all([*reference, *filter(None, questions)], gazetteer, progress)
+    return questions, Knowledge(reference, gazetteer, readings, transform, survey_layer)
 
 
 def answer_all(
@@ -126,6 +149,23 @@ def filled_table(
     settings: BatchSettings,
     progress: Progress,
 ) -> tuple[Output, list[FilledRow]]:
+    output, rows, counts = fill_and_count(table, answers, decisions, protocol, settings, progress)
+    progress.inform(describe_statuses(counts))
+    return output, rows
+
+
+def describe_statuses(counts: Counter[str]) -> str:
+    return f"Of {counts.total():,} rows: " + ", ".join(f"{counts[status]:,} {status}" for status in STATUSES) + "."
+
+
+def fill_and_count(
+    table: WholeTable,
+    answers: Sequence[Georeference | None],
+    decisions: Sequence[Decision],
+    protocol: str,
+    settings: BatchSettings,
+    progress: Progress,
+) -> tuple[Output, list[FilledRow], Counter[str]]:
     layout, today = Layout(table, TERMS), date.today().isoformat()
     by_id = {decision.id: decision for decision in decisions}
     results = [
@@ -151,8 +191,7 @@ def filled_table(
         }
         rows.append(layout.fill(record, with_displaced(terms, record, layout) | extras, position))
     counts = Counter(result.status if result else HAS_COORDINATES for result in results)
-    progress.inform(f"Of {len(rows):,} rows: " + ", ".join(f"{counts[status]:,} {status}" for status in STATUSES) + ".")
-    return layout.output("georeferenced"), rows
+    return layout.output("georeferenced"), rows, counts
 
 
 def groups_to_review(

@@ -65,6 +65,14 @@ class WholeTable:
 
 
 def read_whole(table: Table, options: ReadOptions, progress: Progress, needs_position: bool = False) -> WholeTable:
+    whole = read_part(table, options, progress, needs_position)
+    if not whole.records:
+        raise RelatumError(f"{table.name} is empty: it has no records.")
+    return whole
+
+
+def read_part(table: Table, options: ReadOptions, progress: Progress, needs_position: bool = False) -> WholeTable:
+    """One of several files that make up a table, so it may be empty."""
     reader = SpecimenReader(table, options, needs_position=needs_position)
     width = len(table.header)
     records = []
@@ -73,8 +81,6 @@ def read_whole(table: Table, options: ReadOptions, progress: Progress, needs_pos
         if any(map(cell_text, cells[width:])):  # Cells past the header's end join the last one, so that none is lost.
             cells = [*cells[: width - 1], ", ".join(map(cell_text, cells[width - 1 :]))]
         records.append(Record(cells[:width], *reader.inspect(row), row.number))
-    if not records:
-        raise RelatumError(f"{table.name} is empty: it has no records.")
     return WholeTable(table.name, _distinct(table.header), list(table.types) or [str] * width, reader.columns, records)
 
 

@@ -1,0 +1,82 @@
+"""Runs each job in this process, by the steps that the plugin takes."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from ..core.bulk import collection_paused
+from ..core.gazetteer.index import Gazetteer
+from ..core.pipeline import find_places as steps
+from ..core.pipeline import georeference_records as batch
+from ..core.pipeline.georeferencers import make_georeferencer
+from ..core.pipeline.mention_tables import SKIPPED
+from ..core.progress import Progress
+from ..core.records.specimens import Specimen
+from ..core.records.table import SkippedRow
+from .inputs import Source, load_gazetteer, skip_warnings
+from .jobs import PLACE_TABLES, FoundPlaces, GeoreferencedRecords, PlacesJob, RecordsJob, place_features
+from .results import ResultTable, features_of
+from .transforms import to_wgs84
+
+
+@collection_paused()
+def find_places(job: PlacesJob, progress: Progress) -> FoundPlaces:
+    part = progress.part
+    specimens, skipped = _specimens(job.specimens, part(0, 0.08))
+    gazetteer = _gazetteer(job, skipped, part(0.08, 0.15))
+    mentions = steps.extract(specimens, gazetteer, "", part(0.15, 0.5))
+    candidates = steps.screen_mentions(mentions, gazetteer, job.namesake_km, job.screening, part(0.5, 0.7))
+    results = steps.locate(candidates, job.locator, part(0.7, 1))
+    tables = {
+        name: ResultTable(output, partial(place_features, results, name), job.inputs)
+        for name, (output, _) in PLACE_TABLES.items()
+    }
+    return FoundPlaces(**tables, skipped=_skipped_table(skipped, job.inputs))
+
+
+@collection_paused()
+def georeference(job: RecordsJob, progress: Progress) -> GeoreferencedRecords:
+    part = progress.part
+    parts = [job.specimens.records_in(*each) for each in _each_part(job.specimens, part(0, 0.03))]
+    job.specimens.require_alike([(one.header, one.types, len(one.records)) for one in parts])
+    table = replace(parts[0], records=[record for one in parts for record in one.records])
+    reference, skipped = _specimens(job.reference, part(0.03, 0.05)) if job.reference else ([], [])
+    gazetteer = _gazetteer(job, skipped, part(0.05, 0.1))
+    questions, knowledge = batch.questions_and_knowledge(
+        table, reference, gazetteer, job.settings, to_wgs84, None, part(0.1, 0.2)
+    )
+    method = make_georeferencer(job.method, knowledge)
+    if job.method == "ranked":
+        knowledge.learn(part(0.2, 0.4))
+    answers = batch.answer_all(questions, method, knowledge.reference, part(0.4, 0.95))
+    output, rows = batch.filled_table(table, answers, (), method.protocol, job.settings, part(0.95, 1))
+    records = ResultTable(output, partial(features_of, output, rows), job.inputs)
+    return GeoreferencedRecords(records, _skipped_table(skipped, job.inputs))
+
+
+def _each_part(source: Source, progress: Progress) -> Iterator[tuple[Path, Progress]]:
+    for number, path in enumerate(source.parts):
+        yield path, progress.part(number / len(source.parts), (number + 1) / len(source.parts))
+
+
+def _specimens(source: Source, progress: Progress) -> tuple[list[Specimen], list[SkippedRow]]:
+    parts = [source.specimens_in(*each) for each in _each_part(source, progress)]
+    specimens, skipped = [one for own, _ in parts for one in own], [row for _, own in parts for row in own]
+    for warning in skip_warnings(skipped):
+        progress.warn(warning)
+    source.require_usable(len(specimens))
+    return specimens, skipped
+
+
+def _gazetteer(job: PlacesJob | RecordsJob, skipped: list[SkippedRow], progress: Progress) -> Gazetteer:
+    """Its unusable rows join `skipped`."""
+    gazetteer, own = load_gazetteer(job.gazetteers, job.specimens.options.gazetteer_name_column, progress)
+    for warning in skip_warnings(own):
+        progress.warn(warning)
+    skipped += own
+    return gazetteer
+
+
+def _skipped_table(skipped: Sequence[SkippedRow], inputs: Sequence[Path]) -> ResultTable:
+    return ResultTable(SKIPPED, partial(features_of, SKIPPED, skipped), inputs)
