@@ -1,13 +1,14 @@
 """Relatum's two main jobs, for Python programs without QGIS.
 
-Failures that a user can act on raise `RelatumError`.
+Failures that a user can act on raise `RelatumError`. Given a Dask `client`, a job runs on its cluster, and its tables
+stay there: read or write them before the client is closed.
 """
 
 from collections.abc import Iterable
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
-from typing import Literal, get_args
+from typing import TYPE_CHECKING, Literal, get_args
 
 from .core.errors import Cancelled, RelatumError
 from .core.pipeline.georeference_records import BatchSettings
@@ -18,6 +19,9 @@ from .standalone import in_process
 from .standalone.inputs import FilePath, InputOptions, Source, existing
 from .standalone.jobs import FoundPlaces, GeoreferencedRecords, PlacesJob, RecordsJob
 from .standalone.results import ResultTable
+
+if TYPE_CHECKING:
+    from distributed import Client
 
 __all__ = [
     "BatchSettings",
@@ -47,6 +51,7 @@ def find_places(
     namesake_km: float = NAMESAKE_GAP_KM,
     options: InputOptions | None = None,
     progress: Progress = SILENT,
+    client: "Client | None" = None,
 ) -> FoundPlaces:
     """Finds and locates the places that the specimens cite and the gazetteers lack.
 
@@ -64,7 +69,11 @@ def find_places(
     job = PlacesJob(
         Source.at(specimens, options or InputOptions()), _files(gazetteers), locator, screening, namesake_km
     )
-    return in_process.find_places(job, progress)
+    if client is None:
+        return in_process.find_places(job, progress)
+    from .standalone.cluster.places import find_places_on
+
+    return find_places_on(client, job, progress)
 
 
 def georeference(
@@ -76,6 +85,7 @@ def georeference(
     settings: BatchSettings | None = None,
     options: InputOptions | None = None,
     progress: Progress = SILENT,
+    client: "Client | None" = None,
 ) -> GeoreferencedRecords:
     """Gives coordinates to the rows that have none, learning from those that have them and from `reference`.
 
@@ -91,7 +101,11 @@ def georeference(
         method,
         (settings or BatchSettings()).for_method(method),
     )
-    return in_process.georeference(job, progress)
+    if client is None:
+        return in_process.georeference(job, progress)
+    from .standalone.cluster.records import georeference_on
+
+    return georeference_on(client, job, progress)
 
 
 def _files(given: FilePath | Iterable[FilePath]) -> list[Path]:

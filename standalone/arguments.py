@@ -30,6 +30,7 @@ def _shared_arguments(job: ArgumentParser) -> None:
     add("--output", type=Path, required=True, metavar="FILE", help="the result, as .csv or .gpkg")
     add("--skipped", type=Path, metavar="FILE", help="write the rows that were not used, with the reasons")
     add("--overwrite", action="store_true", help="replace outputs that exist; an input is never replaced")
+    add("--scheduler", metavar="ADDRESS", help="run on this Dask cluster, whose workers must see the input files")
     add("--quiet", action="store_true", help="show only warnings and errors")
     add = job.add_argument_group("reading").add_argument
     help_ = "a column that is not recognised by its name, such as locality=Site; may be repeated"

@@ -3,13 +3,12 @@
 import sys
 from argparse import Namespace
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
 from tqdm import tqdm
 
-from ..core.bulk import collection_paused
 from ..core.errors import RelatumError
 from ..core.progress import Progress
 from .arguments import parser
@@ -21,8 +20,7 @@ _INTERRUPTED = 130
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = parser().parse_args(argv)
     try:
-        with collection_paused():
-            _run(arguments)
+        _run(arguments)
     except KeyboardInterrupt:
         _say("Stopped.")
         return _INTERRUPTED
@@ -41,12 +39,21 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def _run(arguments: Namespace) -> None:
     targets = _targets(arguments)
-    with _progress_bar(arguments.job, arguments.quiet) as progress:
-        result = _call(arguments, progress)
-    with _progress_bar("writing", arguments.quiet) as progress:
-        for table, path in progress.track(list(targets.items()), every=1):
-            getattr(result, table).write(path, arguments.overwrite)
-            progress.inform(f"Wrote {path}.")
+    with _client(arguments.scheduler) as client:
+        with _progress_bar(arguments.job, arguments.quiet) as progress:
+            result = _call(arguments, progress, client)
+        with _progress_bar("writing", arguments.quiet) as progress:
+            for table, path in progress.track(list(targets.items()), every=1):
+                getattr(result, table).write(path, arguments.overwrite)
+                progress.inform(f"Wrote {path}.")
+
+
+def _client(address: str | None) -> AbstractContextManager[Any]:
+    if address is None:
+        return nullcontext()
+    from .cluster.workers import connect
+
+    return connect(address)
 
 
 def _targets(arguments: Namespace) -> dict[str, Path]:
@@ -63,14 +70,14 @@ def _targets(arguments: Namespace) -> dict[str, Path]:
     return targets
 
 
-def _call(arguments: Namespace, progress: Progress) -> Any:
+def _call(arguments: Namespace, progress: Progress, client: Any) -> Any:
     from .. import api
 
     options = api.InputOptions(
         dict(arguments.column), arguments.crs, arguments.use_withheld, arguments.gazetteer_name_column
     )
     inputs = arguments.specimens, arguments.gazetteer
-    shared = {"method": arguments.method, "options": options, "progress": progress}
+    shared = {"method": arguments.method, "options": options, "progress": progress, "client": client}
     if arguments.job == "georeference":
         settings = api.BatchSettings(not arguments.no_propose, arguments.cultivated, arguments.radius == "calculator")
         return api.georeference(*inputs, reference=arguments.reference, settings=settings, **shared)

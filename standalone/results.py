@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 import shapely
 
+from ..core.bulk import collection_paused
 from ..core.errors import RelatumError
 from ..core.outputs import Output
 from ..core.records.datums import WGS84
@@ -48,7 +49,7 @@ class ResultTable:
     def write(self, path: FilePath, overwrite: bool = False) -> None:
         """As .csv or .gpkg. The file appears whole or not at all, and never in place of an input."""
         target = checked_target(path, self._inputs, overwrite)
-        with TemporaryDirectory(prefix=".relatum-", dir=target.parent) as folder:
+        with TemporaryDirectory(prefix=".relatum-", dir=target.parent) as folder, collection_paused():
             partial = Path(folder) / target.name
             _WRITERS[target.suffix.lower()](partial, self._output, iter(self._features()))
             partial.replace(target)

@@ -12,7 +12,7 @@ from ..geodesy import Array, cartesian
 from ..progress import SILENT, Progress
 from ..records.specimens import Specimen
 from ..records.table import Transform
-from ..text.grammar_recogniser import GrammarRecogniser
+from ..text.grammar_recogniser import GrammarRecogniser, Usage
 from ..text.mentions import Mention, Reading, read_descriptions
 from .anchors import Anchors
 from .areas import Areas, GroupedPoints
@@ -23,12 +23,16 @@ Readings = Mapping[str, Sequence[Reading]]
 _ITINERARY_DAYS = 1
 
 
-def read_all(records: Iterable[Specimen], gazetteer: Gazetteer, progress: Progress = SILENT) -> Readings:
-    """Reference and target descriptions are read together, so that a name is cut out the same way in both."""
+def read_all(
+    records: Iterable[Specimen], gazetteer: Gazetteer, progress: Progress = SILENT, usage: Usage | None = None
+) -> Readings:
+    """Reference and target descriptions are read together, so that a name is cut out the same way in both.
+
+    To read them in parts, give the `usage` of them all.
+    """
     descriptions = list(dict.fromkeys(record.description for record in records))
-    return dict(
-        zip(descriptions, read_descriptions(descriptions, GrammarRecogniser(gazetteer.by_key), progress), strict=True)
-    )
+    recogniser = GrammarRecogniser(gazetteer.by_key, usage)
+    return dict(zip(descriptions, read_descriptions(descriptions, recogniser, progress), strict=True))
 
 
 class Knowledge:

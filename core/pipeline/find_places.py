@@ -23,6 +23,8 @@ from ..text.spacy_recogniser import SpacyRecogniser
 from .mention_tables import MentionTable
 from .place_tables import Located
 
+NO_GAZETTEER = "No gazetteer was given, so every name counts as unlisted. 'Download a gazetteer' fetches one."
+
 
 def read_gazetteers(
     tables: Sequence[Table], name_column: str, progress: Progress
@@ -42,8 +44,12 @@ def extract(
 ) -> list[Mention]:
     recogniser = SpacyRecogniser(spacy_pipeline) if spacy_pipeline else GrammarRecogniser(gazetteer.by_key)
     mentions = extract_mentions(specimens, recogniser, progress)
-    progress.inform(f"Found {len(mentions):,} mentions of places in {len(specimens):,} records.")
+    progress.inform(describe_mentions(len(mentions), len(specimens)))
     return mentions
+
+
+def describe_mentions(mentions: int, records: int) -> str:
+    return f"Found {mentions:,} mentions of places in {records:,} records."
 
 
 def screen_mentions(
@@ -55,18 +61,19 @@ def screen_mentions(
     nominatim: Nominatim | None = None,
 ) -> list[Candidate]:
     if not len(gazetteer) and nominatim is None:
-        progress.warn("No gazetteer was given, so every name counts as unlisted. 'Download a gazetteer' fetches one.")
+        progress.warn(NO_GAZETTEER)
     online, progress = (progress.part(0.2, 1), progress.part(0, 0.2) if nominatim else progress)
     places = group_places(mentions, gap_km, progress.part(0, 0.6))
     candidates = screen(places, gazetteer, settings, progress.part(0.6, 1))
     if nominatim is not None:
         candidates = screen_online(candidates, nominatim, settings, online)
-    counts = Counter(candidate.verdict.outcome for candidate in candidates)
-    shown = [outcome for outcome in OUTCOMES if outcome != NOT_CHECKED or counts[outcome]]
-    progress.inform(
-        f"Of {len(candidates):,} names: {', '.join(f'{counts[outcome]:,} {outcome}' for outcome in shown)}."
-    )
+    progress.inform(describe_outcomes(Counter(candidate.verdict.outcome for candidate in candidates)))
     return candidates
+
+
+def describe_outcomes(counts: Counter[str]) -> str:
+    shown = [outcome for outcome in OUTCOMES if outcome != NOT_CHECKED or counts[outcome]]
+    return f"Of {counts.total():,} names: {', '.join(f'{counts[outcome]:,} {outcome}' for outcome in shown)}."
 
 
 def candidates_in(table: MentionTable, gap_km: float, progress: Progress) -> list[Candidate]:
@@ -102,14 +109,23 @@ def _recorded(place: Place, table: MentionTable) -> Candidate | None:
 
 def locate(candidates: Iterable[Candidate], locator: Locator, progress: Progress) -> list[Located]:
     """The unlisted places, with those most worth a review first."""
-    unlisted = sorted(
-        (candidate for candidate in candidates if candidate.verdict.outcome in (UNLISTED, NOT_CHECKED)),
-        key=lambda candidate: (-priority(candidate.place, candidate.confidence), candidate.place.place_id),
-    )
+    unlisted = sorted(filter(is_to_locate, candidates), key=review_order)
     estimates = locator.locate([candidate.place for candidate in unlisted], progress)
     for candidate, estimate in zip(unlisted, estimates, strict=True):
         if candidate.verdict.outcome == NOT_CHECKED:
             estimate.remarks = f"{estimate.remarks} Not checked in Nominatim, which may list it.".strip()
     found = sum(estimate.latitude is not None for estimate in estimates)
-    progress.inform(f"Located {found:,} of {len(unlisted):,} places by the {locator.method} method.")
+    progress.inform(describe_located(found, len(unlisted), locator))
     return [Located(*pair, locator) for pair in zip(unlisted, estimates, strict=True)]
+
+
+def is_to_locate(candidate: Candidate) -> bool:
+    return candidate.verdict.outcome in (UNLISTED, NOT_CHECKED)
+
+
+def review_order(candidate: Candidate) -> tuple[float, str]:
+    return -priority(candidate.place, candidate.confidence), candidate.place.place_id
+
+
+def describe_located(found: int, places: int, locator: Locator) -> str:
+    return f"Located {found:,} of {places:,} places by the {locator.method} method."

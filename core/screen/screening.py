@@ -1,7 +1,7 @@
 """Sorts places into listed, administrative, doubtful and unlisted."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from ..gazetteer.index import Gazetteer
@@ -18,12 +18,18 @@ from .verdicts import ADMINISTRATIVE, DOUBTFUL, UNLISTED, Candidate, Verdict
 
 
 def screen(
-    places: Sequence[Place], gazetteer: Gazetteer, settings: ScreenSettings, progress: Progress = SILENT
+    places: Sequence[Place],
+    gazetteer: Gazetteer,
+    settings: ScreenSettings,
+    progress: Progress = SILENT,
+    mentions_of: Mapping[str, int] | None = None,
 ) -> list[Candidate]:
+    """`mentions_of` counts each key's mentions in the whole collection, where these places are only some of it."""
     verdicts = match_places(places, gazetteer, settings, progress.part(0, 0.8))
-    mentions_of: Counter[str] = Counter()
-    for place in places:
-        mentions_of[place.key] += len(place.mentions)
+    if mentions_of is None:
+        mentions_of = Counter()
+        for place in places:
+            mentions_of[place.key] += len(place.mentions)
     return [
         _candidate(place, verdict, mentions_of[place.key], settings)
         for place, verdict in zip(progress.part(0.8, 1).track(places), verdicts, strict=True)

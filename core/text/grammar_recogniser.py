@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ..names.keys import name_key, name_parts
@@ -31,15 +32,52 @@ class _Piece(NamedTuple):
     strength: Strength
 
 
-class GrammarRecogniser:
-    """`listed` holds the keys of gazetteer names."""
+@dataclass
+class Usage:
+    """What recurs in a collection's distinct descriptions. Counts from separate shares of them add up."""
 
-    def __init__(self, listed: Container[str] = ()) -> None:
+    alone: Counter[str] = field(default_factory=Counter)
+    as_origin: Counter[str] = field(default_factory=Counter)
+    odd_origins: Counter[str] = field(default_factory=Counter)
+
+    @classmethod
+    def total(cls, shares: Iterable["Usage"]) -> "Usage":
+        total = cls()
+        for share in shares:
+            total.alone.update(share.alone)
+            total.as_origin.update(share.as_origin)
+            total.odd_origins.update(share.odd_origins)
+        return total
+
+    def learn(self, parse: Parse) -> str:
+        """Counts one description, and returns its words' classes."""
+        classes = _name_classes(parse)
+        origins = set()
+        for cue in parse.cues:
+            if cue.relation == "offset" and (cue.distance_km or 0) > _LONG_OFFSET_KM:
+                origins.add(cue.end)
+                if odd := _odd_origin(parse, classes, cue):
+                    self.odd_origins[odd.key] += 1
+        for run in _RUN.finditer(classes):
+            key = name_key(parse.tokens.written(*run.span()))
+            self.alone[key] += 1
+            if run.start() in origins:
+                self.as_origin[key] += 1
+        return classes
+
+
+class GrammarRecogniser:
+    """`listed` holds the keys of gazetteer names. `usage` is the whole collection's, where it is read in parts."""
+
+    def __init__(self, listed: Container[str] = (), usage: Usage | None = None) -> None:
         self._listed = listed
+        self._usage = usage
 
     def __call__(self, parses: Sequence[Parse], progress: Progress) -> Iterator[list[Span]]:
-        collection = _Collection(self._listed)
-        classes = [collection.learn(parse) for parse in progress.part(0, 0.3).track(parses)]
+        usage = self._usage or Usage()
+        classify = _name_classes if self._usage else usage.learn
+        classes = [classify(parse) for parse in progress.part(0, 0.3).track(parses)]
+        collection = _Collection(self._listed, usage)
         for parse, name_classes in zip(progress.part(0.3, 1).track(parses), classes, strict=True):
             yield collection.names(parse, name_classes)
 
@@ -76,30 +114,13 @@ def _odd_origin(parse: Parse, classes: str, cue: Cue) -> _Piece | None:
 
 
 class _Collection:
-    """What recurs in one collection's descriptions."""
+    """Finds names by what the gazetteers list and what recurs in one collection."""
 
-    def __init__(self, listed: Container[str]) -> None:
+    def __init__(self, listed: Container[str], usage: Usage) -> None:
         self._listed = listed
-        self._alone: Counter[str] = Counter()
-        self._as_origin: Counter[str] = Counter()
-        self._odd_origins: Counter[str] = Counter()
+        self._alone, self._as_origin, self._odd_origins = usage.alone, usage.as_origin, usage.odd_origins
         self._cutter = RunCutter(listed, self._alone)
         self._cut_runs: dict[str, list[_Piece]] = {}
-
-    def learn(self, parse: Parse) -> str:
-        classes = _name_classes(parse)
-        origins = set()
-        for cue in parse.cues:
-            if cue.relation == "offset" and (cue.distance_km or 0) > _LONG_OFFSET_KM:
-                origins.add(cue.end)
-                if odd := _odd_origin(parse, classes, cue):
-                    self._odd_origins[odd.key] += 1
-        for run in _RUN.finditer(classes):
-            key = name_key(parse.tokens.written(*run.span()))
-            self._alone[key] += 1
-            if run.start() in origins:
-                self._as_origin[key] += 1
-        return classes
 
     def names(self, parse: Parse, classes: str) -> list[Span]:
         tokens = parse.tokens
