@@ -59,7 +59,7 @@ def run(job: str, folder: Path, workers: int) -> list[object]:
             client = stack.enter_context(Client(cluster))
             command.append(f"--scheduler={cluster.scheduler_address}")
         start = time.perf_counter()
-        _, status, usage = os.wait4(subprocess.Popen(command, stderr=subprocess.DEVNULL).pid, 0)
+        _, status, usage = os.wait4(subprocess.Popen(command).pid, 0)
         seconds = time.perf_counter() - start
         if status:
             sys.exit(f"This failed: {' '.join(command)}")

@@ -1,14 +1,15 @@
 """Runs tasks on a Dask cluster, and moves their results between them."""
 
+import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from operator import getitem
 from typing import Any
 from uuid import uuid4
 
-from distributed import Client, Future, KilledWorker, wait
+from distributed import Client, Future, KilledWorker
 
 from ...core.bulk import collection_paused
 from ...core.errors import RelatumError
@@ -17,7 +18,7 @@ from ...core.version import VERSION
 from .parcels import Dealt, Parcel, unpacked
 
 _PATIENCE_S = 30
-_POLL_S = 0.2
+_POLL_S = 0.05
 _READ_AHEAD = 8
 
 
@@ -75,8 +76,7 @@ class Workers:
                 progress.report(1 - len(pending) / len(futures))
                 for future in filter(Future.done, pending):
                     future.result()  # Raises what the task raised.
-                with suppress(TimeoutError):
-                    wait(pending, _POLL_S, "FIRST_COMPLETED")
+                time.sleep(_POLL_S)
 
     def results(self, futures: Sequence[Future], progress: Progress) -> list[Any]:
         self.finish(futures, progress)
