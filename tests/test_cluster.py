@@ -148,3 +148,9 @@ def test_a_scheduler_that_does_not_answer_is_named(sample, tmp_path, capsys):
         address = f"tcp://127.0.0.1:{closed.getsockname()[1]}"
         assert main(["find-places", sample["INPUT"], f"--output={tmp_path}/out.csv", "--scheduler", address]) == 1
     assert f"No Dask scheduler answers at {address}" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("address", ["", "foo://127.0.0.1:1", "127.0.0.1"])
+def test_a_malformed_address_is_refused(sample, tmp_path, capsys, address):
+    assert main(["find-places", sample["INPUT"], f"--output={tmp_path}/out.csv", "--scheduler", address]) == 1
+    assert "is not a scheduler's address" in capsys.readouterr().err

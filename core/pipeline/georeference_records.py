@@ -148,24 +148,9 @@ def filled_table(
     protocol: str,
     settings: BatchSettings,
     progress: Progress,
+    statuses: Counter[str] | None = None,
 ) -> tuple[Output, list[FilledRow]]:
-    output, rows, counts = fill_and_count(table, answers, decisions, protocol, settings, progress)
-    progress.inform(describe_statuses(counts))
-    return output, rows
-
-
-def describe_statuses(counts: Counter[str]) -> str:
-    return f"Of {counts.total():,} rows: " + ", ".join(f"{counts[status]:,} {status}" for status in STATUSES) + "."
-
-
-def fill_and_count(
-    table: WholeTable,
-    answers: Sequence[Georeference | None],
-    decisions: Sequence[Decision],
-    protocol: str,
-    settings: BatchSettings,
-    progress: Progress,
-) -> tuple[Output, list[FilledRow], Counter[str]]:
+    """The rows are counted into `statuses`, for a caller that fills a table in parts."""
     layout, today = Layout(table, TERMS), date.today().isoformat()
     by_id = {decision.id: decision for decision in decisions}
     results = [
@@ -190,8 +175,14 @@ def fill_and_count(
             "calculatorUncertaintyInMeters": metres(result.calculator_radius_km),
         }
         rows.append(layout.fill(record, with_displaced(terms, record, layout) | extras, position))
-    counts = Counter(result.status if result else HAS_COORDINATES for result in results)
-    return layout.output("georeferenced"), rows, counts
+    statuses = Counter() if statuses is None else statuses
+    statuses.update(result.status if result else HAS_COORDINATES for result in results)
+    progress.inform(describe_statuses(statuses))
+    return layout.output("georeferenced"), rows
+
+
+def describe_statuses(counts: Counter[str]) -> str:
+    return f"Of {counts.total():,} rows: " + ", ".join(f"{counts[status]:,} {status}" for status in STATUSES) + "."
 
 
 def groups_to_review(

@@ -88,7 +88,8 @@ def _answer(job: RecordsJob, part: Parcel, first_evidence: int, learned: Parcel,
     knowledge.readings.update(read_all(unread, knowledge.gazetteer, SILENT, unpacked(usage)))
     method = make_georeferencer(job.method, knowledge)
     answers = batch.answer_all(questions, method, knowledge.reference, SILENT)
-    output, rows, counts = batch.fill_and_count(table, answers, (), method.protocol, job.settings, SILENT)
+    counts: Counter[str] = Counter()
+    output, rows = batch.filled_table(table, answers, (), method.protocol, job.settings, SILENT, counts)
     return {"features": packed(list(features_of(output, rows))), "counts": counts, "output": output}
 
 

@@ -1,5 +1,7 @@
 """Runs tasks on a Dask cluster, and moves their results between them."""
 
+import logging
+import re
 import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
@@ -10,6 +12,7 @@ from typing import Any
 from uuid import uuid4
 
 from distributed import Client, Future, KilledWorker
+from distributed.utils import silence_logging_cmgr
 
 from ...core.bulk import collection_paused
 from ...core.errors import RelatumError
@@ -17,6 +20,7 @@ from ...core.progress import Progress
 from ...core.version import VERSION
 from .parcels import Dealt, Parcel, unpacked
 
+_ADDRESS = re.compile(r"(?:(?:tcp|tls)://)?[^/\s]+:\d{1,5}")
 _PATIENCE_S = 30
 _POLL_S = 0.05
 _READ_AHEAD = 8
@@ -24,14 +28,15 @@ _READ_AHEAD = 8
 
 @contextmanager
 def connect(address: str) -> Iterator[Client]:
-    if not address.strip():  # Dask would start a cluster of its own.
-        raise RelatumError("The scheduler's address is empty. Give one such as tcp://127.0.0.1:8786.")
-    try:
-        client = Client(address, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise RelatumError(f"No Dask scheduler answers at {address}: {error}") from error
-    with client:
-        yield client
+    if not _ADDRESS.fullmatch(address):  # Dask takes a minute to refuse a malformed one.
+        raise RelatumError(f"'{address}' is not a scheduler's address, such as tcp://127.0.0.1:8786.")
+    with silence_logging_cmgr(logging.CRITICAL, "distributed.client"):  # It logs failures that are also raised.
+        try:
+            client = Client(address, set_as_default=False)
+        except (OSError, ValueError, RuntimeError) as error:
+            raise RelatumError(f"No Dask scheduler answers at {address}: {error}") from error
+        with client:
+            yield client
 
 
 class Workers:
