@@ -22,10 +22,10 @@ from corpora import DATA, print_table
 
 CORPUS = DATA / "california"
 PARTS = 8
-CASES = [("find-places", 4), ("find-places", 1), ("georeference", 4)]
+CASES = [("find-places", 1), ("georeference", 4)]
 """Each job, and one in how many records it gets."""
 UNDIVIDED_TASKS = ("outline", "cut_into_runs", "join", "learn")
-HEADER = ["job", "records", "workers", "seconds", "CPU seconds", "in undivided tasks", "largest process (MB)", "same"]
+HEADER = ["job", "records", "workers", "seconds", "CPU", "busiest process", "undivided", "peak MB", "same"]
 
 
 def write_parts(folder: Path, step: int, is_blanked: bool) -> int:
@@ -49,7 +49,7 @@ def own_usage() -> tuple[float, int]:
 
 
 def run(job: str, folder: Path, workers: int) -> list[object]:
-    """Seconds, CPU seconds, seconds in the tasks that one worker does alone, and the peak of the largest process."""
+    """Seconds by the clock, of CPU in all, of CPU in one process, and in undivided tasks; then the highest peak."""
     command = [sys.executable, "-m", "relatum.standalone", job, str(folder / "parts"), "--quiet"]
     command += [f"--gazetteer={CORPUS / 'gazetteer.csv'}", f"--output={folder / f'{workers}.csv'}"]
     with ExitStack() as stack:
@@ -68,7 +68,8 @@ def run(job: str, folder: Path, workers: int) -> list[object]:
             used += client.run(own_usage).values()
             tasks = cluster.scheduler.task_prefixes
             undivided = f"{sum(tasks[name].all_durations['compute'] for name in UNDIVIDED_TASKS if name in tasks):.1f}"
-    return [f"{seconds:.0f}", f"{sum(cpu for cpu, _ in used):.0f}", undivided, max(peak for _, peak in used) // 1024]
+    cpu, peaks = zip(*used, strict=True)
+    return [round(seconds), round(sum(cpu)), round(max(cpu)), undivided, max(peaks) // 1024]
 
 
 def lines(worker_counts: list[int]) -> Iterator[list[object]]:
