@@ -204,7 +204,9 @@ def _crowds(queries: Sequence[Query], points: Array, is_real: Array, knowledge: 
     to_neighbours, to_rivals = _apart(points, neighbours), _apart(points, points)
     weights = (cosines**3 / ((cosines**3).sum(axis=1, keepdims=True) + 1e-9))[..., None]
     grids = {f"crowd {km:g}": (1 / (1 + (to_neighbours / km) ** 2) @ weights)[..., 0] for km in (0.3, 1.5, 8)}
-    grids |= {f"agreement {km}": (1 / (1 + (to_rivals / km) ** 2) @ is_real[..., None])[..., 0] - 1 for km in (1, 5)}
+    for km in (1, 5):
+        # Added in order, so that the padding, and so the other records in the batch, cannot change the rounding.
+        grids[f"agreement {km}"] = np.cumsum(is_real[:, None] / (1 + (to_rivals / km) ** 2), axis=2)[..., -1] - 1
     return grids | {
         "best cosine within 1 km": ((to_neighbours < 1) * cosines[:, None]).max(axis=2),
         "most similar km": np.where(cosines[:, :1] > 0, np.log(to_neighbours[..., 0] + 0.1), np.nan),
