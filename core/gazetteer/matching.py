@@ -13,7 +13,7 @@ from ..names.likeness import MAX_EDITS, is_misspelling, variant_keys
 from ..progress import SILENT, Progress
 from .index import Gazetteer
 
-_TILE_KM = 40.0
+TILE_KM = 40.0
 _QUERIES_AT_ONCE = 256
 
 
@@ -80,7 +80,7 @@ def tiles(
 ) -> Iterator[tuple[list[int], list[int]]]:
     """Groups of points that lie together, each with the entries that may be within reach of them."""
     members = defaultdict(list)
-    cells = np.column_stack([points // _TILE_KM, reaches_km > _TILE_KM])
+    cells = np.column_stack([points // TILE_KM, reaches_km > TILE_KM])
     for query, cell in enumerate(map(tuple, cells.tolist())):
         members[cell].append(query)
     for queries in progress.track(list(members.values()), every=8):

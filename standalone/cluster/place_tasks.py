@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from operator import itemgetter
 from typing import Any
 
+from ...core.gazetteer.matching import TILE_KM
 from ...core.locate.grouping import Outline, Summary, namesake_clusters, outline_places
 from ...core.locate.places import Locator
 from ...core.pipeline import find_places as steps
@@ -19,8 +20,6 @@ from .parcels import Dealt, Parcel, bucket_of, dealt, items_in, packed, unpacked
 Parcels = list[Parcel | None]
 Numbered = tuple[int, int, int, Mention]
 """A mention after the numbers of its part, its record and itself, which give its order in the whole collection."""
-# Screening compares names a tile of this size at a time, so a tile's places stay together.
-_TILE_KM = 40.0
 
 
 def extract(part: int, specimens: Parcel, gazetteer: Parcel, usage: Parcel, buckets: int) -> dict[str, Any]:
@@ -57,7 +56,7 @@ def outline(parcels: list[Parcel]) -> Dealt:
 def send_to_places(clusters: Parcel, outlines: Parcels, buckets: int) -> Dealt:
     members = unpacked(clusters)
     return dealt(
-        (bucket_of(str((one.host.centre // _TILE_KM).tolist()), buckets), (one, cited, members[at]))
+        (bucket_of(str((one.host.centre // TILE_KM).tolist()), buckets), (one, cited, members[at]))
         for at, one, cited in items_in(outlines)
     )
 
