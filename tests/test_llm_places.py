@@ -121,13 +121,14 @@ def reading(words, relation="offset", bearing="N", distance=4, unit="km"):
 
 
 FINNISH = [(f"Kelby, 4 kilometriä pohjoiseen, {word}", *away(KELBY, 0, 4)) for word in ("suo", "niitty")]
+KEEP_DOUBTFUL = {"MIN_CONFIDENCE": 0}  # Two bare mentions are too few to be reported by default.
 
 
 def test_the_hybrid_reads_only_what_the_grammar_could_not(kelby, loopback):
     records = FINNISH + about("Tormund", away(KELBY, 90, 60))
-    assert error_km(kelby(records, "calibrated").named()["Kelby"]) > 3.5
+    assert error_km(kelby(records, "calibrated", **KEEP_DOUBTFUL).named()["Kelby"]) > 3.5
     loopback.answer = lambda prompt: reading("4 kilometriä pohjoiseen" if 'Label: "Kolombo,' in prompt else "")
-    places = kelby(records, "hybrid", SURFACES=MEMORY).named()
+    places = kelby(records, "hybrid", SURFACES=MEMORY, **KEEP_DOUBTFUL).named()
     assert error_km(places["Kelby"]) < 0.7 and places["Kelby"]["remarks"] == "gpt-5.1 read: 4 km N of Kelby."
     assert places["Tormund"]["status"] == "located"
     assert not any(" km N of Kolombo" in prompt or "173." in prompt for prompt in loopback.prompts)
@@ -145,7 +146,7 @@ def test_the_hybrid_reads_only_what_the_grammar_could_not(kelby, loopback):
 )
 def test_the_grammars_reading_stands_where_the_model_invents_or_fails(kelby, loopback, reply):
     loopback.answer = lambda _: reply
-    row = kelby(FINNISH, "hybrid").named()["Kelby"]
+    row = kelby(FINNISH, "hybrid", **KEEP_DOUBTFUL).named()["Kelby"]
     assert error_km(row) == pytest.approx(4, abs=0.3) and "stands for 2 of its mentions" in row["remarks"]
 
 
