@@ -52,6 +52,7 @@ def application(tmp_path_factory):
     yield application
     QgsProject.instance().clear()
     plugin.unload()
+    application.exitQgis()  # Or QGIS frees its cached transforms after PROJ has gone, and crashes.
 
 
 @pytest.fixture
