@@ -1,4 +1,7 @@
-"""Speed and memory, as ratios within one run. Arguments: any of the parts below; all but `million` by default."""
+"""Speed and memory, as ratios within one run.
+
+Arguments: any of the parts below (all but `million` by default), and corpora for `algorithms` and `interfaces`.
+"""
 
 import csv
 import json
@@ -136,10 +139,18 @@ def _blanked(corpus: str, count: int | None) -> Path:
     return path
 
 
+def _sizes() -> list[tuple[str, str, int | None]]:
+    """A label, a corpus and how many of its records to take."""
+    chosen = [corpus for corpus in sys.argv[1:] if corpus in ALL] or ALL
+    return [("100 records", "california", 100), *((corpus, corpus, None) for corpus in chosen)]
+
+
+def _shown(result: tuple[float, float]) -> str:
+    return "{:.0f} s, {:.1f} GB".format(*result)
+
+
 def algorithms() -> None:
-    sizes = [("100 records", "california", 100), *((corpus, corpus, None) for corpus in sys.argv[2:] if corpus in ALL)]
-    sizes += [(corpus, corpus, None) for corpus in ALL] if len(sizes) == 1 else []
-    columns = []
+    sizes, columns = _sizes(), []
     for _, corpus, count in sizes:
         source = f"INPUT={_blanked(corpus, count)}"
         both = source, f"GAZETTEERS={DATA / corpus}/gazetteer.csv"
@@ -157,10 +168,27 @@ def algorithms() -> None:
             "checkcoordinates": (*both, f"OUTPUT={FOLDER}/checked.gpkg"),
             "exportrecords": (f"INPUT={placed}", f"OUTPUT={FOLDER}/export.csv"),
         }
-        columns.append(
-            ["{:.0f} s, {:.1f} GB".format(*processed(name, *parameters)) for name, parameters in runs.items()]
-        )
+        columns.append([_shown(processed(name, *parameters)) for name, parameters in runs.items()])
     print_table(["qgis_process", *(label for label, *_ in sizes)], zip(runs, *columns, strict=True))
+
+
+def interfaces() -> None:
+    def without_qgis(job: str, source: Path, gazetteer: Path) -> list[tuple[float, float]]:
+        output = FOLDER / f"{source.stem}-{job}"
+        function, table = {"find-places": ("find_places", "places"), "georeference": ("georeference", "records")}[job]
+        script = f"import sys, relatum.api as api; api.{function}(*sys.argv[1:3]).{table}.write(sys.argv[3])"
+        command = "relatum.standalone", job, source, "--gazetteer", gazetteer, "--output", f"{output}-command.gpkg"
+        return [
+            measured(sys.executable, "-m", *command),
+            measured(sys.executable, "-c", script, source, gazetteer, f"{output}-api.gpkg"),
+        ]
+
+    lines = []
+    for label, corpus, count in _sizes():
+        for job in ("find-places", "georeference"):
+            results = without_qgis(job, _blanked(corpus, count), DATA / corpus / "gazetteer.csv")
+            lines.append([label, job, *map(_shown, results)])
+    print_table(["", "job", "the command", "the API"], lines)
 
 
 def scaling(large: int) -> None:
@@ -233,6 +261,7 @@ def extremes() -> None:
 PARTS: dict[str, Callable[[], None]] = {
     "published": published,
     "algorithms": algorithms,
+    "interfaces": interfaces,
     "responsiveness": responsiveness,
     "extremes": extremes,
     "million": partial(scaling, 1_000_000),
