@@ -52,7 +52,7 @@ def application(tmp_path_factory):
     yield application
     QgsProject.instance().clear()
     plugin.unload()
-    application.exitQgis()  # Or QGIS frees its cached transforms after PROJ has gone, and crashes.
+    application.exitQgis()
 
 
 @pytest.fixture
@@ -182,3 +182,12 @@ def desk(project, tmp_path, monkeypatch):
     desk.finish()
     if failures:
         raise failures[0]
+
+
+@pytest.hookimpl(wrapper=True, tryfirst=True)
+def pytest_cmdline_main():
+    """Exits with pytest's status before Python and Qt free QGIS's objects, in an order that can crash."""
+    status = yield
+    sys.stdout.flush()
+    sys.stderr.flush()
+    os._exit(status)
