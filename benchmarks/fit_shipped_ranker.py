@@ -12,10 +12,11 @@ import numpy as np
 from relatum.core.bulk import collection_paused
 from relatum.core.gazetteer.index import Gazetteer
 from relatum.core.geodesy import Array, cartesian
-from relatum.core.georeference.candidates import build_queries
 from relatum.core.georeference.features import Measures, measure
 from relatum.core.georeference.knowledge import Knowledge, read_all
+from relatum.core.georeference.queries import query_batches
 from relatum.core.georeference.ranker import ERROR_FLOOR_KM, SHIPPED, Ranker, outlook
+from relatum.core.progress import SILENT
 from relatum.core.records.specimens import Specimen
 
 from corpora import ALL, entries, split
@@ -52,10 +53,8 @@ def lessons(corpus: str) -> Iterator[Lesson]:
     readings = read_all(rows, gazetteer)
     for reference, asked, has_gazetteer in settings(corpus, rows):
         knowledge = Knowledge(reference, gazetteer if has_gazetteer else Gazetteer(), readings)
-        knowledge.anchors.prepare(reading.key for row in asked for reading in readings[row.description])
-        queries = [
-            query for query in build_queries(asked, knowledge) if query.proposals and (query.clauses or query.survey)
-        ]
+        batches = query_batches(asked, knowledge, SILENT)
+        queries = [one for batch in batches for one in batch if one.proposals and (one.clauses or one.survey)]
         measures = measure(queries, knowledge)
         truths = cartesian(*np.array([(query.record.latitude, query.record.longitude) for query in queries]).T)
         yield measures, np.linalg.norm(measures.points - np.repeat(truths, np.diff(measures.starts), axis=0), axis=1)

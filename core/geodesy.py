@@ -1,5 +1,8 @@
 """Distances and local planes that hold across the 180th meridian and at the poles. Lengths are in km."""
 
+from collections.abc import Iterable
+from itertools import chain
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -47,11 +50,18 @@ def distance_km(latitude: ArrayLike, longitude: ArrayLike, to_latitude: ArrayLik
 def cartesian(latitude: ArrayLike, longitude: ArrayLike) -> Array:
     """Earth-centred coordinates, for neighbour searches: over short ways the chord is the distance."""
     phi, lam = np.radians(latitude), np.radians(longitude)
-    return EARTH_RADIUS_KM * np.stack([np.cos(phi) * np.cos(lam), np.cos(phi) * np.sin(lam), np.sin(phi)], axis=-1)
+    across = np.cos(phi)
+    return EARTH_RADIUS_KM * np.stack([across * np.cos(lam), across * np.sin(lam), np.sin(phi)], axis=-1)
+
+
+def positions_of(things: Iterable[Any]) -> tuple[Array, Array]:
+    """The latitudes and longitudes of anything that has them."""
+    degrees = np.fromiter(chain.from_iterable(map(attrgetter("latitude", "longitude"), things)), dtype=float)
+    return degrees[::2], degrees[1::2]
 
 
 def from_cartesian(points: Array) -> tuple[Array, Array]:
-    x, y, z = np.moveaxis(points, -1, 0)
+    x, y, z = points[..., 0], points[..., 1], points[..., 2]
     return np.degrees(np.arctan2(z, np.hypot(x, y))), np.degrees(np.arctan2(y, x))
 
 

@@ -31,6 +31,11 @@ class Progress:
     def part(self, start: float, end: float) -> "Progress":
         return replace(self, start=self._overall(start), end=self._overall(end))
 
+    def shares(self, items: Sequence[Item]) -> "Iterator[tuple[Item, Progress]]":
+        """Each item with an equal part."""
+        for number, item in enumerate(items):
+            yield item, self.part(number / len(items), (number + 1) / len(items))
+
     def track(self, items: Iterable[Item], total: int | None = None, every: int = 256) -> Iterator[Item]:
         if total is None:
             total = len(items) if isinstance(items, Sequence | dict) else 0

@@ -1,6 +1,6 @@
 """Runs each job in this process, by the steps that the plugin takes."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -38,7 +38,7 @@ def find_places(job: PlacesJob, progress: Progress) -> FoundPlaces:
 @collection_paused()
 def georeference(job: RecordsJob, progress: Progress) -> GeoreferencedRecords:
     part = progress.part
-    parts = [job.specimens.records_in(*each) for each in _each_part(job.specimens, part(0, 0.03))]
+    parts = [job.specimens.records_in(*each) for each in part(0, 0.03).shares(job.specimens.parts)]
     job.specimens.require_alike([(one.header, one.types, len(one.records)) for one in parts])
     table = replace(parts[0], records=[record for one in parts for record in one.records])
     reference, skipped = _specimens(job.reference, part(0.03, 0.05)) if job.reference else ([], [])
@@ -47,21 +47,14 @@ def georeference(job: RecordsJob, progress: Progress) -> GeoreferencedRecords:
         table, reference, gazetteer, job.settings, to_wgs84, None, part(0.1, 0.2)
     )
     method = make_georeferencer(job.method, knowledge)
-    if job.method == "ranked":
-        knowledge.learn(part(0.2, 0.4))
-    answers = batch.answer_all(questions, method, knowledge.reference, part(0.4, 0.95))
+    answers = batch.answer_all(questions, method, knowledge.reference, part(0.2, 0.95))
     output, rows = batch.filled_table(table, answers, (), method.protocol, job.settings, part(0.95, 1))
     records = ResultTable(output, partial(features_of, output, rows), job.inputs)
     return GeoreferencedRecords(records, _skipped_table(skipped, job.inputs))
 
 
-def _each_part(source: Source, progress: Progress) -> Iterator[tuple[Path, Progress]]:
-    for number, path in enumerate(source.parts):
-        yield path, progress.part(number / len(source.parts), (number + 1) / len(source.parts))
-
-
 def _specimens(source: Source, progress: Progress) -> tuple[list[Specimen], list[SkippedRow]]:
-    parts = [source.specimens_in(*each) for each in _each_part(source, progress)]
+    parts = [source.specimens_in(*each) for each in progress.shares(source.parts)]
     specimens, skipped = [one for own, _ in parts for one in own], [row for _, own in parts for row in own]
     for warning in skip_warnings(skipped):
         progress.warn(warning)

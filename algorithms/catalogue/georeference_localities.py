@@ -61,9 +61,7 @@ class GeoreferenceLocalities(RelatumAlgorithm):
             table, reference, gazetteer, settings, to_wgs84(job.context), survey_layer(job), part(0.1, 0.2)
         )
         method = georeferencer(job, name, knowledge)
-        if name == "ranked":
-            knowledge.learn(part(0.2, 0.4))
-        answers = batch.answer_all(questions, method, knowledge.reference, part(0.4, 0.9))
+        answers = batch.answer_all(questions, method, knowledge.reference, part(0.2, 0.9))
         output, rows = batch.filled_table(table, answers, decisions, method.protocol, settings, part(0.9, 0.93))
         job.write("OUTPUT", output, lambda: rows, part(0.93, 1))
         job.write_skipped()

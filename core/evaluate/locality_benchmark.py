@@ -137,13 +137,11 @@ def run_cases(
     scores = []
     main = cases[0].training
     shared = learn(main)
-    for number, case in enumerate(case for case in cases if case.test):
-        part = progress.part(number / len(cases), (number + 1) / len(cases))
+    for case, part in progress.shares([case for case in cases if case.test]):
         knowledge = shared if case.training is main else learn(case.training)
-        knowledge.learn(part.part(0, 0.6))
         hidden = [replace(record, latitude=np.nan, longitude=np.nan, uncertainty_m=None) for record in case.test]
-        for method in methods:
-            answers = make(method, knowledge).georeference(hidden, part.part(0.6, 1))
+        for method, share in part.shares(methods):
+            answers = make(method, knowledge).georeference(hidden, share)
             scores.append(Score(case.experiment, case.label, method, errors_against(answers, case.test), case.test))
     return scores
 

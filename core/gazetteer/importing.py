@@ -39,11 +39,11 @@ def download(source: Source, region: str, server: str, fetch: Fetch, progress: P
     """`server` is a mirror laid out like the source's own site, or "" for that site."""
     base, files, tables = checked_address(server or source.address), source.downloads(region), []
     with TemporaryDirectory() as folder:
-        for number, file in enumerate(files):
+        for file, part in progress.part(0, 0.6).shares(files):
             address = f"{base}/{file.path}"
             progress.inform(f"Downloading {address}")
             try:
-                reply = fetch(address, progress.part(0.6 * number / len(files), 0.6 * (number + 1) / len(files)))
+                reply = fetch(address, part)
             except Unreachable as error:
                 raise RelatumError(
                     f"{address} could not be downloaded: {error}. Any earlier copy is unchanged. Check the connection, "

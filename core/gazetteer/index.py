@@ -9,7 +9,7 @@ import numpy as np
 import shapely
 from scipy.spatial import KDTree
 
-from ..geodesy import Array, cartesian, from_cartesian
+from ..geodesy import Array, cartesian, from_cartesian, positions_of
 from ..names.keys import name_key
 from ..progress import SILENT, Progress
 from .entries import Entry
@@ -39,8 +39,7 @@ class Gazetteer:
 
     @cached_property
     def points(self) -> Array:
-        positions = np.array([(entry.latitude, entry.longitude) for entry in self.entries]).reshape(-1, 2)
-        return cartesian(positions[:, 0], positions[:, 1])
+        return cartesian(*positions_of(self.entries))
 
     @cached_property
     def tree(self) -> KDTree:

@@ -2,19 +2,17 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
-from rapidfuzz import process
-from rapidfuzz.distance import OSA
 
 from ..geodesy import Array
-from ..names.likeness import MAX_EDITS, is_misspelling, variant_keys
+from ..names.likeness import misspellings, variant_keys
 from ..progress import SILENT, Progress
 from .index import Gazetteer
 
 TILE_KM = 40.0
-_QUERIES_AT_ONCE = 256
 
 
 class Match(NamedTuple):
@@ -50,32 +48,19 @@ def alike_nearby(
                 match := nearest_with_key(gazetteer, variant, points[query], "variant")
             ):
                 found[query].append(match)
-    for query, other in _close_spellings(gazetteer, keys, points, reaches_km, progress.part(0.3, 1)):
-        if is_misspelling(keys[query], other) and (
-            match := nearest_with_key(gazetteer, other, points[query], "spelling")
-        ):
-            found[query].append(match)
+    # A tile at a time, so that each name meets only its neighbours and not the whole gazetteer.
+    for queries, nearby in _tiles(gazetteer, points, reaches_km, progress.part(0.3, 1)):
+        choices = list(set(chain.from_iterable(map(gazetteer.keys_of.__getitem__, nearby))))
+        for at, other in sorted(misspellings([keys[query] for query in queries], choices)):
+            if match := nearest_with_key(gazetteer, other, points[queries[at]], "spelling"):
+                found[queries[at]].append(match)
     return [
         sorted((match for match in matches if match.distance_km <= reach), key=lambda match: match.distance_km)
         for matches, reach in zip(found, reaches_km.tolist(), strict=True)
     ]
 
 
-def _close_spellings(
-    gazetteer: Gazetteer, keys: Sequence[str], points: Array, reaches_km: Array, progress: Progress
-) -> Iterator[tuple[int, str]]:
-    """Compares names a tile at a time, so that each meets only its neighbours and not the whole gazetteer."""
-    for queries, nearby in tiles(gazetteer, points, reaches_km, progress):
-        choices = list({key for index in nearby for key in gazetteer.keys_of[index]})
-        for start in range(0, len(queries), _QUERIES_AT_ONCE):
-            batch = queries[start : start + _QUERIES_AT_ONCE]
-            names = [keys[query] for query in batch]
-            edits = process.cdist(names, choices, scorer=OSA.distance, score_cutoff=MAX_EDITS, dtype=np.uint8)
-            rows, columns = np.nonzero((edits > 0) & (edits <= MAX_EDITS))
-            yield from sorted((batch[row], choices[column]) for row, column in zip(rows, columns, strict=True))
-
-
-def tiles(
+def _tiles(
     gazetteer: Gazetteer, points: Array, reaches_km: Array, progress: Progress
 ) -> Iterator[tuple[list[int], list[int]]]:
     """Groups of points that lie together, each with the entries that may be within reach of them."""

@@ -3,13 +3,13 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import replace
+from functools import cached_property, lru_cache
+from itertools import compress
+from typing import NamedTuple
 
-import numpy as np
 import shapely
-from rapidfuzz import process
-from rapidfuzz.distance import OSA
+from scipy.spatial.distance import cdist
 
 from ..gazetteer.entries import Entry
 from ..gazetteer.index import Gazetteer
@@ -19,18 +19,18 @@ from ..locate.grouping import group_places
 from ..locate.inversion import implied_positions
 from ..locate.places import Place
 from ..names.keys import AREA_KINDS, LINE_KINDS, name_parts
-from ..names.likeness import MAX_EDITS, is_misspelling, variant_keys
-from ..progress import Progress
+from ..names.likeness import MAX_EDITS, misspellings, variant_keys
+from ..progress import SILENT, Progress
 from ..records.specimens import Specimen
 from ..text.mentions import Mention
 
 EXACT, VARIANT, SPELLING, RELATED = range(4)
 _SAME_ENTRY_KM = 0.5
 _STEADY_WITH = 8
+_UNMOVED_WITH = 64
 
 
-@dataclass(frozen=True, slots=True)
-class Anchor:
+class Anchor(NamedTuple):
     key: str
     name: str
     point: Array
@@ -42,11 +42,7 @@ class Anchor:
 
     @property
     def kind(self) -> str:
-        """A gazetteer's type outranks the name: Mill Valley is a town."""
-        stated = self.entry.feature_type.lower() if self.entry else ""
-        if any(word in stated for word in ("populated", "locality", "town", "city", "suburb", "ppl")):
-            return "settlement"
-        return name_parts(f"the {stated}").kind or name_parts(self.key).kind if stated else name_parts(self.key).kind
+        return _kind(self.key, self.entry.feature_type if self.entry else "")
 
     @property
     def is_extended(self) -> bool:
@@ -62,6 +58,15 @@ class Anchor:
         return float(distance_km(self.entry.latitude, self.entry.longitude, latitudes, longitudes).max())
 
 
+@lru_cache(maxsize=50_000)
+def _kind(key: str, feature_type: str) -> str:
+    """A gazetteer's type outranks the name: Mill Valley is a town."""
+    stated = feature_type.lower()
+    if any(word in stated for word in ("populated", "locality", "town", "city", "suburb", "ppl")):
+        return "settlement"
+    return (stated and name_parts(f"the {stated}").kind) or name_parts(key).kind
+
+
 class Anchors:
     def __init__(self, mentions: Sequence[Mention], gazetteer: Gazetteer, progress: Progress) -> None:
         self._gazetteer = gazetteer
@@ -69,34 +74,27 @@ class Anchors:
         self._readings: dict[str, list[tuple[str, int]]] = {}
         self._found: dict[str, list[Anchor]] = {}
         places = group_places(mentions, progress=progress.part(0, 0.3))
-        estimates = CalibratedLocator().locate(places, progress.part(0.3, 1))
-        positions = np.array([(one.latitude, one.longitude) for one in estimates], dtype=float).reshape(-1, 2)
-        doubts = np.sqrt(shapely.area([one.regions["50%"] for one in estimates]) / np.pi).tolist() if places else []
-        for place, point, doubt in zip(places, cartesian(*positions.T), doubts, strict=True):
+        centres = CalibratedLocator().centres(places, progress.part(0.3, 1))
+        for place, (point, doubt) in zip(places, centres, strict=True):
             anchor = Anchor(place.key, place.name, point, doubt, place=place)
             for key in dict.fromkeys(mention.reading.key for mention in place.mentions):
                 self._learned[key].append(anchor)
 
-    def prepare(self, keys: Iterable[str]) -> None:
+    def prepare(self, keys: Iterable[str], progress: Progress = SILENT) -> None:
         """Works out, for many keys at once, which known names they may be."""
-        unknown = defaultdict(list)
-        for key in set(keys) - self._readings.keys():
+        unlisted = defaultdict(list)
+        for key in progress.part(0, 0.3).track(list(set(keys) - self._readings.keys())):
             self._readings[key] = [(key, EXACT)] if self._knows(key) else []
             if key not in self._gazetteer:
                 self._readings[key] += [
                     (other, VARIANT) for other in sorted(set(variant_keys(key))) if self._knows(other)
                 ]
-                unknown[key[0]].append(key)
-        for initial, queries in unknown.items():
-            choices = self._by_initial.get(initial, [])
-            for start in range(0, len(queries), 200):
-                edits = process.cdist(
-                    queries[start : start + 200], choices, scorer=OSA.distance, score_cutoff=MAX_EDITS, dtype=np.uint8
-                )
-                for row, column in zip(*np.nonzero((edits > 0) & (edits <= MAX_EDITS)), strict=True):
-                    if is_misspelling(queries[start + row], choices[column]):
-                        self._readings[queries[start + row]].append((choices[column], SPELLING))
-            for key in queries:
+                unlisted[key[0], len(key)].append(key)
+        for (initial, length), alike in progress.part(0.3, 1).track(list(unlisted.items()), every=1):
+            choices = [key for key in self._by_initial.get(initial, ()) if abs(len(key) - length) <= MAX_EDITS]
+            for at, other in misspellings(alike, choices):
+                self._readings[alike[at]].append((other, SPELLING))
+            for key in alike:
                 if all(match == EXACT for _, match in self._readings[key]):
                     self._readings[key] += [(other, RELATED) for other in self._related(key)]
 
@@ -105,7 +103,7 @@ class Anchors:
             anchors: dict[object, Anchor] = {}
             for other, match in self._readings[key]:
                 for anchor in (*self._learned.get(other, ()), *self._listed(other)):
-                    anchors.setdefault(anchor.place or anchor.entry, replace(anchor, match=match) if match else anchor)
+                    anchors.setdefault(anchor.place or anchor.entry, anchor._replace(match=match) if match else anchor)
             self._found[key] = list(anchors.values())
         return self._found[key]
 
@@ -148,23 +146,33 @@ class Anchors:
         return anchors
 
 
-def without_record(anchor: Anchor, record: Specimen) -> Anchor | None:
-    """The anchor as the other records put it.
+def without_own_records(asked: Sequence[tuple[list[Anchor], Specimen]]) -> None:
+    """Replaces each list's anchors with those that the other records give."""
+    moved = [
+        (anchors, at, anchor.place, record)
+        for anchors, record in asked
+        for at, anchor in enumerate(anchors)
+        if anchor.place
+        and len(anchor.place.mentions) < _UNMOVED_WITH
+        and record in [mention.specimen for mention in anchor.place.mentions]
+    ]
+    points = cartesian(*implied_positions([mention for *_, place, _ in moved for mention in place.mentions]))
+    end = len(points)
+    for anchors, at, place, record in reversed(moved):
+        start = end - len(place.mentions)
+        anchors[at : at + 1] = _without(record, anchors[at], place, points[start:end])
+        end = start
 
-    One record barely moves a well-cited place, unless it sits right on it.
-    """
-    if anchor.place is None:
-        return anchor
-    mentions = anchor.place.mentions
-    if len(mentions) >= 8 * _STEADY_WITH or not any(mention.specimen is record for mention in mentions):
-        return anchor
-    is_other = np.array([mention.specimen is not record for mention in mentions])
-    if not is_other.any():
-        return None
-    points = cartesian(*implied_positions(mentions))
-    if is_other.sum() >= _STEADY_WITH and np.linalg.norm(points[~is_other] - anchor.point, axis=1).min() > 0.3:
-        return anchor
-    others = points[is_other]
-    medoid = others[np.linalg.norm(others - others[:, None], axis=2).sum(axis=1).argmin()]
-    place = replace(anchor.place, mentions=[mention for mention in mentions if mention.specimen is not record])
-    return replace(anchor, point=medoid, doubt_km=anchor.doubt_km * 1.3, place=place)
+
+def _without(record: Specimen, anchor: Anchor, place: Place, points: Array) -> list[Anchor]:
+    """One record barely moves a well-cited place, unless it sits right on it."""
+    is_other = [mention.specimen is not record for mention in place.mentions]
+    others = list(compress(place.mentions, is_other))
+    if not others:
+        return []
+    own = (points[at] for at, other in enumerate(is_other) if not other)
+    if len(others) >= _STEADY_WITH and all(math.dist(point, anchor.point) > 0.3 for point in own):
+        return [anchor]
+    points = points[is_other]
+    medoid = points[cdist(points, points).sum(axis=1).argmin() if len(others) > 2 else 0]
+    return [anchor._replace(point=medoid, doubt_km=anchor.doubt_km * 1.3, place=replace(place, mentions=others))]

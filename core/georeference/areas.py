@@ -1,7 +1,7 @@
 """Countries, states and counties, known only by the points that have been labelled with them."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 from rapidfuzz import fuzz, process
@@ -9,6 +9,7 @@ from scipy.spatial import KDTree
 
 from ..geodesy import Array
 from ..names.area_names import aliases, area_key
+from ..progress import Progress
 
 _APART = 1e5
 _CELL_KM = 2.0
@@ -21,33 +22,31 @@ class GroupedPoints:
     def __init__(self, groups: Array, points: Array) -> None:
         self._tree = KDTree(np.column_stack([groups * _APART, points.reshape(-1, 3)]), balanced_tree=False)
 
-    def nearest(self, groups: Array, points: Array, count: int = 1) -> tuple[Array, Array]:
-        """Distances, capped at `FAR_KM`, and indices, with a last axis of `count`. Group -1 has no points."""
-        queries = np.concatenate(
-            [np.broadcast_to(groups[..., None] * _APART, (*points.shape[:-1], 1)), points], axis=-1
-        )
-        distances, indices = self._tree.query(queries, k=list(range(1, count + 1)), distance_upper_bound=FAR_KM)
+    def nearest(self, groups: Array, points: Array, ranks: list[int]) -> tuple[Array, Array]:
+        """Distances, capped at `FAR_KM`, and indices, with a last axis for the `ranks`. Group -1 has no points."""
+        queries = np.empty((*points.shape[:-1], 4))
+        queries[..., 0], queries[..., 1:] = groups * _APART, points
+        distances, indices = self._tree.query(queries, k=ranks, distance_upper_bound=FAR_KM)
         return np.minimum(distances, FAR_KM), indices
 
 
 class Level:
     """One administrative level. Areas are numbered; -1 stands for none, or for one that no point is labelled with."""
 
-    def __init__(self, level: str, labels: Sequence[tuple[str, str]], points: Array) -> None:
-        """Each label is the key of the area above, and the area's name as written."""
+    def __init__(self, level: str, labels: Iterable[tuple[str, str, Array]], points: Array) -> None:
+        """Each label is the key of the area above, the area's name as written, and the rows of points that have it."""
         self._level = level
         self._numbers: dict[tuple[str, str], int] = {}
         self._names: dict[str, list[str]] = defaultdict(list)
         self._found: dict[tuple[str, str], int] = {}
         groups, rows = [], []
-        for label, members in _rows_by_label(labels).items():
-            key = self.canonical(label[1])
-            for above in (label[0], "*") if key else ():
+        for parent, name, members in labels:
+            key = self.canonical(name)
+            for above in (parent, "*") if key else ():
                 if (above, key) not in self._numbers:
                     self._names[above].append(key)
-                distinct = np.unique(np.round(points[members] / _CELL_KM), axis=0, return_index=True)[1]
-                rows.append(np.array(members)[distinct])
-                groups.append(np.full(len(distinct), self._numbers.setdefault((above, key), len(self._numbers))))
+                rows.append(members)
+                groups.append(np.full(len(members), self._numbers.setdefault((above, key), len(self._numbers))))
         chosen = np.concatenate(rows) if rows else np.zeros(0, dtype=int)
         self._points = GroupedPoints(np.concatenate(groups) if groups else chosen, points[chosen])
         self._any = KDTree(points[chosen], balanced_tree=False)
@@ -81,26 +80,39 @@ class Level:
 
     def distance_km(self, areas: Array, points: Array, rank: int = 1) -> Array:
         """From each point to the nearest, or the `rank`th, labelled with its area; NaN where the area is unknown."""
-        return np.where(areas < 0, np.nan, self._points.nearest(areas, points, rank)[0][..., -1])
+        return np.where(areas < 0, np.nan, self._points.nearest(areas, points, [rank])[0][..., 0])
 
     def distance_to_any_km(self, points: Array) -> Array:
-        return self._any.query(points)[0]
+        return self._any.query(points, distance_upper_bound=FAR_KM)[0]
 
 
-def _rows_by_label(labels: Iterable[tuple[str, str]]) -> dict[tuple[str, str], list[int]]:
-    rows = defaultdict(list)
-    for row, label in enumerate(labels):
-        rows[label].append(row)
-    return rows
+def _thinned(
+    rows_of: Iterable[tuple[tuple[str, str], list[int]]], points: Array, progress: Progress
+) -> Iterator[tuple[str, str, Array]]:
+    """Each label once, with one of its rows for each small cell."""
+    merged: dict[tuple[str, str], list[int]] = defaultdict(list)
+    for label, rows in rows_of:
+        merged[label] += rows
+    for label, rows in progress.track(list(merged.items()), every=1):
+        members = np.sort(rows)
+        cells = np.round(points[members] / _CELL_KM) @ (1e8, 1e4, 1)
+        yield *label, members[np.unique(cells, return_index=True)[1]]
 
 
 class Areas:
-    def __init__(self, labels: Sequence[tuple[str, str, str]], points: Array) -> None:
+    def __init__(self, labels: Iterable[tuple[str, str, str]], points: Array, progress: Progress) -> None:
         """`labels` are the country, state and county of each earth-centred point."""
-        self.countries = Level("country", [("", country) for country, _, _ in labels], points)
-        self.states = Level("state", [("", state) for _, state, _ in labels], points)
-        state_keys = {state: self.states.canonical(state) for state in {state for _, state, _ in labels}}
-        self.counties = Level("county", [(state_keys[state], county) for _, state, county in labels], points)
+        rows_of = defaultdict(list)
+        for row, label in enumerate(progress.part(0, 0.4).track(labels, len(points))):
+            rows_of[label].append(row)
+
+        def level(name: str, label_of: Callable[[tuple[str, str, str]], tuple[str, str]]) -> Level:
+            labelled = ((label_of(label), rows) for label, rows in rows_of.items())
+            return Level(name, _thinned(labelled, points, progress.part(0.4, 0.4)), points)
+
+        self.countries = level("country", lambda label: ("", label[0]))
+        self.states = level("state", lambda label: ("", label[1]))
+        self.counties = level("county", lambda label: (self.states.canonical(label[1]), label[2]))
         self._found: dict[tuple[str, str, str], tuple[int, int, int]] = {}
 
     def find(self, country: str, state: str, county: str) -> tuple[int, int, int]:

@@ -1,5 +1,6 @@
 """Proposes positions for a description: from each name and its offset, from similar descriptions, and more."""
 
+import cmath
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -8,24 +9,18 @@ from typing import NamedTuple
 import numpy as np
 
 from ..geodesy import EARTH_RADIUS_KM, Array, cartesian
-from ..names.area_names import area_key
-from ..names.keys import AREA_KINDS, name_parts
 from ..records.specimens import Specimen
 from ..text.mentions import Reading
-from .anchors import EXACT, RELATED, Anchor, without_record
+from .anchors import RELATED, Anchor
 from .knowledge import Knowledge
-from .land_survey import Survey, read_survey
+from .land_survey import Survey
 
 NAMED, SIMILAR, SHIFTED, BETWEEN, SURVEY, ITINERARY = range(6)
-MOST_CANDIDATES = 40
-NEIGHBOURS = 20
+_MOST_CANDIDATES = 40
 _NEIGHBOUR_CANDIDATES = 10
-_MOST_CLAUSES = 8
-_MOST_ANCHORS = 5
+MOST_ANCHORS = 5
 _MOST_NAMED = 22
 _SAME_KM = 0.02
-_IN_AREA_KM = 3.0
-_OUT_OF_AREA_KM = 45.0
 
 
 class Clause(NamedTuple):
@@ -58,91 +53,13 @@ class Query:
     proposals: list[Proposal] = field(default_factory=list)
 
 
-def build_queries(records: Sequence[Specimen], knowledge: Knowledge) -> list[Query]:
-    own_rows = [knowledge.row_of.get(record, -1) for record in records]
-    similar = knowledge.similar.search([knowledge.terms_of(record) for record in records], NEIGHBOURS, own_rows)
-    queries = []
-    for record, own_row, (neighbours, cosines) in zip(records, own_rows, similar, strict=True):
-        survey = read_survey(record.description)
-        query = Query(
-            record, own_row, knowledge.areas_of(record), neighbours, cosines, survey, knowledge.itinerary(record)
-        )
-        query.clauses = _clauses(query, knowledge)
-        query.proposals = _distinct(
-            [*_from_survey(query, knowledge), *_from_names(query), *_from_records(query, knowledge)]
-        )
-        queries.append(query)
-    return queries
-
-
-def telling_readings(record: Specimen, readings: Sequence[Reading]) -> list[Reading]:
-    """Without the county, state and country, whose centres are no answer."""
-    wider = {area_key(record.state), area_key(record.country)}
-    telling = [
-        reading
-        for reading in readings
-        if name_parts(reading.key).kind != "admin"
-        and (reading.key not in wider or reading.relation != "listed" or name_is_town(reading, record))
-    ]
-    return sorted(telling, key=lambda reading: reading.distance_km is None)[:_MOST_CLAUSES]
-
-
-def name_is_town(reading: Reading, record: Specimen) -> bool:
-    """In "Durango" from the municipality of Durango, the name is the town's and not the state's."""
-    return reading.key == area_key(record.county)
-
-
-def _clauses(query: Query, knowledge: Knowledge) -> list[Clause]:
-    readings = telling_readings(query.record, knowledge.readings[query.record.description])
-    options = [knowledge.anchors.of(reading.key) for reading in readings]
-    clauses = []
-    for index, (reading, anchors) in enumerate(zip(readings, options, strict=True)):
-        namesakes = len(anchors)
-        if namesakes > _MOST_ANCHORS:
-            others = [
-                anchor.point for at, group in enumerate(options) if at != index and len(group) < 40 for anchor in group
-            ]
-            anchors = _likeliest(anchors, [*others, *knowledge.points[query.neighbours[:3]]], query, knowledge)
-        if len(anchors) > 1:
-            anchors = _in_own_area(anchors, reading, query, knowledge)
-        if query.own_row >= 0:
-            anchors = [kept for anchor in anchors if (kept := without_record(anchor, query.record))]
-        clauses.append(Clause(reading, anchors, namesakes))
-    return clauses
-
-
-def _in_own_area(anchors: list[Anchor], reading: Reading, query: Query, knowledge: Knowledge) -> list[Anchor]:
-    """Where one namesake is in the record's state or county, those far outside it are no rivals."""
-    for level, area in zip((knowledge.areas.states, knowledge.areas.counties), query.areas[1:], strict=True):
-        if area >= 0:
-            outside = level.distance_km(np.array(area), np.array([anchor.point for anchor in anchors])).tolist()
-            if any(km < _IN_AREA_KM and anchor.match == EXACT for km, anchor in zip(outside, anchors, strict=True)):
-                reach = _OUT_OF_AREA_KM + (reading.distance_km or 0)
-                anchors = [
-                    one
-                    for km, one in zip(outside, anchors, strict=True)
-                    if km < reach * (5 if one.kind in AREA_KINDS else 1)
-                ]
-    return anchors
-
-
-def _likeliest(anchors: list[Anchor], context: list[Array], query: Query, knowledge: Knowledge) -> list[Anchor]:
-    """The namesakes nearest to the record's county and state, and to the other places in its description."""
-    points = np.array([anchor.point for anchor in anchors])
-    cost = np.array(
-        [0.7 * anchor.match - 0.4 * math.log1p(len(anchor.place.mentions) if anchor.place else 0) for anchor in anchors]
-    )
-    for level, area in zip((knowledge.areas.states, knowledge.areas.counties), query.areas[1:], strict=True):
-        if area >= 0:
-            cost += np.log(level.distance_km(np.array(area), points) + 5)
-    if context:
-        cost += 0.7 * np.log(np.linalg.norm(points[:, None] - np.array(context), axis=2).min(axis=1) + 8)
-    return [anchors[at] for at in np.argsort(cost, kind="stable")[:_MOST_ANCHORS]]
+def proposals_for(query: Query, knowledge: Knowledge) -> list[Proposal]:
+    return _distinct([*_from_survey(query, knowledge), *_from_names(query), *_from_records(query, knowledge)])
 
 
 def moved(point: Sequence[float], bearing: float, km: float) -> tuple[float, float, float]:
     """A step along a great circle, stretched to agree with the ellipsoid to about a metre in 10 km."""
-    x, y, z = (axis / EARTH_RADIUS_KM for axis in point)
+    x, y, z = point[0] / EARTH_RADIUS_KM, point[1] / EARTH_RADIUS_KM, point[2] / EARTH_RADIUS_KM
     across = math.hypot(x, y) or 1e-12
     flattened = 1 - 0.00669438 * z * z
     east = km * math.sin(math.radians(bearing)) * flattened**0.5 / 6378.137
@@ -168,7 +85,7 @@ def _steps(reading: Reading, anchor: Anchor) -> list[tuple[float, float]]:
 
 def _from_names(query: Query) -> list[Proposal]:
     proposals = []
-    for rank in range(_MOST_ANCHORS):
+    for rank in range(MOST_ANCHORS):
         for index, (reading, anchors, _) in enumerate(query.clauses):
             if rank < len(anchors):
                 anchor, point = anchors[rank], anchors[rank].point.tolist()
@@ -226,9 +143,9 @@ def _step_between(theirs: Reading, ours: Reading) -> tuple[float, float] | None:
     """From a record "3 km N of X" to one "5 km N of X"."""
     if ours.relation != "offset" or theirs.relation not in ("offset", "listed", "at"):
         return None
-    ends = [(one.distance_km or 0) * np.exp(1j * math.radians(one.bearing or 0)) for one in (theirs, ours)]
+    ends = [cmath.rect(one.distance_km or 0, math.radians(one.bearing or 0)) for one in (theirs, ours)]
     step = ends[1] - ends[0]
-    return (math.degrees(np.angle(step)), abs(step)) if abs(step) > 0.05 else None
+    return (math.degrees(cmath.phase(step)), abs(step)) if abs(step) > 0.05 else None
 
 
 def _from_survey(query: Query, knowledge: Knowledge) -> Iterator[Proposal]:
@@ -244,4 +161,4 @@ def _distinct(proposals: list[Proposal]) -> list[Proposal]:
     for proposal in proposals:
         x, y, z = proposal.point
         seen.setdefault((x // _SAME_KM, y // _SAME_KM, z // _SAME_KM, proposal.source), proposal)
-    return list(seen.values())[:MOST_CANDIDATES]
+    return list(seen.values())[:_MOST_CANDIDATES]

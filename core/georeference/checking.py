@@ -15,7 +15,9 @@ from ..progress import Progress
 from ..records.specimens import Specimen
 from .areas import FAR_KM, GroupedPoints
 from .candidates import Query
-from .ranked import RankedGeoreferencer, Ranking
+from .knowledge import Readings
+from .ranked import RankedGeoreferencer
+from .ranking import Ranking
 from .results import GEOREFERENCED, Alternative, Georeference
 
 SIGN, SWAPPED, DIGIT, CENTROID, ELSEWHERE, INVALID = (
@@ -54,7 +56,7 @@ class Repair(NamedTuple):
     """Roughly how often this slip is made."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Check:
     suspicion: float
     """From 0 to 1, that the coordinates are wrong."""
@@ -87,7 +89,7 @@ def _kernel(km: Array, scale_km: float) -> Array:
 
 
 class Checker:
-    def __init__(self, georeferencer: RankedGeoreferencer) -> None:
+    def __init__(self, georeferencer: RankedGeoreferencer, progress: Progress) -> None:
         self._georeferencer = georeferencer
         knowledge = self._knowledge = georeferencer.knowledge
         everything = np.vstack(
@@ -96,25 +98,33 @@ class Checker:
         self._collection = GroupedPoints(np.zeros(len(everything)), everything)
         # In a large collection several records share a slip, so more witnesses are needed.
         self._collection_witnesses = min(max(len(everything) // 200, _WITNESSES), 20)
-        self._sharing: dict[tuple[float, float], list[Specimen]] = defaultdict(list)
-        for record in knowledge.reference:
-            self._sharing[record.latitude, record.longitude].append(record)
+        sharing = defaultdict(list)
+        for record in progress.track(knowledge.reference):
+            sharing[record.latitude, record.longitude].append(record.description)
+        self._centroids = {
+            point
+            for point, own in progress.part(1, 1).track(sharing.items())
+            if _are_unrelated(own, knowledge.readings)
+        }
 
     def check(self, records: Sequence[Specimen], progress: Progress) -> list[Check]:
         """A record's coordinates may be out of range, or NaN."""
         return [self._check(*assessed) for assessed in self._georeferencer.assess(records, progress)]
 
-    def _check(self, query: Query, ranking: Ranking | None, expected: Georeference) -> Check:
+    def _check(self, query: Query, ranking: Ranking | None) -> Check:
         record = query.record
         if math.isnan(record.latitude):
-            return Check(1.0, INVALID, expected, None)
+            return Check(1.0, INVALID, self._georeferencer.decide(query, ranking, True), None)
+        expected = self._georeferencer.decide(query, ranking, False)
         is_valid = abs(record.latitude) <= 90 and abs(record.longitude) <= 180
         recorded = cartesian(record.latitude, record.longitude)
         apart = None
         if is_valid and expected.latitude is not None and expected.longitude is not None:
             apart = math.dist(recorded, cartesian(expected.latitude, expected.longitude))
             if apart <= max(min(expected.radius_km or 0, 30), _MIN_DISAGREEMENT_KM):
-                return Check(0.0, "", expected, apart)
+                # Most records end here, and no reviewer will see what their descriptions rest on.
+                return Check(0.0, "", Georeference(GEOREFERENCED, "", radius_km=expected.radius_km), apart)
+        expected = self._georeferencer.decide(query, ranking, True)
 
         options = list(repairs(record.latitude, record.longitude))
         points = np.vstack([recorded, cartesian(*np.array([one[1:3] for one in options]).reshape(-1, 2).T)])
@@ -160,7 +170,7 @@ class Checker:
             centres, weights = ranking.points, softmax(2 * ranking.scores)
         if expected.latitude is not None and expected.longitude is not None:
             centres, weights = np.vstack([centres, cartesian(expected.latitude, expected.longitude)]), np.r_[weights, 1]
-        radius = expected.radius_km or (ranking.radii_km[0] if ranking else 1)
+        radius = expected.radius_km or (ranking.radius_km if ranking else 1)
         own = min(query.record.uncertainty_m or 0, 30_000) / 3000
         apart = np.linalg.norm(points[:, None] - centres, axis=2)
         near = sum(
@@ -172,7 +182,7 @@ class Checker:
 
     def _area_density(self, points: Array, query: Query) -> Array:
         """From the record's county if it is known, or else its state, or else the collection as a whole."""
-        apart = self._collection.nearest(np.zeros(len(points)), points, self._collection_witnesses)[0][:, -1]
+        apart = self._collection.nearest(np.zeros(len(points)), points, [self._collection_witnesses])[0][:, 0]
         density = _plateau(apart, *_COLLECTION) if apart.min() < FAR_KM else np.full(len(points), 1e-8)
         areas = self._knowledge.areas
         for level, area, shape in zip((areas.states, areas.counties), query.areas[1:], _AREAS, strict=True):
@@ -181,12 +191,16 @@ class Checker:
         return density
 
     def is_centroid(self, record: Specimen) -> bool:
-        """True where no name is common to even half of the many descriptions at this point."""
-        descriptions = {one.description for one in self._sharing.get((record.latitude, record.longitude), [])[:200]}
-        if len(descriptions) < _CENTROID_DESCRIPTIONS:
-            return False
-        names = Counter(key for text in descriptions for key in {one.key for one in self._knowledge.readings[text]})
-        return max(names.values(), default=0) < len(descriptions) / 2
+        return (record.latitude, record.longitude) in self._centroids
+
+
+def _are_unrelated(descriptions: list[str], readings: Readings) -> bool:
+    """True where there are many, and no name is common to even half of them."""
+    distinct = set(descriptions[:200])
+    if len(distinct) < _CENTROID_DESCRIPTIONS:
+        return False
+    names = Counter(key for text in distinct for key in {one.key for one in readings[text]})
+    return max(names.values(), default=0) < len(distinct) / 2
 
 
 def _plateau(km: Array, area_km2: float, reach_km: float) -> Array:

@@ -11,35 +11,15 @@ from ..locate.evidence import evidence_about
 from ..locate.relation_model import likelihoods, shipped_model
 from ..text.relations import RELATIONS
 from .anchors import RELATED, Anchor
-from .candidates import NEIGHBOURS, SURVEY, Proposal, Query
-from .knowledge import Knowledge
+from .candidates import SURVEY, Proposal, Query
+from .knowledge import AT_THE_SITE_KM, Knowledge
+from .queries import NEIGHBOURS
 
 _RELATION_NUMBERS = {relation: number for number, relation in enumerate(RELATIONS)}
-_KIND_NUMBERS = {
-    kind: number
-    for number, kind in enumerate(
-        [
-            "settlement",
-            "building",
-            "spring",
-            "pass",
-            "mountain",
-            "lake",
-            "flat",
-            "coast",
-            "",
-            "ridge",
-            "valley",
-            "stream",
-            "road",
-            "island",
-            "reserve",
-            "range",
-            "region",
-            "route",
-        ]
-    )
-}
+# Roughly from the smallest to the largest.
+_KINDS = ("settlement", "building", "spring", "pass", "mountain", "lake", "flat", "coast", "", "ridge", "valley",
+          "stream", "road", "island", "reserve", "range", "region", "route")  # fmt: skip
+_KIND_NUMBERS = {kind: number for number, kind in enumerate(_KINDS)}
 _TRUST = np.array([1.0, 0.5, 0.4, 0.1])
 _UNEXPLAINED = 2e-6
 _COMPARED = (
@@ -72,24 +52,28 @@ def measure(queries: Sequence[Query], knowledge: Knowledge) -> Measures:
     starts = np.r_[0, np.cumsum(counts)]
     flat = np.array([proposal.point for query in queries for proposal in query.proposals])
     is_real = np.arange(counts.max()) < counts[:, None]
-    # Short queries repeat their first proposal, so that all have one shape.
-    points = flat[starts[:-1, None] + np.arange(counts.max()) * is_real]
+    points = flat[_padded(is_real)]
     grids = (
         _name_fits(queries, points)
-        | _site_fits(queries, points, knowledge)
+        | _site_fits(queries, points, is_real, knowledge)
         | _crowds(queries, points, is_real, knowledge)
     )
-    grids |= _area_fits(queries, points, knowledge)
+    grids |= _area_fits(queries, points, is_real, knowledge)
     for name in _COMPARED:
         extreme = np.fmin if name.endswith("km") else np.fmax
         grids[f"{name}, against the best"] = grids[name] - extreme.reduce(grids[name], axis=1, keepdims=True)
     columns = {name: grid[is_real] for name, grid in grids.items()}
     by_query = np.array([_about_query(query) for query in queries], dtype=float)
-    own = np.array(
-        [_about_proposal(one, query, knowledge) for query in queries for one in query.proposals], dtype=float
-    )
+    about = (value for query in queries for one in query.proposals for value in _about_proposal(one, query, knowledge))
+    own = np.fromiter(about, dtype=float).reshape(len(flat), -1)
     values = np.column_stack([*columns.values(), np.repeat(by_query, counts, axis=0), own]).astype(np.float32)
     return Measures([*columns, *_QUERY_NAMES, *_PROPOSAL_NAMES], values, starts, flat)
+
+
+def _padded(is_real: Array) -> Array:
+    """Lays out one value for each real cell as a grid. Short rows repeat their first, so that all have one shape."""
+    counts = is_real.sum(axis=1, keepdims=True)
+    return np.cumsum(counts, axis=0) - counts + np.arange(is_real.shape[1]) * is_real
 
 
 def _by_query(values: Array, owners: Array, count: int, combine: np.ufunc) -> Array:
@@ -154,17 +138,20 @@ def _prominence(anchor: Anchor) -> float:
     return min(len(anchor.place.mentions), 9) ** 0.5 / 2 if anchor.place else 1.0
 
 
-def _site_fits(queries: Sequence[Query], points: Array, knowledge: Knowledge) -> dict[str, Array]:
+def _site_fits(queries: Sequence[Query], points: Array, is_real: Array, knowledge: Knowledge) -> dict[str, Array]:
     sites = knowledge.sites
     rows = sorted(
         (at, sites.counts[number], number)
         for at, query in enumerate(queries)
         for clause in query.clauses
-        if (clause.reading.distance_km or 0) < 3 and (number := sites.numbers.get(clause.reading.key)) is not None
+        if (clause.reading.distance_km or 0) < AT_THE_SITE_KM
+        and (number := sites.numbers.get(clause.reading.key)) is not None
     )
     owners, counts, groups = np.array(rows, dtype=int).reshape(-1, 3).T
-    own_rows = np.array([query.own_row for query in queries])[owners, None]
-    near = np.log(np.minimum(sites.nearest_km(groups[:, None], points[owners], own_rows), 100) + 0.1)
+    own_rows, is_real = np.array([query.own_row for query in queries]), is_real[owners]
+    rows_of, slots = np.nonzero(is_real)
+    apart = sites.nearest_km(groups[rows_of], points[owners[rows_of], slots], own_rows[owners[rows_of]])
+    near = np.log(np.minimum(apart, 100) + 0.1)[_padded(is_real)]
     is_rarest = np.diff(owners, prepend=-1) > 0
     weights = 1 / np.log(counts[:, None] + 2)
     count = len(queries)
@@ -199,7 +186,7 @@ def _crowds(queries: Sequence[Query], points: Array, is_real: Array, knowledge: 
             survey[at] = np.log(np.linalg.norm(points[at, :, None] - surveyed, axis=2).min(axis=1) + 0.1)
         if query.itinerary:
             trip[at] = np.log(
-                np.linalg.norm(points[at, :, None] - knowledge.points[query.itinerary[:30]], axis=2).min(axis=1) + 0.1
+                np.linalg.norm(points[at, :, None] - knowledge.points[query.itinerary], axis=2).min(axis=1) + 0.1
             )
     to_neighbours, to_rivals = _apart(points, neighbours), _apart(points, points)
     weights = (cosines**3 / ((cosines**3).sum(axis=1, keepdims=True) + 1e-9))[..., None]
@@ -215,12 +202,12 @@ def _crowds(queries: Sequence[Query], points: Array, is_real: Array, knowledge: 
     }
 
 
-def _area_fits(queries: Sequence[Query], points: Array, knowledge: Knowledge) -> dict[str, Array]:
-    _, states, counties = np.array([query.areas for query in queries]).T[..., None]
-    areas = knowledge.areas
+def _area_fits(queries: Sequence[Query], points: Array, is_real: Array, knowledge: Knowledge) -> dict[str, Array]:
+    _, states, counties = np.repeat([query.areas for query in queries], is_real.sum(axis=1), axis=0).T
+    areas, points, cells = knowledge.areas, points[is_real], _padded(is_real)
     # A reference record's own point would vouch for itself; so would any point, so the distances have a floor.
     county, state = areas.counties.distance_km(counties, points), areas.states.distance_km(states, points)
-    return {"county km": np.log(np.maximum(county, 2)), "state km": np.log(np.maximum(state, 5))}
+    return {"county km": np.log(np.maximum(county, 2))[cells], "state km": np.log(np.maximum(state, 5))[cells]}
 
 
 _QUERY_NAMES = (
@@ -259,42 +246,43 @@ _PROPOSAL_NAMES = (
     "kind", "match", "records", "doubt", "spread", "their uncertainty", "shared names", "their other names",
     "same offsets",
 )  # fmt: skip
+_UNKNOWN = (math.nan,) * (len(_PROPOSAL_NAMES) - 2)
 
 
-def _about_proposal(proposal: Proposal, query: Query, knowledge: Knowledge) -> list[float | None]:
-    values: list[float | None] = [proposal.source, proposal.strength, *[None] * (len(_PROPOSAL_NAMES) - 2)]
+def _about_proposal(proposal: Proposal, query: Query, knowledge: Knowledge) -> list[float]:
+    values = [proposal.source, proposal.strength, *_UNKNOWN]
     if proposal.clause >= 0:
         reading, _, namesakes = query.clauses[proposal.clause]
         values[2:9] = (
             _RELATION_NUMBERS[reading.relation],
-            reading.distance_km,
+            reading.distance_km or math.nan,
             reading.route == "air",
             reading.legs,
             reading.position / reading.names,
             namesakes,
-            reading.other_distance_km,
+            reading.other_distance_km or math.nan,
         )
     if anchor := proposal.anchor:
         place = anchor.place
         values[9:14] = (
-            _KIND_NUMBERS.get(anchor.kind),
+            _KIND_NUMBERS.get(anchor.kind, math.nan),
             anchor.match,
             len(place.mentions) if place else 0,
             anchor.doubt_km,
-            place.spread_km if place else None,
+            place.spread_km if place else math.nan,
         )
     if proposal.row >= 0:
         other = knowledge.reference[proposal.row]
         theirs = {reading.key: reading for reading in knowledge.readings[other.description]}
-        pairs = [
-            (clause.reading, theirs[clause.reading.key]) for clause in query.clauses if clause.reading.key in theirs
+        mismatches = [
+            abs((one.distance_km or 0) - (same.distance_km or 0)) + (one.bearing != same.bearing)
+            for one, _, _ in query.clauses
+            if (same := theirs.get(one.key))
         ]
-        mismatch = max(
-            (
-                abs((one.distance_km or 0) - (other.distance_km or 0)) + (one.bearing != other.bearing)
-                for one, other in pairs
-            ),
-            default=None,
+        values[14:] = (
+            other.uncertainty_m or math.nan,
+            len(mismatches) / (len(query.clauses) or 1),
+            len(theirs) - len(mismatches),
+            max(mismatches) if mismatches else math.nan,
         )
-        values[14:] = (other.uncertainty_m, len(pairs) / max(len(query.clauses), 1), len(theirs) - len(pairs), mismatch)
     return values

@@ -31,7 +31,8 @@ class GazetteerMatcher:
     cluster_km: float = CLUSTER_KM
 
     def georeference(self, records: Sequence[Specimen], progress: Progress) -> list[Georeference]:
-        return [self._match(record) for record in progress.track(records, every=32)]
+        self.knowledge.map_areas(progress.part(0, 0.1))
+        return [self._match(record) for record in progress.part(0.1, 1).track(records, every=32)]
 
     def _match(self, record: Specimen) -> Georeference:
         gazetteer, states = self.knowledge.gazetteer, self.knowledge.areas.states

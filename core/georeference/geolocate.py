@@ -37,8 +37,7 @@ class GeolocateService:
         self.cache.parent.mkdir(parents=True, exist_ok=True)
         with closing(sqlite3.connect(self.cache, isolation_level=None)) as store:
             store.execute("CREATE TABLE IF NOT EXISTS replies (address TEXT PRIMARY KEY, body BLOB)")
-            for done, record in enumerate(records):
-                part = progress.part(done / len(records), (done + 1) / len(records))
+            for record, part in progress.shares(records):
                 part.report(0)
                 if record.withheld or not record.country:
                     reason = "Withheld records are not sent." if record.withheld else "GEOLocate needs a country."

@@ -1,38 +1,41 @@
-"""All that a georeferencer may draw on. Each part is built when first needed."""
+"""All that a georeferencer may draw on."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
-from functools import cached_property
+from itertools import chain, islice
 
 import numpy as np
 
+from ..gazetteer.entries import Entry
 from ..gazetteer.index import Gazetteer
-from ..geodesy import Array, cartesian
+from ..geodesy import Array, cartesian, positions_of
 from ..progress import SILENT, Progress
 from ..records.specimens import Specimen
 from ..records.table import Transform
 from ..text.grammar_recogniser import GrammarRecogniser, Usage
-from ..text.mentions import Mention, Reading, read_descriptions
+from ..text.mentions import Mention, Reading, readings_of
 from .anchors import Anchors
 from .areas import Areas, GroupedPoints
 from .land_survey import SurveyLayer, SurveyNeighbours
 from .similar import SimilarTexts, terms
 
 Readings = Mapping[str, Sequence[Reading]]
+AT_THE_SITE_KM = 3.0
+"""A record with a longer offset says little of where its place runs."""
 _ITINERARY_DAYS = 1
+_ITINERARY_ROWS = 30
+_LEARNED_PER_ANSWER = 4
 
 
 def read_all(
-    records: Iterable[Specimen], gazetteer: Gazetteer, progress: Progress = SILENT, usage: Usage | None = None
+    records: Sequence[Specimen], gazetteer: Gazetteer, progress: Progress = SILENT, usage: Usage | None = None
 ) -> Readings:
     """Reference and target descriptions are read together, so that a name is cut out the same way in both.
 
     To read them in parts, give the `usage` of them all.
     """
-    descriptions = list(dict.fromkeys(record.description for record in records))
-    recogniser = GrammarRecogniser(gazetteer.by_key, usage)
-    return dict(zip(descriptions, read_descriptions(descriptions, recogniser, progress), strict=True))
+    return readings_of(records, GrammarRecogniser(gazetteer.by_key, usage), progress)
 
 
 class Knowledge:
@@ -47,44 +50,51 @@ class Knowledge:
         """`readings` covers the reference and every description that will be asked about."""
         self.reference, self.gazetteer, self.readings = reference, gazetteer, readings
         self.transform, self.survey_layer = transform, survey_layer
-        self.row_of = {record: row for row, record in enumerate(reference)}
-        self.points = cartesian(*np.array([(one.latitude, one.longitude) for one in reference]).reshape(-1, 2).T)
-        self._anchors: Anchors | None = None
+        self._is_learned = False
+
+    def map_areas(self, progress: Progress) -> None:
+        """Gives the `points` and `areas`, which is all that some methods need."""
+        if not hasattr(self, "areas"):
+            self.points = cartesian(*positions_of(progress.part(0, 0.2).track(self.reference)))
+            labelled: Iterable[Specimen | Entry] = chain(self.reference, self.gazetteer.entries)
+            labels = ((one.country, one.state, one.county) for one in labelled)
+            self.areas = Areas(labels, np.vstack([self.points, self.gazetteer.points]), progress.part(0.2, 1))
 
     def learn(self, progress: Progress = SILENT) -> None:
-        if self._anchors is None:
-            self._anchors = Anchors(self._mentions, self.gazetteer, progress.part(0, 0.7))
-            for part in progress.part(0.7, 1).track(["areas", "similar", "sites", "survey_neighbours"], every=1):
-                getattr(self, part)
+        """Gives all the rest. A second call costs nothing."""
+        if self._is_learned:
+            return
+        part, reference = progress.part, self.reference
+        self.map_areas(part(0, 0.03))
+        self.row_of = {record: row for row, record in enumerate(part(0.03, 0.03).track(reference))}
+        mentions = [
+            Mention(one, reading)
+            for one in part(0.03, 0.05).track(reference)
+            for reading in self.readings[one.description]
+        ]
+        self.anchors = Anchors(mentions, self.gazetteer, part(0.05, 0.8))
+        self.similar = SimilarTexts(map(self.terms_of, part(0.8, 0.95).track(reference)), part(0.95, 0.95))
+        self.sites = Sites(part(0.95, 0.98).track(mentions), self.row_of, self.points)
+        self.survey_neighbours = SurveyNeighbours(part(0.98, 0.99).track(reference))
+        self._trips = defaultdict(list)
+        for row, record in enumerate(part(0.99, 1).track(reference)):
+            if (day := _day(record)) is not None:
+                self._trips[record.collector.casefold(), day].append(row)
+        self._is_learned = True
 
-    @property
-    def anchors(self) -> Anchors:
-        self.learn()
-        return self._anchors  # type: ignore[return-value]
-
-    @cached_property
-    def areas(self) -> Areas:
-        labels = [(one.country, one.state, one.county) for one in self.reference]
-        labels += [(entry.country, entry.state, entry.county) for entry in self.gazetteer.entries]
-        return Areas(labels, np.vstack([self.points, self.gazetteer.points]))
+    def learn_first(self, questions: int, progress: Progress) -> Progress:
+        """Learns if need be, and gives what is left of `progress` for answering that many questions."""
+        share = (
+            0 if self._is_learned else len(self.reference) / (len(self.reference) + _LEARNED_PER_ANSWER * questions + 1)
+        )
+        self.learn(progress.part(0, share))
+        return progress.part(share, 1)
 
     def areas_of(self, record: Specimen) -> tuple[int, int, int]:
         return self.areas.find(record.country, record.state, record.county)
 
-    def terms_of(self, record: Specimen) -> set[str]:
+    def terms_of(self, record: Specimen) -> list[int]:
         return terms(record.description, self.readings[record.description], self.areas_of(record)[2])
-
-    @cached_property
-    def similar(self) -> SimilarTexts:
-        return SimilarTexts([self.terms_of(record) for record in self.reference])
-
-    @cached_property
-    def sites(self) -> "Sites":
-        return Sites([mention for mention in self._mentions if (mention.reading.distance_km or 0) < 3], self)
-
-    @cached_property
-    def survey_neighbours(self) -> SurveyNeighbours:
-        return SurveyNeighbours(self.reference)
 
     def itinerary(self, record: Specimen) -> list[int]:
         """The reference rows that the same collector gathered within a day of this one, the same day's first."""
@@ -92,19 +102,7 @@ class Knowledge:
             return []
         days = sorted(range(day - _ITINERARY_DAYS, day + _ITINERARY_DAYS + 1), key=lambda other: abs(other - day))
         rows = (row for other in days for row in self._trips.get((record.collector.casefold(), other), ()))
-        return [row for row in rows if self.reference[row] is not record]
-
-    @cached_property
-    def _trips(self) -> dict[tuple[str, int], list[int]]:
-        trips = defaultdict(list)
-        for row, record in enumerate(self.reference):
-            if (day := _day(record)) is not None:
-                trips[record.collector.casefold(), day].append(row)
-        return trips
-
-    @cached_property
-    def _mentions(self) -> list[Mention]:
-        return [Mention(record, reading) for record in self.reference for reading in self.readings[record.description]]
+        return list(islice((row for row in rows if self.reference[row] is not record), _ITINERARY_ROWS))
 
 
 def _day(record: Specimen) -> int | None:
@@ -117,17 +115,20 @@ def _day(record: Specimen) -> int | None:
 class Sites:
     """Where specimens have been collected at each name: the only map there is of a road or a canyon."""
 
-    def __init__(self, mentions: Sequence[Mention], knowledge: Knowledge) -> None:
+    def __init__(self, mentions: Iterable[Mention], row_of: Mapping[Specimen, int], points: Array) -> None:
         self.numbers: dict[str, int] = {}
-        groups = np.array(
-            [self.numbers.setdefault(mention.reading.key, len(self.numbers)) for mention in mentions], dtype=int
+        cited = (
+            (self.numbers.setdefault(mention.reading.key, len(self.numbers)), row_of[mention.specimen])
+            for mention in mentions
+            if (mention.reading.distance_km or 0) < AT_THE_SITE_KM
         )
-        self._rows = np.array([*(knowledge.row_of[mention.specimen] for mention in mentions), -2])
-        self._points = GroupedPoints(groups, knowledge.points[self._rows[:-1]])
+        groups, rows = np.fromiter(cited, dtype=(np.int32, 2)).reshape(-1, 2).T
+        self._rows = np.append(rows, -2)
+        self._points = GroupedPoints(groups, points[rows])
         self.counts = np.append(np.bincount(groups), 0)
 
     def nearest_km(self, groups: Array, points: Array, own_rows: Array) -> Array:
         """To the nearest and the third nearest site of each name, leaving out the record's own."""
-        distances, indices = self._points.nearest(groups, points, 4)
+        distances, indices = self._points.nearest(groups, points, [1, 2, 3, 4])
         is_own = self._rows[indices] == own_rows[..., None]
         return np.sort(np.where(is_own, np.inf, distances), axis=-1)[..., [0, 2]]

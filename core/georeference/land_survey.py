@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import shapely
+from scipy.spatial import KDTree
 
 from ..errors import RelatumError
 from ..geodesy import from_plane
@@ -131,14 +132,16 @@ class SurveyNeighbours:
         known = [(one, survey) for one in reference if (survey := read_survey(one.description)) and survey.section]
         self._records = [record for record, _ in known]
         self._miles = np.array([survey.miles for _, survey in known], dtype=complex)
+        self._tree = KDTree(np.column_stack([self._miles.real, self._miles.imag]))
 
     def locate(self, survey: Survey, record: Specimen) -> list[tuple[float, float, float]]:
         """Positions, each with how many miles away its nearest reference is."""
-        moves = survey.miles - self._miles
-        nearest = [at for at in np.argsort(np.abs(moves))[:6] if abs(moves[at]) < _NEIGHBOURS_WITHIN_MILES]
+        miles = survey.miles
+        apart, nearest = self._tree.query((miles.real, miles.imag), 6, distance_upper_bound=_NEIGHBOURS_WITHIN_MILES)
         return [
-            (*map(float, from_plane(other.latitude, other.longitude, move.real, move.imag)), abs(moves[at]))
-            for at in nearest
-            for other, move in [(self._records[at], moves[at] * MILE_KM)]
+            (*map(float, from_plane(other.latitude, other.longitude, move.real, move.imag)), distance)
+            for distance, at in sorted(zip(apart.tolist(), nearest.tolist(), strict=True))
+            if distance < _NEIGHBOURS_WITHIN_MILES
+            for other, move in [(self._records[at], (miles - self._miles[at]) * MILE_KM)]
             if other is not record
         ][:4]

@@ -1,6 +1,4 @@
-"""The default georeferencer: proposes positions, ranks them by how all the evidence agrees, and refuses where
-it cannot tell.
-"""
+"""The default georeferencer: answers with the best-ranked position, and refuses where it cannot tell."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -9,7 +7,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from ..geodesy import Array, cartesian, from_cartesian
+from ..geodesy import Array, cartesian
 from ..names.keys import AREA_KINDS
 from ..progress import Progress
 from ..records.specimens import Specimen
@@ -17,25 +15,20 @@ from ..text.mentions import Reading
 from .accounts import describe, sources_of, unfound
 from .anchors import EXACT, RELATED, Anchor
 from .calculator import radius_for
-from .candidates import BETWEEN, NAMED, SURVEY, Proposal, Query, build_queries
+from .candidates import BETWEEN, NAMED, SURVEY, Proposal, Query
 from .darwin_core import UNVERIFIED
-from .features import Measures, measure
 from .knowledge import Knowledge
-from .ranker import Ranker, load_ranker, outlook
+from .queries import query_batches
+from .ranker import Ranker, load_ranker
+from .ranking import ALTERNATIVE_APART_KM, Ranking, rank
 from .results import AMBIGUOUS, GEOREFERENCED, MAX_RADIUS_KM, REFUSED, Alternative, Georeference
 from .reviewed import ReviewedEntry
 from .written_coordinates import Written, read_written
 
 _DESCRIPTION = "the description"
-_RECORDS_AT_ONCE = 400
-_ALTERNATIVES = 3
-_ALTERNATIVE_APART_KM = 2.0
 _RIVAL_APART_KM = 20.0
 _RIVAL_BEHIND = 0.12
-_ALTERNATIVE_BEHIND = 2.5
 _SIMILAR_ENOUGH = 0.4
-_BLEND_KM = 0.5
-_BLEND_SHARPNESS = 4.0
 _WRITTEN_SUPPORT_KM = 30.0
 _WRITTEN_OUTSIDE_KM = 100.0
 # For an unstated datum, and for where along a walk the reading was taken.
@@ -43,16 +36,6 @@ _WRITTEN_DOUBT_KM = 0.25
 _SURVEY_DOUBT_KM = 0.6
 _UNKNOWN_EXTENT_KM = {False: 15.0, True: 120.0}
 _VAGUE_KM = 40.0
-
-
-@dataclass(frozen=True)
-class Ranking:
-    query: Query
-    points: Array
-    scores: Array
-    order: list[int]
-    """The best proposal, then the alternatives."""
-    radii_km: list[float]
 
 
 @dataclass(frozen=True)
@@ -65,58 +48,25 @@ class RankedGeoreferencer:
     ranker: Ranker = field(default_factory=load_ranker)
 
     def georeference(self, records: Sequence[Specimen], progress: Progress) -> list[Georeference]:
-        return [result for *_, result in self.assess(records, progress)]
+        # A reference record gets only a proposal, which has no alternatives.
+        return [self.decide(query, ranking, query.own_row < 0) for query, ranking in self.assess(records, progress)]
 
-    def assess(
-        self, records: Sequence[Specimen], progress: Progress
-    ) -> Iterator[tuple[Query, Ranking | None, Georeference]]:
-        for start in range(0, len(records), _RECORDS_AT_ONCE):
-            progress.report(start / len(records))
-            batch = records[start : start + _RECORDS_AT_ONCE]
-            self.knowledge.anchors.prepare(
-                one.key for record in batch for one in self.knowledge.readings[record.description]
-            )
-            queries = build_queries(batch, self.knowledge)
-            rankings = iter(self._rank([query for query in queries if _is_answerable(query)]))
-            for query in queries:
-                ranking = next(rankings) if _is_answerable(query) else None
-                yield query, ranking, self._decide(query, ranking)
+    def assess(self, records: Sequence[Specimen], progress: Progress) -> Iterator[tuple[Query, Ranking | None]]:
+        for queries in query_batches(records, self.knowledge, progress):
+            rankings = iter(rank(list(filter(_is_answerable, queries)), self.knowledge, self.ranker))
+            yield from ((query, next(rankings) if _is_answerable(query) else None) for query in queries)
 
-    def _rank(self, queries: list[Query]) -> list[Ranking]:
-        if not queries:
-            return []
-        measures = measure(queries, self.knowledge)
-        scores = self.ranker.scores(measures)
-        spans = [slice(start, end) for start, end in zip(measures.starts[:-1], measures.starts[1:], strict=True)]
-        orders = [_distinct_best(measures.points[span], scores[span]) for span in spans]
-        radii = self._radii(measures, scores, orders)
-        return [
-            Ranking(query, measures.points[span], scores[span], order, own[: len(order)])
-            for query, span, order, own in zip(queries, spans, orders, radii.tolist(), strict=True)
-        ]
-
-    def _radii(self, measures: Measures, scores: Array, orders: list[list[int]]) -> Array:
-        """An alternative is sized as if those above it had been ruled out."""
-        radii = np.zeros((len(orders), _ALTERNATIVES + 1))
-        owners = np.repeat(np.arange(len(orders)), np.diff(measures.starts))
-        for rank in range(max(map(len, orders))):
-            has_rank = np.array([len(order) > rank for order in orders])
-            chosen = measures.starts[:-1] + [order[min(rank, len(order) - 1)] for order in orders]
-            remaining = np.where(scores > scores[chosen][owners], -20, scores)
-            radii[has_rank, rank] = self.ranker.radii_km(outlook(measures, remaining, chosen)[1][has_rank])
-        return radii
-
-    def _decide(self, query: Query, ranking: Ranking | None) -> Georeference:
+    def decide(self, query: Query, ranking: Ranking | None, has_alternatives: bool) -> Georeference:
         record = query.record
         written = read_written(record.description, record.country, self.knowledge.transform)
         if written and (result := self._from_written(written, query, ranking)):
             return result
         if ranking is None:
             return Georeference(REFUSED, unfound(query, self.knowledge))
-        options = [self._option(ranking, rank) for rank in range(len(ranking.order))]
+        options = [self._option(ranking, place) for place in range(len(ranking.order) if has_alternatives else 1)]
         best, point = query.proposals[ranking.order[0]], ranking.points[ranking.order[0]]
-        if elsewhere := self._wrong_area(query, point):
-            return Georeference(REFUSED, f"The only matches lie outside {elsewhere}.", alternatives=options)
+        if ranking.outside:
+            return Georeference(REFUSED, f"The only matches lie outside {ranking.outside}.", alternatives=options)
         if reused := _reused(query, point):
             return reused
         if _is_ambiguous(ranking):
@@ -146,13 +96,8 @@ class RankedGeoreferencer:
             _footprint(query, best),
         )
 
-    def _option(self, ranking: Ranking, rank: int) -> Alternative:
-        at = ranking.order[rank]
-        proposal, radius = ranking.query.proposals[at], ranking.radii_km[rank]
-        # Proposals that nearly coincide are separate estimates of one spot.
-        is_near = np.linalg.norm(ranking.points - ranking.points[at], axis=1) < _BLEND_KM
-        weights = np.exp(_BLEND_SHARPNESS * np.minimum(ranking.scores - ranking.scores[at], 0)) * is_near
-        latitude, longitude = from_cartesian(weights @ ranking.points)
+    def _option(self, ranking: Ranking, place: int) -> Alternative:
+        proposal, (latitude, longitude, radius) = ranking.query.proposals[ranking.order[place]], ranking.circles[place]
         if proposal.source == NAMED and proposal.anchor:
             if len(ranking.order) == 1:
                 radius = min(
@@ -167,7 +112,7 @@ class RankedGeoreferencer:
                 radius = min(radius, radial + _SURVEY_DOUBT_KM * (1 + proposal.strength))
             radius = max(radius, radial)
         account = describe(proposal, ranking.query, self.knowledge)
-        return Alternative(float(latitude), float(longitude), radius, account, sources_of(proposal, self.knowledge))
+        return Alternative(latitude, longitude, radius, account, sources_of(proposal, self.knowledge))
 
     def _from_written(self, written: Written, query: Query, ranking: Ranking | None) -> Georeference | None:
         """Coordinates in the text outrank the rest, unless they lie far from the record's own county or state."""
@@ -188,10 +133,10 @@ class RankedGeoreferencer:
         at = int(np.nan_to_num(to_best if ranking else outside, nan=np.inf).argmin())
         is_supported = support[at] <= _WRITTEN_SUPPORT_KM
         is_contradicted = support[at] > _WRITTEN_OUTSIDE_KM and outside[at] > _WRITTEN_OUTSIDE_KM
-        is_far_from_sure_fit = ranking is not None and to_best[at] > max(_WRITTEN_SUPPORT_KM, 3 * ranking.radii_km[0])
+        is_far_from_sure_fit = ranking is not None and to_best[at] > max(_WRITTEN_SUPPORT_KM, 3 * ranking.radius_km)
         if is_contradicted or (written.needs_support and not is_supported):
             return None
-        options = [self._option(ranking, 0)] if ranking and to_best[at] > _ALTERNATIVE_APART_KM else []
+        options = [self._option(ranking, 0)] if ranking and to_best[at] > ALTERNATIVE_APART_KM else []
         radius, account = (
             written.precision_km + _WRITTEN_DOUBT_KM,
             f"Coordinates written in the description: {written.text}.",
@@ -206,22 +151,6 @@ class RankedGeoreferencer:
         return Georeference(
             GEOREFERENCED, account, *written.positions[at], radius, written.precision_km, [_DESCRIPTION], options
         )
-
-    def _wrong_area(self, query: Query, point: Array) -> str:
-        """The record's country or state, if the point lies among others' points and far from any of its own."""
-        areas, record = self.knowledge.areas, query.record
-        for level, area, name in (
-            (areas.countries, query.areas[0], record.country),
-            (areas.states, query.areas[1], record.state),
-        ):
-            is_far = name and not level.distance_km(np.array(area), point) < 250
-            if (
-                is_far
-                and level.distance_to_any_km(point) < 25
-                and not areas.counties.distance_km(np.array(query.areas[2]), point) < 25
-            ):
-                return name
-        return ""
 
     @staticmethod
     def _calculator_radius(query: Query, best: Proposal) -> float | None:
@@ -260,22 +189,11 @@ def _is_direct(proposal: Proposal) -> bool:
     return proposal.anchor.match != RELATED if proposal.anchor else True
 
 
-def _distinct_best(points: Array, scores: Array) -> list[int]:
-    order: list[int] = []
-    cells = points.tolist()
-    for at in np.argsort(-scores, kind="stable").tolist():
-        if len(order) > _ALTERNATIVES or (order and scores[at] < scores[order[0]] - _ALTERNATIVE_BEHIND):
-            break
-        if all(math.dist(cells[at], cells[other]) > _ALTERNATIVE_APART_KM for other in order):
-            order.append(at)
-    return order
-
-
 def _is_ambiguous(ranking: Ranking) -> bool:
     """A rival far away fits as well, or the one name in the description has two like anchors and nothing else tells."""
     best = ranking.order[0]
-    is_far = np.linalg.norm(ranking.points - ranking.points[best], axis=1) > _RIVAL_APART_KM
-    if (ranking.scores[is_far] > ranking.scores[best] - _RIVAL_BEHIND).any():
+    close = ranking.points[ranking.scores > ranking.scores[best] - _RIVAL_BEHIND].tolist()
+    if len(close) > 1 and max(math.dist(point, ranking.points[best].tolist()) for point in close) > _RIVAL_APART_KM:
         return True
     query = ranking.query
     if len(query.clauses) != 1 or query.survey or query.itinerary or len(query.clauses[0].anchors) < 2:

@@ -49,8 +49,7 @@ class LlmGeoreferencer:
             except Unusable as unusable:
                 results[record] = Georeference(REFUSED, f"{unusable.status.capitalize()}: {unusable.remarks}")
         if points:
-            self.knowledge.learn(progress.part(0.85, 0.95))
-            checks = RankedGeoreferencer(self.knowledge).georeference(list(points), progress.part(0.95, 1))
+            checks = RankedGeoreferencer(self.knowledge).georeference(list(points), progress.part(0.85, 1))
             results |= {one: self._checked(one, points[one], check) for one, check in zip(points, checks, strict=True)}
         return [results[record] for record in records]
 
@@ -105,8 +104,7 @@ class GroundedGeoreferencer(LlmGeoreferencer):
     )
 
     def questions(self, records: Sequence[Specimen], progress: Progress) -> list[Question]:
-        self.knowledge.learn(progress.part(0, 0.7))
-        return list(grounded_questions(records, self.knowledge, self.llm.prompts, progress.part(0.7, 1)))
+        return list(grounded_questions(records, self.knowledge, self.llm.prompts, progress))
 
 
 class TunedGeoreferencer(LlmGeoreferencer):

@@ -4,8 +4,9 @@ from collections.abc import Iterator, Sequence
 
 from ..geodesy import from_cartesian
 from ..georeference.anchors import RELATED
-from ..georeference.candidates import Query, build_queries
+from ..georeference.candidates import Query
 from ..georeference.knowledge import Knowledge
+from ..georeference.queries import query_batches
 from ..progress import Progress
 from ..records.specimens import Specimen
 from .points import POINT, REASONED_POINT, written
@@ -13,7 +14,6 @@ from .prompts import Prompts, quoted
 from .questions import Question
 
 _SIMILAR_SHOWN = 5
-_RECORDS_AT_ONCE = 400
 
 
 def _region(*areas: str) -> str:
@@ -38,11 +38,8 @@ def tuned_question(record: Specimen, prompts: Prompts) -> Question:
 def grounded_questions(
     records: Sequence[Specimen], knowledge: Knowledge, prompts: Prompts, progress: Progress
 ) -> Iterator[Question]:
-    for start in range(0, len(records), _RECORDS_AT_ONCE):
-        progress.report(start / len(records))
-        batch = records[start : start + _RECORDS_AT_ONCE]
-        knowledge.anchors.prepare(one.key for record in batch for one in knowledge.readings[record.description])
-        for query in build_queries(batch, knowledge):
+    for queries in query_batches(records, knowledge, progress):
+        for query in queries:
             prompt = prompts.fill(
                 "locality-grounded",
                 **_about(query.record),

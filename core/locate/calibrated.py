@@ -7,7 +7,7 @@ from typing import ClassVar
 import numpy as np
 import shapely
 
-from ..geodesy import Array, bearing_and_distance, from_plane, to_plane
+from ..geodesy import Array, bearing_and_distance, cartesian, from_plane, to_plane
 from ..names.keys import name_parts
 from ..progress import Progress
 from .evidence import Evidence, gather_evidence
@@ -18,7 +18,7 @@ from .regions import summarise
 from .relation_model import RelationModel, shipped_model
 from .sampling import as_pairs, outlines
 
-_MENTIONS_AT_ONCE = 20_000
+_MENTIONS_AT_ONCE = 15_000
 _POINTS_AT_ONCE = 2048
 _ON_THE_FEATURE = frozenset({"listed", "on", "in", "at", "near", "side", "head", "mouth", "top", "base", "junction"})
 
@@ -31,11 +31,16 @@ class CalibratedLocator:
     model: RelationModel = field(default_factory=shipped_model)
 
     def locate(self, places: Sequence[Place], progress: Progress) -> list[Estimate]:
-        estimates: list[Estimate] = []
-        for chunk in _chunks(places):
-            part = progress.part(len(estimates) / len(places), (len(estimates) + len(chunk)) / len(places))
-            estimates += self._locate(chunk, part)
-        return estimates
+        return [estimate for chunk in _chunks(places, progress) for estimate in self._locate(*chunk)]
+
+    def centres(self, places: Sequence[Place], progress: Progress) -> Iterator[tuple[Array, float]]:
+        """For each place, only its earth-centred point, and the radius of a circle as large as its 50% region."""
+        for chunk, part in _chunks(places, progress):
+            evidence = gather_evidence(chunk)
+            summary = summarise(weigh(self.model, evidence), part)
+            points = cartesian(*from_plane(*evidence.origins, summary.points.real, summary.points.imag))
+            inner = shapely.polygons(as_pairs(outlines(summary.scaled(self.model.scales)["50%"])))
+            yield from zip(points, np.sqrt(shapely.area(inner) / np.pi).tolist(), strict=True)
 
     def log_likelihood(self, place: Place, latitudes: Array, longitudes: Array) -> Array:
         evidence = gather_evidence([place])
@@ -78,12 +83,12 @@ class CalibratedLocator:
         return estimates
 
 
-def _chunks(places: Sequence[Place]) -> Iterator[Sequence[Place]]:
+def _chunks(places: Sequence[Place], progress: Progress) -> Iterator[tuple[Sequence[Place], Progress]]:
     start = mentions = 0
     for end, place in enumerate(places, start=1):
         mentions += len(place.mentions)
         if mentions >= _MENTIONS_AT_ONCE or end == len(places):
-            yield places[start:end]
+            yield places[start:end], progress.part(start / len(places), end / len(places))
             start, mentions = end, 0
 
 

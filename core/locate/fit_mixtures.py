@@ -59,9 +59,8 @@ def fit_mixtures(
     warrant.
     """
     fitted = {}
-    for number, family in enumerate(FAMILIES):
+    for number, (family, part) in enumerate(progress.shares(FAMILIES)):
         rows = np.flatnonzero((evidence.family == number) & (weights > 0))
-        part = progress.part(number / len(FAMILIES), (number + 1) / len(FAMILIES))
         problem = _Problem(evidence, truths, weights, rows, prior[family], number == DISTANCE)
         fitted[family] = problem.solve(part) if len(rows) else prior[family]
     return fitted

@@ -1,18 +1,16 @@
 """Turns "the specimen is 2 km north of X" into "X is 2 km south of the specimen"."""
 
 from collections.abc import Sequence
+from operator import attrgetter
 
 import numpy as np
 
-from ..geodesy import Array, travel
+from ..geodesy import Array, positions_of, travel
 from ..text.mentions import Mention
 
 
 def specimen_positions(mentions: Sequence[Mention]) -> tuple[Array, Array]:
-    return (
-        np.array([mention.specimen.latitude for mention in mentions]),
-        np.array([mention.specimen.longitude for mention in mentions]),
-    )
+    return positions_of(map(attrgetter("specimen"), mentions))
 
 
 def inverse_bearing(bearing: float) -> float:

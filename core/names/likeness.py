@@ -1,14 +1,17 @@
 """When two different keys may name one place."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
+import numpy as np
+from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from .keys import name_parts
 from .lexicon import lexicon
 
 MAX_EDITS = 2
+_PAIRS_AT_ONCE = 4_000_000
 _LETTERS_PER_EDIT = (5, 10)
 
 _LEXICON = lexicon()
@@ -43,6 +46,18 @@ def variant_keys(key: str) -> Iterator[str]:
         yield from (form for form in forms if form != key)
     if kind == "range" and name_parts(specific).kind == "range":  # "Sierra Nevada Mountains"
         yield specific
+
+
+def misspellings(keys: Sequence[str], choices: Sequence[str]) -> Iterator[tuple[int, str]]:
+    """The number of each key, with each choice that is a slip for it."""
+    step = max(_PAIRS_AT_ONCE // (len(choices) + 1), 1)
+    for start in range(0, len(keys), step):
+        batch = keys[start : start + step]
+        edits = process.cdist(batch, choices, scorer=OSA.distance, score_cutoff=MAX_EDITS, dtype=np.uint8)
+        for pair in np.flatnonzero(edits <= MAX_EDITS).tolist():
+            row, column = divmod(pair, len(choices))
+            if batch[row] != choices[column] and is_misspelling(batch[row], choices[column]):
+                yield start + row, choices[column]
 
 
 def is_misspelling(one: str, other: str) -> bool:

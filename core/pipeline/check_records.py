@@ -63,7 +63,7 @@ def check_table(
     readings = read_all(records, gazetteer, progress.part(0, 0.08))
     knowledge = Knowledge([one for one in records if one in usable], gazetteer, readings, transform, survey_layer)
     knowledge.learn(progress.part(0.08, 0.2))
-    checker = Checker(RankedGeoreferencer(knowledge))
+    checker = Checker(RankedGeoreferencer(knowledge), progress.part(0.2, 0.2))
     checks = dict(zip(records, checker.check(records, progress.part(0.2, 0.98)), strict=True))
 
     rows = []

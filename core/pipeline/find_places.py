@@ -30,10 +30,8 @@ def read_gazetteers(
     tables: Sequence[Table], name_column: str, progress: Progress
 ) -> tuple[Gazetteer, list[SkippedRow]]:
     entries, skipped = [], []
-    for number, table in enumerate(tables):
-        good, bad = read_entries(
-            table, name_column, progress.part(0.6 * number / len(tables), 0.6 * (number + 1) / len(tables))
-        )
+    for table, part in progress.part(0, 0.6).shares(tables):
+        good, bad = read_entries(table, name_column, part)
         entries += good
         skipped += bad
     return Gazetteer(entries, progress.part(0.6, 1)), skipped

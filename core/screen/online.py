@@ -27,8 +27,8 @@ def screen_online(
         progress.warn(POLICY)
     progress.inform(f"Looking up {len(unlisted):,} names in Nominatim. Its data is {ATTRIBUTION}.")
     failures: Counter[str] = Counter()
-    for done, index in enumerate(progress.track(unlisted, every=1)):
-        share = progress.part(done / len(unlisted), (done + 1) / len(unlisted))
+    for index, share in progress.shares(unlisted):
+        share.report(0)
         try:
             results[index] = _looked_up(results[index], nominatim, settings, share)
         except NotChecked as reason:

@@ -65,9 +65,19 @@ _SPENT = parse("")
 def extract_mentions(
     specimens: Sequence[Specimen], recognise: Recogniser, progress: Progress = SILENT
 ) -> list[Mention]:
-    descriptions = list(dict.fromkeys(specimen.description for specimen in specimens))
-    readings = dict(zip(descriptions, read_descriptions(descriptions, recognise, progress), strict=True))
-    return [Mention(specimen, reading) for specimen in specimens for reading in readings[specimen.description]]
+    readings = readings_of(specimens, recognise, progress.part(0, 0.97))
+    return [
+        Mention(one, reading)
+        for one in progress.part(0.97, 1).track(specimens)
+        for reading in readings[one.description]
+    ]
+
+
+def readings_of(specimens: Sequence[Specimen], recognise: Recogniser, progress: Progress) -> dict[str, list[Reading]]:
+    """By description. Copies of one are read once."""
+    descriptions = list(dict.fromkeys(specimen.description for specimen in progress.part(0, 0).track(specimens)))
+    readings = read_descriptions(descriptions, recognise, progress)
+    return dict(zip(progress.part(1, 1).track(descriptions), readings, strict=True))
 
 
 def read_descriptions(

@@ -34,9 +34,9 @@ def _rows(main: Table, extras: Sequence[Table], progress: Progress) -> Iterator[
     states: dict[str, str] = {}
     # Today's file is read first, whichever was given first, so that its names and positions prevail.
     tables = sorted([main, *extras], key=lambda table: (not _has_places(table), not has_columns(table, "state_name")))
-    for number, table in enumerate(tables):
+    for table, part in progress.shares(tables):
         has_places = _has_places(table)
-        for row, cells in named_rows(table, progress.part(number / len(tables), (number + 1) / len(tables))):
+        for row, cells in named_rows(table, part):
             key = cells["feature_id"] or f"{table.name} {row.number}"
             if key in places:
                 names[key].append(cells["feature_name"])
