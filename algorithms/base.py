@@ -92,10 +92,7 @@ class RelatumAlgorithm(QgsProcessingAlgorithm):
             raise self._refusal
         job = Job(self, parameters, context, feedback, self._inputs)
         try:
-            with collection_paused():
-                self.perform(job)
-        except Cancelled:
-            return {}
+            return self._results_of(job)
         except RelatumError as error:
             raise QgsProcessingException(str(error)) from None
         except OSError as error:
@@ -110,4 +107,13 @@ class RelatumAlgorithm(QgsProcessingAlgorithm):
             raise QgsProcessingException(message.format(package.replace("_", "-"), GROUPS["data"], tick)) from None
         finally:
             self._inputs = {}
+
+    @collection_paused()
+    def _results_of(self, job: Job) -> dict[str, Any]:
+        try:
+            self.perform(job)
+        except Cancelled as cancelled:
+            job.leftovers.keep_unfinished(cancelled)
+            job.results = {}
+        job.leftovers.free()
         return job.results

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from qgis.core import Qgis, QgsFeature, QgsField, QgsFields, QgsGeometry, QgsWkbTypes
 from qgis.PyQt.QtCore import QMetaType
 
+from ..core.progress import Progress
 from ..core.records.formulas import defused
 
 if TYPE_CHECKING:
@@ -30,9 +31,11 @@ def geometry_type_of(output: "Output") -> Any:
     return QgsWkbTypes.parseType(output.geometry_type) if output.geometry_type else Qgis.WkbType.NoGeometry
 
 
-def feature_batches(output: "Output", rows: Sequence[Any], for_spreadsheet: bool = False) -> Iterator[list[QgsFeature]]:
+def feature_batches(
+    output: "Output", results: Sequence[Any], progress: Progress, for_spreadsheet: bool = False
+) -> Iterator[list[QgsFeature]]:
     fields, is_multi = fields_of(output), output.geometry_type.startswith("Multi")
-    for batch in output.features(rows):
+    for batch in output.features(results, progress):
         features = []
         for cells, wkb in batch:
             feature = QgsFeature(fields)

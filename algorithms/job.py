@@ -1,14 +1,16 @@
 """One run of an algorithm: its parameter values, its inputs and its outputs."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from qgis.core import QgsCoordinateReferenceSystem, QgsFeatureSink, QgsProcessingException
 
+from ..core.bulk import Leftovers
 from ..core.progress import Progress
-from ..core.records.table import DELIMITED_SUFFIXES, SkippedRow
+from ..core.records.columns import Roles
+from ..core.records.table import DELIMITED_SUFFIXES, SkippedRow, Table
 from .features import feature_batches, fields_of, geometry_type_of
 from .inputs import WGS84, Input
 from .parameters import COLUMN_PARAMETERS
@@ -18,9 +20,11 @@ if TYPE_CHECKING:
     from ..core.gazetteer.entries import Entry
     from ..core.gazetteer.index import Gazetteer
     from ..core.outputs import Output
-    from ..core.pipeline.mention_tables import MentionTable
+    from ..core.pipeline.read_mentions import MentionTable
     from ..core.pipeline.whole_tables import WholeTable
     from ..core.records.specimens import ReadOptions, Specimen
+
+_SLOW_TO_CLOSE = 50_000
 
 
 class Job:
@@ -34,6 +38,7 @@ class Job:
             feedback.pushInfo,
             feedback.pushWarning,
         )
+        self.leftovers = Leftovers()
         self.results: dict[str, Any] = {}
         self.skipped: list[SkippedRow] = []
         self.last_gazetteer: Gazetteer | None = None
@@ -65,6 +70,10 @@ class Job:
         definition = self.algorithm.parameterDefinition(name)
         return bool(definition.flags() & definition.Flag.FlagOptional)
 
+    def table(self, source: Input, roles: Roles, chosen: Iterable[str] = ()) -> Table:
+        """A large file takes seconds to decode."""
+        return self.progress.wait_for(lambda: source.table(roles, chosen))
+
     def specimens(self, progress: Progress, name: str = "INPUT") -> "list[Specimen]":
         from ..core.records.specimens import SPECIMEN_ROLES, read_specimens
 
@@ -72,9 +81,10 @@ class Job:
         if name != "INPUT":  # The chosen columns are the input's.
             options = replace(options, columns={})
         specimens, skipped = read_specimens(
-            self.inputs[name][0].table(SPECIMEN_ROLES, options.columns.values()), options, progress
+            self.table(self.inputs[name][0], SPECIMEN_ROLES, options.columns.values()), options, progress
         )
         self.report_skipped(skipped)
+        self.leftovers.keep(specimens)
         return specimens
 
     def whole_table(self, progress: Progress, needs_position: bool = False) -> "WholeTable":
@@ -82,28 +92,31 @@ class Job:
         from ..core.records.specimens import SPECIMEN_ROLES
 
         options = self.read_options()
-        return read_whole(
-            self.inputs["INPUT"][0].table(SPECIMEN_ROLES, options.columns.values()), options, progress, needs_position
-        )
+        table = self.table(self.inputs["INPUT"][0], SPECIMEN_ROLES, options.columns.values())
+        self.leftovers.keep(whole := read_whole(table, options, progress, needs_position))
+        return whole
 
     def mentions(self, progress: Progress) -> "MentionTable":
-        from ..core.pipeline.mention_tables import MENTION_ROLES, read_mentions
+        from ..core.pipeline.read_mentions import MENTION_ROLES, read_mentions
 
-        table = read_mentions(self.inputs["MENTIONS"][0].table(MENTION_ROLES), self.read_options(), progress)
+        table = read_mentions(self.table(self.inputs["MENTIONS"][0], MENTION_ROLES), self.read_options(), progress)
         self.report_skipped(table.skipped)
+        self.leftovers.keep(table)
         return table
 
     def gazetteer(self, progress: Progress, more: "Sequence[Entry]" = ()) -> "Gazetteer":
         from ..core.gazetteer.entries import GAZETTEER_ROLES
-        from ..core.gazetteer.index import Gazetteer
         from ..core.pipeline.find_places import read_gazetteers
 
         name_column = self.value("GAZETTEER_NAME_FIELD")
-        tables = [source.table(GAZETTEER_ROLES, filter(None, [name_column])) for source in self.inputs["GAZETTEERS"]]
-        gazetteer, skipped = read_gazetteers(tables, name_column, progress)
+        tables = [
+            self.table(source, GAZETTEER_ROLES, filter(None, [name_column])) for source in self.inputs["GAZETTEERS"]
+        ]
+        gazetteer, skipped = read_gazetteers(tables, name_column, progress, more)
         self.report_skipped(skipped)
-        self.last_gazetteer = Gazetteer([*gazetteer.entries, *more]) if more else gazetteer
-        return self.last_gazetteer
+        self.leftovers.keep(gazetteer)
+        self.last_gazetteer = gazetteer
+        return gazetteer
 
     def report_skipped(self, skipped: list[SkippedRow]) -> None:
         from ..core.records.specimens import summarise
@@ -115,10 +128,10 @@ class Job:
     def write_skipped(self) -> None:
         from ..core.pipeline.mention_tables import SKIPPED
 
-        self.write("SKIPPED", SKIPPED, lambda: self.skipped, self.progress.part(1, 1))
+        self.write("SKIPPED", SKIPPED, self.skipped, self.progress.part(1, 1))
 
-    def write(self, name: str, output: "Output", make_rows: Callable[[], Sequence[Any]], progress: Progress) -> None:
-        """The rows are made only if the output was asked for."""
+    def write(self, name: str, output: "Output", results: Sequence[Any], progress: Progress) -> None:
+        self.leftovers.keep(results)
         crs = QgsCoordinateReferenceSystem(WGS84)
         sink, destination = self.algorithm.parameterAsSink(
             self.parameters, name, self.context, fields_of(output), geometry_type_of(output), crs
@@ -127,13 +140,18 @@ class Job:
             if self.is_optional(name):
                 return
             raise QgsProcessingException(self.algorithm.invalidSinkError(self.parameters, name))
-        rows, done = make_rows(), 0
-        for features in feature_batches(output, rows, Path(destination).suffix.lower() in DELIMITED_SUFFIXES):
-            progress.report(done / len(rows))
-            if not sink.addFeatures(features, QgsFeatureSink.Flag.FastInsert):
-                raise QgsProcessingException(self.algorithm.writeFeatureError(sink, self.parameters, name))
-            done += len(features)
-        sink.flushBuffer()
+        path, written = Path(destination.partition("|")[0]), 0
+        try:
+            for features in feature_batches(output, results, progress, path.suffix.lower() in DELIMITED_SUFFIXES):
+                if not sink.addFeatures(features, QgsFeatureSink.Flag.FastInsert):
+                    raise QgsProcessingException(self.algorithm.writeFeatureError(sink, self.parameters, name))
+                written += len(features)
+            sink.flushBuffer()
+        finally:
+            if written > _SLOW_TO_CLOSE and path.suffix.lower() == ".gpkg":
+                # Dropping the sink closes the file and builds its index, which Cancel need not wait for.
+                last_reference, sink = [sink], None
+                progress.wait_for(last_reference.clear)
         self.results[name] = destination
         style_on_load(self.context, destination, output.name)
 

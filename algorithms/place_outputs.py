@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from qgis.core import QgsProcessingParameterFileDestination, QgsProcessingParameterFolderDestination
 
 from ..core.progress import Progress
+from ..core.settings import OFFLINE_METHODS
 from . import review
 from .job import Job
 from .method_parameters import method_settings
@@ -50,13 +51,15 @@ def place_json_output() -> Any:
 
 def locate_and_write(job: Job, candidates: "Sequence[Candidate]", locator: "Locator", progress: Progress) -> None:
     from ..core.gazetteer.index import Gazetteer
-    from ..core.pipeline.decided_places import REWORKABLE_METHODS, locate_with_decisions, save_places
+    from ..core.pipeline.decided_places import locate_with_decisions
+    from ..core.pipeline.saved_places import save_places
 
+    job.leftovers.keep(candidates)
     results = locate_with_decisions(candidates, review.decisions(job), locator, progress.part(0, 0.45))
     _write_places(job, results, progress.part(0.45, 0.85))
     with review.result_file(job) as path:
         if path:
-            settings = method_settings(job, locator.method) if locator.method in REWORKABLE_METHODS else {}
+            settings = method_settings(job, locator.method) if locator.method in OFFLINE_METHODS else {}
             save_places(path, results, job.last_gazetteer or Gazetteer(), locator, settings, progress.part(0.85, 1))
 
 
@@ -65,12 +68,12 @@ def _write_places(job: Job, results: "Sequence[Located]", progress: Progress) ->
     from ..core.pipeline.place_json import write_place_json
     from .rasters import write_surfaces
 
-    job.write("PLACES", tables.PLACES, lambda: results, progress.part(0, 0.15))
-    job.write("REGIONS", tables.REGIONS, lambda: tables.region_rows(results), progress.part(0.15, 0.4))
-    job.write("EVIDENCE", tables.EVIDENCE, lambda: tables.evidence_rows(results), progress.part(0.4, 0.85))
-    job.write("LINES", tables.LINES, lambda: tables.line_rows(results), progress.part(0.85, 0.9))
+    job.write("PLACES", tables.PLACES, results, progress.part(0, 0.15))
+    job.write("REGIONS", tables.REGIONS, results, progress.part(0.15, 0.4))
+    job.write("EVIDENCE", tables.EVIDENCE, results, progress.part(0.4, 0.85))
+    job.write("LINES", tables.LINES, results, progress.part(0.85, 0.9))
     if folder := job.destination("SURFACES"):
         write_surfaces(job, folder, results, progress.part(0.9, 1))
     if path := job.destination("PLACE_JSON"):
-        write_place_json(path, [located.candidate.place for located in results])
+        write_place_json(path, [located.candidate.place for located in results], progress)
     job.write_skipped()

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
 from qgis.core import (
@@ -12,6 +11,7 @@ from qgis.core import (
     QgsVectorFileWriter,
 )
 
+from ..core.drafts import written_whole
 from ..core.errors import RelatumError
 from ..core.progress import Progress
 from .features import feature_batches, fields_of, geometry_type_of
@@ -46,17 +46,15 @@ def save_gazetteer(job: Job, path: Path, imported: "Imported", progress: Progres
     from ..core.gazetteer.importing import attribution
 
     entries, skipped = imported
-    credits_ = sorted(set(map(attribution, entries)) - {""})
+    credits_ = sorted(set(map(attribution, progress.watch(entries))) - {""})
     path.parent.mkdir(parents=True, exist_ok=True)
-    # Beside its target, so that the rename is one step.
-    with TemporaryDirectory(prefix=".saving-", dir=path.parent, ignore_cleanup_errors=True) as folder:
-        _write(job, draft := Path(folder, path.name), entries, credits_, progress)
-        try:
-            draft.replace(path)
-        except PermissionError as error:
-            raise RelatumError(
-                tr("{} is in use. Remove it from the project, and run this again.").format(path)
-            ) from error
+    try:
+        with written_whole(path) as draft:
+            _write(job, draft, entries, credits_, progress)
+    except PermissionError as error:
+        raise RelatumError(
+            tr("{} is in use, or read-only. Remove it from the project, and run this again.").format(path)
+        ) from error
     job.results["OUTPUT"] = str(path)
     job.report_skipped(skipped)
     job.write_skipped()
@@ -72,11 +70,8 @@ def _write(job: Job, path: Path, entries: "Sequence[Entry]", credits_: list[str]
     crs, operations = QgsCoordinateReferenceSystem(WGS84), job.context.transformContext()
     writer = QgsVectorFileWriter.create(str(path), fields_of(TABLE), geometry_type_of(TABLE), crs, operations, options)
     try:
-        done = 0
-        for features in feature_batches(TABLE, entries):
-            progress.report(done / len(entries))
+        for features in feature_batches(TABLE, entries, progress):
             if writer.hasError() or not writer.addFeatures(features):
                 raise RelatumError(tr("The gazetteer could not be saved: {}").format(writer.errorMessage()))
-            done += len(features)
     finally:
         del writer  # Only this closes the file.

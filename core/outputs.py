@@ -7,8 +7,12 @@ from typing import Any, NamedTuple
 
 import shapely
 
+from .bulk import batched
 from .geodesy import Array
+from .progress import SILENT, Progress
 
+Feature = tuple[list[Any], bytes | None]
+"""A row's cells, and its geometry as WKB."""
 _ROWS_AT_ONCE = 2000
 
 
@@ -34,11 +38,14 @@ class Output:
     """A WKB type name, or "" for a plain table."""
     geometries: Callable[[Sequence[Any]], Array] | None = None
     """Shapely geometries in longitude and latitude, or None, for many rows at once."""
+    rows_of: Callable[[Iterator[Any]], Iterator[Any]] = iter
+    """Makes the rows from a job's results as they are written: all at once, they would double its memory."""
 
-    def features(self, rows: Sequence[Any]) -> Iterator[list[tuple[list[Any], bytes | None]]]:
-        """Batches of cells with their WKB."""
-        for start in range(0, len(rows), _ROWS_AT_ONCE):
-            batch = rows[start : start + _ROWS_AT_ONCE]
+    def features(self, results: Sequence[Any], progress: Progress = SILENT) -> Iterator[list[Feature]]:
+        """In batches."""
+        rows = self.rows_of(progress.track(results))
+        for batch in batched(rows, _ROWS_AT_ONCE):
+            progress.check()
             paths = {column.path for column in self.columns}
             parts = {path: list(map(attrgetter(path), batch)) if path else batch for path in paths}
             cells = zip(*(map(column.value, parts[column.path]) for column in self.columns), strict=True)

@@ -1,12 +1,16 @@
 """Progress, messages and cancellation, passed into long jobs."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
+from concurrent.futures import Future
 from dataclasses import dataclass, replace
+from itertools import chain, islice
+from threading import Thread
 from typing import TypeVar
 
 from .errors import Cancelled
 
 Item = TypeVar("Item")
+_POLL_S = 0.05
 
 
 def _ignore(_: object) -> None:
@@ -22,10 +26,13 @@ class Progress:
     start: float = 0.0
     end: float = 1.0
 
-    def report(self, fraction: float) -> None:
-        """Raises `Cancelled` if the user has asked to stop."""
+    def check(self) -> None:
+        """Raises `Cancelled` if the user has asked to stop, as every other method does."""
         if self.is_cancelled():
             raise Cancelled
+
+    def report(self, fraction: float) -> None:
+        self.check()
         self.on_fraction(self._overall(fraction))
 
     def part(self, start: float, end: float) -> "Progress":
@@ -34,15 +41,42 @@ class Progress:
     def shares(self, items: Sequence[Item]) -> "Iterator[tuple[Item, Progress]]":
         """Each item with an equal part."""
         for number, item in enumerate(items):
+            self.report(number / len(items))
             yield item, self.part(number / len(items), (number + 1) / len(items))
 
     def track(self, items: Iterable[Item], total: int | None = None, every: int = 256) -> Iterator[Item]:
         if total is None:
-            total = len(items) if isinstance(items, Sequence | dict) else 0
-        for done, item in enumerate(items):
-            if done % every == 0:
-                self.report(min(done / total, 1.0) if total > 0 else 0.0)
-            yield item
+            total = len(items) if isinstance(items, Sized) else 0
+        return chain.from_iterable(self._runs(iter(items), total, every))
+
+    def watch(self, items: Iterable[Item]) -> Iterator[Item]:
+        """For a pass that is too quick to show, but that a million items would make too slow to wait for."""
+        return chain.from_iterable(self._runs(iter(items), 0, 4096))
+
+    def wait_for(self, work: Callable[[], Item]) -> Item:
+        """For one long call into a library. If the job is cancelled, the call goes on to its end unheeded."""
+        result: Future[Item] = Future()
+
+        def run() -> None:
+            try:
+                result.set_result(work())
+            except BaseException as error:
+                result.set_exception(error)
+
+        (thread := Thread(target=run, daemon=True)).start()
+        while thread.is_alive():
+            thread.join(_POLL_S)
+            self.check()
+        return result.result()
+
+    def _runs(self, items: Iterator[Item], total: int, every: int) -> Iterator[Iterable[Item]]:
+        for run, first in enumerate(items):
+            if total > 0:
+                self.report(min(run * every / total, 1.0))
+            else:
+                self.check()
+            yield (first,)
+            yield islice(items, every - 1)
 
     def _overall(self, fraction: float) -> float:
         return self.start + fraction * (self.end - self.start)

@@ -1,22 +1,21 @@
 """Runs each job in this process, by the steps that the plugin takes."""
 
-from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
-from pathlib import Path
 
 from ..core.bulk import collection_paused
 from ..core.gazetteer.index import Gazetteer
 from ..core.pipeline import find_places as steps
 from ..core.pipeline import georeference_records as batch
+from ..core.pipeline.georeferenced_table import georeferenced_output
 from ..core.pipeline.georeferencers import make_georeferencer
 from ..core.pipeline.mention_tables import SKIPPED
+from ..core.pipeline.place_tables import PLACE_TABLES
 from ..core.progress import Progress
 from ..core.records.specimens import Specimen
 from ..core.records.table import SkippedRow
 from .inputs import Source, load_gazetteer, skip_warnings
-from .jobs import PLACE_TABLES, FoundPlaces, GeoreferencedRecords, PlacesJob, RecordsJob, place_features
-from .results import ResultTable, features_of
+from .jobs import FoundPlaces, GeoreferencedRecords, PlacesJob, RecordsJob
+from .results import ResultTable
 from .transforms import to_wgs84
 
 
@@ -28,11 +27,8 @@ def find_places(job: PlacesJob, progress: Progress) -> FoundPlaces:
     mentions = steps.extract(specimens, gazetteer, "", part(0.15, 0.5))
     candidates = steps.screen_mentions(mentions, gazetteer, job.namesake_km, job.screening, part(0.5, 0.7))
     results = steps.locate(candidates, job.locator, part(0.7, 1))
-    tables = {
-        name: ResultTable(output, partial(place_features, results, name), job.inputs)
-        for name, (output, _) in PLACE_TABLES.items()
-    }
-    return FoundPlaces(**tables, skipped=_skipped_table(skipped, job.inputs))
+    tables = {output.name: ResultTable.of(output, results, job.inputs) for output in PLACE_TABLES}
+    return FoundPlaces(**tables, skipped=ResultTable.of(SKIPPED, skipped, job.inputs))
 
 
 @collection_paused()
@@ -48,9 +44,10 @@ def georeference(job: RecordsJob, progress: Progress) -> GeoreferencedRecords:
     )
     method = make_georeferencer(job.method, knowledge)
     answers = batch.answer_all(questions, method, knowledge.reference, part(0.2, 0.95))
-    output, rows = batch.filled_table(table, answers, (), method.protocol, job.settings, part(0.95, 1))
-    records = ResultTable(output, partial(features_of, output, rows), job.inputs)
-    return GeoreferencedRecords(records, _skipped_table(skipped, job.inputs))
+    rows = batch.outcomes_of(table, answers, (), job.settings, part(0.95, 1))
+    output = georeferenced_output(table, method.protocol, job.settings.calculator_radius)
+    records = ResultTable.of(output, rows, job.inputs)
+    return GeoreferencedRecords(records, ResultTable.of(SKIPPED, skipped, job.inputs))
 
 
 def _specimens(source: Source, progress: Progress) -> tuple[list[Specimen], list[SkippedRow]]:
@@ -69,7 +66,3 @@ def _gazetteer(job: PlacesJob | RecordsJob, skipped: list[SkippedRow], progress:
         progress.warn(warning)
     skipped += own
     return gazetteer
-
-
-def _skipped_table(skipped: Sequence[SkippedRow], inputs: Sequence[Path]) -> ResultTable:
-    return ResultTable(SKIPPED, partial(features_of, SKIPPED, skipped), inputs)

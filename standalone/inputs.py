@@ -64,15 +64,8 @@ class Source:
 
     def specimens_in(self, part: Path, progress: Progress = SILENT) -> tuple[list[Specimen], list[SkippedRow]]:
         """One part may have no usable row; `require_usable` judges the whole."""
-        table, options = self._open(part)
-        reader, specimens = SpecimenReader(table, options), []
-        for row in progress.track(table.rows, table.size):
-            specimen, unusable, unplaced = reader.inspect(row)
-            if unusable or unplaced:
-                reader.skip(row, unusable or unplaced)
-            else:
-                specimens.append(specimen)
-        return specimens, reader.skipped
+        reader = SpecimenReader(*self._open(part))
+        return [specimen for _, specimen in reader.read(progress)], reader.skipped
 
     def records_in(self, part: Path, progress: Progress = SILENT) -> WholeTable:
         return read_part(*self._open(part), progress)

@@ -1,30 +1,14 @@
 """What each job is given and what it gives back, whether one process runs it or a cluster."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from ..core.locate.places import Locator
-from ..core.outputs import Output
-from ..core.pipeline import place_tables
 from ..core.pipeline.georeference_records import BatchSettings
-from ..core.pipeline.place_tables import Located
 from ..core.settings import ScreenSettings
 from .inputs import Source
-from .results import Feature, ResultTable, features_of
-
-PLACE_TABLES: dict[str, tuple[Output, Callable[[Sequence[Located]], Sequence[Any]]]] = {
-    "places": (place_tables.PLACES, list),
-    "regions": (place_tables.REGIONS, place_tables.region_rows),
-    "evidence": (place_tables.EVIDENCE, place_tables.evidence_rows),
-    "lines": (place_tables.LINES, place_tables.line_rows),
-}
-
-
-def place_features(results: Sequence[Located], table: str) -> Iterator[Feature]:
-    output, rows_of = PLACE_TABLES[table]
-    return features_of(output, rows_of(results))
+from .results import ResultTable
 
 
 @dataclass(frozen=True)

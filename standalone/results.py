@@ -3,23 +3,22 @@
 import csv
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain, islice
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
 import shapely
 
 from ..core.bulk import collection_paused
+from ..core.drafts import written_whole
 from ..core.errors import RelatumError
-from ..core.outputs import Output
+from ..core.outputs import Feature, Output
 from ..core.records.datums import WGS84
 from ..core.records.formulas import defused
 from .inputs import FilePath
 
-Feature = tuple[list[Any], bytes | None]
-"""A row's cells, and its geometry as WKB."""
 _FEATURES_AT_ONCE = 20_000
 _DTYPES: dict[type, Any] = {str: object, float: np.float64, int: np.int64, bool: np.bool_}
 
@@ -36,6 +35,10 @@ class ResultTable:
     _features: Callable[[], Iterable[Feature]]
     _inputs: Sequence[Path]
 
+    @classmethod
+    def of(cls, output: Output, results: Sequence[Any], inputs: Sequence[Path]) -> "ResultTable":
+        return cls(output, partial(features_of, output, results), inputs)
+
     @property
     def columns(self) -> dict[str, type]:
         return {column.name: column.type for column in self._output.columns}
@@ -49,10 +52,8 @@ class ResultTable:
     def write(self, path: FilePath, overwrite: bool = False) -> None:
         """As .csv or .gpkg. The file appears whole or not at all, and never in place of an input."""
         target = checked_target(path, self._inputs, overwrite)
-        with TemporaryDirectory(prefix=".relatum-", dir=target.parent) as folder, collection_paused():
-            partial = Path(folder) / target.name
-            _WRITERS[target.suffix.lower()](partial, self._output, iter(self._features()))
-            partial.replace(target)
+        with written_whole(target) as draft, collection_paused():
+            _WRITERS[target.suffix.lower()](draft, self._output, iter(self._features()))
 
 
 def checked_target(path: FilePath, inputs: Iterable[Path], overwrite: bool) -> Path:

@@ -12,7 +12,7 @@ from relatum import classFactory
 from relatum.core.evaluate import locality_report, place_report
 from relatum.core.georeference import checking, results
 from relatum.core.locate import places
-from relatum.core.pipeline import check_records, georeference_records, mention_tables, place_tables
+from relatum.core.pipeline import check_records, georeferenced_table, mention_tables, place_tables
 from relatum.core.pipeline.gazetteer_table import SAVED_GAZETTEER
 from relatum.core.pipeline.import_specimens import IMPORTED
 from relatum.core.pipeline.training_tables import SPLIT_RECORDS
@@ -38,7 +38,7 @@ TABLES = {
     "Evidence: the mentions' columns, and": _own(place_tables.EVIDENCE.columns),
     "Screened names": mention_tables.NAMES.columns,
     "Skipped rows": mention_tables.SKIPPED.columns,
-    "Georeferenced records: every input column, and": georeference_records.TERMS,
+    "Georeferenced records: every input column, and": georeferenced_table.TERMS,
     "Checked records: every input column, and": check_records.TERMS,
     "Recorded to proposed": check_records.SHIFTS.columns,
     "Reviewed gazetteer": GAZETTEER.columns,

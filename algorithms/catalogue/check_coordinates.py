@@ -39,10 +39,9 @@ class CheckCoordinates(RelatumAlgorithm):
         rows = checking.check_table(
             table, gazetteer, to_wgs84(job.context), survey_layer(job), job.value("THRESHOLD"), part(0.05, 0.92)
         )
-        output, filled = checking.checked_table(table, rows)
-        job.write("OUTPUT", output, lambda: filled, part(0.92, 0.98))
-        job.write("LINES", checking.SHIFTS, lambda: checking.shift_rows(rows), part(0.98, 1))
+        job.write("OUTPUT", checking.checked_output(table), rows, part(0.92, 0.98))
+        job.write("LINES", checking.SHIFTS, rows, part(0.98, 1))
         job.write_skipped()
         with review.result_file(job) as path:
             if path:
-                save_groups(path, checking.flagged_groups(rows), part(1, 1))
+                save_groups(path, checking.flagged_groups(job.progress.watch(rows)), part(1, 1))

@@ -90,5 +90,5 @@ class EvaluateLocalities(RelatumAlgorithm):
             scores += benchmark.by_length(score) if "description length" in experiments else []
         if path := job.destination("REPORT"):
             path.write_text(locality_report(scores, len(main.training), seed), encoding="utf-8")
-        job.write("SCORES", SCORES, lambda: scores, part(0.97, 1))
+        job.write("SCORES", SCORES, scores, part(0.97, 1))
         job.write_skipped()

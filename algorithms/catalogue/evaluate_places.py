@@ -58,7 +58,7 @@ class EvaluatePlaces(RelatumAlgorithm):
 
     def perform(self, job: Job) -> None:
         from ...core.evaluate.place_benchmark import benchmark_sets, run_trials
-        from ...core.evaluate.place_report import ERRORS, SCORES, error_rows, place_report
+        from ...core.evaluate.place_report import ERRORS, SCORES, place_report
         from ...core.pipeline.place_json import write_place_json
 
         part = job.progress.part
@@ -73,9 +73,11 @@ class EvaluatePlaces(RelatumAlgorithm):
             )
         if path := job.destination("REPORT"):
             path.write_text(place_report(trials, job.value("SEED")), encoding="utf-8")
-        job.write("SCORES", SCORES, lambda: trials, part(0.9, 0.95))
-        job.write("ERRORS", ERRORS, lambda: error_rows(trials), part(0.95, 1))
+        job.write("SCORES", SCORES, trials, part(0.9, 0.95))
+        job.write("ERRORS", ERRORS, trials, part(0.95, 1))
         if path := job.destination("PLACE_JSON"):
             known = sets["standard"]
-            write_place_json(path, [one.place for one in known], [(one.latitude, one.longitude) for one in known])
+            write_place_json(
+                path, [one.place for one in known], job.progress, [(one.latitude, one.longitude) for one in known]
+            )
         job.write_skipped()

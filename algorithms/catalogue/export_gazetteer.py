@@ -32,4 +32,4 @@ class ExportGazetteer(RelatumAlgorithm):
         is_csv = (
             Path(job.algorithm.parameterAsOutputLayer(job.parameters, "OUTPUT", job.context)).suffix.lower() == ".csv"
         )
-        job.write("OUTPUT", DARWIN_CORE_GAZETTEER if is_csv else GAZETTEER, lambda: places, job.progress)
+        job.write("OUTPUT", DARWIN_CORE_GAZETTEER if is_csv else GAZETTEER, places, job.progress)

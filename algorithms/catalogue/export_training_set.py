@@ -48,5 +48,5 @@ class ExportTrainingSet(RelatumAlgorithm):
             job.progress.inform(f"Wrote {', '.join(f'{len(own):,} {name}' for name, own in splits.items())} examples.")
             job.progress.inform(f'To train, run outside QGIS: python "{finetune.__file__}" "{folder}" tuned')
         rows = [SplitRow(record, name) for name, own in splits.items() for record in own]
-        job.write("RECORDS", SPLIT_RECORDS, lambda: rows, job.progress.part(0.7, 1))
+        job.write("RECORDS", SPLIT_RECORDS, rows, job.progress.part(0.7, 1))
         job.write_skipped()

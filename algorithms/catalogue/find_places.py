@@ -41,5 +41,5 @@ class FindPlaces(RelatumAlgorithm):
         candidates = steps.screen_mentions(
             mentions, gazetteer, job.value("NAMESAKE_KM"), settings, part(0.35, 0.5), nominatim
         )
-        job.write("NAMES", NAMES, lambda: candidates, part(0.5, 0.52))
+        job.write("NAMES", NAMES, candidates, part(0.5, 0.52))
         locate_and_write(job, candidates, method, part(0.52, 1))

@@ -45,6 +45,7 @@ class GeoreferenceLocalities(RelatumAlgorithm):
 
     def perform(self, job: Job) -> None:
         from ...core.pipeline import georeference_records as batch
+        from ...core.pipeline.georeferenced_table import georeferenced_output
         from ...core.pipeline.record_groups import save_groups
         from ...core.review.own_gazetteer import own_entries
 
@@ -62,9 +63,14 @@ class GeoreferenceLocalities(RelatumAlgorithm):
         )
         method = georeferencer(job, name, knowledge)
         answers = batch.answer_all(questions, method, knowledge.reference, part(0.2, 0.9))
-        output, rows = batch.filled_table(table, answers, decisions, method.protocol, settings, part(0.9, 0.93))
-        job.write("OUTPUT", output, lambda: rows, part(0.93, 1))
+        job.leftovers.keep(knowledge)
+        outcomes = batch.outcomes_of(table, answers, decisions, settings, part(0.9, 0.91))
+        job.write(
+            "OUTPUT", georeferenced_output(table, method.protocol, settings.calculator_radius), outcomes, part(0.91, 1)
+        )
         job.write_skipped()
         with review.result_file(job) as path:
             if path:
-                save_groups(path, batch.groups_to_review(table, answers, method.protocol, settings), part(1, 1))
+                save_groups(
+                    path, batch.groups_to_review(job.progress.watch(outcomes), method.protocol, settings), part(1, 1)
+                )

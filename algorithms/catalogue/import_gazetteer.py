@@ -33,7 +33,7 @@ class ImportGazetteer(RelatumAlgorithm):
 
         path = gazetteer_path(job, Path(job.value("FILE")).name)
         name_column = job.value("GAZETTEER_NAME_FIELD")
-        main = job.inputs["FILE"][0].table(GAZETTEER_ROLES, filter(None, [name_column]))
-        extras = [one.table(GAZETTEER_ROLES) for one in job.inputs["EXTRA_FILES"]]
+        main = job.table(job.inputs["FILE"][0], GAZETTEER_ROLES, filter(None, [name_column]))
+        extras = [job.table(one, GAZETTEER_ROLES) for one in job.inputs["EXTRA_FILES"]]
         imported = import_tables(main, extras, name_column, job.progress.part(0, 0.6))
         save_gazetteer(job, path, imported, job.progress.part(0.6, 1))

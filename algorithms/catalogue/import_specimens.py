@@ -26,9 +26,9 @@ class ImportSpecimens(RelatumAlgorithm):
         from ...core.records.specimens import SPECIMEN_ROLES, reasons
 
         options = job.read_options()
-        table = job.inputs["FILE"][0].table(SPECIMEN_ROLES, options.columns.values())
+        table = job.table(job.inputs["FILE"][0], SPECIMEN_ROLES, options.columns.values())
         output, records, job.skipped = import_specimens(table, options, job.progress.part(0, 0.4))
-        job.write("OUTPUT", output, lambda: records, job.progress.part(0.4, 1))
+        job.write("OUTPUT", output, records, job.progress.part(0.4, 1))
         placed = sum(record.is_placed for record in records)
         job.progress.inform(tr("Imported all {:,} rows, {:,} of them with coordinates.").format(len(records), placed))
         if job.skipped:

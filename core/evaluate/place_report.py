@@ -54,11 +54,8 @@ ERRORS = Output(
     ],
     "Point",
     lambda rows: shapely.points([(trial.places[at].longitude, trial.places[at].latitude) for trial, at in rows]),
+    lambda trials: ((trial, at) for trial in trials for at in range(len(trial.places))),
 )
-
-
-def error_rows(trials: Sequence[Trial]) -> list[tuple[Trial, int]]:
-    return [(trial, index) for trial in trials for index in range(len(trial.places))]
 
 
 def place_report(trials: Sequence[Trial], seed: int) -> str:

@@ -1,6 +1,7 @@
 """Turns a gazetteer's own files, from disk or from its site, into entries."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -38,7 +39,7 @@ def import_tables(main: Table, extras: Sequence[Table], name_column: str, progre
 def download(source: Source, region: str, server: str, fetch: Fetch, progress: Progress) -> Imported:
     """`server` is a mirror laid out like the source's own site, or "" for that site."""
     base, files, tables = checked_address(server or source.address), source.downloads(region), []
-    with TemporaryDirectory() as folder:
+    with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         for file, part in progress.part(0, 0.6).shares(files):
             address = f"{base}/{file.path}"
             progress.inform(f"Downloading {address}")
@@ -59,7 +60,7 @@ def download(source: Source, region: str, server: str, fetch: Fetch, progress: P
                 )
             path = Path(folder, file.path.replace("/", "-"))
             path.write_bytes(reply.body)
-            tables.append(read_table(path, GAZETTEER_ROLES))
+            tables.append(progress.wait_for(partial(read_table, path, GAZETTEER_ROLES)))
         if not source.recognises(tables[0]):
             raise RelatumError(f"{base}/{files[0].path} is not a file of {source.name}. Any earlier copy is unchanged.")
         return import_tables(tables[0], tables[1:], "", progress.part(0.6, 1))

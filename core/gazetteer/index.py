@@ -2,8 +2,9 @@
 
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import shapely
@@ -17,16 +18,14 @@ from .entries import Entry
 _ASIDE = re.compile(r"\s*[(\[]([^)\]]*)[)\]]")
 
 
-class Gazetteer:
-    def __init__(self, entries: Sequence[Entry] = (), progress: Progress = SILENT) -> None:
-        self.entries = entries
+class NameMap:
+    """Earth-centred points, each under one key or more."""
+
+    def __init__(self, keys_of: Iterable[tuple[str, ...]], points: Array) -> None:
+        self.points = points
         self.by_key: dict[str, list[int]] = {}
         self.keys_of: list[tuple[str, ...]] = []
-        known: dict[str, tuple[str, ...]] = {}
-        for index, entry in enumerate(progress.track(entries)):
-            keys = known.get(entry.name) or known.setdefault(entry.name, _keys(entry.name))
-            if entry.variants:
-                keys = tuple(dict.fromkeys([*keys, *(key for variant in entry.variants for key in _keys(variant))]))
+        for index, keys in enumerate(keys_of):
             self.keys_of.append(keys)
             for key in keys:
                 self.by_key.setdefault(key, []).append(index)
@@ -35,19 +34,18 @@ class Gazetteer:
         return key in self.by_key
 
     def __len__(self) -> int:
-        return len(self.entries)
-
-    @cached_property
-    def points(self) -> Array:
-        return cartesian(*positions_of(self.entries))
+        return len(self.keys_of)
 
     @cached_property
     def tree(self) -> KDTree:
         return KDTree(self.points, balanced_tree=False)
 
+    def shape_of(self, index: int) -> Any:
+        return None
+
     def distance_km(self, index: int, point: Array) -> float:
         """From an earth-centred point to an entry, or to the nearest part of its line or polygon."""
-        shape = self.entries[index].shape
+        shape = self.shape_of(index)
         if shape is None:
             return math.dist(self.points[index], point)
         latitude, longitude = from_cartesian(point)
@@ -56,6 +54,24 @@ class Gazetteer:
         ]
         longitudes, latitudes = np.transpose(nearest)
         return float(np.linalg.norm(cartesian(latitudes, longitudes) - point, axis=1).min())
+
+
+class Gazetteer(NameMap):
+    def __init__(self, entries: Sequence[Entry] = (), progress: Progress = SILENT) -> None:
+        self.entries = entries
+        super().__init__(_keys_of(progress.track(entries)), cartesian(*positions_of(progress.watch(entries))))
+
+    def shape_of(self, index: int) -> Any:
+        return self.entries[index].shape
+
+
+def _keys_of(entries: Iterable[Entry]) -> Iterator[tuple[str, ...]]:
+    known: dict[str, tuple[str, ...]] = {}
+    for entry in entries:
+        keys = known.get(entry.name) or known.setdefault(entry.name, _keys(entry.name))
+        if entry.variants:
+            keys = tuple(dict.fromkeys([*keys, *(key for variant in entry.variants for key in _keys(variant))]))
+        yield keys
 
 
 def _keys(name: str) -> tuple[str, ...]:

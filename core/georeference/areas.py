@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 
 import numpy as np
 from rapidfuzz import fuzz, process
@@ -93,7 +94,8 @@ def _thinned(
     merged: dict[tuple[str, str], list[int]] = defaultdict(list)
     for label, rows in rows_of:
         merged[label] += rows
-    for label, rows in progress.track(list(merged.items()), every=1):
+    for label, rows in merged.items():
+        progress.check()
         members = np.sort(rows)
         cells = np.round(points[members] / _CELL_KM) @ (1e8, 1e4, 1)
         yield *label, members[np.unique(cells, return_index=True)[1]]
@@ -103,12 +105,12 @@ class Areas:
     def __init__(self, labels: Iterable[tuple[str, str, str]], points: Array, progress: Progress) -> None:
         """`labels` are the country, state and county of each earth-centred point."""
         rows_of = defaultdict(list)
-        for row, label in enumerate(progress.part(0, 0.4).track(labels, len(points))):
+        for row, label in enumerate(progress.track(labels, len(points))):
             rows_of[label].append(row)
 
         def level(name: str, label_of: Callable[[tuple[str, str, str]], tuple[str, str]]) -> Level:
             labelled = ((label_of(label), rows) for label, rows in rows_of.items())
-            return Level(name, _thinned(labelled, points, progress.part(0.4, 0.4)), points)
+            return progress.wait_for(partial(Level, name, list(_thinned(labelled, points, progress)), points))
 
         self.countries = level("country", lambda label: ("", label[0]))
         self.states = level("state", lambda label: ("", label[1]))

@@ -99,12 +99,10 @@ class Checker:
         # In a large collection several records share a slip, so more witnesses are needed.
         self._collection_witnesses = min(max(len(everything) // 200, _WITNESSES), 20)
         sharing = defaultdict(list)
-        for record in progress.track(knowledge.reference):
+        for record in progress.watch(knowledge.reference):
             sharing[record.latitude, record.longitude].append(record.description)
         self._centroids = {
-            point
-            for point, own in progress.part(1, 1).track(sharing.items())
-            if _are_unrelated(own, knowledge.readings)
+            point for point, own in progress.watch(sharing.items()) if _are_unrelated(own, knowledge.readings)
         }
 
     def check(self, records: Sequence[Specimen], progress: Progress) -> list[Check]:

@@ -38,7 +38,6 @@ class GeolocateService:
         with closing(sqlite3.connect(self.cache, isolation_level=None)) as store:
             store.execute("CREATE TABLE IF NOT EXISTS replies (address TEXT PRIMARY KEY, body BLOB)")
             for record, part in progress.shares(records):
-                part.report(0)
                 if record.withheld or not record.country:
                     reason = "Withheld records are not sent." if record.withheld else "GEOLocate needs a country."
                     results.append(Georeference(REFUSED, reason))
@@ -48,7 +47,7 @@ class GeolocateService:
                     results.append(_read(kept[0]))
                     continue
                 while (wait := free_at - time.monotonic()) > 0:
-                    part.report(0)
+                    part.check()
                     time.sleep(min(wait, 0.1))
                 try:
                     results.append(_read(body := self._request(address, part)))

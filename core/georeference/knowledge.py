@@ -66,15 +66,15 @@ class Knowledge:
             return
         part, reference = progress.part, self.reference
         self.map_areas(part(0, 0.03))
-        self.row_of = {record: row for row, record in enumerate(part(0.03, 0.03).track(reference))}
+        self.row_of = {record: row for row, record in enumerate(progress.watch(reference))}
         mentions = [
             Mention(one, reading)
             for one in part(0.03, 0.05).track(reference)
             for reading in self.readings[one.description]
         ]
         self.anchors = Anchors(mentions, self.gazetteer, part(0.05, 0.8))
-        self.similar = SimilarTexts(map(self.terms_of, part(0.8, 0.95).track(reference)), part(0.95, 0.95))
-        self.sites = Sites(part(0.95, 0.98).track(mentions), self.row_of, self.points)
+        self.similar = SimilarTexts(map(self.terms_of, part(0.8, 0.95).track(reference)), progress)
+        self.sites = Sites(part(0.95, 0.98).track(mentions), self.row_of, self.points, progress)
         self.survey_neighbours = SurveyNeighbours(part(0.98, 0.99).track(reference))
         self._trips = defaultdict(list)
         for row, record in enumerate(part(0.99, 1).track(reference)):
@@ -115,7 +115,9 @@ def _day(record: Specimen) -> int | None:
 class Sites:
     """Where specimens have been collected at each name: the only map there is of a road or a canyon."""
 
-    def __init__(self, mentions: Iterable[Mention], row_of: Mapping[Specimen, int], points: Array) -> None:
+    def __init__(
+        self, mentions: Iterable[Mention], row_of: Mapping[Specimen, int], points: Array, progress: Progress
+    ) -> None:
         self.numbers: dict[str, int] = {}
         cited = (
             (self.numbers.setdefault(mention.reading.key, len(self.numbers)), row_of[mention.specimen])
@@ -124,7 +126,7 @@ class Sites:
         )
         groups, rows = np.fromiter(cited, dtype=(np.int32, 2)).reshape(-1, 2).T
         self._rows = np.append(rows, -2)
-        self._points = GroupedPoints(groups, points[rows])
+        self._points = progress.wait_for(lambda: GroupedPoints(groups, points[rows]))
         self.counts = np.append(np.bincount(groups), 0)
 
     def nearest_km(self, groups: Array, points: Array, own_rows: Array) -> Array:

@@ -18,7 +18,7 @@ from ..text.mentions import Reading
 _TERM = re.compile(r"\d+(?:[./]\d+)?|[^\W\d_]+")
 _SPELT_OUT = lexicon().meanings("abbreviations") | {"miles": "mi", "mile": "mi", "mount": "mountain"}
 _MOST_COMMON = 1500
-_DOCUMENTS_AT_ONCE = 20_000
+_DOCUMENTS_AT_ONCE = 10_000
 
 
 def terms(description: str, readings: Sequence[Reading], county: int) -> list[int]:
@@ -38,18 +38,17 @@ def terms(description: str, readings: Sequence[Reading], county: int) -> list[in
 class SimilarTexts:
     def __init__(self, documents: Iterable[list[int]], progress: Progress) -> None:
         checksums, ends = _joined(documents)
-        progress.report(1)
-        self._terms, counts = np.unique(checksums, return_counts=True)
+        self._terms, counts = progress.wait_for(lambda: np.unique(checksums, return_counts=True))
         self._weights = np.log((len(ends) + 1) / (counts + 0.5)).astype(np.float32)
         # A very common term tells little, and looking it up would touch much of the reference.
         self._is_indexed = counts <= _MOST_COMMON
         self._unseen_weight = np.log(len(ends) + 1) / 2
-        parts = [
-            self._matrix(checksums[own[0] : own[-1]], own - own[0])
-            for start in progress.part(1, 1).track(range(0, max(len(ends) - 1, 1), _DOCUMENTS_AT_ONCE), every=1)
-            for own in [ends[start : start + _DOCUMENTS_AT_ONCE + 1]]
-        ]
-        self._index = vstack(parts, format="csr").T.tocsr()
+        parts = []
+        for start in range(0, max(len(ends) - 1, 1), _DOCUMENTS_AT_ONCE):
+            progress.check()
+            own = ends[start : start + _DOCUMENTS_AT_ONCE + 1]
+            parts.append(self._matrix(checksums[own[0] : own[-1]], own - own[0]))
+        self._index = progress.wait_for(lambda: vstack(parts, format="csr").T.tocsr())
 
     def search(self, documents: Iterable[list[int]], count: int, excluded: Sequence[int]) -> list[tuple[Array, Array]]:
         """For each document, the indices and cosines of the most similar, best first, leaving out its `excluded`."""

@@ -2,9 +2,10 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -20,7 +21,8 @@ from ..progress import Progress
 from ..records.coordinates import NO_COORDINATES, ZERO_COORDINATES, BadCoordinates, parse_angle
 from ..records.specimens import Specimen
 from ..records.table import Transform
-from .georeference_records import PROPOSED, proposal
+from .georeference_records import distinct
+from .georeferenced_table import PROPOSED, proposal
 from .record_groups import Group, grouped
 from .whole_tables import FilledRow, Layout, Record, Term, WholeTable
 
@@ -49,22 +51,17 @@ def check_table(
     progress: Progress,
 ) -> list[Checked]:
     # Duplicates of one gathering share their errors, so they are one record, and none vouches for another.
-    distinct: dict[tuple, Specimen] = {}
-    asked = [_to_check(record, table) for record in table.records]
-    stand_ins = [
-        one
-        and distinct.setdefault(
-            (one.description.casefold(), str(one.latitude), str(one.longitude), one.state, one.county), one
-        )
-        for one in asked
-    ]
-    usable = {record.specimen for record in table.records if record.is_evidence}
-    records = list(distinct.values())
+    stand_ins, records = distinct(
+        (_to_check(record, table) for record in table.records),
+        lambda one: (one.description.casefold(), str(one.latitude), str(one.longitude), one.state, one.county),
+        progress,
+    )
+    usable = set(table.evidence)
     readings = read_all(records, gazetteer, progress.part(0, 0.08))
     knowledge = Knowledge([one for one in records if one in usable], gazetteer, readings, transform, survey_layer)
     knowledge.learn(progress.part(0.08, 0.2))
-    checker = Checker(RankedGeoreferencer(knowledge), progress.part(0.2, 0.2))
-    checks = dict(zip(records, checker.check(records, progress.part(0.2, 0.98)), strict=True))
+    checker = Checker(RankedGeoreferencer(knowledge), progress)
+    checks = dict(zip(progress.watch(records), checker.check(records, progress.part(0.2, 0.98)), strict=True))
 
     rows = []
     for record, stand_in in zip(progress.part(0.98, 1).track(table.records), stand_ins, strict=True):
@@ -97,41 +94,43 @@ def _to_check(record: Record, table: WholeTable) -> Specimen | None:
     return record.specimen
 
 
-def checked_table(table: WholeTable, rows: Sequence[Checked]) -> tuple[Output, list[FilledRow]]:
+def checked_output(table: WholeTable) -> Output:
     layout = Layout(table, TERMS)
-    filled = []
-    for record, check, issue, remarks in rows:
-        # GBIF downloads have an issue column of their own.
-        earlier = layout.text(record, "issue")
-        notes = [
-            layout.text(record, "remarks"),
-            f"Earlier issue: {earlier}." if earlier not in ("", issue) else "",
-            remarks,
-        ]
-        values = {
-            "issue": issue,
-            "remarks": " ".join(dict.fromkeys(filter(None, notes))),
-            "suspicion": check and round(check.suspicion, 3),
-        }
-        filled.append(layout.fill(record, values | (proposal(check.proposal) if check and issue else {})))
-    return layout.output("checked"), filled
+    return layout.output("checked", partial(map, partial(_filled, layout)))
 
 
-def flagged_groups(rows: Sequence[Checked]) -> list[Group]:
+def _filled(layout: Layout, row: Checked) -> FilledRow:
+    record, check, issue, remarks = row
+    # GBIF downloads have an issue column of their own.
+    earlier = layout.text(record, "issue")
+    notes = [
+        layout.text(record, "remarks"),
+        f"Earlier issue: {earlier}." if earlier not in ("", issue) else "",
+        remarks,
+    ]
+    values = {
+        "issue": issue,
+        "remarks": " ".join(dict.fromkeys(filter(None, notes))),
+        "suspicion": check and round(check.suspicion, 3),
+    }
+    return layout.fill(record, values | (proposal(check.proposal) if check and issue else {}))
+
+
+def flagged_groups(rows: Iterator[Checked]) -> list[Group]:
     return grouped(
         ((row.record.specimen, row.check.proposal, row.issue) for row in rows if row.check and row.issue), PROTOCOL
     )
 
 
-def shift_rows(rows: Sequence[Checked]) -> list[Checked]:
-    return [
+def _shifted(rows: Iterator[Checked]) -> Iterator[Checked]:
+    return (
         row
         for row in rows
         if row.issue
         and row.check
         and row.check.proposal.latitude is not None
         and not math.isnan(row.record.specimen.latitude)
-    ]
+    )
 
 
 def _shifts(rows: Sequence[Checked]) -> Array:
@@ -152,4 +151,5 @@ SHIFTS = Output(
     ],
     "MultiLineString",
     _shifts,
+    _shifted,
 )

@@ -1,38 +1,24 @@
-"""Applies reviewers' decisions to a run, and saves the run for review."""
+"""Applies reviewers' decisions to a run."""
 
-import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from operator import attrgetter
-from pathlib import Path
-from typing import Any, NamedTuple
 
-import numpy as np
 import shapely
-from scipy.spatial import KDTree
 
 from ..gazetteer.index import Gazetteer
 from ..geodesy import shape_to_plane
 from ..locate.grouping import place_of
 from ..locate.places import Estimate, Locator
-from ..outputs import Column, Output
 from ..progress import Progress
 from ..review.assignment import assign
 from ..review.decisions import PENDING, PLACES, Decision, evidence_digest, mention_keys
 from ..review.own_gazetteer import own_entries
 from ..screen.screening import screen
-from ..screen.verdicts import LISTED, NOT_CHECKED, UNLISTED, Candidate
+from ..screen.verdicts import LISTED, UNLISTED, Candidate
 from ..settings import ScreenSettings
 from ..text.mentions import Mention
-from . import place_tables
-from .find_places import locate
-from .mention_tables import MENTION_COLUMNS, specimen_points
+from .find_places import is_to_locate, locate
 from .place_tables import Located
-from .result_file import write_result
-
-NEARBY_KM = 25.0
-REWORKABLE_METHODS = ("calibrated", "deterministic", "probabilistic")
-"""Those that the dock can run again by itself."""
 
 
 def corrected(mention: Mention, key: str, decision: Decision) -> Mention:
@@ -58,15 +44,13 @@ def locate_with_decisions(
     if not by_id:
         return locate(candidates, locator, progress)
     keys = [mention_keys(candidate.place.mentions) for candidate in progress.part(0, 0.1).track(candidates)]
-    group_of = {key: at for at, own in enumerate(keys) for key in own}
+    group_of = {key: at for at, own in enumerate(progress.watch(keys)) for key in own}
     members, taken = assign(by_id.values(), group_of, keys.__getitem__)
     mention_of = {
         key: mention for at in taken for key, mention in zip(keys[at], candidates[at].place.mentions, strict=True)
     }
 
-    others = [
-        one for at, one in enumerate(candidates) if at not in taken and one.verdict.outcome in (UNLISTED, NOT_CHECKED)
-    ]
+    others = [one for at, one in enumerate(progress.watch(candidates)) if at not in taken and is_to_locate(one)]
     screened = screen(
         [one.place for one in others], Gazetteer(own_entries(by_id.values())), ScreenSettings(), progress.part(0.1, 0.2)
     )
@@ -123,45 +107,3 @@ def _as_decided(located: Located, decision: Decision, keys: list[str], mentions:
     )
     candidate = replace(located.candidate, place=replace(located.candidate.place, mentions=mentions))
     return Located(candidate, estimate, located.locator, is_changed, decision.protocol if decision.is_fixed else "")
-
-
-class _Member(NamedTuple):
-    place_id: str
-    key: str
-    mention: Mention
-
-
-_MENTIONS = Output(
-    "mentions",
-    [
-        Column("placeID", str, attrgetter("place_id"), ""),
-        Column("mentionKey", str, attrgetter("key"), ""),
-        *(column.through("mention") for column in MENTION_COLUMNS),
-    ],
-    "Point",
-    lambda rows: specimen_points([row.mention for row in rows]),
-)
-_ENTRY_FIELDS = {"name": str, "latitude": float, "longitude": float, "source": str}
-_NEARBY = Output("nearby", [Column(name, kind, attrgetter(name), "") for name, kind in _ENTRY_FIELDS.items()])
-
-
-def save_places(
-    path: Path,
-    results: Sequence[Located],
-    gazetteer: Gazetteer,
-    locator: Locator,
-    settings: Mapping[str, Any],
-    progress: Progress,
-) -> None:
-    places = [one.candidate.place for one in results]
-    mentions = [
-        _Member(place.place_id, *pair)
-        for place in places
-        for pair in zip(mention_keys(place.mentions), place.mentions, strict=True)
-    ]
-    nearby = []
-    if places and len(gazetteer):
-        apart = KDTree([place.centre for place in places]).query(gazetteer.points, distance_upper_bound=NEARBY_KM)[0]
-        nearby = [gazetteer.entries[at] for at in np.flatnonzero(np.isfinite(apart)).tolist()]
-    facts = {"queue": PLACES, "method": locator.method, "settings": json.dumps(settings)}
-    write_result(path, facts, [(place_tables.PLACES, results), (_MENTIONS, mentions), (_NEARBY, nearby)], progress)

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from ..drafts import written_whole
 from ..errors import RelatumError
 from ..georeference.accounts import cited_records
 from ..georeference.darwin_core import UNABLE, footprints, georeference_terms
@@ -21,11 +22,13 @@ from ..records.formulas import defused
 from ..records.table import cell_text
 from ..review.decisions import ACCEPTED, RECORDS, Decision
 from ..review.own_gazetteer import VERIFIED
-from .georeference_records import DARWIN_CORE, TERMS, lacks_coordinates, with_displaced
+from .georeference_records import lacks_coordinates
+from .georeferenced_table import DARWIN_CORE, TERMS, with_displaced
 from .record_groups import decided, group_id, member_key
 from .sensitive import SHAREABLE, TAXON_ROLES, SensitiveTaxa, generalised
 from .whole_tables import Layout, Record, Term, WholeTable
 
+_GENERALISED = "of them generalised"
 _MARKS = [Term("dataGeneralizations", str, ""), Term("informationWithheld", str, "")]
 _WORKING_COLUMNS = {term.name for term in TERMS if term not in DARWIN_CORE} | {"suspicion", "fid"}
 
@@ -49,7 +52,7 @@ def export_records(
             f"{table.name} has no scientificName column, so the sensitive taxa cannot be found. Nothing was written."
         )
     layout = Layout(table, [*DARWIN_CORE, *_MARKS])
-    header = [column.name for column in layout.output("").columns]
+    header = layout.names
     kept = [at for at, name in enumerate(header) if name not in _WORKING_COLUMNS]
     shareable = {
         *find_columns(header, SHAREABLE).values(),
@@ -57,34 +60,33 @@ def export_records(
     }
     by_id = {decision.id: decision for decision in decisions if decision.queue == RECORDS}
 
-    degrees_of = [sensitive.degrees_for(record.cells, taxon_columns) if sensitive else None for record in table.records]
+    degrees_of = [
+        sensitive.degrees_for(record.cells, taxon_columns) if sensitive else None
+        for record in progress.watch(table.records)
+    ]
     hidden = {record.specimen.record_id for record, degrees in zip(table.records, degrees_of, strict=True) if degrees}
     remarks = layout.column_of["georeferenceRemarks"]
 
-    lines: list[list[str]] = []
     counts: Counter[str] = Counter()
-    for record, degrees in zip(progress.track(table.records), degrees_of, strict=True):
-        values = _reviewed(record, by_id, layout)
-        is_ours = bool(values) or record.unusable == ESTIMATED
-        if "latitude" not in table.roles and not record.unplaced:
-            values = {
-                "decimalLatitude": record.specimen.latitude,
-                "decimalLongitude": record.specimen.longitude,
-            } | values
-        cells = layout.fill(record, values).cells
-        is_verified = cell_text(cells[layout.column_of["georeferenceVerificationStatus"]]) == VERIFIED
-        if which == "all" or (is_ours and (which == "georeferenced" or is_verified)):
-            counts["verified" if is_verified else "unverified" if is_ours else "unchanged"] += 1
-            if degrees:
-                cells = _generalised(record, values, cells, layout, shareable, degrees)
-                counts["of them generalised"] += 1
-            elif hidden and hidden & cited_records(cell_text(cells[remarks])):
-                cells[remarks] = "Remarks withheld."
-            lines.append([_text(cells[at]) for at in kept])
-    with path.open("w", encoding="utf-8-sig", newline="") as file:
-        csv.writer(file).writerows([[defused(header[at]) for at in kept], *lines])
+    with written_whole(path) as draft, draft.open("w", encoding="utf-8-sig", newline="") as file:
+        writer = csv.writer(file)
+        writer.writerow(defused(header[at]) for at in kept)
+        for record, degrees in zip(progress.track(table.records), degrees_of, strict=True):
+            values = _reviewed(record, by_id, layout)
+            is_ours = bool(values) or record.unusable == ESTIMATED
+            values = layout.own_coordinates(record) | values
+            cells = layout.fill(record, values).cells
+            is_verified = cell_text(cells[layout.column_of["georeferenceVerificationStatus"]]) == VERIFIED
+            if which == "all" or (is_ours and (which == "georeferenced" or is_verified)):
+                counts["verified" if is_verified else "unverified" if is_ours else "unchanged"] += 1
+                if degrees:
+                    cells = _generalised(record, values, cells, layout, shareable, degrees)
+                    counts[_GENERALISED] += 1
+                elif hidden and hidden & cited_records(cell_text(cells[remarks])):
+                    cells[remarks] = "Remarks withheld."
+                writer.writerow([_text(cells[at]) for at in kept])
     progress.inform(
-        f"Wrote {len(lines):,} rows: "
+        f"Wrote {counts.total() - counts[_GENERALISED]:,} rows: "
         f"{', '.join(f'{count:,} {what}' for what, count in counts.items()) or 'none fit the choice of rows'}."
     )
 

@@ -8,33 +8,32 @@ from ..gazetteer.index import Gazetteer
 from ..locate.grouping import group_places
 from ..locate.places import Locator, Place
 from ..progress import Progress
-from ..records.coordinates import parse_number
 from ..records.specimens import Specimen
-from ..records.table import SkippedRow, Table, cell_text
+from ..records.table import SkippedRow, Table
 from ..screen.confidence import priority
 from ..screen.nominatim import Nominatim
 from ..screen.online import screen_online
-from ..screen.screening import screen
-from ..screen.verdicts import NOT_CHECKED, OUTCOMES, UNLISTED, Candidate, Verdict
+from ..screen.screening import count_mentions, screen
+from ..screen.verdicts import NOT_CHECKED, OUTCOMES, UNLISTED, Candidate
 from ..settings import ScreenSettings
 from ..text.grammar_recogniser import GrammarRecogniser
 from ..text.mentions import Mention, extract_mentions
 from ..text.spacy_recogniser import SpacyRecogniser
-from .mention_tables import MentionTable
 from .place_tables import Located
+from .read_mentions import MentionTable
 
 NO_GAZETTEER = "No gazetteer was given, so every name counts as unlisted. 'Download a gazetteer' fetches one."
 
 
 def read_gazetteers(
-    tables: Sequence[Table], name_column: str, progress: Progress
+    tables: Sequence[Table], name_column: str, progress: Progress, more: Sequence[Entry] = ()
 ) -> tuple[Gazetteer, list[SkippedRow]]:
     entries, skipped = [], []
     for table, part in progress.part(0, 0.6).shares(tables):
         good, bad = read_entries(table, name_column, part)
         entries += good
         skipped += bad
-    return Gazetteer(entries, progress.part(0.6, 1)), skipped
+    return Gazetteer([*entries, *more], progress.part(0.6, 1)), skipped
 
 
 def extract(
@@ -65,7 +64,7 @@ def screen_mentions(
     candidates = screen(places, gazetteer, settings, progress.part(0.6, 1))
     if nominatim is not None:
         candidates = screen_online(candidates, nominatim, settings, online)
-    progress.inform(describe_outcomes(Counter(candidate.verdict.outcome for candidate in candidates)))
+    progress.inform(describe_outcomes(Counter(candidate.verdict.outcome for candidate in progress.watch(candidates))))
     return candidates
 
 
@@ -80,41 +79,32 @@ def candidates_in(table: MentionTable, gap_km: float, progress: Progress) -> lis
     A name never screened counts as unlisted.
     """
     places = group_places(table.mentions, gap_km, progress.part(0, 0.8))
-    unscreened = screen(places, Gazetteer(), ScreenSettings(min_confidence=0), progress.part(0.8, 1))
-    return [_recorded(candidate.place, table) or candidate for candidate in unscreened]
+    recorded = [_recorded(place, table) for place in progress.part(0.8, 0.9).track(places)]
+    others = [place for place, known in zip(places, recorded, strict=True) if not known]
+    counts = count_mentions(places, progress) if others else {}
+    unscreened = iter(screen(others, Gazetteer(), ScreenSettings(min_confidence=0), progress.part(0.9, 1), counts))
+    return [known or next(unscreened) for known in recorded]
 
 
 def _recorded(place: Place, table: MentionTable) -> Candidate | None:
-    rows = [table.screening[mention] for mention in place.mentions if mention in table.screening]
-    if not rows:
-        return None
-    outcomes = [cell_text(row["screening"]).lower() for row in rows]
-    outcome = Counter(outcomes).most_common(1)[0][0]
-    row = rows[outcomes.index(outcome)]
-    latitude, longitude = parse_number(row["matchLatitude"]), parse_number(row["matchLongitude"])
-    entry = None
-    if latitude is not None and longitude is not None:
-        entry = Entry(cell_text(row["matchName"]), latitude, longitude, cell_text(row["matchSource"]))
-    verdict = Verdict(
-        outcome,
-        entry,
-        cell_text(row["matchKind"]),
-        parse_number(row["matchScore"]),
-        parse_number(row["matchDistanceKm"]),
-    )
-    return Candidate(place, verdict, parse_number(row["confidence"]) or 0.0)
+    """With the commonest outcome, since a person may have edited some rows."""
+    rows = [row for mention in place.mentions if (row := table.screening.get(mention))]
+    outcomes = [verdict.outcome for verdict, _ in rows]
+    return Candidate(place, *rows[outcomes.index(max(dict.fromkeys(outcomes), key=outcomes.count))]) if rows else None
 
 
 def locate(candidates: Iterable[Candidate], locator: Locator, progress: Progress) -> list[Located]:
     """The unlisted places, with those most worth a review first."""
-    unlisted = sorted(filter(is_to_locate, candidates), key=review_order)
+    unlisted = list(filter(is_to_locate, progress.watch(candidates)))
+    ranks = [review_order(candidate) for candidate in progress.watch(unlisted)]
+    unlisted = [unlisted[at] for at in sorted(range(len(ranks)), key=ranks.__getitem__)]
     estimates = locator.locate([candidate.place for candidate in unlisted], progress)
-    for candidate, estimate in zip(unlisted, estimates, strict=True):
+    for candidate, estimate in zip(progress.watch(unlisted), estimates, strict=True):
         if candidate.verdict.outcome == NOT_CHECKED:
             estimate.remarks = f"{estimate.remarks} Not checked in Nominatim, which may list it.".strip()
     found = sum(estimate.latitude is not None for estimate in estimates)
     progress.inform(describe_located(found, len(unlisted), locator))
-    return [Located(*pair, locator) for pair in zip(unlisted, estimates, strict=True)]
+    return [Located(*pair, locator) for pair in zip(progress.watch(unlisted), estimates, strict=True)]
 
 
 def is_to_locate(candidate: Candidate) -> bool:

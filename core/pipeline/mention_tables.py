@@ -1,23 +1,16 @@
-"""The tables that the steps before locating write, and the reader that takes them back."""
+"""The tables that the steps before locating write."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from dataclasses import replace
+from typing import NamedTuple
 
 import shapely
 
-from ..errors import RelatumError
 from ..geodesy import Array
-from ..names.keys import name_key
 from ..outputs import Column, Output, rounded
 from ..progress import Progress
-from ..records.columns import describe_header, find_columns
-from ..records.coordinates import parse_number
-from ..records.specimens import SPECIMEN_ROLES, ReadOptions, Specimen, SpecimenReader
-from ..records.table import SkippedRow, Table, cell_text
-from ..screen.verdicts import OUTCOMES, Candidate
-from ..text.cues import MAX_OFFSET_KM, parse
-from ..text.mentions import Mention, Reading
-from ..text.relations import RELATIONS
+from ..screen.verdicts import Candidate
+from ..text.mentions import Mention
 
 
 def _span(span: tuple[int, int] | None) -> str:
@@ -123,106 +116,8 @@ SKIPPED = Output(
     ],
 )
 
-_OWN_ROLES = {
-    column.name: (column.name,) for column in SCREENED.columns if not find_columns([column.name], SPECIMEN_ROLES)
-}
-MENTION_ROLES = {**SPECIMEN_ROLES, **_OWN_ROLES}
 
-
-class MentionTable(NamedTuple):
-    mentions: list[Mention]
-    screening: dict[Mention, dict[str, Any]]
-    """The screening columns of the mentions that have been screened."""
-    skipped: list[SkippedRow]
-
-
-def read_mentions(table: Table, options: ReadOptions, progress: Progress) -> MentionTable:
-    """Only `name` and the coordinates are required, so a table made by hand will do."""
-    columns = find_columns(table.header, _OWN_ROLES)
-    if "name" not in columns:
-        raise RelatumError(
-            f"{table.name} is not a table of mentions: it has no name column. Run 'Extract mentions' first. "
-            + describe_header(table.header)
-        )
-    reader = SpecimenReader(table, options, needs_text=False)
-    specimens: dict[tuple[str, str, float, float], Specimen] = {}
-    result = MentionTable([], {}, reader.skipped)
-    for row, specimen in reader.read(progress):
-        cells = {role: row.cells[column] for role, column in columns.items()}
-        try:
-            reading = _reading(cells)
-        except ValueError as error:
-            reader.skip(row, str(error))
-            continue
-        identity = specimen.record_id, specimen.description, specimen.latitude, specimen.longitude
-        result.mentions.append(Mention(specimens.setdefault(identity, specimen), reading))
-        if cell_text(cells.get("screening")).lower() in OUTCOMES:
-            result.screening[result.mentions[-1]] = {name: cells.get(name) for name in SCREENING_NAMES}
-    return result
-
-
-SCREENING_NAMES = [column.name for column in (_OUTCOME, *SCREENING_COLUMNS)]
-
-
-def _reading(cells: dict[str, Any]) -> Reading:
-    def text(name: str) -> str:
-        return cell_text(cells.get(name))
-
-    def number(name: str) -> float | None:
-        value = parse_number(cells.get(name))
-        if value is None and text(name):
-            raise ValueError(f"{name} is not a number")
-        return value
-
-    def span(name: str) -> tuple[int, int] | None:
-        start, _, end = text(name).partition(" to ")
-        return (int(start), int(end)) if start.isdigit() and end.isdigit() else None
-
-    name, full_name = text("name"), text("fullName")
-    # A name corrected by hand outranks the full name that was written beside it.
-    full_name = full_name if full_name.startswith(name + " ") else name
-    if not name_key(name):
-        raise ValueError("no name")
-    relation, bearing, distance = settle_relation(text("relation"), number("bearing"), number("distanceKm"))
-    return Reading(
-        name,
-        full_name,
-        name_key(full_name),
-        relation,
-        bearing,
-        distance,
-        text("route").lower(),
-        int(number("legs") or 0),
-        text("part"),
-        span("nameSpan"),
-        span("relationSpan"),
-        int(number("position") or 1),
-        int(number("names") or 1),
-        int(number("otherSmallPlaces") or 0),
-        int(number("otherRelations") or 0),
-        number("otherDistanceKm"),
-    )
-
-
-def settle_relation(
-    relation: str, bearing: float | None, distance_km: float | None
-) -> tuple[str, float | None, float | None]:
-    """Makes a typed relation agree with its numbers. It may be in the vocabulary, or in a label's words ("north")."""
-    relation = relation.lower()
-    if distance_km is not None and not 0 <= distance_km <= MAX_OFFSET_KM:
-        raise ValueError(f"distance is not between 0 and {MAX_OFFSET_KM:,} km")
-    if relation and relation not in RELATIONS:
-        words = relation.replace("_", " ").replace("-", " ")
-        cue = next((cue for cue in parse(f"{words} of").cues if cue.relation), None)
-        if cue is None:
-            raise ValueError(f"unknown relation '{relation}'")
-        relation, bearing = cue.relation, cue.bearing if bearing is None else bearing
-        distance_km = distance_km or cue.distance_km
-    bearing = None if bearing is None else bearing % 360
-    if distance_km:
-        return "distance" if bearing is None else "offset", bearing, distance_km
-    if bearing is not None:
-        return "side" if relation == "side" else "direction", bearing, None
-    if relation in ("offset", "direction", "distance"):
-        raise ValueError(f"'{relation}' has no bearing or distance")
-    return relation or "listed", None, None
+def screened_output(candidates: Sequence[Candidate], progress: Progress) -> Output:
+    """`SCREENED`, for writing the mentions that these candidates were made from."""
+    candidate_of = {mention: one for one in progress.watch(candidates) for mention in one.place.mentions}
+    return replace(SCREENED, rows_of=lambda mentions: (ScreenedMention(one, candidate_of[one]) for one in mentions))

@@ -10,6 +10,7 @@ from ..locate.inversion import inverse_bearing
 from ..locate.places import Place
 from ..locate.published import constraints
 from ..names.compass import POINTS
+from ..progress import Progress
 from ..records.coordinates import parse_number
 from ..records.table import Row, Table, cell_text
 from ..text.cues import parse
@@ -19,7 +20,9 @@ _WORDS = {"N": "north", "E": "east", "S": "south", "W": "west"}
 _HEADER = ("recordID", "name", "relation", "bearing", "distanceKm", "decimalLatitude", "decimalLongitude")
 
 
-def write_place_json(path: Path, places: Sequence[Place], truths: Sequence[tuple[object, object]] = ()) -> None:
+def write_place_json(
+    path: Path, places: Sequence[Place], progress: Progress, truths: Sequence[tuple[object, object]] = ()
+) -> None:
     """`place_name_coordinates` is the paper's ground truth. It is empty for unlisted places, which have none."""
     entries = [
         {
@@ -27,10 +30,15 @@ def write_place_json(path: Path, places: Sequence[Place], truths: Sequence[tuple
             "place_name_coordinates": {"latitude": str(latitude), "longitude": str(longitude)},
             "relations": [_relation(place.mentions[index]) for index in indices],
         }
-        for place, (latitude, longitude) in zip(places, truths or [("", "")] * len(places), strict=True)
+        for place, (latitude, longitude) in zip(
+            progress.track(iter(places)), truths or [("", "")] * len(places), strict=True
+        )
         if (indices := constraints(place.mentions).indices)
     ]
-    path.write_text(json.dumps({"place_data": entries}, indent=1, ensure_ascii=False), encoding="utf-8")
+    with path.open("w", encoding="utf-8") as file:
+        file.writelines(
+            progress.watch(json.JSONEncoder(indent=1, ensure_ascii=False).iterencode({"place_data": entries}))
+        )
 
 
 def _relation(mention: Mention) -> dict[str, str]:

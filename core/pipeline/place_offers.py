@@ -10,8 +10,8 @@ from ..geodesy import cartesian
 from ..names.keys import name_key
 from ..review.decisions import Decision
 from ..review.session import Item, Offer
-from .decided_places import NEARBY_KM
 from .result_file import reading
+from .saved_places import NEARBY_KM
 
 _MOST_ENTRIES = 8
 _MOST_CANDIDATES = 4

@@ -22,11 +22,12 @@ from ..review.decisions import ACCEPTED, LINKED, PENDING, PLACES, REVIEW_STATUSE
 from ..review.drawing import farthest_km
 from ..review.session import Detail, Item, Line, Offer, Session
 from ..review.store import Changes
+from ..settings import OFFLINE_METHODS
 from ..text.mentions import Mention
-from .decided_places import REWORKABLE_METHODS, corrected, digest_of
+from .decided_places import corrected, digest_of
 from .locators import make_locator
-from .mention_tables import read_mentions, settle_relation
 from .place_offers import offers_for
+from .read_mentions import read_mentions, settle_relation
 from .result_file import reading, result_facts
 
 _SURFACE_CELLS = 72
@@ -43,7 +44,7 @@ class PlaceSession(Session):
         self._method = facts["method"]
         self._locators = {
             name: make_locator(name, json.loads(facts["settings"]) if name == self._method else None)
-            for name in REWORKABLE_METHODS
+            for name in OFFLINE_METHODS
         }
         with reading(result) as connection:
             query = """SELECT placeID AS id, name, records, confidence, decimalLatitude AS latitude,

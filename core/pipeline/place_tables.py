@@ -1,12 +1,13 @@
 """The tables that locating writes."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 import shapely
 
+from ..bulk import batched
 from ..geodesy import Array, distance_km, lines_between, shapes_from_plane
 from ..locate.places import Estimate, Locator
 from ..names.keys import name_parts
@@ -16,7 +17,7 @@ from ..screen.verdicts import Candidate
 from ..text.mentions import Mention
 from .mention_tables import MENTION_COLUMNS, NAME_COLUMNS, SCREENING_COLUMNS
 
-_PLACES_AT_ONCE = 2000
+_MENTIONS_AT_ONCE = 2000
 
 
 class Located(NamedTuple):
@@ -67,6 +68,37 @@ def _evidence_lines(rows: Sequence[EvidenceRow]) -> Array:
     specimens = [(row.mention.specimen.latitude, row.mention.specimen.longitude) for row in rows]
     places = [(row.located.estimate.latitude, row.located.estimate.longitude) for row in rows]
     return lines_between(np.array(specimens), np.array(places, dtype=float))
+
+
+def _region_rows(results: Iterator[Located]) -> Iterator[Shape]:
+    """Larger regions first, so that the smaller ones draw on top."""
+    for one in results:
+        yield from (Shape(one, name, shape) for name, shape in reversed(one.estimate.regions.items()))
+        yield from _footprint(one, 2)
+
+
+def _line_rows(results: Iterator[Located]) -> Iterator[Shape]:
+    return (shape for one in results for shape in _footprint(one, 1))
+
+
+def _footprint(one: Located, dimensions: int) -> list[Shape]:
+    shape = one.estimate.footprint
+    return [Shape(one, "footprint", shape)] if shape and shapely.get_dimensions(shape) == dimensions else []
+
+
+def _evidence_rows(results: Iterator[Located]) -> Iterator[EvidenceRow]:
+    judged = (
+        (one, *each)
+        for one in results
+        for each in zip(one.candidate.place.mentions, one.estimate.weights, one.estimate.agreement, strict=True)
+    )
+    for cells in batched(judged, _MENTIONS_AT_ONCE):
+        ends = [
+            (one.estimate.latitude, one.estimate.longitude, m.specimen.latitude, m.specimen.longitude)
+            for one, m, _, _ in cells
+        ]
+        apart = distance_km(*np.array(ends, dtype=float).T).tolist()
+        yield from (EvidenceRow(*row, None if math.isnan(km) else km) for row, km in zip(cells, apart, strict=True))
 
 
 _ID, _NAME, _VARIANTS, _RECORDS = (column.through("candidate") for column in NAME_COLUMNS)
@@ -133,12 +165,14 @@ REGIONS = Output(
     ],
     "MultiPolygon",
     _shapes,
+    _region_rows,
 )
 LINES = Output(
     "lines",
     [*_OF_PLACE, Column("lengthKm", float, lambda row: round(row.planar.length, 3), "The footprint's length.")],
     "MultiLineString",
     _shapes,
+    _line_rows,
 )
 EVIDENCE = Output(
     "evidence",
@@ -154,39 +188,8 @@ EVIDENCE = Output(
     ],
     "MultiLineString",
     _evidence_lines,
+    _evidence_rows,
 )
 
 
-def region_rows(results: Sequence[Located]) -> list[Shape]:
-    """Larger regions first, so that the smaller ones draw on top."""
-    rows = []
-    for located in results:
-        rows += [Shape(located, name, shape) for name, shape in reversed(located.estimate.regions.items())]
-        if shapely.get_dimensions(located.estimate.footprint) == 2:
-            rows.append(Shape(located, "footprint", located.estimate.footprint))
-    return rows
-
-
-def line_rows(results: Sequence[Located]) -> list[Shape]:
-    return [
-        Shape(one, "footprint", one.estimate.footprint)
-        for one in results
-        if shapely.get_dimensions(one.estimate.footprint) == 1
-    ]
-
-
-def evidence_rows(results: Sequence[Located]) -> list[EvidenceRow]:
-    rows = []
-    for start in range(0, len(results), _PLACES_AT_ONCE):
-        cells = [
-            (one, *judged)
-            for one in results[start : start + _PLACES_AT_ONCE]
-            for judged in zip(one.candidate.place.mentions, one.estimate.weights, one.estimate.agreement, strict=True)
-        ]
-        ends = [
-            (one.estimate.latitude, one.estimate.longitude, m.specimen.latitude, m.specimen.longitude)
-            for one, m, *_ in cells
-        ]
-        apart = distance_km(*np.array(ends, dtype=float).T).tolist()
-        rows += [EvidenceRow(*row, None if math.isnan(km) else km) for row, km in zip(cells, apart, strict=True)]
-    return rows
+PLACE_TABLES = (PLACES, REGIONS, EVIDENCE, LINES)

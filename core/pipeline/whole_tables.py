@@ -1,8 +1,9 @@
 """Tables that go back to the user whole: every row and every column that came in, and some more."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from operator import itemgetter
 from typing import Any, NamedTuple
 
@@ -16,8 +17,9 @@ from ..progress import Progress
 from ..records.columns import find_columns
 from ..records.coordinates import parse_number
 from ..records.specimens import ReadOptions, Specimen, SpecimenReader
-from ..records.table import SkippedRow, Table, cell_text
+from ..records.table import Row, SkippedRow, Table, cell_text
 
+_SHARED_CELLS = 20_000
 _ROLE_OF = {
     "decimalLatitude": "latitude",
     "decimalLongitude": "longitude",
@@ -76,11 +78,13 @@ def read_part(table: Table, options: ReadOptions, progress: Progress, needs_posi
     reader = SpecimenReader(table, options, needs_position=needs_position)
     width = len(table.header)
     records = []
+    shared = lru_cache(_SHARED_CELLS)(lambda text: text)  # Most columns have few values, which then take no memory.
     for row in progress.track(table.rows, table.size):
-        cells = row.cells
+        cells = [shared(cell) if type(cell) is str else cell for cell in row.cells]
+        inspection = reader.inspect(Row(row.number, cells, *row[2:]))
         if any(map(cell_text, cells[width:])):  # Cells past the header's end join the last one, so that none is lost.
             cells = [*cells[: width - 1], ", ".join(map(cell_text, cells[width - 1 :]))]
-        records.append(Record(cells[:width], *reader.inspect(row), row.number))
+        records.append(Record(tuple(cells[:width]), *inspection, row.number))
     return WholeTable(table.name, _distinct(table.header), list(table.types) or [str] * width, reader.columns, records)
 
 
@@ -101,34 +105,40 @@ class FilledRow(NamedTuple):
 class Layout:
     """Finds each term among the table's columns, or adds a column for it."""
 
-    def __init__(self, table: WholeTable, terms: Sequence[Term], by_role: bool = True) -> None:
-        self._names, self._types = list(table.header), list(table.types)
-        self._original_types = list(table.types)
+    def __init__(self, table: WholeTable, terms: Sequence[Term]) -> None:
+        self.names, self._types = list(table.header), list(table.types)
+        self._original_types, self._has_degrees = list(table.types), "latitude" in table.roles
         found = find_columns(table.header, {term.name: (term.name,) for term in terms})
         found = {name: at for name, at in found.items() if len(table.header[at]) >= len(name)}
-        found |= {name: table.roles[role] for name, role in _ROLE_OF.items() if by_role and role in table.roles}
+        found |= {name: table.roles[role] for name, role in _ROLE_OF.items() if role in table.roles}
         self.column_of: dict[str, int] = {}
         for term in terms:
-            at = self.column_of[term.name] = found.get(term.name, len(self._names))
-            if at == len(self._names):
-                self._names.append(term.name)
+            at = self.column_of[term.name] = found.get(term.name, len(self.names))
+            if at == len(self.names):
+                self.names.append(term.name)
                 self._types.append(term.type)
             elif self._types[at] not in (str, term.type):
                 self._types[at] = str if term.type is str else float
 
-    def output(self, name: str) -> Output:
+    def output(self, name: str, fill: Callable[[Iterator[Any]], Iterator[FilledRow]]) -> Output:
         columns = [
             Column(name, kind, itemgetter(at), "").through("cells")
-            for at, (name, kind) in enumerate(zip(self._names, self._types, strict=True))
+            for at, (name, kind) in enumerate(zip(self.names, self._types, strict=True))
         ]
-        return Output(name, columns, "Point", _points)
+        return Output(name, columns, "Point", _points, fill)
 
     def text(self, record: Record, term: str) -> str:
         at = self.column_of[term]
         return cell_text(record.cells[at]) if at < len(record.cells) else ""
 
+    def own_coordinates(self, record: Record) -> dict[str, Any]:
+        """For a table that has them only as geometry, or in another form."""
+        if self._has_degrees or record.unplaced:
+            return {}
+        return {"decimalLatitude": record.specimen.latitude, "decimalLongitude": record.specimen.longitude}
+
     def fill(self, record: Record, values: dict[str, Any], position: tuple[float, float] | None = None) -> FilledRow:
-        cells = [*record.cells, *[None] * (len(self._names) - len(record.cells))]
+        cells = [*record.cells, *[None] * (len(self.names) - len(record.cells))]
         for term, at in self.column_of.items():
             if term in values or (at < len(record.cells) and self._types[at] != self._original_types[at]):
                 cells[at] = _cast(values.get(term, cells[at]), self._types[at])

@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import NamedTuple
 
 from ..errors import RelatumError
@@ -75,6 +76,7 @@ class SpecimenReader:
         self, table: Table, options: ReadOptions, needs_text: bool = True, needs_position: bool = True
     ) -> None:
         self.skipped: list[SkippedRow] = []
+        self._has_usable = False
         self._table = table
         self._options = options
         self._needs_text = needs_text
@@ -103,14 +105,23 @@ class SpecimenReader:
             )
 
     def read(self, progress: Progress = SILENT) -> Iterator[tuple[Row, Specimen]]:
-        usable = 0
+        used, last = [*self.columns.values(), *self._text_columns], None
         for row in progress.track(self._table.rows, self._table.size):
-            if specimen := self._specimen(row):
-                usable += 1
+            # In a table of mentions, which needs no text, a record fills several rows together and is read once.
+            now = self._needs_text or ([row.cells[column] for column in used], row.position, row.fault)
+            if self._needs_text or now != last:
+                specimen, unusable, unplaced = self.inspect(row)
+                last = None if specimen.record_id == f"row {row.number}" else now
+            if unusable or unplaced:
+                self.skip(row, unusable or unplaced)
+            else:
+                self._has_usable = True
                 yield row, specimen
-        if not usable and not self.skipped:
+
+    def require_usable(self) -> None:
+        if not self._has_usable and not self.skipped:
             raise RelatumError(f"{self._table.name} is empty: it has no records.")
-        if not usable:
+        if not self._has_usable:
             raise RelatumError(
                 f"{self._table.name} has no record with usable coordinates and text. {summarise(self.skipped)}"
             )
@@ -119,13 +130,6 @@ class SpecimenReader:
         self.skipped.append(
             SkippedRow(self._table.name, row.number, self._record_id(row), reason, self._description(row))
         )
-
-    def _specimen(self, row: Row) -> Specimen | None:
-        specimen, unusable, unplaced = self.inspect(row)
-        if unusable or unplaced:
-            self.skip(row, unusable or unplaced)
-            return None
-        return specimen
 
     def inspect(self, row: Row) -> Inspection:
         description = self._description(row)
@@ -184,7 +188,7 @@ def reasons(skipped: list[SkippedRow]) -> str:
     """The count, and the first few rows, for each reason."""
     parts = []
     for reason, count in Counter(row.reason for row in skipped).most_common():
-        examples = [row.record_id or f"row {row.number}" for row in skipped if row.reason == reason][:5]
+        examples = islice((row.record_id or f"row {row.number}" for row in skipped if row.reason == reason), 5)
         parts.append(f"{reason}: {count:,} ({', '.join(examples)}{', …' if count > 5 else ''})")
     return "; ".join(parts)
 
@@ -193,4 +197,6 @@ def read_specimens(
     table: Table, options: ReadOptions, progress: Progress = SILENT
 ) -> tuple[list[Specimen], list[SkippedRow]]:
     reader = SpecimenReader(table, options)
-    return [specimen for _, specimen in reader.read(progress)], reader.skipped
+    specimens = [specimen for _, specimen in reader.read(progress)]
+    reader.require_usable()
+    return specimens, reader.skipped

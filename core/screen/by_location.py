@@ -9,6 +9,7 @@ from rapidfuzz import fuzz
 
 from ..gazetteer.index import Gazetteer
 from ..gazetteer.matching import Match, alike_nearby, nearest_with_key
+from ..geodesy import Array
 from ..locate.places import Place
 from ..names.folding import fold
 from ..names.keys import AREA_KINDS, LINE_KINDS, name_parts
@@ -20,23 +21,22 @@ _EXACT_REACH_KM = {"compact": 50.0, "long": 70.0, "vast": 300.0}
 _ALIKE_REACH_KM = {"compact": 15.0, "long": 25.0, "vast": 100.0}
 _RELATED_REACH_KM = 12.0
 _SHORT_FORM_REACH_KM = 4.0
+_UNMATCHED = Verdict(UNLISTED)
 
 
 def screen_by_location(places: Sequence[Place], gazetteer: Gazetteer, progress: Progress) -> list[Verdict]:
-    exact = [_nearest_exact(place, gazetteer) for place in progress.part(0, 0.2).track(places)]
-    matches = [
-        match if match and match.distance_km <= _reach(place, _EXACT_REACH_KM) else None
-        for place, match in zip(places, exact, strict=True)
-    ]
-    open_ = [index for index, match in enumerate(matches) if match is None]
-    points = np.array([places[index].centre for index in open_]).reshape(-1, 3)
-    reaches = np.array([_reach(places[index], _ALIKE_REACH_KM) for index in open_])
-    alike = alike_nearby(gazetteer, [places[index].key for index in open_], points, reaches, progress.part(0.2, 0.8))
-    sharing = _WordIndex(gazetteer, {word for index in open_ for word in places[index].key.split()})
-    for index, found in zip(progress.part(0.8, 1).track(open_), alike, strict=True):
-        distant = match._replace(kind="distant") if (match := exact[index]) else None
-        matches[index] = found[0] if found else sharing.nearest(places[index]) or distant
-    return [_verdict(place, match, gazetteer) for place, match in zip(places, matches, strict=True)]
+    if not len(gazetteer):
+        return [_UNMATCHED] * len(places)
+    matches = [_nearest_exact(place, gazetteer) for place in progress.part(0, 0.2).track(places)]
+    open_ = [index for index, match in enumerate(progress.watch(matches)) if match is None or match.kind == "distant"]
+    keys = [places[index].key for index in progress.watch(open_)]
+    points = np.fromiter((places[index].centre for index in progress.watch(open_)), dtype=(float, 3)).reshape(-1, 3)
+    reaches = np.array([_reach(places[index], _ALIKE_REACH_KM) for index in progress.watch(open_)])
+    alike = alike_nearby(gazetteer, keys, points, reaches, progress.part(0.2, 0.8))
+    sharing = _WordIndex(gazetteer, {word for key in progress.watch(keys) for word in key.split()}, progress)
+    for at, index in enumerate(progress.part(0.8, 1).track(open_)):
+        matches[index] = alike[at][0] if at in alike else sharing.nearest(places[index]) or matches[index]
+    return [_verdict(place, match, gazetteer) for place, match in zip(progress.watch(places), matches, strict=True)]
 
 
 def _reach(place: Place, reaches_km: dict[str, float]) -> float:
@@ -53,12 +53,14 @@ def _nearest_exact(place: Place, gazetteer: Gazetteer) -> Match | None:
     if not found:
         return None
     match = min(found, key=lambda match: match.distance_km)
+    if match.distance_km > _reach(place, _EXACT_REACH_KM):
+        return match._replace(kind="distant")
     return match if match.key == place.key else match._replace(kind="variant")
 
 
 def _verdict(place: Place, match: Match | None, gazetteer: Gazetteer) -> Verdict:
     if match is None:
-        return Verdict(UNLISTED)
+        return _UNMATCHED
     outcome = UNLISTED if match.kind in ("related", "distant") else LISTED
     return Verdict(
         outcome, gazetteer.entries[match.entry], match.kind, fuzz.ratio(place.key, match.key), match.distance_km
@@ -68,27 +70,28 @@ def _verdict(place: Place, match: Match | None, gazetteer: Gazetteer) -> Verdict
 class _WordIndex:
     """Finds the listed names that hold a name's proper part: "Tapachula" in "Tapachula de Córdova y Ordóñez"."""
 
-    def __init__(self, gazetteer: Gazetteer, wanted: set[str]) -> None:
+    def __init__(self, gazetteer: Gazetteer, wanted: set[str], progress: Progress) -> None:
         self._gazetteer = gazetteer
         self._keys_with: dict[str, list[str]] = defaultdict(list)
-        for key in gazetteer.by_key:
+        for key in progress.watch(gazetteer.by_key):
             for word in wanted.intersection(key.split()):
                 self._keys_with[word].append(key)
-        self._holding: dict[str, list[str]] = {}
+        self._holding: dict[str, tuple[list[tuple[str, int]], Array] | None] = {}
 
     def nearest(self, place: Place) -> Match | None:
         specific = name_parts(place.key).specific
         if specific not in self._holding:
             rarest = min((self._keys_with.get(word, []) for word in specific.split()), key=len, default=[])
-            self._holding[specific] = [key for key in rarest if f" {specific} " in f" {key} "]
-        keys = [key for key in self._holding[specific] if key != place.key]
-        owners = [(key, index) for key in keys for index in self._gazetteer.by_key[key]]
-        if not owners:
+            padded = f" {specific} "
+            owners = [(key, at) for key in rarest if padded in f" {key} " for at in self._gazetteer.by_key[key]]
+            self._holding[specific] = (owners, self._gazetteer.points[[at for _, at in owners]]) if owners else None
+        if not (holding := self._holding[specific]):
             return None
-        distances = np.linalg.norm(self._gazetteer.points[[index for _, index in owners]] - place.centre, axis=1)
+        owners, distances = holding[0], np.linalg.norm(holding[1] - place.centre, axis=1)
         matches = [
             Match(owners[at][1], owners[at][0], self._kind(place, *owners[at], distances[at]), float(distances[at]))
             for at in np.flatnonzero(distances <= _RELATED_REACH_KM + place.spread_km)
+            if owners[at][0] != place.key
         ]
         return min(matches, key=lambda match: (match.kind == "related", match.distance_km), default=None)
 

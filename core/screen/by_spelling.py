@@ -18,9 +18,9 @@ _PAIRS_AT_ONCE = 10_000_000
 def screen_by_spelling(
     places: Sequence[Place], gazetteer: Gazetteer, threshold: float, progress: Progress
 ) -> list[Verdict]:
-    best = _best_spellings({place.key for place in places}, gazetteer, threshold, progress)
+    best = _best_spellings({place.key for place in progress.watch(places)}, gazetteer, threshold, progress)
     verdicts = []
-    for place in places:
+    for place in progress.watch(places):
         key, score = best.get(place.key, ("", 0.0))
         if match := nearest_with_key(gazetteer, key, place.centre, "exact" if key == place.key else "spelling"):
             verdicts.append(Verdict(LISTED, gazetteer.entries[match.entry], match.kind, score, match.distance_km))
@@ -38,7 +38,11 @@ def _best_spellings(
         by_length[len(key)].append(key)
     for length, queries in by_length.items():
         # Names whose lengths differ too much cannot reach the threshold.
-        choices = [key for key in gazetteer.by_key if 200 * min(length, len(key)) >= threshold * (length + len(key))]
+        choices = [
+            key
+            for key in progress.watch(gazetteer.by_key)
+            if 200 * min(length, len(key)) >= threshold * (length + len(key))
+        ]
         step = max(1, _PAIRS_AT_ONCE // max(len(choices), 1))
         for start in range(0, len(queries) if choices else 0, step):
             progress.report(len(best) / len(keys))

@@ -13,26 +13,8 @@ from .verdicts import Verdict
 
 _EVERYDAY_ENDING = re.compile(r"\w{3,}(ed|ing|ly|ous|tion|sion|ive|ment|ness|ary|ish|ful|ic|ical|ate|ity|ence|ance)s?$")
 _BUILT_KINDS = ("road", "building", "settlement")
-_PART_WORDS = frozenset(
-    {
-        "summit",
-        "saddle",
-        "junction",
-        "bridge",
-        "crossing",
-        "valley",
-        "canyon",
-        "gorge",
-        "divide",
-        "basin",
-        "estuary",
-        "top",
-        "forks",
-        "swamp",
-        "ridge",
-        "roads",
-    }
-)
+_PART_WORDS = frozenset({"summit", "saddle", "junction", "bridge", "crossing", "valley", "canyon", "gorge", "divide",
+                         "basin", "estuary", "top", "forks", "swamp", "ridge", "roads"})  # fmt: skip
 _WORTH = {"road": 0.3, "route": 0.1, **dict.fromkeys(AREA_KINDS, 0.4)}
 
 # Log odds. They are set by judgement, so the result ranks names well but is no measured probability.
@@ -64,7 +46,7 @@ _EFFECTS = {
 
 def confidence(place: Place, verdict: Verdict, namesake_mentions: int) -> float:
     """`namesake_mentions` counts the name's mentions in the whole collection."""
-    log_odds = sum(_EFFECTS[sign] * amount for sign, amount in _signs(place, verdict, namesake_mentions))
+    log_odds = sum(_EFFECTS[sign] * amount for sign, amount in _signs(place, verdict, namesake_mentions) if amount)
     return round(1 / (1 + math.exp(-max(log_odds, -30))), 3)
 
 

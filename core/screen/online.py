@@ -28,7 +28,6 @@ def screen_online(
     progress.inform(f"Looking up {len(unlisted):,} names in Nominatim. Its data is {ATTRIBUTION}.")
     failures: Counter[str] = Counter()
     for index, share in progress.shares(unlisted):
-        share.report(0)
         try:
             results[index] = _looked_up(results[index], nominatim, settings, share)
         except NotChecked as reason:

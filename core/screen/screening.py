@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 from ..gazetteer.index import Gazetteer
 from ..locate.places import Place
@@ -16,6 +17,8 @@ from .by_spelling import screen_by_spelling
 from .confidence import confidence
 from .verdicts import ADMINISTRATIVE, DOUBTFUL, UNLISTED, Candidate, Verdict
 
+_AREA_SPREAD_KM = 10.0
+
 
 def screen(
     places: Sequence[Place],
@@ -26,14 +29,18 @@ def screen(
 ) -> list[Candidate]:
     """`mentions_of` counts each key's mentions in the whole collection, where these places are only some of it."""
     verdicts = match_places(places, gazetteer, settings, progress.part(0, 0.8))
-    if mentions_of is None:
-        mentions_of = Counter()
-        for place in places:
-            mentions_of[place.key] += len(place.mentions)
+    mentions_of = count_mentions(places, progress) if mentions_of is None else mentions_of
     return [
         _candidate(place, verdict, mentions_of[place.key], settings)
         for place, verdict in zip(progress.part(0.8, 1).track(places), verdicts, strict=True)
     ]
+
+
+def count_mentions(places: Sequence[Place], progress: Progress) -> Counter[str]:
+    counts: Counter[str] = Counter()
+    for place in progress.watch(places):
+        counts[place.key] += len(place.mentions)
+    return counts
 
 
 def match_places(
@@ -48,10 +55,16 @@ def _candidate(place: Place, verdict: Verdict, namesake_mentions: int, settings:
     if verdict.outcome != UNLISTED:
         return Candidate(place, verdict, 0.0)
     if _is_administrative(place):
-        return Candidate(place, replace(verdict, outcome=ADMINISTRATIVE), 0.0)
+        return Candidate(place, _with_outcome(verdict, ADMINISTRATIVE), 0.0)
     sureness = confidence(place, verdict, namesake_mentions)
     is_doubtful = sureness < settings.min_confidence or place.records < settings.min_records
-    return Candidate(place, replace(verdict, outcome=DOUBTFUL) if is_doubtful else verdict, sureness)
+    return Candidate(place, _with_outcome(verdict, DOUBTFUL) if is_doubtful else verdict, sureness)
+
+
+@lru_cache(maxsize=64)
+def _with_outcome(verdict: Verdict, outcome: str) -> Verdict:
+    """Cached, so that the many names with no match share a verdict."""
+    return replace(verdict, outcome=outcome)
 
 
 def _is_administrative(place: Place) -> bool:
@@ -60,6 +73,8 @@ def _is_administrative(place: Place) -> bool:
     """
     if name_parts(place.key).kind == "admin":
         return True
+    if place.spread_km <= _AREA_SPREAD_KM and place.key not in well_known_areas():
+        return False
     sample = place.mentions[:200]
     as_town = sum(one.reading.relation in (*MEASURED, "near") and one.reading.part != "side" for one in sample)
     if place.key in well_known_areas() and as_town < len(sample) / 3:
@@ -71,4 +86,4 @@ def _is_administrative(place: Place) -> bool:
         )
         for mention in sample
     )
-    return repeats > len(sample) / 2 and place.spread_km > 10 and as_town < max(1, len(sample) / 20)
+    return repeats > len(sample) / 2 and place.spread_km > _AREA_SPREAD_KM and as_town < max(1, len(sample) / 20)

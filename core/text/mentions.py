@@ -75,9 +75,9 @@ def extract_mentions(
 
 def readings_of(specimens: Sequence[Specimen], recognise: Recogniser, progress: Progress) -> dict[str, list[Reading]]:
     """By description. Copies of one are read once."""
-    descriptions = list(dict.fromkeys(specimen.description for specimen in progress.part(0, 0).track(specimens)))
+    descriptions = list(dict.fromkeys(specimen.description for specimen in progress.watch(specimens)))
     readings = read_descriptions(descriptions, recognise, progress)
-    return dict(zip(progress.part(1, 1).track(descriptions), readings, strict=True))
+    return dict(zip(progress.watch(descriptions), readings, strict=True))
 
 
 def read_descriptions(

@@ -1,12 +1,17 @@
 """What the workers do to find places. Only `outline` and `cut_into_runs` see every place, and neither sees a record."""
 
 from collections import Counter, defaultdict
+from itertools import islice
 from operator import itemgetter
 from typing import Any
 
+import numpy as np
+
 from ...core.gazetteer.matching import TILE_KM
-from ...core.locate.grouping import Outline, Summary, namesake_clusters, outline_places
+from ...core.locate.grouping import Outline, outline_places
+from ...core.locate.namesakes import Clusters, gathered, namesake_clusters
 from ...core.locate.places import Locator
+from ...core.locate.spellings import choose_hosts
 from ...core.pipeline import find_places as steps
 from ...core.progress import SILENT
 from ...core.records.specimens import Specimen
@@ -14,7 +19,6 @@ from ...core.screen.screening import screen
 from ...core.settings import ScreenSettings
 from ...core.text.grammar_recogniser import GrammarRecogniser
 from ...core.text.mentions import Mention, extract_mentions
-from ..jobs import place_features
 from .parcels import Dealt, Parcel, bucket_of, dealt, items_in, packed, unpacked
 
 Parcels = list[Parcel | None]
@@ -34,30 +38,30 @@ def extract(part: int, specimens: Parcel, gazetteer: Parcel, usage: Parcel, buck
 
 def cluster(parcels: Parcels, gap_km: float) -> dict[str, Parcel]:
     numbered: list[Numbered] = list(items_in(parcels))
-    clusters = namesake_clusters([mention for *_, mention in numbered], gap_km)
-    return {
-        "clusters": packed([[numbered[at] for at in one.members] for one in clusters]),
-        "summaries": packed([Summary.of(one) for one in clusters]),
-    }
+    clusters, cluster_of = namesake_clusters([mention for *_, mention in numbered], gap_km)
+    return {"clusters": packed(list(gathered(numbered, cluster_of))), "summaries": packed(clusters)}
 
 
 def outline(parcels: list[Parcel]) -> Dealt:
     """Tells each bucket what place each of its clusters belongs to, and how often that place's name is cited."""
-    origins, summaries = _with_origins(parcels)
-    outlines = outline_places(summaries)
+    buckets: list[Clusters] = [unpacked(parcel) for parcel in parcels]
+    clusters = Clusters.joined(buckets)
+    hosts = choose_hosts(clusters)
+    outlines = list(outline_places(clusters, hosts))
     mentions_of: Counter[str] = Counter()
-    for one in outlines:
-        mentions_of[one.host.key] += sum(summaries[at].size for at in one.clusters)
-    return dealt(
-        (origins[at][0], (origins[at][1], one, mentions_of[one.host.key])) for one in outlines for at in one.clusters
-    )
+    for one, size in zip(outlines, np.bincount(hosts.place_of, clusters.sizes).tolist(), strict=True):
+        mentions_of[one.host.key] += int(size)
+    places = (outlines[at] for at in hosts.place_of)
+    return {
+        bucket: packed([(one, mentions_of[one.host.key]) for one in islice(places, len(own.keys))])
+        for bucket, own in enumerate(buckets)
+    }
 
 
 def send_to_places(clusters: Parcel, outlines: Parcels, buckets: int) -> Dealt:
-    members = unpacked(clusters)
     return dealt(
-        (bucket_of(str((one.host.centre // TILE_KM).tolist()), buckets), (one, cited, members[at]))
-        for at, one, cited in items_in(outlines)
+        (bucket_of(str((one.host.centre // TILE_KM).tolist()), buckets), (one, cited, members))
+        for (one, cited), members in zip(items_in(outlines), unpacked(clusters), strict=True)
     )
 
 
@@ -87,9 +91,9 @@ def screen_places(parcels: Parcels, gazetteer: Parcel, settings: ScreenSettings)
 
 def cut_into_runs(parcels: list[Parcel], mentions_a_run: int) -> dict[str, Any]:
     """Tells each bucket which run each of its places is in."""
-    origins, ranks = _with_origins(parcels)
+    ranks = sorted((*rank, bucket, at) for bucket, own in enumerate(parcels) for at, rank in enumerate(unpacked(own)))
     addressed, runs, mentions = [], 0, mentions_a_run
-    for (_, size), (bucket, at) in sorted(zip(ranks, origins, strict=True)):
+    for _, size, bucket, at in ranks:
         if mentions >= mentions_a_run:
             runs, mentions = runs + 1, 0
         mentions += size
@@ -105,14 +109,3 @@ def send_to_runs(candidates: Parcel, addresses: Parcels) -> Dealt:
 def locate(parcels: Parcels, locator: Locator) -> dict[str, Any]:
     located = steps.locate(items_in(parcels), locator, SILENT)
     return {"located": packed(located), "found": sum(one.estimate.latitude is not None for one in located)}
-
-
-def features(located: Parcel, table: str) -> Parcel:
-    return packed(list(place_features(unpacked(located), table)))
-
-
-def _with_origins(parcels: list[Parcel]) -> tuple[list[tuple[int, int]], list[Any]]:
-    """Each item's bucket and its number there, and the items."""
-    buckets = [unpacked(parcel) for parcel in parcels]
-    origins = [(bucket, at) for bucket, items in enumerate(buckets) for at in range(len(items))]
-    return origins, [item for items in buckets for item in items]

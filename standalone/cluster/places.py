@@ -6,11 +6,12 @@ from functools import partial
 from distributed import Client, Future
 
 from ...core.pipeline import find_places as steps
+from ...core.pipeline.place_tables import PLACE_TABLES
 from ...core.progress import Progress
-from ..jobs import PLACE_TABLES, FoundPlaces, PlacesJob
+from ..jobs import FoundPlaces, PlacesJob
 from ..results import ResultTable
 from . import place_tasks as tasks
-from .reading import Read, count_usage, read_gazetteer, read_specimens, skipped_table
+from .reading import Read, count_usage, packed_features, read_gazetteer, read_specimens, skipped_table
 from .workers import Workers
 
 MENTIONS_A_RUN = 30_000
@@ -38,8 +39,8 @@ def find_places_on(client: Client, job: PlacesJob, progress: Progress) -> FoundP
     held = _locate(workers, held, job, part(0.72, 1))
 
     tables = {
-        name: ResultTable(output, partial(workers.stream, tasks.features, held, name), job.inputs)
-        for name, (output, _) in PLACE_TABLES.items()
+        output.name: ResultTable(output, partial(workers.stream, packed_features, held, output), job.inputs)
+        for output in PLACE_TABLES
     }
     return FoundPlaces(**tables, skipped=skipped)
 

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from distributed import Future
 
+from ...core.outputs import Output
 from ...core.pipeline.mention_tables import SKIPPED
 from ...core.progress import Progress
 from ...core.text.cues import parse
@@ -63,11 +64,11 @@ def _read_gazetteer(paths: Sequence[Path], name_column: str) -> dict[str, Any]:
 
 
 def skipped_table(workers: Workers, skipped: list[Future], inputs: Sequence[Path]) -> ResultTable:
-    return ResultTable(SKIPPED, lambda: workers.stream(_skipped_features, skipped), inputs)
+    return ResultTable(SKIPPED, lambda: workers.stream(packed_features, skipped, SKIPPED), inputs)
 
 
-def _skipped_features(rows: Parcel) -> Parcel:
-    return packed(list(features_of(SKIPPED, unpacked(rows))))
+def packed_features(results: Parcel, output: Output) -> Parcel:
+    return packed(list(features_of(output, unpacked(results))))
 
 
 def _deal_descriptions(specimens: Parcel, buckets: int) -> Dealt:

@@ -9,6 +9,7 @@ from distributed import Client
 
 from ...core.georeference.knowledge import Knowledge, read_all
 from ...core.pipeline import georeference_records as batch
+from ...core.pipeline.georeferenced_table import georeferenced_output
 from ...core.pipeline.georeferencers import make_georeferencer
 from ...core.pipeline.whole_tables import WholeTable
 from ...core.progress import SILENT, Progress
@@ -88,9 +89,9 @@ def _answer(job: RecordsJob, part: Parcel, first_evidence: int, learned: Parcel,
     knowledge.readings.update(read_all(unread, knowledge.gazetteer, SILENT, unpacked(usage)))
     method = make_georeferencer(job.method, knowledge)
     answers = batch.answer_all(questions, method, knowledge.reference, SILENT)
-    counts: Counter[str] = Counter()
-    output, rows = batch.filled_table(table, answers, (), method.protocol, job.settings, SILENT, counts)
-    return {"features": packed(list(features_of(output, rows))), "counts": counts, "output": output}
+    rows = batch.outcomes_of(table, answers, (), job.settings, SILENT)
+    output = georeferenced_output(table, method.protocol, job.settings.calculator_radius)
+    return {"features": packed(list(features_of(output, rows))), "counts": batch.count_statuses(rows), "output": output}
 
 
 def _as_is(features: Parcel) -> Parcel:
