@@ -23,6 +23,7 @@ _JOINS_OF = grammar_words("joins of")
 _ANAPHORIC = lexicon().entries("feature positions", "anaphoric")
 _LITTLE_GAPS = frozenset({"o", "ot", "&", "R", "Rt", "t"})
 _LONG_OFFSET_KM = 1.5
+_CACHED_RUNS = 150_000
 
 
 class _Piece(NamedTuple):
@@ -61,7 +62,8 @@ class Usage:
         for run in _RUN.finditer(classes):
             key = name_key(parse.tokens.written(*run.span()))
             self.alone[key] += 1
-            if run.start() in origins:
+            # In "3 mi n of old hwy 91" the offset is from the highway.
+            if run.start() in origins and not classes.startswith("Y", run.end()):
                 self.as_origin[key] += 1
         return classes
 
@@ -120,7 +122,7 @@ class _Collection:
         self._listed = listed
         self._alone, self._as_origin, self._odd_origins = usage.alone, usage.as_origin, usage.odd_origins
         self._cutter = RunCutter(listed, self._alone)
-        self._cut_runs: dict[str, list[_Piece]] = {}
+        self._cut_runs: dict[tuple[str, str, bool], list[_Piece]] = {}
 
     def names(self, parse: Parse, classes: str) -> list[Span]:
         tokens = parse.tokens
@@ -142,9 +144,12 @@ class _Collection:
         pieces = []
         for run in _RUN.finditer(classes):
             start = run.start()
-            written = parse.tokens.written(start, run.end())
-            if (cut := self._cut_runs.get(written)) is None:
-                cut = self._cut_runs[written] = self._cut(parse, classes, start, run.end())
+            # All that a cut depends on, so that the order of the descriptions does not matter.
+            known_by = parse.tokens.written(start, run.end()), run[0], start == 0 and parse.tokens.words[0].capital
+            if (cut := self._cut_runs.get(known_by)) is None:
+                if len(self._cut_runs) > _CACHED_RUNS:
+                    self._cut_runs.clear()
+                cut = self._cut_runs[known_by] = self._cut(parse, classes, start, run.end())
             pieces += [_Piece(start + first, start + end, key, level) for first, end, key, level in cut]
         for cue in parse.cues:
             odd = _odd_origin(parse, classes, cue) if cue.bearing is not None else None
