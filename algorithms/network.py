@@ -30,6 +30,7 @@ def fetch(address: str, progress: Progress) -> Reply:
     watch.start(_CANCEL_CHECK_MS)
     error = transfer.get(request, True, feedback)
     watch.stop()
+    transfer.downloadProgress.disconnect(show)  # A last report may be queued, and would outlive the job.
     # Qt would otherwise answer a later server error with this copy, as though it were new.
     QgsNetworkAccessManager.instance().cache().remove(request.url())
     progress.report(1)

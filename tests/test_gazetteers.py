@@ -1,3 +1,4 @@
+import subprocess
 import threading
 from pathlib import Path
 
@@ -110,6 +111,14 @@ def test_a_region_is_only_a_code(download, site):
     with pytest.raises(QgsProcessingException, match="two-letter code"):
         download("GeoNames", "New Zealand")
     assert not site.asked
+
+
+def test_a_download_under_qgis_process_ends_cleanly(site, tmp_path):
+    parameters = "SOURCE=NZGB", f"SERVER={site.address}", f"OUTPUT={tmp_path / 'names.gpkg'}"
+    command = ["qgis_process", "run", "relatum:downloadgazetteer", "--", *parameters]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert (done.returncode, "Traceback" in done.stderr) == (0, False), done.stderr
+    assert "Saved 2 places" in done.stdout
 
 
 def test_a_stalled_download_can_be_cancelled(application, tmp_path):
