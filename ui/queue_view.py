@@ -1,6 +1,7 @@
 """The queue: a table with its search, filters and progress."""
 
 from collections.abc import Mapping
+from operator import attrgetter
 from typing import Any
 
 from qgis.core import QgsApplication
@@ -76,9 +77,8 @@ class _QueueModel(QAbstractTableModel):
         item, column = self.rows[index.row()], index.column()
         if role == Qt.ItemDataRole.DisplayRole:
             status = "" if item.status == PENDING else STATUS_NAMES[item.status]
-            return (item.name, item.records, "" if item.confidence is None else f"{item.confidence:.0%}", status)[
-                column
-            ]
+            confidence = "" if item.confidence is None else f"{item.confidence:.0%}"
+            return (item.name, item.records, confidence, status)[column]
         if role == Qt.ItemDataRole.DecorationRole and column == 3:
             icon = "mIconWarning.svg" if item.is_changed else _ICONS.get(item.status)
             return icon and QgsApplication.getThemeIcon(icon)
@@ -161,7 +161,7 @@ class QueueView(QWidget):
                 self._model.index(next((at for at, item in enumerate(rows) if item.id == current), 0), 0)
             )
         self.blockSignals(False)
-        settled = sum(item.status in SETTLED for item in items.values())
+        settled = len([item for item in items.values() if item.status in SETTLED])
         self.progress.setRange(0, max(len(items), 1))
         self.progress.setValue(settled)
         self.progress.setFormat(tr("{:,} of {:,} decided · {:,} shown").format(settled, len(items), len(rows)))
@@ -171,14 +171,13 @@ class QueueView(QWidget):
     def _shown(self) -> list[Item]:
         text, status = fold(self.search.text().strip()), self.status.currentData()
         records, confidence = self.records.value(), self.confidence.value() / 100
-        rows = [
-            item for item in self._items.values() if item.records >= records and (item.confidence or 0) >= confidence
-        ]
+        rows = sorted(self._items.values(), key=attrgetter("rank"))
+        if records > 1 or confidence:
+            rows = [item for item in rows if item.records >= records and (item.confidence or 0) >= confidence]
         if status:
             rows = [item for item in rows if (item.is_changed if status == _CHANGED else item.status == status)]
         if text:
             rows = [item for item in rows if text in fold(f"{item.name}\n{item.also_known_as}")]
-        rows.sort(key=lambda item: item.rank)
         header = self.table.horizontalHeader()
         if 0 <= (column := header.sortIndicatorSection()) < len(_SORT_KEYS):
             rows.sort(key=_SORT_KEYS[column], reverse=header.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder)

@@ -26,7 +26,7 @@ from ..settings import OFFLINE_METHODS
 from ..text.mentions import Mention
 from .decided_places import corrected, digest_of
 from .locators import make_locator
-from .place_offers import offers_for
+from .place_offers import Offers
 from .read_mentions import read_mentions, settle_relation
 from .result_file import reading, result_facts
 
@@ -47,9 +47,13 @@ class PlaceSession(Session):
             for name in OFFLINE_METHODS
         }
         with reading(result) as connection:
-            query = """SELECT placeID AS id, name, records, confidence, decimalLatitude AS latitude,
-                decimalLongitude AS longitude, fid AS rank, variants AS also_known_as FROM places"""
-            self._as_run = {row["id"]: Item(**row) for row in connection.execute(query)}
+            query = """SELECT placeID, name, records, confidence, decimalLatitude, decimalLongitude, fid,
+                ?, false, variants FROM places"""
+            connection.row_factory = None
+            self._as_run = {row[0]: Item(*row) for row in connection.execute(query, [PENDING])}
+        self.items = dict(self._as_run)
+        self._offers = Offers(result, list(self._as_run.values()))
+        self._taken: set[str] = set()
         self._group_of: dict[str, str] = {}
         self._keys_of: dict[str, list[str]] = {}
         self._said: dict[str, tuple[str, str, float, float]] = {}
@@ -70,8 +74,15 @@ class PlaceSession(Session):
         ]
         self._index("SELECT value FROM json_each(?)", [one.id for one in strays if one.id not in self._keys_of])
         adopted = [replace(one, members=self._keys_of[one.id], decided_at="") for one in strays]
-        self._members, taken = assign([*adopted, *self.decisions.values()], self._group_of, self._keys_of.__getitem__)
-        self.items = {id_: item for id_, item in self._as_run.items() if id_ not in taken}
+        # The last decisions are taken back first. Copying every item would be slow for a large run.
+        for id_ in self._members:
+            del self.items[id_]
+        self.items |= {id_: self._as_run[id_] for id_ in (*self._taken, *self._members) if id_ in self._as_run}
+        self._members, self._taken = assign(
+            [*adopted, *self.decisions.values()], self._group_of, self._keys_of.__getitem__
+        )
+        for id_ in self._taken:
+            del self.items[id_]
         self.items |= {id_: self._decided_item(self.decisions[id_], keys) for id_, keys in self._members.items()}
 
     def _index(self, places_query: str, values: Sequence[str]) -> None:
@@ -197,14 +208,14 @@ class PlaceSession(Session):
         regions = {
             name: shapes_from_plane(one.latitude, one.longitude, [shape])[0]  # type: ignore[arg-type]
             for one in (estimates[shown], estimates["deterministic"])
-            for name, shape in reversed(one.regions.items())
+            for name, shape in [*one.regions.items()][::-1]
         }
         points = {
             name: (one.latitude, one.longitude)
             for name, one in estimates.items()
             if one.latitude is not None and one.longitude is not None
         }
-        offers = offers_for(decision, points["calibrated"], self.result, self.items)
+        offers = self._offers.near(decision, points["calibrated"], self.items, self._members)
         grid = surface(self._locators[shown], place, estimates[shown], _SURFACE_CELLS)
         return Detail(decision, lines, offers, regions, points, grid, decision.account)
 
