@@ -5,6 +5,7 @@ import hashlib
 import os
 from collections.abc import Iterable
 from functools import cache
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
@@ -61,7 +62,7 @@ def by_name(results: Iterable[tuple[int, Iterable[str], Result]]) -> dict[str, R
 
 def print_table(header: Iterable[str], lines: Iterable[Iterable[object]]) -> None:
     header = list(header)
-    for line in (header, ["---"] * len(header), *lines):
+    for line in chain([header, ["---"] * len(header)], lines):
         print("| " + " | ".join(map(str, line)) + " |", flush=True)
     print()
 

@@ -3,7 +3,6 @@
 import numpy as np
 
 from relatum.core.bulk import collection_paused
-from relatum.core.evaluate.place_benchmark import errors_of
 from relatum.core.evaluate.pseudo_places import PseudoPlace
 from relatum.core.evaluate.scores import Errors
 from relatum.core.gazetteer.index import Gazetteer
@@ -49,7 +48,7 @@ def errors(locator: Locator, tried: list[tuple[Truth, PseudoPlace | None]]) -> E
     found = [pseudo for _, pseudo in tried if pseudo]
     result = Errors(np.full(len(tried), np.inf), np.full(len(tried), np.nan))
     is_found = np.array([pseudo is not None for _, pseudo in tried])
-    scored = errors_of(locator.locate([pseudo.place for pseudo in found], SILENT), found)
+    scored = Errors.between(locator.locate([pseudo.place for pseudo in found], SILENT), found)
     result.km[is_found], result.radii_km[is_found] = scored.km, scored.radii_km
     return result
 

@@ -1,6 +1,7 @@
-"""Prints how many texts a second a spaCy pipeline finds names in. Argument: the pipeline. Input: a JSON list."""
+"""Prints a spaCy pipeline's texts a second, and its peak GB. Argument: the pipeline. Input: a JSON list of texts."""
 
 import json
+import resource
 import sys
 import time
 
@@ -12,4 +13,4 @@ if __name__ == "__main__":
     list(nlp.pipe(texts[:8]))
     start = time.perf_counter()
     list(nlp.pipe(texts))
-    print(len(texts) / (time.perf_counter() - start))
+    print(len(texts) / (time.perf_counter() - start), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20)

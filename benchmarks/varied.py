@@ -1,9 +1,9 @@
 """Makes a large collection out of california: each copy gets new names and is moved elsewhere."""
 
-import csv
 import re
 import string
-from pathlib import Path
+from collections.abc import Iterator
+from itertools import count, islice
 
 from relatum.core.text.tokens import VOCABULARY
 
@@ -11,27 +11,29 @@ from corpora import DATA, rows
 
 _WORD = re.compile(r"(?<![&\w])[a-z]{4,}\b")
 _CONSONANTS = "".join(letter for letter in string.ascii_lowercase if letter not in "aeiouy")
+_DEGREES_APART = 15
+_RECORDS = 73_837
 
 
-def write_varied(path: Path, count: int) -> None:
+def varied_specimens(most: int) -> Iterator[dict[str, str]]:
     source = rows(DATA / "california" / "specimens.csv")
-    with path.open("w", encoding="utf-8", newline="") as file:
-        writer = csv.DictWriter(file, list(source[0]))
-        writer.writeheader()
-        for number in range(count):
-            copy, row = divmod(number, len(source))
-            writer.writerow(_varied(source[row], copy) if copy else source[row])
-
-
-def _varied(row: dict[str, str], copy: int) -> dict[str, str]:
-    cipher = str.maketrans(_CONSONANTS, _CONSONANTS[copy:] + _CONSONANTS[:copy])
-    locality = _WORD.sub(
-        lambda word: word[0].translate(cipher) if VOCABULARY[word[0]].name == "w" else word[0], row["locality"]
+    copies = (
+        _varied(row, copy, "locality", "decimalLongitude") | {"occurrenceID": f"{row['occurrenceID']}-{copy}"}
+        for copy in count()
+        for row in source
     )
-    return row | {
-        "occurrenceID": f"{row['occurrenceID']}-{copy}",
-        "locality": locality,
-        "decimalLongitude": f"{float(row['decimalLongitude']) + 15 * copy:.6f}",
-        "stateProvince": row["stateProvince"].translate(cipher),
-        "county": row["county"].translate(cipher),
-    }
+    return islice(copies, most)
+
+
+def varied_gazetteer(records: int) -> Iterator[dict[str, str]]:
+    source = rows(DATA / "california" / "gazetteer.csv")
+    return (_varied(row, copy, "name", "longitude") for copy in range(-(-records // _RECORDS)) for row in source)
+
+
+def _varied(row: dict[str, str], copy: int, text: str, longitude: str) -> dict[str, str]:
+    cipher = str.maketrans(_CONSONANTS, _CONSONANTS[copy:] + _CONSONANTS[:copy])
+    renamed = _WORD.sub(
+        lambda word: word[0].translate(cipher) if VOCABULARY[word[0]].name == "w" else word[0], row[text].lower()
+    )
+    areas = {area: row[area].lower().translate(cipher) for area in ("stateProvince", "county") if area in row}
+    return row | areas | {text: renamed, longitude: f"{float(row[longitude]) + _DEGREES_APART * copy:.6f}"}
