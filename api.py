@@ -8,13 +8,13 @@ from collections.abc import Iterable
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, get_args
+from typing import TYPE_CHECKING, Literal
 
 from .core.errors import Cancelled, RelatumError
 from .core.pipeline.georeference_records import BatchSettings
 from .core.pipeline.locators import make_locator
 from .core.progress import SILENT, Progress
-from .core.settings import NAMESAKE_GAP_KM, OFFLINE_METHODS, SCREENING_RULES, ScreenSettings
+from .core.settings import NAMESAKE_GAP_KM, OFFLINE_GEOREFERENCERS, OFFLINE_METHODS, SCREENING_RULES, ScreenSettings
 from .standalone import in_process
 from .standalone.inputs import FilePath, InputOptions, Source, existing
 from .standalone.jobs import FoundPlaces, GeoreferencedRecords, PlacesJob, RecordsJob
@@ -91,7 +91,7 @@ def georeference(
 
     `specimens` and `reference` are each a file, or a folder of CSV or Parquet files.
     """
-    _require_among("method", method, get_args(RecordMethod))
+    _require_among("method", method, OFFLINE_GEOREFERENCERS)
     options = options or InputOptions()
     job = RecordsJob(
         Source.at(specimens, options),

@@ -19,8 +19,6 @@ if TYPE_CHECKING:
     from ..core.georeference.results import Georeferencer
     from .job import Job
 
-OFFLINE_METHODS = ("ranked", "gazetteer")
-METHODS = (*OFFLINE_METHODS, "geolocate", *LLM_GEOREFERENCERS)
 _RETRAINING_EXPERIMENTS = {"training size", "regions", "folds"}
 
 

@@ -11,6 +11,7 @@ from ..core.errors import RelatumError
 from ..core.llm.server import Server, checked_url, is_local
 from ..core.settings import DEFAULT_LLM, OPENAI_URL
 from .parameters import tr
+from .profile import profile_path
 
 _GROUP = "relatum/llm"
 _HEADER, _SCHEME = "Authorization", "Bearer "
@@ -34,7 +35,7 @@ class Options(NamedTuple):
 
 
 def default_cache() -> Path:
-    return Path(QgsApplication.qgisSettingsDirPath()) / "relatum" / "llm-answers.sqlite"
+    return profile_path("llm-answers.sqlite")
 
 
 def job_server(model: str) -> Server:

@@ -24,6 +24,13 @@ def batched(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
         yield batch
 
 
+def drained(items: list[Item]) -> Iterator[Item]:
+    """Empties the list as it goes, so that what is made from the items can have their memory."""
+    items.reverse()
+    while items:
+        yield items.pop()
+
+
 @contextmanager
 def collection_paused() -> Iterator[None]:
     """The engine's records form no cycles, and the collector's repeated passes over them would double a job's time."""

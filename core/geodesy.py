@@ -67,6 +67,8 @@ def from_cartesian(points: Array) -> tuple[Array, Array]:
 
 def median_position(latitudes: Array, longitudes: Array) -> tuple[float, float]:
     """The median latitude and longitude, with longitudes counted from their circular mean."""
+    if len(latitudes) == 1:
+        return float(latitudes[0]), float(wrap_degrees(longitudes[0]))
     middle = from_cartesian(cartesian(latitudes, longitudes).mean(axis=0))[1]
     return float(np.median(latitudes)), float(wrap_degrees(middle + np.median(wrap_degrees(longitudes - middle))))
 
@@ -99,6 +101,14 @@ def shapes_from_plane(origin_latitudes: ArrayLike, origin_longitudes: ArrayLike,
     for index in np.unique(owner[1:][jumps]):
         result[index] = _cut_at_antimeridian(result[index])
     return result
+
+
+def points_at(positions: Iterable[tuple[float | None, float | None]]) -> Array:
+    """From latitudes and longitudes. Where one is None or NaN, the point is None."""
+    degrees = np.array(list(positions), dtype=float).reshape(-1, 2)
+    points = shapely.points(np.nan_to_num(degrees[:, ::-1]))
+    points[np.isnan(degrees[:, 0])] = None
+    return points
 
 
 def lines_between(starts: Array, ends: Array) -> Array:

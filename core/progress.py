@@ -49,9 +49,9 @@ class Progress:
             total = len(items) if isinstance(items, Sized) else 0
         return chain.from_iterable(self._runs(iter(items), total, every))
 
-    def watch(self, items: Iterable[Item]) -> Iterator[Item]:
+    def watch(self, items: Iterable[Item], every: int = 4096) -> Iterator[Item]:
         """For a pass that is too quick to show, but that a million items would make too slow to wait for."""
-        return chain.from_iterable(self._runs(iter(items), 0, 4096))
+        return chain.from_iterable(self._runs(iter(items), 0, every))
 
     def wait_for(self, work: Callable[[], Item]) -> Item:
         """For one long call into a library. If the job is cancelled, the call goes on to its end unheeded."""

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, ArgumentTypeError
 from pathlib import Path
 
-from ..core.settings import NAMESAKE_GAP_KM, OFFLINE_METHODS, SCREENING_RULES, ScreenSettings
+from ..core.settings import NAMESAKE_GAP_KM, OFFLINE_GEOREFERENCERS, OFFLINE_METHODS, SCREENING_RULES, ScreenSettings
 from ..core.version import AGENT
 
 _DEFAULT = " (default: %(default)s)"
@@ -61,7 +61,7 @@ def _place_arguments(job: ArgumentParser) -> None:
 def _record_arguments(job: ArgumentParser) -> None:
     add = job.add_argument_group("georeferencing").add_argument
     add("--reference", type=Path, metavar="FILE", help="more georeferenced records to learn from; a file or folder")
-    add("--method", choices=("ranked", "gazetteer"), default="ranked", help="how rows are placed" + _DEFAULT)
+    add("--method", choices=OFFLINE_GEOREFERENCERS, default="ranked", help="how rows are placed" + _DEFAULT)
     add("--radius", choices=("calibrated", "calculator"), default="calibrated", help="the uncertainty" + _DEFAULT)
     add("--no-propose", action="store_true", help="propose nothing for rows that have coordinates, which is faster")
     add("--cultivated", action="store_true", help="georeference cultivated and captive records too")

@@ -156,7 +156,7 @@ def test_routes_and_sides_are_kept():
     ],
 )
 def test_not_names(text, case):
-    assert read(case(text)) == []
+    assert read(case(text)) == ()
 
 
 @pytest.mark.parametrize("case", CASES)
@@ -244,3 +244,14 @@ def test_any_text_gives_well_formed_mentions(text):
         assert reading.key and reading.relation in RELATIONS
         assert reading.bearing is None or 0 <= reading.bearing < 360
         assert reading.distance_km is None or (reading.distance_km > 0 and math.isfinite(reading.distance_km))
+
+
+def test_a_word_before_a_numbered_route_is_no_origin():
+    collection = ["3 mi n of old hwy 91", "5 mi s of old hwy 91, wash"]
+    assert "old" not in names(collection[0], collection=collection)
+
+
+def test_a_name_is_cut_the_same_whatever_was_read_before_it():
+    first, later = "Harrow swamp margin tussock", "wet slope, Harrow swamp margin tussock"
+    forward, backward = (read_descriptions(texts, GrammarRecogniser()) for texts in ([first, later], [later, first]))
+    assert forward == backward[::-1]

@@ -186,18 +186,13 @@ def test_the_calculators_values():
         Doubts(coordinates=calculator.coordinate_doubt(10.27, 0.01)).fixed,
         Doubts(3, coordinates=second).fixed,
         calculator.distance_only(5 * MILE, Doubts(2 * MILE, 0, calculator.coordinate_doubt(35.373, 0.001), MILE / 2)),
-        calculator.along_path(
-            Doubts(2 * MILE, 0.0508 + 0.03107 * MILE, calculator.coordinate_doubt(35.435, 0.1 / 60), MILE / 2)
-        ),
         calculator.orthogonal(Doubts(2 * MILE, 0, second, MILE / 2)),
         calculator.at_heading(10 * MILE, 11.25, Doubts(2 * MILE, 0.0122 + 0.007 * MILE, second, 5 * MILE)),
         calculator.at_heading(10 * MILE, 45, Doubts(3 * MILE, 0.0122 + 0.00149 * MILE, second, 5 * MILE)),
         calculator.at_heading(10 * MILE, 45, Doubts(3 * MILE, 0.0122 + 0.00149 * MILE, second, MILE / 2)),
         calculator.at_heading(10, 22.5, Doubts()),
     ]
-    assert [km * 1000 for km in found] == approx(
-        [1446, 1557, 3040, 12213, 4363, 4396, 12055, 21001, 15430, 3902], abs=1
-    )
+    assert [km * 1000 for km in found] == approx([1446, 1557, 3040, 12213, 4396, 12055, 21001, 15430, 3902], abs=1)
     assert [calculator.half_precision(value) for value in (10.1, 10.5, 10.75, 15, 140, 2000)] == [
         0.05,
         0.25,

@@ -4,9 +4,10 @@ from typing import Any
 
 from qgis.core import QgsProcessingParameterFileDestination
 
+from ...core.settings import GEOREFERENCERS, OFFLINE_GEOREFERENCERS
 from .. import parameters
 from ..base import RelatumAlgorithm
-from ..georeference_methods import METHODS, OFFLINE_METHODS, georeferencer, georeferencer_parameters
+from ..georeference_methods import georeferencer, georeferencer_parameters
 from ..job import Job
 from ..knowledge import knowledge_parameters, optional_table, survey_layer
 from ..llm_parameters import require_all_asked
@@ -25,8 +26,10 @@ class EvaluateLocalities(RelatumAlgorithm):
         )
         yield parameters.table("INPUT", tr("Georeferenced specimens"), help_)
         yield from knowledge_parameters()
-        methods = parameters.choice("METHODS", tr("Methods"), tr("The georeferencers to compare."), METHODS, many=True)
-        methods.setDefaultValue(list(OFFLINE_METHODS))
+        methods = parameters.choice(
+            "METHODS", tr("Methods"), tr("The georeferencers to compare."), GEOREFERENCERS, many=True
+        )
+        methods.setDefaultValue(list(OFFLINE_GEOREFERENCERS))
         yield methods
         yield parameters.choice(
             "EXPERIMENTS", tr("Experiments"), tr("Most of them learn again, and so take time."), EXPERIMENTS, many=True
@@ -60,7 +63,7 @@ class EvaluateLocalities(RelatumAlgorithm):
         job.report_skipped(table.skipped())
         seed, most, experiments = job.value("SEED"), job.value("TEST_ROWS"), job.value("EXPERIMENTS")
         records = table.evidence
-        main = benchmark.hold_out(records, benchmark.stated_splits(table), seed, most)
+        main = job.progress.wait_for(lambda: benchmark.hold_out(records, benchmark.stated_splits(table), seed, most))
         cases = [
             main,
             *(
@@ -89,6 +92,6 @@ class EvaluateLocalities(RelatumAlgorithm):
             )
             scores += benchmark.by_length(score) if "description length" in experiments else []
         if path := job.destination("REPORT"):
-            path.write_text(locality_report(scores, len(main.training), seed), encoding="utf-8")
+            path.write_text(locality_report(scores, len(main.training), seed, job.progress), encoding="utf-8")
         job.write("SCORES", SCORES, scores, part(0.97, 1))
         job.write_skipped()

@@ -63,7 +63,7 @@ class EvaluatePlaces(RelatumAlgorithm):
 
         part = job.progress.part
         locators = [locator(job, method) for method in job.value("METHODS")]
-        sets = benchmark_sets(known_places(job, part(0, 0.5)), job.value("BENCHMARK_RELATIONS"))
+        sets = benchmark_sets(known_places(job, part(0, 0.5)), job.value("BENCHMARK_RELATIONS"), job.progress)
         trials = run_trials(sets, locators, part(0.5, 0.9))
         require_all_asked(job)
         for trial in trials:
@@ -72,7 +72,7 @@ class EvaluatePlaces(RelatumAlgorithm):
                 f"{len(trial.errors):,} places."
             )
         if path := job.destination("REPORT"):
-            path.write_text(place_report(trials, job.value("SEED")), encoding="utf-8")
+            path.write_text(place_report(trials, job.value("SEED"), job.progress), encoding="utf-8")
         job.write("SCORES", SCORES, trials, part(0.9, 0.95))
         job.write("ERRORS", ERRORS, trials, part(0.95, 1))
         if path := job.destination("PLACE_JSON"):

@@ -37,16 +37,16 @@ class ExportTrainingSet(RelatumAlgorithm):
         table = job.whole_table(job.progress.part(0, 0.5), needs_position=True)
         job.report_skipped(table.skipped())
         records, seed = table.evidence, job.value("SEED")
-        case = hold_out(records, stated_splits(table), seed, len(records))
+        case = job.progress.wait_for(lambda: hold_out(records, stated_splits(table), seed, len(records)))
         taken = {*case.training, *case.test}
         others = [record for record in records if record not in taken]
-        splits = distinct_splits({"train": case.training, "validation": others, "test": case.test}, seed)
+        splits = distinct_splits({"train": case.training, "validation": others, "test": case.test}, seed, job.progress)
         if folder := job.destination("OUTPUT"):
             folder.mkdir(exist_ok=True)
-            for name, own in splits.items():
-                write_examples(folder / f"{name}.jsonl", own, job_prompts(job))
+            for (name, own), part in job.progress.part(0.5, 0.7).shares(list(splits.items())):
+                write_examples(folder / f"{name}.jsonl", part.track(own), job_prompts(job))
             job.progress.inform(f"Wrote {', '.join(f'{len(own):,} {name}' for name, own in splits.items())} examples.")
             job.progress.inform(f'To train, run outside QGIS: python "{finetune.__file__}" "{folder}" tuned')
-        rows = [SplitRow(record, name) for name, own in splits.items() for record in own]
+        rows = [SplitRow(record, name) for name, own in splits.items() for record in job.progress.watch(own)]
         job.write("RECORDS", SPLIT_RECORDS, rows, job.progress.part(0.7, 1))
         job.write_skipped()

@@ -1,9 +1,10 @@
 from collections.abc import Iterator
 from typing import Any
 
+from ...core.settings import GEOREFERENCERS
 from .. import parameters, review
 from ..base import RelatumAlgorithm
-from ..georeference_methods import METHODS, georeferencer, georeferencer_parameters
+from ..georeference_methods import georeferencer, georeferencer_parameters
 from ..job import Job
 from ..knowledge import knowledge_parameters, optional_table, survey_layer
 from ..parameters import SourceType, tr
@@ -20,7 +21,7 @@ class GeoreferenceLocalities(RelatumAlgorithm):
         yield optional_table("REFERENCE", tr("Reference records"), tr("More georeferenced records to learn from."))
         yield from knowledge_parameters()
         yield parameters.choice(
-            "METHOD", tr("Method"), tr("Ranked is the most accurate. The others are the paper's."), METHODS
+            "METHOD", tr("Method"), tr("Ranked is the most accurate. The others are the paper's."), GEOREFERENCERS
         )
         help_ = tr(
             "Calibrated holds the truth 95 times in 100. The Calculator's applies where the gazetteer gives "

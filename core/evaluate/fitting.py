@@ -41,7 +41,7 @@ def fit_relation_model(
             f"Only {len(pseudo)} names match the gazetteer beyond doubt, and fitting needs {MIN_PLACES}."
         )
     strict = [thinned for one in progress.part(0, 0.05).track(pseudo) if (thinned := one.strict())]
-    evidence, truths, weights = _training_set(pseudo)
+    evidence, truths, weights = progress.wait_for(lambda: _training_set(pseudo))
     model = prior or RelationModel(starting_mixtures(list(evidence.traits)), _STARTING_POWERS, {})
 
     copies, claims = np.bincount(evidence.claim), np.unique(evidence.claim, return_index=True)[1]
@@ -56,7 +56,9 @@ def fit_relation_model(
     )
     model = replace(model, powers=fit_powers(model, evidence, truths, weights, progress.part(0.7, 0.9)))
     if prior is None or len(strict) >= MIN_PLACES_FOR_COVERAGE:
-        model = replace(model, scales=fit_scales(model, *_training_set(strict), progress.part(0.9, 1)))
+        model = replace(
+            model, scales=fit_scales(model, *progress.wait_for(lambda: _training_set(strict)), progress.part(0.9, 1))
+        )
     return replace(model, fitted_on=fitted_on)
 
 

@@ -142,16 +142,8 @@ def run_cases(
         hidden = [replace(record, latitude=np.nan, longitude=np.nan, uncertainty_m=None) for record in case.test]
         for method, share in part.shares(methods):
             answers = make(method, knowledge).georeference(hidden, share)
-            scores.append(Score(case.experiment, case.label, method, errors_against(answers, case.test), case.test))
+            scores.append(Score(case.experiment, case.label, method, Errors.between(answers, case.test), case.test))
     return scores
-
-
-def errors_against(answers: Sequence[Georeference], truths: Sequence[Specimen]) -> Errors:
-    cells = [
-        (one.latitude, one.longitude, truth.latitude, truth.longitude, one.radius_km)
-        for one, truth in zip(answers, truths, strict=True)
-    ]
-    return Errors.between(cells)
 
 
 def by_length(score: Score) -> Iterator[Score]:
@@ -185,4 +177,4 @@ def score_predictions(table: Table, main: Case, records: Sequence[Specimen]) -> 
     if not test:
         raise RelatumError(f"No record ID in {table.name} is in the specimen table. Both need an occurrenceID column.")
     found = [answers.get(record.record_id, Georeference(REFUSED, "")) for record in test]
-    return Score(HELD_OUT, "all" if covers_test else "its own rows", table.name, errors_against(found, test), test)
+    return Score(HELD_OUT, "all" if covers_test else "its own rows", table.name, Errors.between(found, test), test)

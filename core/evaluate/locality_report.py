@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from ..outputs import Column, Output
+from ..progress import Progress
 from .locality_benchmark import HELD_OUT, Score
 from .report import Report
 from .score_columns import FIGURES, score_columns, shown
@@ -31,8 +32,8 @@ SCORES = Output(
 )
 
 
-def locality_report(scores: Sequence[Score], trained_on: int, seed: int) -> str:
-    report = Report("Georeferencing descriptions")
+def locality_report(scores: Sequence[Score], trained_on: int, seed: int, progress: Progress) -> str:
+    report = Report("Georeferencing descriptions", progress)
     report.paragraph(
         f"The methods learned from {trained_on:,} records, and placed others whose coordinates were hidden. A "
         "refusal counts as "

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..errors import RelatumError
-from ..geodesy import Array, distance_km
+from ..geodesy import Array
 from ..locate.places import Estimate, Locator
 from ..locate.published import constraints
 from ..progress import Progress
@@ -27,37 +27,32 @@ class Trial:
     relation_types: Array
 
 
-def benchmark_sets(pseudo: Sequence[PseudoPlace], min_relations: int) -> dict[str, list[PseudoPlace]]:
-    standard = [one for one in pseudo if one.is_point and one.relations >= min_relations]
+def benchmark_sets(
+    pseudo: Sequence[PseudoPlace], min_relations: int, progress: Progress
+) -> dict[str, list[PseudoPlace]]:
+    standard = [one for one in progress.watch(pseudo, every=64) if one.is_point and one.relations >= min_relations]
     if not standard:
         raise RelatumError(
             f"No point in the gazetteer is cited with {min_relations} or more explicit relations, so there is "
             "nothing to "
             "score. Check that the gazetteer covers the collection's region."
         )
-    strict = [thinned for one in standard if (thinned := one.strict()) and thinned.relations >= min_relations]
+    strict = [
+        thinned
+        for one in progress.watch(standard, every=64)
+        if (thinned := one.strict()) and thinned.relations >= min_relations
+    ]
     return {"standard": standard, "strict": strict}
 
 
 def run_trials(sets: dict[str, list[PseudoPlace]], locators: Sequence[Locator], progress: Progress) -> list[Trial]:
     trials: list[Trial] = []
-    total = len(sets) * len(locators)
-    for protocol, places in sets.items():
-        types = np.array([relation_type(one) for one in places])
-        for locator in locators:
-            estimates = locator.locate(
-                [one.place for one in places], progress.part(len(trials) / total, (len(trials) + 1) / total)
-            )
-            trials.append(Trial(protocol, locator.method, places, estimates, errors_of(estimates, places), types))
+    for (protocol, places), part in progress.shares(list(sets.items())):
+        types = np.array([relation_type(one) for one in part.watch(places, every=64)])
+        for locator, share in part.shares(locators):
+            estimates = locator.locate([one.place for one in places], share)
+            trials.append(Trial(protocol, locator.method, places, estimates, Errors.between(estimates, places), types))
     return trials
-
-
-def errors_of(estimates: Sequence[Estimate], places: Sequence[PseudoPlace]) -> Errors:
-    cells = [
-        (e.latitude, e.longitude, p.latitude, p.longitude, e.radius_km) for e, p in zip(estimates, places, strict=True)
-    ]
-    *ends, radii = np.array(cells, dtype=float).reshape(-1, 5).T
-    return Errors(np.nan_to_num(distance_km(*ends), nan=np.inf), radii)
 
 
 def relation_type(pseudo: PseudoPlace) -> str:

@@ -7,6 +7,7 @@ import shapely
 
 from ..geodesy import to_plane
 from ..outputs import Column, Output
+from ..progress import Progress
 from .place_benchmark import Trial
 from .report import Report
 from .score_columns import finite, score_columns, shown
@@ -58,8 +59,8 @@ ERRORS = Output(
 )
 
 
-def place_report(trials: Sequence[Trial], seed: int) -> str:
-    report = Report("Locating places")
+def place_report(trials: Sequence[Trial], seed: int, progress: Progress) -> str:
+    report = Report("Locating places", progress)
     report.paragraph(
         "Each place is a gazetteer point whose coordinates were withheld. A place with no estimate counts as "
         "infinitely "

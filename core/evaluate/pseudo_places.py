@@ -55,14 +55,14 @@ def pseudo_places_in(
 ) -> list[PseudoPlace]:
     """The recogniser gets no help from the gazetteer, as it would get none with an unlisted name."""
     mentions = extract(specimens, Gazetteer(), spacy_pipeline, progress.part(0, 0.6))
-    return pseudo_places(group_places(mentions, gap_km, progress.part(0.6, 1)), gazetteer)
+    return pseudo_places(group_places(mentions, gap_km, progress.part(0.6, 1)), gazetteer, progress)
 
 
-def pseudo_places(places: Sequence[Place], gazetteer: Gazetteer) -> list[PseudoPlace]:
+def pseudo_places(places: Sequence[Place], gazetteer: Gazetteer, progress: Progress) -> list[PseudoPlace]:
     """The places that one gazetteer point fits beyond doubt: same name, nearby, and with no rival point."""
     best: dict[int, Place] = {}
-    for place in places:
-        indices = np.array(gazetteer.by_key.get(place.key, []), dtype=int)
+    for place in (place for place in progress.watch(places) if place.key in gazetteer):
+        indices = np.array(gazetteer.by_key[place.key])
         near = indices[np.linalg.norm(gazetteer.points[indices] - place.centre, axis=1) < _MATCH_WITHIN_KM]
         if not len(near) or gazetteer.entries[near[0]].shape is not None:
             continue

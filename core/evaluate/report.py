@@ -8,6 +8,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from ..progress import SILENT, Progress
 from .score_columns import FIGURES, shown
 from .scores import Errors
 
@@ -20,7 +21,8 @@ svg { max-width: 100%; height: auto }
 
 
 class Report:
-    def __init__(self, title: str) -> None:
+    def __init__(self, title: str, progress: Progress = SILENT) -> None:
+        self._progress = progress
         self._title = escape(title)
         self._parts = [f"<h1>{self._title}</h1>"]
 
@@ -39,6 +41,7 @@ class Report:
         """A column for each method."""
 
         def cell(name: str, series: Errors) -> str:
+            self._progress.check()
             figure = FIGURES[name]
             if not figure.has_interval:
                 return shown(name, series)
@@ -87,6 +90,7 @@ class Report:
         )
 
     def _add(self, figure: Figure, axes: Axes) -> None:
+        self._progress.check()
         axes.legend(loc="best")
         drawing = io.StringIO()
         figure.savefig(drawing, format="svg", metadata={"Date": None, "Creator": None})

@@ -1,7 +1,8 @@
 """Figures of merit for estimates whose true positions are known."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -24,8 +25,12 @@ class Errors:
         return Errors(self.km[chosen], self.radii_km[chosen])
 
     @classmethod
-    def between(cls, cells: Sequence[Sequence[float | None]]) -> "Errors":
-        """Each row has an estimate's latitude and longitude, the true ones, and the stated radius."""
+    def between(cls, estimates: Iterable[Any], truths: Iterable[Any]) -> "Errors":
+        """Both have a latitude and a longitude. An estimate's may be None, and it states a radius."""
+        cells = [
+            (one.latitude, one.longitude, truth.latitude, truth.longitude, one.radius_km)
+            for one, truth in zip(estimates, truths, strict=True)
+        ]
         *ends, radii = np.array(cells, dtype=float).reshape(-1, 5).T
         return cls(np.nan_to_num(distance_km(*ends), nan=np.inf), radii)
 

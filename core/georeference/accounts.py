@@ -62,7 +62,7 @@ def _basis(proposal: Proposal, query: Query, knowledge: Knowledge) -> str:
 def _anchor(anchor: Anchor) -> str:
     if anchor.entry:
         return f"{_MATCHES[anchor.match]}{anchor.name} in {anchor.entry.source}"
-    records = anchor.place.records if anchor.place else 0
+    records = len({mention.specimen for mention in anchor.place.mentions}) if anchor.place else 0
     return f"{_MATCHES[anchor.match]}{anchor.name}, located from {records} reference record{'s' * (records != 1)}"
 
 

@@ -3,7 +3,6 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from functools import cached_property, lru_cache
 from itertools import compress
 from typing import NamedTuple
@@ -11,13 +10,13 @@ from typing import NamedTuple
 import shapely
 from scipy.spatial.distance import cdist
 
+from ..bulk import drained
 from ..gazetteer.entries import Entry
 from ..gazetteer.index import Gazetteer
 from ..geodesy import Array, cartesian, distance_km
 from ..locate.calibrated import CalibratedLocator
 from ..locate.grouping import group_places
 from ..locate.inversion import implied_positions
-from ..locate.places import Place
 from ..names.keys import AREA_KINDS, LINE_KINDS, name_parts
 from ..names.likeness import MAX_EDITS, misspellings, variant_keys
 from ..progress import SILENT, Progress
@@ -30,6 +29,13 @@ _STEADY_WITH = 8
 _UNMOVED_WITH = 64
 
 
+class Cited(NamedTuple):
+    """What is kept of a place that was learned from the reference records."""
+
+    mentions: list[Mention]
+    spread_km: float
+
+
 class Anchor(NamedTuple):
     key: str
     name: str
@@ -37,7 +43,7 @@ class Anchor(NamedTuple):
     """Earth-centred."""
     doubt_km: float
     entry: Entry | None = None
-    place: Place | None = None
+    place: Cited | None = None
     match: int = EXACT
 
     @property
@@ -74,9 +80,8 @@ class Anchors:
         self._readings: dict[str, list[tuple[str, int]]] = {}
         self._found: dict[str, list[Anchor]] = {}
         places = group_places(mentions, progress=progress.part(0, 0.3))
-        centres = CalibratedLocator().centres(places, progress.part(0.3, 1))
-        for place, (point, doubt) in zip(places, centres, strict=True):
-            anchor = Anchor(place.key, place.name, point, doubt, place=place)
+        for place, point, doubt in CalibratedLocator().centres(drained(places), len(mentions), progress.part(0.3, 1)):
+            anchor = Anchor(place.key, place.name, point, doubt, place=Cited(place.mentions, place.spread_km))
             for key in dict.fromkeys(mention.reading.key for mention in place.mentions):
                 self._learned[key].append(anchor)
 
@@ -100,10 +105,12 @@ class Anchors:
 
     def of(self, key: str) -> list[Anchor]:
         if key not in self._found:
-            anchors: dict[object, Anchor] = {}
+            anchors: dict[int, Anchor] = {}
             for other, match in self._readings[key]:
                 for anchor in (*self._learned.get(other, ()), *self._listed(other)):
-                    anchors.setdefault(anchor.place or anchor.entry, anchor._replace(match=match) if match else anchor)
+                    anchors.setdefault(
+                        id(anchor.place or anchor.entry), anchor._replace(match=match) if match else anchor
+                    )
             self._found[key] = list(anchors.values())
         return self._found[key]
 
@@ -164,7 +171,7 @@ def without_own_records(asked: Sequence[tuple[list[Anchor], Specimen]]) -> None:
         end = start
 
 
-def _without(record: Specimen, anchor: Anchor, place: Place, points: Array) -> list[Anchor]:
+def _without(record: Specimen, anchor: Anchor, place: Cited, points: Array) -> list[Anchor]:
     """One record barely moves a well-cited place, unless it sits right on it."""
     is_other = [mention.specimen is not record for mention in place.mentions]
     others = list(compress(place.mentions, is_other))
@@ -175,4 +182,4 @@ def _without(record: Specimen, anchor: Anchor, place: Place, points: Array) -> l
         return [anchor]
     points = points[is_other]
     medoid = points[cdist(points, points).sum(axis=1).argmin() if len(others) > 2 else 0]
-    return [anchor._replace(point=medoid, doubt_km=anchor.doubt_km * 1.3, place=replace(place, mentions=others))]
+    return [anchor._replace(point=medoid, doubt_km=anchor.doubt_km * 1.3, place=Cited(others, place.spread_km))]

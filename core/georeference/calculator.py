@@ -34,10 +34,6 @@ def distance_only(km: float, doubts: Doubts) -> float:
     return km + doubts.distance + doubts.fixed
 
 
-def along_path(doubts: Doubts) -> float:
-    return doubts.distance + doubts.fixed
-
-
 def orthogonal(doubts: Doubts) -> float:
     return math.sqrt(2) * doubts.distance + doubts.fixed
 

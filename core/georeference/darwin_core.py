@@ -8,10 +8,10 @@ import numpy as np
 import shapely
 
 from ..geodesy import shape_to_plane, shapes_from_plane
+from ..records.datums import WGS84
 from ..version import AGENT
 from .results import Alternative, Georeference
 
-DATUM = "EPSG:4326"
 UNVERIFIED = "requires verification"
 UNABLE = "unable to georeference"
 _DIGITS = 6
@@ -50,12 +50,12 @@ def georeference_terms(result: Georeference, footprint: str | None, protocol: st
     return {
         "decimalLatitude": round(result.latitude, _DIGITS),
         "decimalLongitude": round(result.longitude, _DIGITS),
-        "geodeticDatum": DATUM,
+        "geodeticDatum": WGS84,
         "coordinateUncertaintyInMeters": metres(result.radius_km),
         "coordinatePrecision": 10.0**-_DIGITS,
         "pointRadiusSpatialFit": round(math.pi * result.radius_km**2 / area, 3) if area and result.radius_km else None,
         "footprintWKT": footprint,
-        "footprintSRS": footprint and DATUM,
+        "footprintSRS": footprint and WGS84,
         "footprintSpatialFit": 1.0 if area else None,
         "georeferencedBy": f"{AGENT} (machine)",
         "georeferencedDate": today,

@@ -1,6 +1,4 @@
-"""The paper's baseline (its Appendix B): look up every name, cluster the hits with DBSCAN, and average the
-largest cluster.
-"""
+"""The paper's baseline (Appendix B): look up every name, cluster the hits with DBSCAN, average the largest cluster."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -19,7 +19,7 @@ from .knowledge import Knowledge
 from .land_survey import read_survey
 
 NEIGHBOURS = 20
-_RECORDS_AT_ONCE = 250
+_RECORDS_AT_ONCE = 200
 _MOST_CLAUSES = 8
 _MOST_AS_CONTEXT = 40
 _IN_AREA_KM = 3.0

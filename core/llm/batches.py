@@ -38,7 +38,7 @@ class Batches:
         replies: dict[str, Reply] = {}
         for submission, digests in self._store.submissions().items():
             if digests & wanted:
-                self._progress.report(0)
+                self._progress.check()
                 replies |= self._collect(submission, digests, cancel)
         return {digest: reply for digest, reply in replies.items() if digest in wanted}
 

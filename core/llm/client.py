@@ -46,16 +46,16 @@ class Llm:
         self._statuses: Counter[str] = Counter()
 
     def ask(self, questions: Sequence[Question], progress: Progress) -> list[Reply]:
-        digests = [question.digest(self.server) for question in questions]
+        digests = [question.digest(self.server) for question in progress.watch(questions)]
         distinct = dict(zip(digests, questions, strict=True))
-        replies = self._store.answers(distinct, self._settings.answer_tokens)
+        replies = self._store.answers(progress.watch(distinct), self._settings.answer_tokens)
         stored = len(replies)
         batches = Batches(self.server, self._client, self._store, progress)
         try:
             # In every mode, so that nothing in an open batch is asked again.
             replies |= batches.collect(distinct.keys() - replies.keys(), self._settings.mode == "cancel batches")
             new = {digest: question for digest, question in distinct.items() if digest not in replies}
-            progress.inform(estimate := self._estimate(list(new.values()), stored))
+            progress.inform(estimate := progress.wait_for(lambda: self._estimate(list(new.values()), stored)))
             if new and self._settings.mode in ("direct", "batch"):
                 self._allow(len(new), estimate)
                 replies |= self._send(new, batches, progress)

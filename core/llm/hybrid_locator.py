@@ -7,21 +7,19 @@ from typing import ClassVar
 
 from ..geodesy import Array
 from ..locate.calibrated import CalibratedLocator
-from ..locate.places import NOT_SENT, UNREADABLE, WAITING, Estimate, Place
+from ..locate.places import NOT_SENT, UNREADABLE, WAITING, Estimate, Place, without_estimate
 from ..names.compass import POINTS
 from ..names.folding import fold
 from ..progress import Progress
-from ..text.cues import MAX_OFFSET_KM
+from ..text.cues import MAX_OFFSET_KM, MEASURED
 from ..text.mentions import Mention, Reading
 from ..text.relations import RELATIONS
 from ..text.tokens import VOCABULARY
 from .client import Llm
 from .masking import PLACEHOLDER, Mask
-from .place_locator import without_estimate
 from .prompts import quoted
 from .questions import Fields, Question, Reply, Unusable, values_of
 
-_MEASURED = ("offset", "direction", "distance")
 _FIELDS: Fields = {
     "words": {"type": "string"},
     "relation": {"type": "string", "enum": list(RELATIONS)},
@@ -70,7 +68,7 @@ class HybridLocator:
                 readings[mention] = _reading(mention.reading, text, reply)
             except Unusable as unusable:
                 failures[mention] = unusable
-        for place in places:
+        for place in progress.watch(places):
             mentions = [Mention(one.specimen, readings.get(one, one.reading)) for one in place.mentions]
             self._reread[place] = replace(place, mentions=mentions)
         estimates = self.calibrated.locate([self._reread[place] for place in places], progress.part(0.9, 1))
@@ -122,7 +120,7 @@ def _reading(listed: Reading, description: str, reply: Reply) -> Reading:
     if not words or words not in _plain(description) or words in (_plain(listed.name), _plain(PLACEHOLDER)):
         raise Unusable(UNREADABLE, "")
     bearing = None if values["bearing"] == "none" else POINTS.index(values["bearing"]) * 22.5
-    if relation not in _MEASURED:
+    if relation not in MEASURED:
         return listed._replace(relation=relation, bearing=bearing if relation == "side" else None)
     km = None
     if values["distance"] is not None:

@@ -9,7 +9,7 @@ import numpy as np
 from ..geodesy import Array, distance_km
 from ..locate.calibrated import CalibratedLocator
 from ..locate.inversion import implied_positions, specimen_positions
-from ..locate.places import FAR, LOCATED, Estimate, Place
+from ..locate.places import FAR, LOCATED, Estimate, Place, without_estimate
 from ..locate.published import PAPER
 from ..progress import Progress
 from ..settings import LlmPlaceSettings
@@ -19,10 +19,6 @@ from .masking import PLACEHOLDER, Mask
 from .points import POINT, REASONED_POINT, Point, point_in, written
 from .prompts import quoted
 from .questions import Question, Reply, Unusable
-
-
-def without_estimate(place: Place, status: str, remarks: str) -> Estimate:
-    return Estimate(status, remarks, weights=[0.0] * len(place.mentions), agreement=[None] * len(place.mentions))
 
 
 @dataclass(frozen=True)
@@ -36,13 +32,16 @@ class LlmLocator:
     """A language model's own idea of its error cannot be trusted, so the radius and the agreement come from this."""
 
     def locate(self, places: Sequence[Place], progress: Progress) -> list[Estimate]:
-        shown = [self._shown(place) for place in places]
+        shown = [self._shown(place) for place in progress.watch(places)]
         questions = [
             self._question(*pair) for pair in progress.part(0, 0.05).track(list(zip(places, shown, strict=True)))
         ]
         replies = self.llm.ask(questions, progress.part(0.05, 0.95))
         checks = self.calibrated.locate(places, progress.part(0.95, 1))
-        return [self._estimate(*row) for row in zip(places, shown, questions, replies, checks, strict=True)]
+        return [
+            self._estimate(*row)
+            for row in zip(progress.watch(places, every=64), shown, questions, replies, checks, strict=True)
+        ]
 
     def log_likelihood(self, place: Place, latitudes: Array, longitudes: Array) -> Array:
         return self.calibrated.log_likelihood(place, latitudes, longitudes)

@@ -1,6 +1,6 @@
 """The default locator: fitted likelihoods, a robust point, and regions that hold the place as often as they claim."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import ClassVar
 
@@ -14,11 +14,11 @@ from .evidence import Evidence, gather_evidence
 from .footprints import MIN_SITES, footprint
 from .inference import WeighedEvidence, batches, weigh
 from .places import LOCATED, Estimate, Place
-from .regions import summarise
+from .regions import SHAPE_SHARES, Regions, summarise
 from .relation_model import RelationModel, shipped_model
 from .sampling import as_pairs, outlines
 
-_MENTIONS_AT_ONCE = 15_000
+_MENTIONS_AT_ONCE = 10_000
 _POINTS_AT_ONCE = 2048
 _ON_THE_FEATURE = frozenset({"listed", "on", "in", "at", "near", "side", "head", "mouth", "top", "base", "junction"})
 
@@ -31,16 +31,19 @@ class CalibratedLocator:
     model: RelationModel = field(default_factory=shipped_model)
 
     def locate(self, places: Sequence[Place], progress: Progress) -> list[Estimate]:
-        return [estimate for chunk in _chunks(places, progress) for estimate in self._locate(*chunk)]
+        mentions = sum(len(place.mentions) for place in places)
+        return [estimate for chunk in _chunks(places, mentions, progress) for estimate in self._locate(*chunk)]
 
-    def centres(self, places: Sequence[Place], progress: Progress) -> Iterator[tuple[Array, float]]:
-        """For each place, only its earth-centred point, and the radius of a circle as large as its 50% region."""
-        for chunk, part in _chunks(places, progress):
+    def centres(
+        self, places: Iterable[Place], mentions: int, progress: Progress
+    ) -> Iterator[tuple[Place, Array, float]]:
+        """Each place with only its earth-centred point, and the radius of a circle as large as its 50% region."""
+        for chunk, part in _chunks(places, mentions, progress):
             evidence = gather_evidence(chunk)
             summary = summarise(weigh(self.model, evidence), part)
             points = cartesian(*from_plane(*evidence.origins, summary.points.real, summary.points.imag))
             inner = shapely.polygons(as_pairs(outlines(summary.scaled(self.model.scales)["50%"])))
-            yield from zip(points, np.sqrt(shapely.area(inner) / np.pi).tolist(), strict=True)
+            yield from zip(chunk, points, np.sqrt(shapely.area(inner) / np.pi).tolist(), strict=True)
 
     def log_likelihood(self, place: Place, latitudes: Array, longitudes: Array) -> Array:
         evidence = gather_evidence([place])
@@ -54,13 +57,16 @@ class CalibratedLocator:
 
     def _locate(self, places: Sequence[Place], progress: Progress) -> list[Estimate]:
         evidence = gather_evidence(places)
+        progress.check()
         weighed = weigh(self.model, evidence)
         summary = summarise(weighed, progress.part(0, 0.9))
         points = summary.points
         corners = {name: outlines(extents) for name, extents in summary.scaled(self.model.scales).items()}
         latitudes, longitudes = from_plane(*evidence.origins, points.real, points.imag)
         turns = _turn_of_north(evidence, points, latitudes, longitudes)
-        regions = {name: shapely.polygons(as_pairs(outline * turns[:, None])) for name, outline in corners.items()}
+        regions = as_pairs(np.stack([corners[name] * turns[:, None] for name in SHAPE_SHARES], axis=1)).astype(
+            np.float32
+        )
         radii = np.abs(corners["95%"]).max(axis=1)
         weights = _mention_weights(weighed)
 
@@ -73,7 +79,7 @@ class CalibratedLocator:
                 latitude=float(latitudes[index]),
                 longitude=float(longitudes[index]),
                 radius_km=float(radii[index]),
-                regions={name: polygons[index] for name, polygons in regions.items()},
+                regions=Regions(regions[index]),
                 weights=weights[rows].tolist(),
                 agreement=summary.agrees[rows].tolist(),
             )
@@ -83,13 +89,15 @@ class CalibratedLocator:
         return estimates
 
 
-def _chunks(places: Sequence[Place], progress: Progress) -> Iterator[tuple[Sequence[Place], Progress]]:
-    start = mentions = 0
-    for end, place in enumerate(places, start=1):
-        mentions += len(place.mentions)
-        if mentions >= _MENTIONS_AT_ONCE or end == len(places):
-            yield places[start:end], progress.part(start / len(places), end / len(places))
-            start, mentions = end, 0
+def _chunks(places: Iterable[Place], mentions: int, progress: Progress) -> Iterator[tuple[list[Place], Progress]]:
+    chunk, start, end = [], 0, 0
+    for place in places:
+        chunk.append(place)
+        end += len(place.mentions)
+        if end - start >= _MENTIONS_AT_ONCE or end == mentions:
+            progress.check()
+            yield chunk, progress.part(start / mentions, end / mentions)
+            chunk, start = [], end
 
 
 def _turn_of_north(evidence: Evidence, points: Array, latitudes: Array, longitudes: Array) -> Array:

@@ -28,7 +28,7 @@ def fit_powers(
     prior = np.array([model.powers.get(name, 0.0) for name in names])
     samples = []
     for batch in batches(weighed):
-        progress.report(0)
+        progress.check()
         if batch.rows.shape[1] > 1:
             sampled = posterior(batch, evidence)
             terms = batch.likelihoods.log_density(sampled.points[:, None])
@@ -36,10 +36,10 @@ def fit_powers(
             samples.append((batch, terms, np.log(sampled.areas), closeness))
 
     def loss(powers: Array) -> tuple[float, Array]:
-        progress.report(0.5)
         total, gradient = _POWER_STIFFNESS * ((powers - prior) ** 2).sum() / 2, _POWER_STIFFNESS * (powers - prior)
         by_row = weighed.shares * np.exp(company @ powers)
         for batch, terms, log_areas, closeness in samples:
+            progress.check()
             exponents = (by_row[batch.rows] * (batch.powers > 0)).astype(np.float32)
             masses = softmax((exponents[:, None] @ terms)[:, 0] + log_areas, axis=1)
             near = (masses * closeness).sum(axis=1, keepdims=True)

@@ -1,6 +1,6 @@
 """What a locator takes and gives."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Protocol
 
@@ -65,13 +65,17 @@ class Estimate:
     latitude: float | None = None
     longitude: float | None = None
     radius_km: float | None = None
-    regions: dict[str, Any] = field(default_factory=dict)
+    regions: Mapping[str, Any] = field(default_factory=dict)
     """Shapely polygons by name, in km on the plane about the estimate."""
     footprint: Any = None
     """A line or polygon on the same plane, for an extended feature."""
     weights: Sequence[float] = ()
     """For each mention, how much it counted; 0 if it was not used."""
     agreement: Sequence[bool | None] = ()
+
+
+def without_estimate(place: Place, status: str, remarks: str) -> Estimate:
+    return Estimate(status, remarks, weights=[0.0] * len(place.mentions), agreement=[None] * len(place.mentions))
 
 
 class Locator(Protocol):

@@ -1,7 +1,8 @@
 """The paper's probabilistic method: the point with the highest summed log-likelihood, by a coarse-to-fine search."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import ClassVar
 
 import numpy as np
@@ -50,13 +51,12 @@ class ProbabilisticLocator(ProbabilisticSettings):
         best = self._search(used, anchors)
         latitude, longitude = map(float, from_cartesian(best))
 
-        spiral = Spiral(np.zeros(1), 1.0, self.search_radius_km, 400)
-        points = spiral.points()
-        scores = self._score(used, anchors, _on_sphere(_axes(latitude, longitude), points[0]))
-        inner, outer = map(outlines, Posterior.of([spiral], points, scores[None]).extents(np.zeros(1), [0.5, 0.95]))
+        samples, directions = _samples(self.search_radius_km)
+        scores = self._score(used, anchors, directions @ _axes(latitude, longitude))
+        inner, outer = map(outlines, replace(samples, log_density=scores[None]).extents(np.zeros(1), [0.5, 0.95]))
         cell = self.spacings_km[-1]
         regions = {
-            name: shapely.MultiPoint(as_pairs(corners[0])).convex_hull.buffer(cell, 2)
+            name: shapely.linestrings(as_pairs(corners[0])).convex_hull.buffer(cell, quad_segs=2)
             for name, corners in (("50%", inner), ("95%", outer))
         }
         agrees = self._terms(used, anchors, best[None], slice(None))[:, 0] > _AGREES_ABOVE
@@ -69,13 +69,11 @@ class ProbabilisticLocator(ProbabilisticSettings):
         centre = _axes(*median_position(used.latitudes, used.longitudes))
         best, half_width = 0j, self.search_radius_km
         for spacing in self.spacings_km:
-            steps = spacing * np.arange(-int(half_width / spacing), int(half_width / spacing) + 1)
-            grid = (best + steps + 1j * steps[:, None]).ravel()
-            grid = grid[np.abs(grid) <= self.search_radius_km]
+            grid, directions = _grid(best, half_width, spacing, self.search_radius_km)
             # A lone direction scores the same all along its line; the nearest such point is taken.
-            scores = self._score(used, anchors, _on_sphere(centre, grid)) - 1e-9 * np.abs(grid)
-            best, half_width = grid[scores.argmax()], self.window_cells * spacing
-        return _on_sphere(centre, np.array([best]))[0]
+            at = (self._score(used, anchors, directions @ centre) - 1e-9 * np.abs(grid)).argmax()
+            best, half_width = grid[at], self.window_cells * spacing
+        return directions[at] @ centre
 
     def _score(self, used: Constraints, anchors: Array, positions: Array) -> Array:
         step = max(1, _PAIRS_AT_ONCE // len(positions))
@@ -104,17 +102,30 @@ class ProbabilisticLocator(ProbabilisticSettings):
         return terms
 
 
+@lru_cache(maxsize=32)
+def _grid(middle: complex, half_width: float, spacing: float, radius_km: float) -> tuple[Array, Array]:
+    steps = spacing * np.arange(-int(half_width / spacing), int(half_width / spacing) + 1)
+    grid = (middle + steps + 1j * steps[:, None]).ravel()
+    grid = grid[np.abs(grid) <= radius_km]
+    return grid, _on_sphere(grid)
+
+
+@lru_cache(maxsize=1)
+def _samples(radius_km: float) -> tuple[Posterior, Array]:
+    spiral = Spiral(np.zeros(1), 1.0, radius_km, 400)
+    points = spiral.points()
+    return Posterior.of([spiral], points, np.zeros(0)), _on_sphere(points[0])
+
+
 def _axes(latitude: Array | float, longitude: Array | float) -> Array:
     """The unit vectors east, north and up at each position."""
-    up = cartesian(latitude, longitude) / EARTH_RADIUS_KM
-    north = cartesian(np.add(latitude, 90), longitude) / EARTH_RADIUS_KM
-    east = cartesian(np.multiply(latitude, 0), np.add(longitude, 90)) / EARTH_RADIUS_KM
-    return np.stack([east, north, up], axis=-2)
+    latitudes, longitudes = np.multiply.outer(latitude, (0, 1, 1)), np.add.outer(longitude, (90, 0, 0))
+    return cartesian(np.add(latitudes, (0, 90, 0)), longitudes) / EARTH_RADIUS_KM
 
 
-def _on_sphere(axes: Array, points: Array) -> Array:
-    """Unit vectors for points of the azimuthal equidistant plane that touches the sphere at `axes`."""
+def _on_sphere(points: Array) -> Array:
+    """Unit vectors, along the axes at its origin, for points of an azimuthal equidistant plane."""
     radians = points.astype(complex) / EARTH_RADIUS_KM
     arc = np.abs(radians)
     along = radians * np.sinc(arc / np.pi)
-    return np.column_stack([along.real, along.imag, np.cos(arc)]) @ axes
+    return np.column_stack([along.real, along.imag, np.cos(arc)])

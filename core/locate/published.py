@@ -9,7 +9,7 @@ from ..geodesy import Array
 from ..text.mentions import Mention
 from ..text.relations import IMPLICIT
 from .inversion import inverse_bearing, specimen_positions
-from .places import NO_EVIDENCE, Estimate, Place
+from .places import NO_EVIDENCE, Estimate, Place, without_estimate
 
 PAPER = "Georeferencing Non-Gazetteered Place Names using Biological Specimen Records (doi:10.4230/LIPIcs.COSIT.2026.8)"
 
@@ -60,4 +60,4 @@ def too_few(place: Place, found: int, needed: int) -> Estimate:
         if found
         else "The name is only listed, and this method needs an explicit relation such as 'near' or 'north of'."
     )
-    return Estimate(NO_EVIDENCE, remarks, weights=[0.0] * len(place.mentions), agreement=[None] * len(place.mentions))
+    return without_estimate(place, NO_EVIDENCE, remarks)

@@ -5,10 +5,8 @@ import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-import shapely
-
 from ..errors import RelatumError
-from ..geodesy import Array
+from ..geodesy import Array, points_at
 from ..outputs import Column, Output
 from ..progress import Progress
 from ..records.datums import WGS84
@@ -28,9 +26,9 @@ def _if_placed(value: Callable[[Specimen], object]) -> Callable[[Imported], obje
 
 
 def _points(records: Sequence[Imported]) -> Array:
-    points = shapely.points([(record.specimen.longitude, record.specimen.latitude) for record in records])
-    points[[not record.is_placed for record in records]] = None
-    return points
+    return points_at(
+        (one.specimen.latitude, one.specimen.longitude) if one.is_placed else (None, None) for one in records
+    )
 
 
 IMPORTED = Output(

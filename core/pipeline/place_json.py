@@ -31,7 +31,7 @@ def write_place_json(
             "relations": [_relation(place.mentions[index]) for index in indices],
         }
         for place, (latitude, longitude) in zip(
-            progress.track(iter(places)), truths or [("", "")] * len(places), strict=True
+            progress.watch(places, every=64), truths or [("", "")] * len(places), strict=True
         )
         if (indices := constraints(place.mentions).indices)
     ]

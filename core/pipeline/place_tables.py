@@ -8,7 +8,7 @@ import numpy as np
 import shapely
 
 from ..bulk import batched
-from ..geodesy import Array, distance_km, lines_between, shapes_from_plane
+from ..geodesy import Array, distance_km, lines_between, points_at, shapes_from_plane
 from ..locate.places import Estimate, Locator
 from ..names.keys import name_parts
 from ..outputs import Column, Output, rounded
@@ -52,10 +52,7 @@ def _if_located(row: Located, text: str) -> str | None:
 
 
 def _place_points(rows: Sequence[Located]) -> Array:
-    points = np.array([(row.estimate.longitude, row.estimate.latitude) for row in rows], dtype=float)
-    shapes = shapely.points(np.nan_to_num(points))
-    shapes[np.isnan(points[:, 0])] = None
-    return shapes
+    return points_at((row.estimate.latitude, row.estimate.longitude) for row in rows)
 
 
 def _shapes(rows: Sequence[Shape]) -> Array:
@@ -73,7 +70,7 @@ def _evidence_lines(rows: Sequence[EvidenceRow]) -> Array:
 def _region_rows(results: Iterator[Located]) -> Iterator[Shape]:
     """Larger regions first, so that the smaller ones draw on top."""
     for one in results:
-        yield from (Shape(one, name, shape) for name, shape in reversed(one.estimate.regions.items()))
+        yield from (Shape(one, name, shape) for name, shape in [*one.estimate.regions.items()][::-1])
         yield from _footprint(one, 2)
 
 

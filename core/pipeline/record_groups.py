@@ -7,10 +7,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-import numpy as np
 import shapely
 
-from ..geodesy import Array
+from ..geodesy import points_at
 from ..georeference.results import GEOREFERENCED, REFUSED, Georeference
 from ..names.area_names import area_key
 from ..names.folding import fold
@@ -83,15 +82,6 @@ def _members(group: Group) -> str:
     )
 
 
-def _points(groups: Sequence[Group]) -> Array:
-    return np.array(
-        [
-            None if one.result.latitude is None else shapely.Point(one.result.longitude, one.result.latitude)
-            for one in groups
-        ]
-    )
-
-
 _GROUPS = Output(
     "groups",
     [
@@ -118,7 +108,7 @@ _GROUPS = Output(
         Column("members", str, _members, ""),
     ],
     "Point",
-    _points,
+    lambda groups: points_at((one.result.latitude, one.result.longitude) for one in groups),
 )
 
 

@@ -8,10 +8,9 @@ from operator import itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
-import shapely
 
 from ..errors import RelatumError
-from ..geodesy import Array
+from ..geodesy import Array, points_at
 from ..outputs import Column, Output
 from ..progress import Progress
 from ..records.columns import find_columns
@@ -155,7 +154,4 @@ def _cast(value: Any, kind: type) -> Any:
 
 
 def _points(rows: Sequence[FilledRow]) -> Array:
-    positions = np.array([row.position for row in rows], dtype=float)
-    points = shapely.points(np.nan_to_num(positions[:, ::-1]))
-    points[np.isnan(positions[:, 0])] = None
-    return points
+    return points_at(row.position for row in rows)

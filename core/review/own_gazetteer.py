@@ -5,9 +5,10 @@ from collections.abc import Iterable
 import shapely
 
 from ..gazetteer.entries import Entry
-from ..georeference.darwin_core import DATUM, metres
+from ..georeference.darwin_core import metres
 from ..georeference.reviewed import ReviewedEntry
 from ..outputs import Column, Output, rounded
+from ..records.datums import WGS84
 from ..version import AGENT
 from .decisions import ACCEPTED, LINKED, PLACES, Decision
 
@@ -48,10 +49,10 @@ GAZETTEER_COLUMNS = [
     Column("variants", str, lambda one: " | ".join(_names(one)[1:]), "The other spellings."),
     Column("decimalLatitude", float, lambda one: rounded(one.latitude, 6), "In WGS 84."),
     Column("decimalLongitude", float, lambda one: rounded(one.longitude, 6), "In WGS 84."),
-    Column("geodeticDatum", str, lambda _: DATUM, "`EPSG:4326`."),
+    Column("geodeticDatum", str, lambda _: WGS84, "`EPSG:4326`."),
     Column("coordinateUncertaintyInMeters", int, lambda one: metres(one.radius_km), "Encloses any footprint."),
     Column("footprintWKT", str, lambda one: one.footprint or None, "A line or polygon, where it has one."),
-    Column("footprintSRS", str, lambda one: DATUM if one.footprint else None, "`EPSG:4326`."),
+    Column("footprintSRS", str, lambda one: WGS84 if one.footprint else None, "`EPSG:4326`."),
     Column("firstUsed", str, lambda one: one.first_used, "The earliest year among the records that cite it."),
     Column("lastUsed", str, lambda one: one.last_used, "The latest."),
     Column("records", int, lambda one: len(one.record_ids), "How many records it was decided on."),

@@ -73,7 +73,9 @@ def extract_mentions(
     ]
 
 
-def readings_of(specimens: Sequence[Specimen], recognise: Recogniser, progress: Progress) -> dict[str, list[Reading]]:
+def readings_of(
+    specimens: Sequence[Specimen], recognise: Recogniser, progress: Progress
+) -> dict[str, tuple[Reading, ...]]:
     """By description. Copies of one are read once."""
     descriptions = list(dict.fromkeys(specimen.description for specimen in progress.watch(specimens)))
     readings = read_descriptions(descriptions, recognise, progress)
@@ -82,11 +84,11 @@ def readings_of(specimens: Sequence[Specimen], recognise: Recogniser, progress: 
 
 def read_descriptions(
     descriptions: Sequence[str], recognise: Recogniser, progress: Progress = SILENT
-) -> list[list[Reading]]:
+) -> list[tuple[Reading, ...]]:
     parses = [parse(description) for description in progress.part(0, 0.35).track(descriptions)]
     readings = []
     for index, spans in enumerate(recognise(parses, progress.part(0.35, 1))):
-        readings.append(_readings(parses[index], spans))
+        readings.append(tuple(_readings(parses[index], spans)))
         parses[index] = _SPENT  # Parses and readings are the bulk of a job's memory, and need not be held together.
     return readings
 
