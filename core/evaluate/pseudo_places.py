@@ -11,7 +11,7 @@ from ..locate.grouping import group_places
 from ..locate.inversion import implied_positions, specimen_positions
 from ..locate.places import Place
 from ..locate.published import constraints
-from ..names.keys import AREA_KINDS, LINE_KINDS, name_parts
+from ..names.keys import EXTENDED_KINDS, name_parts
 from ..pipeline.find_places import extract
 from ..progress import Progress
 from ..records.specimens import Specimen
@@ -79,7 +79,7 @@ def pseudo_places(places: Sequence[Place], gazetteer: Gazetteer, progress: Progr
 def _is_point(key: str, feature_type: str) -> bool:
     # The gazetteer's type outranks the name: Mill Valley is a town.
     kind = name_parts(f"the {feature_type.lower()}").kind if feature_type else name_parts(key).kind
-    return kind not in LINE_KINDS and kind not in AREA_KINDS
+    return kind not in EXTENDED_KINDS
 
 
 def truths_on_planes(pseudo: Sequence[PseudoPlace], origins: tuple[Array, Array]) -> Array:

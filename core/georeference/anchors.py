@@ -17,7 +17,7 @@ from ..geodesy import Array, cartesian, distance_km
 from ..locate.calibrated import CalibratedLocator
 from ..locate.grouping import group_places
 from ..locate.inversion import implied_positions
-from ..names.keys import AREA_KINDS, LINE_KINDS, name_parts
+from ..names.keys import EXTENDED_KINDS, name_parts
 from ..names.likeness import MAX_EDITS, misspellings, variant_keys
 from ..progress import SILENT, Progress
 from ..records.specimens import Specimen
@@ -52,7 +52,7 @@ class Anchor(NamedTuple):
 
     @property
     def is_extended(self) -> bool:
-        return self.kind in LINE_KINDS or self.kind in AREA_KINDS
+        return self.kind in EXTENDED_KINDS
 
     def radial_km(self) -> float | None:
         """From the point to the feature's farthest edge, where the gazetteer says."""

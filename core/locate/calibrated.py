@@ -8,7 +8,7 @@ import numpy as np
 import shapely
 
 from ..geodesy import Array, bearing_and_distance, cartesian, from_plane, to_plane
-from ..names.keys import name_parts
+from ..names.keys import EXTENDED_KINDS, name_parts
 from ..progress import Progress
 from .evidence import Evidence, gather_evidence
 from .footprints import MIN_SITES, footprint
@@ -83,7 +83,7 @@ class CalibratedLocator:
                 weights=weights[rows].tolist(),
                 agreement=summary.agrees[rows].tolist(),
             )
-            if len(place.mentions) >= MIN_SITES:
+            if len(place.mentions) >= MIN_SITES and name_parts(place.key).kind in EXTENDED_KINDS:
                 _add_footprint(estimate, place, (evidence.position[rows] - points[index]) * turns[index])
             estimates.append(estimate)
         return estimates

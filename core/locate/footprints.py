@@ -1,13 +1,15 @@
 """Lines and areas for extended features, from the specimens collected on them."""
 
+from statistics import median
 from typing import Any
 
 import numpy as np
 import shapely
+from scipy.sparse import csr_matrix
 from scipy.sparse.csgraph import dijkstra, minimum_spanning_tree
 
 from ..geodesy import Array
-from ..names.keys import AREA_KINDS, LINE_KINDS
+from ..names.keys import LINE_KINDS
 from .sampling import as_pairs
 
 MIN_SITES = 3
@@ -18,11 +20,11 @@ _STRAY_FACTOR = 5
 
 
 def footprint(kind: str, sites: Array) -> Any:
-    """`sites` are distinct complex points in km. None for a compact feature, or where they show no extent."""
-    if len(sites) < MIN_SITES or (kind not in LINE_KINDS and kind not in AREA_KINDS):
+    """`sites` are distinct complex points in km. None where they show no extent."""
+    if len(sites) < MIN_SITES:
         return None
-    apart = np.abs(sites - (np.median(sites.real) + 1j * np.median(sites.imag)))
-    sites = sites[apart <= _STRAY_FACTOR * np.median(apart) + 1]
+    apart = np.abs(sites - complex(median(sites.real.tolist()), median(sites.imag.tolist())))
+    sites = sites[apart <= _STRAY_FACTOR * median(apart.tolist()) + 1]
     sites = sites[:: len(sites) // _MOST_SITES + 1]
     if len(sites) < MIN_SITES or np.abs(sites - sites.mean()).max() < _MIN_EXTENT_KM:
         return None
@@ -34,7 +36,8 @@ def footprint(kind: str, sites: Array) -> Any:
 
 def _spine(sites: Array) -> Array:
     """The longest path through the shortest tree that joins the sites, smoothed."""
-    tree = minimum_spanning_tree(np.abs(sites - sites[:, None]))
+    # Given dense, the distances would go through masked arrays, which is most of the time for a few sites.
+    tree = minimum_spanning_tree(csr_matrix(np.abs(sites - sites[:, None])))
     start = dijkstra(tree, directed=False, indices=0).argmax()
     lengths, previous = dijkstra(tree, directed=False, indices=start, return_predecessors=True)
     path = [lengths.argmax()]

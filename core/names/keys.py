@@ -19,6 +19,7 @@ _ROUTE_WORDS = frozenset(entry.split()[-1] for entry in _LEXICON.entries("gramma
 
 LINE_KINDS = frozenset({"stream", "valley", "road", "ridge", "route"})
 AREA_KINDS = frozenset({"range", "region", "reserve", "island", "admin"})
+EXTENDED_KINDS = LINE_KINDS | AREA_KINDS
 
 
 @lru_cache(maxsize=200_000)

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
+from operator import attrgetter
 from typing import NamedTuple
 
 import shapely
@@ -13,6 +15,7 @@ from ..screen.verdicts import Candidate
 from ..text.mentions import Mention
 
 
+@lru_cache(maxsize=4096)
 def _span(span: tuple[int, int] | None) -> str:
     return f"{span[0]} to {span[1]}" if span else ""
 
@@ -23,40 +26,46 @@ def specimen_points(mentions: Sequence[Mention]) -> Array:
 
 MENTION_COLUMNS = [
     Column(
-        "recordID", str, lambda m: m.specimen.record_id, "The record's `occurrenceID`, another identifier, or its row."
+        "recordID",
+        str,
+        attrgetter("specimen.record_id"),
+        "The record's `occurrenceID`, another identifier, or its row.",
     ),
-    Column("name", str, lambda m: m.reading.name, "The name as written."),
-    Column("relation", str, lambda m: m.reading.relation, "One of the relations."),
-    Column("bearing", float, lambda m: m.reading.bearing, "Degrees from the place to the specimen."),
+    Column("name", str, attrgetter("reading.name"), "The name as written."),
+    Column("relation", str, attrgetter("reading.relation"), "One of the relations."),
+    Column("bearing", float, attrgetter("reading.bearing"), "Degrees from the place to the specimen."),
     Column(
-        "distanceKm", float, lambda m: m.reading.distance_km, "The stated distance; of several legs, the straight line."
+        "distanceKm",
+        float,
+        attrgetter("reading.distance_km"),
+        "The stated distance; of several legs, the straight line.",
     ),
-    Column("locality", str, lambda m: m.specimen.description, "The description."),
-    Column("decimalLatitude", float, lambda m: m.specimen.latitude, "The specimen's, in WGS 84."),
-    Column("decimalLongitude", float, lambda m: m.specimen.longitude, "The specimen's, in WGS 84."),
-    Column("coordinateUncertaintyInMeters", float, lambda m: m.specimen.uncertainty_m, "The specimen's."),
-    Column("country", str, lambda m: m.specimen.country, "From the record."),
-    Column("stateProvince", str, lambda m: m.specimen.state, "From the record."),
-    Column("county", str, lambda m: m.specimen.county, "From the record."),
-    Column("recordedBy", str, lambda m: m.specimen.collector, "From the record."),
+    Column("locality", str, attrgetter("specimen.description"), "The description."),
+    Column("decimalLatitude", float, attrgetter("specimen.latitude"), "The specimen's, in WGS 84."),
+    Column("decimalLongitude", float, attrgetter("specimen.longitude"), "The specimen's, in WGS 84."),
+    Column("coordinateUncertaintyInMeters", float, attrgetter("specimen.uncertainty_m"), "The specimen's."),
+    Column("country", str, attrgetter("specimen.country"), "From the record."),
+    Column("stateProvince", str, attrgetter("specimen.state"), "From the record."),
+    Column("county", str, attrgetter("specimen.county"), "From the record."),
+    Column("recordedBy", str, attrgetter("specimen.collector"), "From the record."),
     Column("informationWithheld", str, lambda m: "withheld" * m.specimen.withheld, "Marks a withheld record."),
-    Column("eventDate", str, lambda m: m.specimen.date, "From the record."),
+    Column("eventDate", str, attrgetter("specimen.date"), "From the record."),
     Column(
-        "fullName", str, lambda m: m.reading.full_name, "The name with any feature word that it shares with the next."
+        "fullName", str, attrgetter("reading.full_name"), "The name with any feature word that it shares with the next."
     ),
-    Column("route", str, lambda m: m.reading.route, "`air` or `road`, where stated."),
-    Column("legs", int, lambda m: m.reading.legs, "How many legs the offset has."),
-    Column("part", str, lambda m: m.reading.part, "The part that an offset starts from, such as `mouth`."),
+    Column("route", str, attrgetter("reading.route"), "`air` or `road`, where stated."),
+    Column("legs", int, attrgetter("reading.legs"), "How many legs the offset has."),
+    Column("part", str, attrgetter("reading.part"), "The part that an offset starts from, such as `mouth`."),
     Column("nameSpan", str, lambda m: _span(m.reading.name_span), "The name's characters in the description, from 0."),
     Column("relationSpan", str, lambda m: _span(m.reading.relation_span), "The relation's characters."),
-    Column("position", int, lambda m: m.reading.position, "Its place among the description's names, from 1."),
-    Column("names", int, lambda m: m.reading.names, "How many names the description has."),
+    Column("position", int, attrgetter("reading.position"), "Its place among the description's names, from 1."),
+    Column("names", int, attrgetter("reading.names"), "How many names the description has."),
     Column(
-        "otherSmallPlaces", int, lambda m: m.reading.other_small_places, "How many of the others are not large areas."
+        "otherSmallPlaces", int, attrgetter("reading.other_small_places"), "How many of the others are not large areas."
     ),
-    Column("otherRelations", int, lambda m: m.reading.other_relations, "How many of the others have a relation."),
+    Column("otherRelations", int, attrgetter("reading.other_relations"), "How many of the others have a relation."),
     Column(
-        "otherDistanceKm", float, lambda m: m.reading.other_distance_km, "The shortest distance from anything else."
+        "otherDistanceKm", float, attrgetter("reading.other_distance_km"), "The shortest distance from anything else."
     ),
 ]
 
