@@ -1,9 +1,8 @@
-"""The queue of places: reads a result as it is needed, and works estimates out again as the reviewer edits."""
+"""The queue of places: works estimates out again as the reviewer edits."""
 
 import json
 import re
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -15,8 +14,6 @@ from ..locate.grouping import display_name, place_of
 from ..locate.places import Estimate, Place
 from ..locate.surfaces import surface
 from ..progress import SILENT
-from ..records.specimens import ReadOptions
-from ..records.table import Row, Table
 from ..review.assignment import assign
 from ..review.decisions import ACCEPTED, LINKED, PENDING, PLACES, REVIEW_STATUSES, Decision, evidence_digest, short_hash
 from ..review.drawing import farthest_km
@@ -27,12 +24,12 @@ from ..text.mentions import Mention
 from .decided_places import corrected, digest_of
 from .locators import make_locator
 from .place_offers import Offers
-from .read_mentions import read_mentions, settle_relation
-from .result_file import reading, result_facts
+from .place_run import PlaceRun
+from .read_mentions import settle_relation
+from .result_file import result_facts
 
 _SURFACE_CELLS = 72
 _YEAR = re.compile(r"\b(1[5-9]|20)\d\d\b")
-_IN_LIST = "IN (SELECT value FROM json_each(?))"
 
 
 class PlaceSession(Session):
@@ -46,64 +43,42 @@ class PlaceSession(Session):
             name: make_locator(name, json.loads(facts["settings"]) if name == self._method else None)
             for name in OFFLINE_METHODS
         }
-        with reading(result) as connection:
-            query = """SELECT placeID, name, records, confidence, decimalLatitude, decimalLongitude, fid,
-                ?, false, variants FROM places"""
-            connection.row_factory = None
-            self._as_run = {row[0]: Item(*row) for row in connection.execute(query, [PENDING])}
-        self.items = dict(self._as_run)
-        self._offers = Offers(result, list(self._as_run.values()))
+        self._run = PlaceRun(result)
+        self.items = dict(self._run.items)
+        self._offers = Offers(result, list(self._run.items.values()))
         self._taken: set[str] = set()
-        self._group_of: dict[str, str] = {}
-        self._keys_of: dict[str, list[str]] = {}
-        self._said: dict[str, tuple[str, str, float, float]] = {}
         self._members: dict[str, list[str]] = {}
-        self._loaded: tuple[list[str], list[Mention]] = ([], [])
         self._last_estimates: dict[str, tuple[list, list[Estimate]]] = {}
         self._items_of: dict[str, tuple[Decision, list[str], Item]] = {}
         self._refresh({(PLACES, id_): decision for id_, decision in self.decisions.items()})
 
     def _refresh(self, changed: Changes) -> None:
-        unseen = [key for one in changed.values() if one for key in one.members if key not in self._group_of]
-        self._index(f"SELECT placeID FROM mentions WHERE mentionKey {_IN_LIST}", unseen)  # nosec B608
+        self._run.look_up_mentions(key for one in changed.values() if one for key in one.members)
         # A decision made on another collection's records still speaks for the place that has its ID here.
         strays = [
             one
             for one in self.decisions.values()
-            if one.id in self._as_run and self._group_of.keys().isdisjoint(one.members)
+            if one.id in self._run.items and self._run.place_of.keys().isdisjoint(one.members)
         ]
-        self._index("SELECT value FROM json_each(?)", [one.id for one in strays if one.id not in self._keys_of])
-        adopted = [replace(one, members=self._keys_of[one.id], decided_at="") for one in strays]
+        self._run.look_up_places(one.id for one in strays)
+        adopted = [replace(one, members=self._run.keys_of[one.id], decided_at="") for one in strays]
         # The last decisions are taken back first. Copying every item would be slow for a large run.
         for id_ in self._members:
             del self.items[id_]
-        self.items |= {id_: self._as_run[id_] for id_ in (*self._taken, *self._members) if id_ in self._as_run}
+        self.items |= {id_: self._run.items[id_] for id_ in (*self._taken, *self._members) if id_ in self._run.items}
         self._members, self._taken = assign(
-            [*adopted, *self.decisions.values()], self._group_of, self._keys_of.__getitem__
+            [*adopted, *self.decisions.values()], self._run.place_of, self._run.keys_of.__getitem__
         )
         for id_ in self._taken:
             del self.items[id_]
         self.items |= {id_: self._decided_item(self.decisions[id_], keys) for id_, keys in self._members.items()}
 
-    def _index(self, places_query: str, values: Sequence[str]) -> None:
-        """Notes the members of some of the run's places."""
-        if not values:
-            return
-        columns = "placeID, mentionKey, recordID, locality, decimalLatitude, decimalLongitude"
-        found = defaultdict(list)
-        with reading(self.result) as connection:
-            query = f"SELECT {columns} FROM mentions WHERE placeID IN ({places_query}) ORDER BY fid"  # nosec B608
-            for place_id, key, *said in connection.execute(query, [json.dumps(list(values))]):
-                self._group_of[key], self._said[key] = place_id, tuple(said)
-                found[place_id].append(key)
-        self._keys_of |= found
-
     def _decided_item(self, decision: Decision, keys: list[str]) -> Item:
         known = self._items_of.get(decision.id)
         if not known or known[0] is not decision or known[1] != keys:
-            base = self._as_run[self._group_of[keys[0]]]
-            is_changed = evidence_digest(self._said[key][1:] for key in keys) != decision.digest
-            records = len({self._said[key][0] for key in keys})
+            base = self._run.items[self._run.place_of[keys[0]]]
+            is_changed = evidence_digest(self._run.said[key][1:] for key in keys) != decision.digest
+            records = len({self._run.said[key][0] for key in keys})
             rank = base.rank + (0 if decision.id == base.id else 0.5)
             item = Item(
                 decision.id,
@@ -121,21 +96,8 @@ class PlaceSession(Session):
         return known[2]
 
     def _keys(self, ids: Sequence[str]) -> list[list[str]]:
-        self._index(
-            "SELECT value FROM json_each(?)",
-            [id_ for id_ in ids if id_ not in self._members and id_ not in self._keys_of],
-        )
-        return [self._members.get(id_) or self._keys_of[id_] for id_ in ids]
-
-    def _mentions(self, keys: list[str]) -> list[Mention]:
-        if keys != self._loaded[0]:
-            with reading(self.result) as connection:
-                cursor = connection.execute(f"SELECT * FROM mentions WHERE mentionKey {_IN_LIST}", [json.dumps(keys)])  # nosec B608
-                by_key = {row["mentionKey"]: tuple(row) for row in cursor}
-                header = [column[0] for column in cursor.description]
-            table = Table(self.result.name, header, [Row(at, by_key[key]) for at, key in enumerate(keys)])
-            self._loaded = keys, read_mentions(table, ReadOptions(use_withheld=True), SILENT).mentions
-        return self._loaded[1]
+        self._run.look_up_places(id_ for id_ in ids if id_ not in self._members)
+        return [self._members.get(id_) or self._run.keys_of[id_] for id_ in ids]
 
     def _place_from(self, decision: Decision, mentions: Sequence[Mention]) -> Place:
         pairs = zip(decision.members, mentions, strict=True)
@@ -146,7 +108,7 @@ class PlaceSession(Session):
 
     def _current(self, ids: Sequence[str]) -> list[Decision]:
         keys = self._keys(ids)
-        loaded = iter(self._mentions([key for own in keys for key in own]))
+        loaded = iter(self._run.mentions([key for own in keys for key in own]))
         mentions = [[next(loaded) for _ in own] for own in keys]
         stored = [
             self.decisions[id_] if id_ in self._members else Decision(PLACES, id_, self.items[id_].name) for id_ in ids
@@ -157,11 +119,12 @@ class PlaceSession(Session):
         """With what their members now say, and with a new estimate unless the position is fixed."""
         method = self._method if self._method in self._locators else "calibrated"
         locator, estimates = self._locators[method], self._estimates(method, decisions, mentions)
-        as_run = self._rows_as_run(one.id for one in decisions) if self._method not in self._locators else {}
+        # A language model's estimates cannot be worked out again here.
+        as_run = self._run.estimates(one.id for one in decisions) if self._method not in self._locators else {}
         results = []
         for decision, own, estimate in zip(decisions, mentions, estimates, strict=True):
             decision = _described(decision, own)
-            is_unedited = decision.members == self._keys_of.get(decision.id) and not (
+            is_unedited = decision.members == self._run.keys_of.get(decision.id) and not (
                 decision.excluded or decision.corrections
             )
             if not decision.is_fixed and is_unedited and decision.id in as_run:
@@ -181,18 +144,9 @@ class PlaceSession(Session):
             self._last_estimates[method] = evidence, self._locators[method].locate(places, SILENT)
         return self._last_estimates[method][1]
 
-    def _rows_as_run(self, ids: Iterable[str]) -> dict[str, dict]:
-        """A language model's estimates cannot be worked out again here."""
-        query = f"""SELECT placeID, decimalLatitude AS latitude, decimalLongitude AS longitude, remarks AS account,
-            coordinateUncertaintyInMeters / 1000.0 AS radius_km, coalesce(georeferenceProtocol, '') AS protocol
-            FROM places WHERE placeID {_IN_LIST}"""  # nosec B608
-        with reading(self.result) as connection:
-            rows = [dict(row) for row in connection.execute(query, [json.dumps(list(ids))])]
-        return {row.pop("placeID"): row for row in rows}
-
     def detail(self, id_: str) -> Detail:
         (decision,) = self._current([id_])
-        mentions = self._mentions(decision.members)
+        mentions = self._run.mentions(decision.members)
         place = self._place_from(decision, mentions)
         estimates = {name: self._estimates(name, [decision], [mentions])[0] for name in self._locators}
         shown = (
@@ -222,7 +176,7 @@ class PlaceSession(Session):
     def _radius_about(self, id_: str, latitude: float, longitude: float) -> float | None:
         """Inside the 95% region, it reaches the far side. Outside it, the reviewer has overruled the records."""
         (decision,) = self._current([id_])
-        (estimate,) = self._estimates("calibrated", [decision], [self._mentions(decision.members)])
+        (estimate,) = self._estimates("calibrated", [decision], [self._run.mentions(decision.members)])
         region = shapes_from_plane(estimate.latitude, estimate.longitude, [estimate.regions["95%"]])[0]  # type: ignore[arg-type]
         return (
             farthest_km(latitude, longitude, region)
@@ -240,18 +194,9 @@ class PlaceSession(Session):
         placed = replace(
             old, latitude=offer.latitude, longitude=offer.longitude, radius_km=None, footprint="", by_hand=False
         )
-        self._commit(
-            "link",
-            [
-                replace(
-                    placed,
-                    status=LINKED,
-                    linked_to=offer.name,
-                    sources=[offer.about],
-                    protocol="Linked by a reviewer to a gazetteer entry",
-                )
-            ],
-        )
+        protocol = "Linked by a reviewer to a gazetteer entry"
+        linked = replace(placed, status=LINKED, linked_to=offer.name, sources=[offer.about], protocol=protocol)
+        self._commit("link", [linked])
 
     def rename(self, id_: str, name: str) -> None:
         if not name.strip():
@@ -265,7 +210,7 @@ class PlaceSession(Session):
 
     def relation_of(self, id_: str, key: str) -> tuple[str, float | None, float | None]:
         (decision,) = self._current([id_])
-        found = corrected(self._mentions(decision.members)[decision.members.index(key)], key, decision).reading
+        found = corrected(self._run.mentions(decision.members)[decision.members.index(key)], key, decision).reading
         return found.relation, found.bearing, found.distance_km
 
     def correct(self, id_: str, key: str, relation: str, bearing: float | None, distance_km: float | None) -> None:
@@ -296,7 +241,7 @@ class PlaceSession(Session):
         moved, kept = ([key for key in old.members if (key in keys) == side] for side in (True, False))
         if not moved or not kept:
             raise RelatumError("Select the descriptions that belong to another place, but not all of them.")
-        name = display_name([mention.reading.full_name for mention in self._mentions(moved)])
+        name = display_name([mention.reading.full_name for mention in self._run.mentions(moved)])
         corrections = {key: value for key, value in old.corrections.items() if key in moved}
         new = Decision(PLACES, f"p{short_hash(id_, moved)[:11]}", name, members=moved, corrections=corrections)
         self._rework("split", [replace(old, members=kept), new])
@@ -310,7 +255,7 @@ class PlaceSession(Session):
             else replace(one, status=PENDING)
             for one in decisions
         ]
-        self._commit(label, self._estimated(reopened, [self._mentions(one.members) for one in reopened]), removed)
+        self._commit(label, self._estimated(reopened, [self._run.mentions(one.members) for one in reopened]), removed)
 
 
 def _described(decision: Decision, mentions: Sequence[Mention]) -> Decision:
