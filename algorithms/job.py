@@ -10,9 +10,10 @@ from qgis.core import QgsCoordinateReferenceSystem, QgsFeatureSink, QgsProcessin
 from ..core.bulk import Leftovers
 from ..core.progress import Progress
 from ..core.records.columns import Roles
+from ..core.records.datums import WGS84
 from ..core.records.table import DELIMITED_SUFFIXES, SkippedRow, Table
 from .features import feature_batches, fields_of, geometry_type_of
-from .inputs import WGS84, Input
+from .inputs import Input
 from .parameters import COLUMN_PARAMETERS
 from .styles import style_on_load
 

@@ -3,9 +3,7 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
-from qgis.core import (
-    QgsProcessingParameterFeatureSource,
-)
+from qgis.core import QgsProcessingParameterFeatureSource
 
 from . import parameters
 from .job import Job

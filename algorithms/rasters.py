@@ -11,7 +11,7 @@ from qgis.core import QgsCoordinateReferenceSystem, QgsProcessingContext, QgsPro
 from ..core.locate.surfaces import Surface, surface
 from ..core.pipeline.place_tables import Located
 from ..core.progress import Progress
-from .inputs import WGS84
+from ..core.records.datums import WGS84
 from .job import Job
 from .parameters import tr
 from .styles import style_on_load

@@ -14,8 +14,8 @@ from qgis.core import (
 from ..core.drafts import written_whole
 from ..core.errors import RelatumError
 from ..core.progress import Progress
+from ..core.records.datums import WGS84
 from .features import feature_batches, fields_of, geometry_type_of
-from .inputs import WGS84
 from .job import Job
 from .parameters import described, tr
 from .profile import profile_path

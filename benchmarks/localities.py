@@ -6,11 +6,9 @@ Arguments: the split to score (test), and a ranker file to use in place of the s
 import sys
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
-from pyproj import Transformer
 
 from relatum.core.bulk import collection_paused
 from relatum.core.evaluate.locality_benchmark import Case, run_cases
@@ -21,17 +19,12 @@ from relatum.core.georeference.knowledge import Knowledge, read_all
 from relatum.core.georeference.ranked import RankedGeoreferencer
 from relatum.core.georeference.ranker import SHIPPED, load_ranker
 from relatum.core.progress import SILENT
+from relatum.standalone.transforms import to_wgs84
 
 from corpora import ALL, DATA, entries, print_table, rows, split
 
 PAPER_ROWS = 12_441
 MOST = 3000
-_transformer = cache(partial(Transformer.from_crs, crs_to=4326, always_xy=True))
-
-
-def transform(crs: str, easting: float, northing: float, _: bool) -> tuple[float, float] | None:
-    longitude, latitude = _transformer(crs).transform(easting, northing)
-    return (latitude, longitude) if np.isfinite(latitude) else None
 
 
 def cases(corpus: str, scored: str) -> Iterator[Case]:
@@ -51,7 +44,7 @@ def score(corpus: str, scored: str, ranker_file: Path) -> dict[str, list[Errors]
         scores = run_cases(
             [case],
             ["ranked", "gazetteer"],
-            lambda training, readings=readings: Knowledge(training, gazetteer, readings, transform),  # type: ignore[misc]
+            lambda training, readings=readings: Knowledge(training, gazetteer, readings, to_wgs84),  # type: ignore[misc]
             lambda method, known: (
                 RankedGeoreferencer(known, ranker=ranker) if method == "ranked" else GazetteerMatcher(known)
             ),

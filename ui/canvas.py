@@ -14,7 +14,7 @@ from qgis.core import (
     QgsRectangle,
 )
 
-from ..algorithms.inputs import WGS84
+from ..core.records.datums import WGS84
 
 _DEGREE_KM = 111.2
 

@@ -30,9 +30,7 @@ _STARTING_POWERS = {"size": -0.4}
 def fit_relation_model(
     pseudo: Sequence[PseudoPlace], prior: RelationModel | None, fitted_on: str, progress: Progress = SILENT
 ) -> RelationModel:
-    """Regions are sized on the strict evidence, since no coordinate can be derived from an unlisted place's
-    listed point.
-    """
+    """Regions are sized on the strict evidence, since an unlisted place has no listed point to copy."""
     pseudo = [
         one for one in pseudo if math.dist(one.place.centre, cartesian(one.latitude, one.longitude)) < _SAME_PLACE_KM
     ]

@@ -35,10 +35,9 @@ SCORES = Output(
 def locality_report(scores: Sequence[Score], trained_on: int, seed: int, progress: Progress) -> str:
     report = Report("Georeferencing descriptions", progress)
     report.paragraph(
-        f"The methods learned from {trained_on:,} records, and placed others whose coordinates were hidden. A "
-        "refusal counts as "
-        "infinitely wrong in medians and shares, and is left out of means and coverage. Brackets give 95% "
-        "bootstrap intervals."
+        f"The methods learned from {trained_on:,} records, and placed others whose coordinates were hidden. "
+        "A refusal counts as infinitely wrong in medians and shares, and is left out of means and coverage. "
+        "Brackets give 95% bootstrap intervals."
     )
     main = {score.method: score.errors for score in scores if score.experiment == HELD_OUT}
     report.heading(HELD_OUT.capitalize())

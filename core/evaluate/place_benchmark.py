@@ -34,8 +34,7 @@ def benchmark_sets(
     if not standard:
         raise RelatumError(
             f"No point in the gazetteer is cited with {min_relations} or more explicit relations, so there is "
-            "nothing to "
-            "score. Check that the gazetteer covers the collection's region."
+            "nothing to score. Check that the gazetteer covers the collection's region."
         )
     strict = [
         thinned

@@ -63,8 +63,8 @@ def place_report(trials: Sequence[Trial], seed: int, progress: Progress) -> str:
     report = Report("Locating places", progress)
     report.paragraph(
         "Each place is a gazetteer point whose coordinates were withheld. A place with no estimate counts as "
-        "infinitely "
-        "wrong in medians and shares, and is left out of means and coverage. Brackets give 95% bootstrap intervals."
+        "infinitely wrong in medians and shares, and is left out of means and coverage. "
+        "Brackets give 95% bootstrap intervals."
     )
     for protocol, meaning in _PROTOCOLS.items():
         own = [trial for trial in trials if trial.protocol == protocol]

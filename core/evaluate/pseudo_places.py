@@ -33,9 +33,7 @@ class PseudoPlace:
         return len(constraints(self.place.mentions).indices)
 
     def strict(self) -> "PseudoPlace | None":
-        """Without the records whose coordinates seem to be derived from the listed point, as no unlisted
-        place's can be.
-        """
+        """Without the records that seem derived from the listed point, as no unlisted place's can be."""
         mentions = self.place.mentions
         implied = implied_positions(mentions)
         apart = np.minimum(

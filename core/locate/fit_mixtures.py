@@ -55,9 +55,7 @@ def starting_mixtures(traits: list[str]) -> dict[str, Mixture]:
 def fit_mixtures(
     evidence: Evidence, truths: Array, weights: Array, prior: dict[str, Mixture], progress: Progress
 ) -> dict[str, Mixture]:
-    """Maximum likelihood, drawn toward `prior` so that a small collection changes it only as far as its data
-    warrant.
-    """
+    """Maximum likelihood, drawn toward `prior`, so that a small collection changes it only a little."""
     fitted = {}
     for number, (family, part) in enumerate(progress.shares(FAMILIES)):
         rows = np.flatnonzero((evidence.family == number) & (weights > 0))
@@ -67,9 +65,7 @@ def fit_mixtures(
 
 
 class _Problem:
-    """Shapes are fitted as logs of their ratios to the prior's, so that zeros stay zero and round components
-    stay round.
-    """
+    """Shapes are fitted as logs of their ratios to the prior's, so that zeros stay zero and circles round."""
 
     def __init__(
         self, evidence: Evidence, truths: Array, weights: Array, rows: Array, prior: Mixture, is_ring: bool

@@ -125,9 +125,7 @@ def link(points: Array, groups: Array) -> Array:
 def _without_strays(
     clusters: Clusters, labels: Array, mentions: Sequence[Mention], gap_km: float
 ) -> tuple[Clusters, Array]:
-    """A lone record far from a well-attested place is more often misplaced than a namesake, unless its county
-    differs.
-    """
+    """A lone record far from a well-cited place is more often misplaced than a namesake, unless its county differs."""
     sizes, centres, slacks = clusters.sizes.tolist(), clusters.centres.tolist(), clusters.slacks_km.tolist()
     members = list(gathered([mention.specimen for mention in mentions], labels))
     namesakes = defaultdict(list)

@@ -1,7 +1,7 @@
 """Sums a likelihood over the plane from a few hundred well-placed points. Nothing here is random.
 
-Arrays have one row for each place, so that many places are worked out at once. Points are complex: east +
-north·i, in km.
+Arrays have one row for each place, so that many places are worked out at once.
+Points are complex: east + north·i, in km.
 """
 
 from dataclasses import dataclass
@@ -20,9 +20,7 @@ _INDIFFERENCE_KM = 0.3
 
 @dataclass(frozen=True)
 class Spiral:
-    """Points that are dense within `core_km` of the centre and thin out toward `reach_km`, to suit tails of any
-    scale.
-    """
+    """Points that are dense within `core_km` of the centre and thin out toward `reach_km`, to suit any tail."""
 
     centre: Array
     core_km: Array | float
@@ -86,9 +84,7 @@ class Posterior:
         return [np.take_along_axis(ordered, (held >= share).argmax(axis=1)[:, None], axis=1)[:, 0] for share in shares]
 
     def extents(self, centre: Array, shares: list[float]) -> list[Array]:
-        """How far the densest points that hold each share of the mass reach from the centre, in each of 24
-        directions.
-        """
+        """How far from the centre, in each of 24 directions, reach the densest points that hold each share."""
         order = (-self.log_density).argsort(axis=1)
         masses = np.take_along_axis(self.masses(), order, axis=1)
         held_before = masses.cumsum(axis=1) - masses

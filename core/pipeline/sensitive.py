@@ -90,9 +90,7 @@ def _names(cells: dict[str, str]) -> list[str]:
 
 
 def generalised(latitude: float, longitude: float, uncertainty_m: float | None, degrees: float) -> dict[str, object]:
-    """The radius grows by the cell's whole diagonal and is rounded up, so that it tells nothing of where in the
-    cell.
-    """
+    """The radius grows by the cell's diagonal and is rounded up, so that it tells nothing of where in the cell."""
     latitude, longitude = (round(round(value / degrees) * degrees, 6) for value in (latitude, longitude))
     diagonal = coordinate_doubt(min(abs(latitude), 89.9), degrees) * 1000
     return {

@@ -110,9 +110,7 @@ def _signs(place: Place, verdict: Verdict, namesake_mentions: int) -> Iterator[t
 
 
 def _describes_part(place: Place) -> bool:
-    """ "Jackson Bay stream" and "Cobb River valley" describe ground at a named place; they are not names of
-    their own.
-    """
+    """ "Jackson Bay stream" and "Cobb River valley" describe ground at a named place, and are not names."""
     stem, _, last = place.key.rpartition(" ")
     if not name_parts(stem).kind or not name_parts(place.key).kind:
         return False

@@ -68,9 +68,7 @@ def _with_outcome(verdict: Verdict, outcome: str) -> Verdict:
 
 
 def _is_administrative(place: Place) -> bool:
-    """A bare name that repeats its records' own state or county, unless distances are measured from it, as from
-    a town.
-    """
+    """A bare name that repeats its records' state or county, unless distances are measured from it as from a town."""
     if name_parts(place.key).kind == "admin":
         return True
     if place.spread_km <= _AREA_SPREAD_KM and place.key not in well_known_areas():

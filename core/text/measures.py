@@ -61,9 +61,8 @@ def read_distance(words: Sequence[Word], m_may_be_miles: bool = False) -> float:
     unit = next(position for position, word in enumerate(words) if word.cue == "u")
     km = read_amount(words[:unit], words[unit].unit_km) * words[unit].unit_km
     if m_may_be_miles and words[unit].key == "m" and km < _FEWEST_METRES / 1000:
-        return (
-            km * 1000 * MILE_KM
-        )  # Older labels write "3 m NW of Colac", and nobody measures so few metres from a place.
+        # Older labels write "3 m NW of Colac", and nobody measures so few metres from a place.
+        return km * 1000 * MILE_KM
     is_and_a_half = [word.cue for word in words[unit + 1 : unit + 4]] in (["&", "a", "H"], ["&", "H"])
     return km + words[unit].unit_km / 2 if is_and_a_half else km
 

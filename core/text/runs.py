@@ -96,9 +96,7 @@ class RunCutter:
         return capitals[-1] + 1 if rest and rest[-1] not in "fb" and not is_sentence_case else 0
 
     def _after_modifier(self, tokens: Tokens, classes: str, first: int, end: int, whole: float) -> int:
-        """ "upper Fish Creek" and "eastern Mojave Desert" are parts of a place; "Upper Hutt" and "West Island"
-        are places.
-        """
+        """ "upper Fish Creek" and "eastern Mojave Desert" are parts of a place; "Upper Hutt" is a place."""
         lead, rest = classes[first], first + 1 + (classes[first + 1] == "-")
         if lead not in "mAdDhf" or rest >= end or tokens.words[rest].key in BRANCHES:
             return 0
