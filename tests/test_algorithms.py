@@ -250,3 +250,9 @@ def test_a_semicolon_file_dropped_on_the_map_is_read_whole(run, project, tmp_pat
     layer = project.addMapLayer(QgsVectorLayer(str(tmp_path / "saved.csv"), "saved"))
     places = run("findplaces", INPUT=layer.id(), GAZETTEERS=[str(tmp_path / "names.txt")]).named()
     assert distance_km(*position(places["Wexcombe"]), *KELBY) < 0.2
+
+
+def test_mentions_that_came_back_through_r_keep_their_rows(run, table):
+    header = ("recordID", "name", "relation", "bearing", "distanceKm", "lat", "lon")
+    rows = [("a", "Kelby", "near", "NA", "NA", -41, 173), ("b", "Kelby", "direction", 0, "NA", -40.99, 173)]
+    assert run("locatecalibrated", MENTIONS=table(rows, header)).named()["Kelby"]["records"] == 2

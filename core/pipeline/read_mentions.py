@@ -10,7 +10,7 @@ from ..gazetteer.entries import Entry
 from ..names.keys import name_key
 from ..progress import Progress
 from ..records.columns import describe_header, find_columns
-from ..records.coordinates import parse_number
+from ..records.coordinates import is_blank, parse_number
 from ..records.specimens import SPECIMEN_ROLES, ReadOptions, Specimen, SpecimenReader
 from ..records.table import SkippedRow, Table, cell_text
 from ..screen.verdicts import OUTCOMES, Verdict
@@ -71,7 +71,7 @@ def read_mentions(table: Table, options: ReadOptions, progress: Progress) -> Men
 
 def _number(column: str, cell: Any) -> float | None:
     value = parse_number(cell)
-    if value is None and cell_text(cell):
+    if value is None and not is_blank(cell_text(cell)):
         raise ValueError(f"{column} is not a number")
     return value
 
