@@ -134,16 +134,21 @@ def run_cases(
     make: Callable[[str, Knowledge], Georeferencer],
     progress: Progress,
 ) -> list[Score]:
-    scores = []
-    main = cases[0].training
-    shared = learn(main)
-    for case, part in progress.shares([case for case in cases if case.test]):
-        knowledge = shared if case.training is main else learn(case.training)
+    scores: list[list[Score]] = [[] for _ in cases]
+    # The cases with the first one's training go first, so that it is learned once and need not be kept.
+    order = sorted(
+        (at for at, case in enumerate(cases) if case.test), key=lambda at: cases[at].training is not cases[0].training
+    )
+    learned_from = None
+    for at, part in progress.shares(order):
+        case = cases[at]
+        if case.training is not learned_from:
+            learned_from, knowledge = case.training, learn(case.training)
         hidden = [replace(record, latitude=np.nan, longitude=np.nan, uncertainty_m=None) for record in case.test]
         for method, share in part.shares(methods):
-            answers = make(method, knowledge).georeference(hidden, share)
-            scores.append(Score(case.experiment, case.label, method, Errors.between(answers, case.test), case.test))
-    return scores
+            errors = Errors.between(make(method, knowledge).georeference(hidden, share), case.test)
+            scores[at].append(Score(case.experiment, case.label, method, errors, case.test))
+    return [score for own in scores for score in own]
 
 
 def by_length(score: Score) -> Iterator[Score]:
