@@ -7,6 +7,7 @@ from functools import cached_property, lru_cache
 from itertools import compress
 from typing import NamedTuple
 
+import numpy as np
 import shapely
 from scipy.spatial.distance import cdist
 
@@ -27,6 +28,7 @@ EXACT, VARIANT, SPELLING, RELATED = range(4)
 _SAME_ENTRY_KM = 0.5
 _STEADY_WITH = 8
 _UNMOVED_WITH = 64
+_CACHED_KEYS = 30_000
 
 
 class Cited(NamedTuple):
@@ -76,14 +78,19 @@ def _kind(key: str, feature_type: str) -> str:
 class Anchors:
     def __init__(self, mentions: Sequence[Mention], gazetteer: Gazetteer, progress: Progress) -> None:
         self._gazetteer = gazetteer
-        self._learned: dict[str, list[Anchor]] = defaultdict(list)
+        self._learned: dict[str, list[int]] = defaultdict(list)
         self._readings: dict[str, list[tuple[str, int]]] = {}
         self._found: dict[str, list[Anchor]] = {}
         places = group_places(mentions, progress=progress.part(0, 0.3))
-        for place, point, doubt in CalibratedLocator().centres(drained(places), len(mentions), progress.part(0.3, 1)):
-            anchor = Anchor(place.key, place.name, point, doubt, place=Cited(place.mentions, place.spread_km))
+        # Anchors are made only when asked for: one for each learned place would be a fifth of a large job's memory.
+        self._places: list[tuple[str, str, list[Mention]]] = []
+        self._measures = np.zeros((len(places), 5))
+        centres = CalibratedLocator().centres(drained(places), len(mentions), progress.part(0.3, 1))
+        for number, (place, point, doubt) in enumerate(centres):
+            self._places.append((place.key, place.name, place.mentions))
+            self._measures[number] = *point.tolist(), doubt, place.spread_km
             for key in dict.fromkeys(mention.reading.key for mention in place.mentions):
-                self._learned[key].append(anchor)
+                self._learned[key].append(number)
 
     def prepare(self, keys: Iterable[str], progress: Progress = SILENT) -> None:
         """Works out, for many keys at once, which known names they may be."""
@@ -105,14 +112,20 @@ class Anchors:
 
     def of(self, key: str) -> list[Anchor]:
         if key not in self._found:
-            anchors: dict[int, Anchor] = {}
+            if len(self._found) > _CACHED_KEYS:
+                self._found.clear()
+            anchors: dict[int | Entry | None, Anchor] = {}
             for other, match in self._readings[key]:
-                for anchor in (*self._learned.get(other, ()), *self._listed(other)):
-                    anchors.setdefault(
-                        id(anchor.place or anchor.entry), anchor._replace(match=match) if match else anchor
-                    )
+                for number in self._learned.get(other, ()):
+                    anchors.setdefault(number, self._learned_anchor(number, match))
+                for anchor in self._listed(other, match):
+                    anchors.setdefault(anchor.entry, anchor)
             self._found[key] = list(anchors.values())
         return self._found[key]
+
+    def _learned_anchor(self, number: int, match: int) -> Anchor:
+        (key, name, mentions), (doubt, spread) = self._places[number], self._measures[number, 3:].tolist()
+        return Anchor(key, name, self._measures[number, :3], doubt, None, Cited(mentions, spread), match)
 
     def _knows(self, key: str) -> bool:
         return key in self._learned or key in self._gazetteer
@@ -143,13 +156,13 @@ class Anchors:
         others = [parts.specific] if self._knows(parts.specific) else []
         return [other for other in (*others, *self._by_specific.get(parts.specific, [])[:20]) if other != key]
 
-    def _listed(self, key: str) -> list[Anchor]:
+    def _listed(self, key: str, match: int) -> list[Anchor]:
         anchors: list[Anchor] = []
         for index in self._gazetteer.by_key.get(key, ()):
             entry, point = self._gazetteer.entries[index], self._gazetteer.points[index]
             # Gazetteers that overlap list a place twice.
             if len(anchors) > 100 or not any(math.dist(point, other.point) < _SAME_ENTRY_KM for other in anchors):
-                anchors.append(Anchor(key, entry.name, point, 0.0, entry))
+                anchors.append(Anchor(key, entry.name, point, 0.0, entry, None, match))
         return anchors
 
 

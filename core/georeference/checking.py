@@ -4,12 +4,13 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 from scipy.special import softmax
 
-from ..geodesy import Array, cartesian
+from ..geodesy import Array, cartesian, positions_of
 from ..locate.evidence import STOCK_RADII_M
 from ..progress import Progress
 from ..records.specimens import Specimen
@@ -66,6 +67,9 @@ class Check:
     apart_km: float | None
 
 
+_FITS = Check(0.0, "", Georeference(GEOREFERENCED, ""), None)
+
+
 def repairs(latitude: float, longitude: float) -> Iterator[Repair]:
     signs = ((1, 1), (-1, 1), (1, -1), (-1, -1))
     options = [Repair(SIGN, north * latitude, east * longitude, 0.002) for north, east in signs[1:]]
@@ -98,8 +102,11 @@ class Checker:
         self._collection = GroupedPoints(np.zeros(len(everything)), everything)
         # In a large collection several records share a slip, so more witnesses are needed.
         self._collection_witnesses = min(max(len(everything) // 200, _WITNESSES), 20)
+        # Only records at a crowded latitude can be at a crowded point, and the rest need no list.
+        latitudes, _ = positions_of(progress.watch(knowledge.reference))
+        _, spots, counts = np.unique(latitudes, return_inverse=True, return_counts=True)
         sharing = defaultdict(list)
-        for record in progress.watch(knowledge.reference):
+        for record in progress.watch(compress(knowledge.reference, counts[spots] >= _CENTROID_DESCRIPTIONS)):
             sharing[record.latitude, record.longitude].append(record.description)
         self._centroids = {
             point for point, own in progress.watch(sharing.items()) if _are_unrelated(own, knowledge.readings)
@@ -121,7 +128,7 @@ class Checker:
             apart = math.dist(recorded, cartesian(expected.latitude, expected.longitude))
             if apart <= max(min(expected.radius_km or 0, 30), _MIN_DISAGREEMENT_KM):
                 # Most records end here, and no reviewer will see what their descriptions rest on.
-                return Check(0.0, "", Georeference(GEOREFERENCED, "", radius_km=expected.radius_km), apart)
+                return _FITS
         expected = self._georeferencer.decide(query, ranking, True)
 
         options = list(repairs(record.latitude, record.longitude))

@@ -95,7 +95,7 @@ def display_name(spellings: Sequence[str]) -> str:
     return _capitalised(name)
 
 
-@lru_cache(maxsize=100_000)
+@lru_cache(maxsize=20_000)
 def _capitalised(name: str) -> str:
     if not name.islower() and not name.isupper():
         return " ".join(name.split())

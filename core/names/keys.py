@@ -22,7 +22,7 @@ AREA_KINDS = frozenset({"range", "region", "reserve", "island", "admin"})
 EXTENDED_KINDS = LINE_KINDS | AREA_KINDS
 
 
-@lru_cache(maxsize=200_000)
+@lru_cache(maxsize=100_000)
 def name_key(name: str) -> str:
     """Both "Mt. Cook" and "MOUNT COOK" give "mount cook"."""
     words = _WORD.findall(fold(name))
@@ -46,7 +46,7 @@ class NameParts(NamedTuple):
     """Shared by feature words that stand for each other."""
 
 
-@lru_cache(maxsize=200_000)
+@lru_cache(maxsize=100_000)
 def name_parts(key: str) -> NameParts:
     words = key.split()
     if len(words) > 1 and words[-1][0].isdigit() and (words[-2] in _ROUTE_WORDS or words[-2] == "road"):

@@ -93,7 +93,7 @@ def read_descriptions(
     return readings
 
 
-@lru_cache(maxsize=200_000)
+@lru_cache(maxsize=100_000)
 def _name(written: str, shared_feature: str) -> tuple[str, str, str, bool]:
     full_name = f"{written} {shared_feature}" if shared_feature else written
     key = name_key(full_name)
