@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
     from ..core.outputs import Output
     from ..core.pipeline.read_mentions import MentionTable
     from ..core.pipeline.whole_tables import WholeTable
+    from ..core.records.sensitive import SensitiveTaxa
     from ..core.records.specimens import ReadOptions, Specimen
 
 _SLOW_TO_CLOSE = 50_000
@@ -113,7 +115,7 @@ class Job:
         tables = [
             self.table(source, GAZETTEER_ROLES, filter(None, [name_column])) for source in self.inputs["GAZETTEERS"]
         ]
-        gazetteer, skipped = read_gazetteers(tables, name_column, progress, more)
+        gazetteer, skipped = read_gazetteers(tables, name_column, self.read_options(), progress, more)
         self.report_skipped(skipped)
         self.leftovers.keep(gazetteer)
         self.last_gazetteer = gazetteer
@@ -160,4 +162,12 @@ class Job:
         from ..core.records.specimens import ReadOptions
 
         columns = {role: column for role, (name, _) in COLUMN_PARAMETERS.items() if (column := self.value(name))}
-        return ReadOptions(columns, bool(self.value("USE_WITHHELD")))
+        return ReadOptions(columns, bool(self.value("USE_WITHHELD")), self.sensitive)
+
+    @cached_property
+    def sensitive(self) -> "SensitiveTaxa | None":
+        from ..core.records.sensitive import DEFAULT_DEGREES, LIST_ROLES, read_sensitive
+
+        for source in self.inputs.get("SENSITIVE", ()):
+            return read_sensitive(source.table(LIST_ROLES), self.value("PRECISION") or DEFAULT_DEGREES)
+        return None

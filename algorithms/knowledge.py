@@ -3,18 +3,12 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
-from qgis.core import QgsProcessingParameterFeatureSource
-
 from . import parameters
 from .job import Job
-from .parameters import SourceType, described, tr
+from .parameters import optional_table, tr
 
 if TYPE_CHECKING:
     from ..core.georeference.land_survey import SurveyLayer
-
-
-def optional_table(name: str, label: str, help_: str, advanced: bool = False) -> Any:
-    return described(QgsProcessingParameterFeatureSource(name, label, [SourceType.Vector], None, True), help_, advanced)
 
 
 def knowledge_parameters() -> Iterator[Any]:

@@ -110,6 +110,15 @@ def gazetteer_name_column() -> Any:
     )
 
 
+def optional_table(name: str, label: str, help_: str, advanced: bool = False) -> Any:
+    return described(QgsProcessingParameterFeatureSource(name, label, [SourceType.Vector], None, True), help_, advanced)
+
+
+def sensitive() -> Any:
+    help_ = tr("A table of scientific names. Their records, and the places located from those, count as withheld.")
+    return optional_table("SENSITIVE", tr("Sensitive taxa"), help_, advanced=True)
+
+
 def withheld() -> Any:
     help_ = tr(
         "Records marked informationWithheld or dataGeneralizations can give away a protected site, and may be moved."
@@ -141,6 +150,7 @@ def coordinate_crs() -> Any:
 def reading() -> Iterator[Any]:
     yield from columns()
     yield withheld()
+    yield sensitive()
     pipeline = QgsProcessingParameterString("SPACY_MODEL", tr("spaCy pipeline"), None, False, True)
     yield described(
         pipeline, tr("The name or folder of one, to find names with it. Empty uses Relatum's grammar."), True

@@ -38,6 +38,7 @@ def _shared_arguments(job: ArgumentParser) -> None:
     add("--crs", default="", help="of the coordinate columns, for rows that do not state their own (default: WGS 84)")
     add("--gazetteer-name-column", default="", metavar="HEADER", help="used in each gazetteer that has it")
     add("--use-withheld", action="store_true", help="use withheld and generalised records, which may expose a site")
+    add("--sensitive", type=Path, metavar="FILE", help="a list of taxa whose records count as withheld")
 
 
 def _place_arguments(job: ArgumentParser) -> None:

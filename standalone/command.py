@@ -74,7 +74,11 @@ def _call(arguments: Namespace, progress: Progress, client: Any) -> Any:
     from .. import api
 
     options = api.InputOptions(
-        dict(arguments.column), arguments.crs, arguments.use_withheld, arguments.gazetteer_name_column
+        dict(arguments.column),
+        arguments.crs,
+        arguments.use_withheld,
+        arguments.gazetteer_name_column,
+        arguments.sensitive,
     )
     inputs = arguments.specimens, arguments.gazetteer
     shared = {"method": arguments.method, "options": options, "progress": progress, "client": client}

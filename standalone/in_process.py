@@ -61,7 +61,7 @@ def _specimens(source: Source, progress: Progress) -> tuple[list[Specimen], list
 
 def _gazetteer(job: PlacesJob | RecordsJob, skipped: list[SkippedRow], progress: Progress) -> Gazetteer:
     """Its unusable rows join `skipped`."""
-    gazetteer, own = load_gazetteer(job.gazetteers, job.specimens.options.gazetteer_name_column, progress)
+    gazetteer, own = load_gazetteer(job.gazetteers, job.specimens.options, progress)
     for warning in skip_warnings(own):
         progress.warn(warning)
     skipped += own

@@ -13,6 +13,7 @@ from ..core.gazetteer.index import Gazetteer
 from ..core.pipeline.find_places import read_gazetteers
 from ..core.pipeline.whole_tables import WholeTable, read_part
 from ..core.progress import SILENT, Progress
+from ..core.records.sensitive import LIST_ROLES, read_sensitive
 from ..core.records.specimens import SPECIMEN_ROLES, ReadOptions, Specimen, SpecimenReader, summarise
 from ..core.records.table import DELIMITED_SUFFIXES, SkippedRow, Table
 from .formats import PARQUET_SUFFIXES, open_table
@@ -30,12 +31,18 @@ class InputOptions:
     """Of the specimens' coordinate columns, for rows that do not state their own. Empty is WGS 84."""
     use_withheld: bool = False
     gazetteer_name_column: str = ""
+    sensitive: FilePath | None = None
+    """A list of taxa whose records count as withheld."""
 
     def __post_init__(self) -> None:
         if unknown := sorted(self.columns.keys() - SPECIMEN_ROLES.keys()):
             raise RelatumError(f"'{unknown[0]}' is not a column's role. Choose from: {', '.join(SPECIMEN_ROLES)}.")
         if self.crs:
             check_crs(self.crs)
+
+    def for_reading(self) -> ReadOptions:
+        sensitive = read_sensitive(open_table(existing(self.sensitive), LIST_ROLES)) if self.sensitive else None
+        return ReadOptions(self.columns, self.use_withheld, sensitive)
 
 
 @dataclass(frozen=True)
@@ -86,7 +93,7 @@ class Source:
         table = open_table(part, SPECIMEN_ROLES, self.options.columns.values(), self.options.crs)
         if part != self.path:
             table.name = part.relative_to(self.path).as_posix()
-        return table, ReadOptions(self.options.columns, self.options.use_withheld)
+        return table, self.options.for_reading()
 
 
 def _by_number(path: Path) -> tuple[str, str]:
@@ -102,10 +109,11 @@ def existing(location: FilePath) -> Path:
 
 
 def load_gazetteer(
-    paths: Sequence[Path], name_column: str, progress: Progress = SILENT
+    paths: Sequence[Path], options: InputOptions, progress: Progress = SILENT
 ) -> tuple[Gazetteer, list[SkippedRow]]:
+    name_column = options.gazetteer_name_column
     tables = [open_table(path, GAZETTEER_ROLES, filter(None, [name_column])) for path in paths]
-    return read_gazetteers(tables, name_column, progress)
+    return read_gazetteers(tables, name_column, options.for_reading(), progress)
 
 
 def skip_warnings(skipped: Iterable[SkippedRow]) -> list[str]:

@@ -9,7 +9,7 @@ from .. import parameters
 from ..base import RelatumAlgorithm
 from ..georeference_methods import georeferencer, georeferencer_parameters
 from ..job import Job
-from ..knowledge import knowledge_parameters, optional_table, survey_layer
+from ..knowledge import knowledge_parameters, survey_layer
 from ..llm_parameters import require_all_asked
 from ..parameters import tr
 from ..transforms import to_wgs84
@@ -34,7 +34,7 @@ class EvaluateLocalities(RelatumAlgorithm):
         yield parameters.choice(
             "EXPERIMENTS", tr("Experiments"), tr("Most of them learn again, and so take time."), EXPERIMENTS, many=True
         )
-        yield optional_table(
+        yield parameters.optional_table(
             "PREDICTIONS",
             tr("Another tool's predictions"),
             tr("Record IDs with coordinates, and an uncertainty if it gives one."),

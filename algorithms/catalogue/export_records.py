@@ -6,7 +6,7 @@ from qgis.core import QgsProcessingParameterFileDestination
 from .. import parameters, review
 from ..base import RelatumAlgorithm
 from ..job import Job
-from ..knowledge import column_parameters, optional_table
+from ..knowledge import column_parameters
 from ..parameters import tr
 
 
@@ -23,7 +23,7 @@ class ExportRecords(RelatumAlgorithm):
         help_ = tr(
             "A table of scientific names, each with a precision in degrees or a category from 1 to 4 if you wish."
         )
-        yield optional_table("SENSITIVE", tr("Sensitive taxa"), help_)
+        yield parameters.optional_table("SENSITIVE", tr("Sensitive taxa"), help_)
         yield parameters.number(
             "PRECISION",
             tr("Precision for sensitive taxa (degrees)"),
@@ -32,7 +32,9 @@ class ExportRecords(RelatumAlgorithm):
             0.0001,
             10,
         )
-        yield from (parameter for parameter in column_parameters() if parameter.name() != "USE_WITHHELD")
+        yield from (
+            parameter for parameter in column_parameters() if parameter.name() not in ("USE_WITHHELD", "SENSITIVE")
+        )
         file = QgsProcessingParameterFileDestination("OUTPUT", tr("Darwin Core CSV"), "CSV (*.csv)")
         yield parameters.described(file, tr("UTF-8, with your own columns and identifiers."))
 

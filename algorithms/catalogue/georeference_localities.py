@@ -6,7 +6,7 @@ from .. import parameters, review
 from ..base import RelatumAlgorithm
 from ..georeference_methods import georeferencer, georeferencer_parameters
 from ..job import Job
-from ..knowledge import knowledge_parameters, optional_table, survey_layer
+from ..knowledge import knowledge_parameters, survey_layer
 from ..parameters import SourceType, tr
 from ..transforms import to_wgs84
 
@@ -18,7 +18,9 @@ class GeoreferenceLocalities(RelatumAlgorithm):
         yield parameters.table(
             "INPUT", tr("Specimens"), tr("Rows without coordinates get them. Rows with coordinates are learned from.")
         )
-        yield optional_table("REFERENCE", tr("Reference records"), tr("More georeferenced records to learn from."))
+        yield parameters.optional_table(
+            "REFERENCE", tr("Reference records"), tr("More georeferenced records to learn from.")
+        )
         yield from knowledge_parameters()
         yield parameters.choice(
             "METHOD", tr("Method"), tr("Ranked is the most accurate. The others are the paper's."), GEOREFERENCERS

@@ -19,6 +19,7 @@ class _Locate(RelatumAlgorithm):
         yield parameters.mentions()
         yield parameters.namesakes()
         yield parameters.withheld()
+        yield parameters.sensitive()
         yield from method_parameters(self.method)
         yield from place_outputs()
         yield parameters.skipped_output()

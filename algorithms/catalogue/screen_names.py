@@ -17,6 +17,7 @@ class ScreenNames(RelatumAlgorithm):
         yield from parameters.online_screening()
         yield parameters.namesakes()
         yield parameters.withheld()
+        yield parameters.sensitive()
         help_ = tr("Every mention, with its place and what that matched.")
         yield parameters.sink("OUTPUT", tr("Screened mentions"), help_, SourceType.VectorPoint)
         yield parameters.names_output()

@@ -10,6 +10,7 @@ from ..errors import RelatumError
 from ..progress import SILENT, Progress
 from ..records.columns import ADMIN_ROLES, POSITION_ROLES, Roles, describe_header, find_columns
 from ..records.coordinates import BadCoordinates, parse_metres
+from ..records.exclusions import is_set
 from ..records.positions import PositionReader
 from ..records.specimens import summarise
 from ..records.table import SkippedRow, Table, cell_text
@@ -23,6 +24,8 @@ GAZETTEER_ROLES: Roles = {
     "source id": ("sourceID",),
     "footprint": ("footprintWKT",),
     "radial": ("radial", "radialInMeters", "radialMeters", "coordinateUncertaintyInMeters"),
+    "withheld": ("informationWithheld",),
+    "taxon codes": ("taxonCodes",),
     **POSITION_ROLES,
     **ADMIN_ROLES,
 }  # fmt: skip
@@ -46,6 +49,9 @@ class Entry:
     source_id: str = ""
     radial_km: float | None = None
     """From the point to the feature's farthest edge, where the gazetteer says."""
+    withheld: bool = False
+    """This and `taxa` are the marks of a place that was located from specimens."""
+    taxa: str = ""
 
 
 def read_entries(
@@ -93,6 +99,10 @@ def read_entries(
         )
         if "radial" in columns and (metres := parse_metres(row.cells[columns["radial"]]) or 0) > 0:
             entries[-1].radial_km = metres / 1000
+        if "withheld" in columns:
+            entries[-1].withheld = is_set(cell_text(row.cells[columns["withheld"]]))
+        if "taxon codes" in columns:
+            entries[-1].taxa = cell_text(row.cells[columns["taxon codes"]])
     if not entries:
         raise RelatumError(f"The gazetteer {table.name} has no usable row. {summarise(skipped) if skipped else ''}")
     return entries, skipped

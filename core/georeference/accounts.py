@@ -1,7 +1,6 @@
 """Says in plain words what a georeference rests on."""
 
 import math
-import re
 
 from .anchors import EXACT, RELATED, SPELLING, VARIANT, Anchor
 from .candidates import BETWEEN, ITINERARY, NAMED, SHIFTED, SURVEY, Proposal, Query
@@ -10,11 +9,6 @@ from .knowledge import Knowledge
 _REFERENCE = "the reference records"
 _MATCHES = {EXACT: "", VARIANT: "a variant of ", SPELLING: "a misspelling of ", RELATED: "related to "}
 _AGREES_WITHIN_KM = 15
-
-
-def cited_records(account: str) -> set[str]:
-    """The IDs of the reference records that an account gives away."""
-    return {one or other for one, other in re.findall(r"similar record (.+?) \('|\(record (.+?)\)\.", account)}
 
 
 def describe(proposal: Proposal, query: Query, knowledge: Knowledge) -> str:

@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import compress
 from typing import NamedTuple
@@ -21,6 +22,7 @@ from ..locate.inversion import implied_positions
 from ..names.keys import EXTENDED_KINDS, name_parts
 from ..names.likeness import MAX_EDITS, misspellings, variant_keys
 from ..progress import SILENT, Progress
+from ..records.marks import Marks, marks_of
 from ..records.specimens import Specimen
 from ..text.mentions import Mention
 
@@ -31,11 +33,16 @@ _UNMOVED_WITH = 64
 _CACHED_KEYS = 30_000
 
 
-class Cited(NamedTuple):
+@dataclass(frozen=True)
+class Cited:
     """What is kept of a place that was learned from the reference records."""
 
     mentions: list[Mention]
     spread_km: float
+
+    @cached_property
+    def marks(self) -> Marks:
+        return marks_of(mention.specimen for mention in self.mentions)
 
 
 class Anchor(NamedTuple):

@@ -67,6 +67,10 @@ class Level:
     def known_as(self, name: str) -> str:
         return self._closest(name, self._names.get("*", [])) or self.canonical(name)
 
+    def is_among(self, name: str, others: Iterable[str]) -> bool:
+        """Whether a name, however it is written, is one of the others."""
+        return bool(self._closest(name, list(dict.fromkeys(map(self.canonical, others)))))
+
     def _closest(self, name: str, names: list[str]) -> str:
         key = area_key(name)
         if not key:

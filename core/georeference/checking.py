@@ -153,13 +153,11 @@ class Checker:
                 round(longitude, 7),
                 radius,
                 sources=["the recorded coordinates"],
+                marks=expected.marks,
             )
             if expected.latitude is not None and expected.longitude is not None:
-                proposal.alternatives = [
-                    Alternative(
-                        expected.latitude, expected.longitude, expected.radius_km, expected.account, expected.sources
-                    )
-                ]
+                circle = expected.latitude, expected.longitude, expected.radius_km
+                proposal.alternatives = [Alternative(*circle, expected.account, expected.sources, expected.marks)]
             return Check(suspicion, repair.issue, proposal, apart)
         return Check(suspicion, INVALID if not is_valid else CENTROID if is_centroid else ELSEWHERE, expected, apart)
 

@@ -13,6 +13,7 @@ from ..version import AGENT
 from .results import Alternative, Georeference
 
 UNVERIFIED = "requires verification"
+NOT_DONE = "requires georeference"
 UNABLE = "unable to georeference"
 _DIGITS = 6
 _CORNERS = 16
@@ -43,7 +44,7 @@ def footprints(results: Sequence[Georeference]) -> list[str | None]:
 
 def georeference_terms(result: Georeference, footprint: str | None, protocol: str, today: str) -> dict[str, Any]:
     if result.latitude is None or result.longitude is None:
-        return {"georeferenceVerificationStatus": UNABLE, "georeferenceRemarks": result.account}
+        return {"georeferenceVerificationStatus": NOT_DONE, "georeferenceRemarks": result.account} | result.terms
     area = (
         shape_to_plane(result.latitude, result.longitude, result.footprint).area if result.footprint is not None else 0
     )

@@ -10,6 +10,7 @@ from scipy.spatial import KDTree
 
 from ..geodesy import from_cartesian
 from ..progress import Progress
+from ..records.marks import marks_of
 from ..records.specimens import Specimen
 from .knowledge import Knowledge
 from .results import CLUSTER_KM, GEOREFERENCED, REFUSED, Georeference
@@ -41,6 +42,7 @@ class GazetteerMatcher:
             for key in keys
             for index in gazetteer.by_key.get(key, ())
             if not state or states.canonical(gazetteer.entries[index].state) in ("", state)
+            if self.knowledge.serves(gazetteer.entries[index], record)
         ]
         if not hits:
             return Georeference(REFUSED, "No name in the description is in the gazetteers.")
@@ -61,4 +63,5 @@ class GazetteerMatcher:
             float(latitude),
             float(longitude),
             sources=sorted({entry.source for entry in entries}),
+            marks=marks_of(entries),
         )

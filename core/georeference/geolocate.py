@@ -83,7 +83,7 @@ def _read(body: bytes) -> Georeference:
         raise Unreachable("the answer was not GEOLocate's") from error
     if not options:
         return Georeference(REFUSED, "GEOLocate found nothing.")
-    latitude, longitude, radius_km, account, sources = options[0]
+    latitude, longitude, radius_km, account, sources, _ = options[0]
     return Georeference(GEOREFERENCED, account, latitude, longitude, radius_km, None, sources, options[1:])
 
 

@@ -18,11 +18,13 @@ from ..text.mentions import Mention, Reading, readings_of
 from .anchors import Anchors
 from .areas import Areas, GroupedPoints
 from .land_survey import SurveyLayer, SurveyNeighbours
+from .reviewed import ReviewedEntry
 from .similar import SimilarTexts, terms
 
 Readings = Mapping[str, Sequence[Reading]]
 AT_THE_SITE_KM = 3.0
 """A record with a longer offset says little of where its place runs."""
+_IN_AREA_KM = 10.0
 _ITINERARY_DAYS = 1
 _ITINERARY_ROWS = 30
 _LEARNED_PER_ANSWER = 4
@@ -92,6 +94,24 @@ class Knowledge:
 
     def areas_of(self, record: Specimen) -> tuple[int, int, int]:
         return self.areas.find(record.country, record.state, record.county)
+
+    def serves(self, entry: Entry | None, record: Specimen) -> bool:
+        """False for a place accepted in another collection, unless it fits this record's country and state."""
+        place = entry.from_elsewhere if isinstance(entry, ReviewedEntry) else None
+        if entry is None or place is None:
+            return True
+        if not record.country and not record.state:
+            return place.is_near_collection
+        country, state, _ = self.areas_of(record)
+        point = cartesian(entry.latitude, entry.longitude)
+        levels = (
+            (self.areas.countries, record.country, country, place.countries),
+            (self.areas.states, record.state, state, place.states),
+        )
+        return all(
+            not stated or level.is_among(stated, names) or level.distance_km(np.array(area), point) < _IN_AREA_KM
+            for level, stated, area, names in levels
+        )
 
     def terms_of(self, record: Specimen) -> list[int]:
         return terms(record.description, self.readings[record.description], self.areas_of(record)[2])

@@ -134,14 +134,20 @@ class SurveyNeighbours:
         self._miles = np.array([survey.miles for _, survey in known], dtype=complex)
         self._tree = KDTree(np.column_stack([self._miles.real, self._miles.imag]))
 
-    def locate(self, survey: Survey, record: Specimen) -> list[tuple[float, float, float]]:
-        """Positions, each with how many miles away its nearest reference is."""
+    def nearest(self, survey: Survey, record: Specimen) -> list[tuple[Specimen, complex, float]]:
+        """Other records nearby, each with the step from it in km, east + north·i, and how many miles away it is."""
         miles = survey.miles
         apart, nearest = self._tree.query((miles.real, miles.imag), 6, distance_upper_bound=_NEIGHBOURS_WITHIN_MILES)
         return [
-            (*map(float, from_plane(other.latitude, other.longitude, move.real, move.imag)), distance)
+            (self._records[at], (miles - self._miles[at]) * MILE_KM, distance)
             for distance, at in sorted(zip(apart.tolist(), nearest.tolist(), strict=True))
-            if distance < _NEIGHBOURS_WITHIN_MILES
-            for other, move in [(self._records[at], (miles - self._miles[at]) * MILE_KM)]
-            if other is not record
+            if distance < _NEIGHBOURS_WITHIN_MILES and self._records[at] is not record
         ][:4]
+
+    def locate(self, survey: Survey, record: Specimen) -> list[tuple[float, float, float]]:
+        """Positions, each with how many miles away its nearest reference is."""
+        positions = []
+        for other, step, miles in self.nearest(survey, record):
+            latitude, longitude = from_plane(other.latitude, other.longitude, step.real, step.imag)
+            positions.append((float(latitude), float(longitude), miles))
+        return positions

@@ -107,25 +107,25 @@ def _clauses(
     options = [knowledge.anchors.of(reading.key) for reading in readings]
     clauses = []
     for index, (reading, anchors) in enumerate(zip(readings, options, strict=True)):
-        kept = list(anchors)
-        if len(anchors) > 1:
+        chosen = [at for at, anchor in enumerate(anchors) if knowledge.serves(anchor.entry, query.record)]
+        kept, count = [anchors[at] for at in chosen], len(chosen)
+        if count > 1:
             own = namesakes[(reading.key, *query.areas[1:])]
-            chosen = list(range(len(anchors)))
-            if len(anchors) > MOST_ANCHORS:
+            if count > MOST_ANCHORS:
                 others = (group for at, group in enumerate(options) if at != index and len(group) < _MOST_AS_CONTEXT)
                 context = [anchor.point for group in others for anchor in group]
-                chosen = _likeliest(own, [*context, *knowledge.points[query.neighbours[:3]]])
+                chosen = _likeliest(own, chosen, [*context, *knowledge.points[query.neighbours[:3]]])
             kept = _in_own_area([anchors[at] for at in chosen], own.outside_km[chosen].tolist(), reading)
-        clauses.append(Clause(reading, kept, len(anchors)))
+        clauses.append(Clause(reading, kept, count))
     return clauses
 
 
-def _likeliest(namesakes: _Namesakes, context: list[Array]) -> list[int]:
+def _likeliest(namesakes: _Namesakes, among: list[int], context: list[Array]) -> list[int]:
     """The namesakes nearest to the record's county and state, and to the other places in its description."""
     cost = namesakes.cost
     if context:
         cost = cost + 0.7 * np.log(cdist(namesakes.points, np.array(context)).min(axis=1) + 8)
-    return cost.argsort(kind="stable")[:MOST_ANCHORS].tolist()
+    return [among[at] for at in cost[among].argsort(kind="stable")[:MOST_ANCHORS].tolist()]
 
 
 def _in_own_area(anchors: list[Anchor], outside_km: list[list[float]], reading: Reading) -> list[Anchor]:

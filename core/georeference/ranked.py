@@ -10,6 +10,7 @@ import numpy as np
 from ..geodesy import Array, cartesian
 from ..names.keys import AREA_KINDS
 from ..progress import Progress
+from ..records.marks import marks_of
 from ..records.specimens import Specimen
 from ..text.mentions import Reading
 from .accounts import describe, sources_of, unfound
@@ -21,6 +22,7 @@ from .knowledge import Knowledge
 from .queries import query_batches
 from .ranker import Ranker, load_ranker
 from .ranking import ALTERNATIVE_APART_KM, Ranking, rank
+from .resting import marks_at
 from .results import AMBIGUOUS, GEOREFERENCED, MAX_RADIUS_KM, REFUSED, Alternative, Georeference
 from .reviewed import ReviewedEntry
 from .written_coordinates import Written, read_written
@@ -73,7 +75,7 @@ class RankedGeoreferencer:
             return Georeference(
                 AMBIGUOUS, "Places far apart fit equally well; see the alternatives.", alternatives=options
             )
-        latitude, longitude, radius, account, sources = options[0]
+        latitude, longitude, radius, account, sources, marks = options[0]
         if (radius or 0) > self.max_radius_km:
             return Georeference(
                 REFUSED, f"The best fit is uncertain by {radius:.0f} km; see the alternatives.", alternatives=options
@@ -94,6 +96,7 @@ class RankedGeoreferencer:
             sources,
             options[1:],
             _footprint(query, best),
+            marks=marks,
         )
 
     def _option(self, ranking: Ranking, place: int) -> Alternative:
@@ -112,7 +115,8 @@ class RankedGeoreferencer:
                 radius = min(radius, radial + _SURVEY_DOUBT_KM * (1 + proposal.strength))
             radius = max(radius, radial)
         account = describe(proposal, ranking.query, self.knowledge)
-        return Alternative(latitude, longitude, radius, account, sources_of(proposal, self.knowledge))
+        sources, marks = sources_of(proposal, self.knowledge), marks_at(proposal, ranking.query, self.knowledge)
+        return Alternative(latitude, longitude, radius, account, sources, marks)
 
     def _from_written(self, written: Written, query: Query, ranking: Ranking | None) -> Georeference | None:
         """Coordinates in the text outrank the rest, unless they lie far from the record's own county or state."""
@@ -221,4 +225,5 @@ def _reused(query: Query, point: Array) -> Georeference | None:
     account = f"The reviewed place {entry.name}. {entry.terms['georeferenceRemarks']}"
     terms = entry.terms | {"georeferenceRemarks": account, "georeferenceVerificationStatus": UNVERIFIED}
     position = entry.latitude, entry.longitude, entry.radial_km
-    return Georeference(GEOREFERENCED, account, *position, sources=[entry.source], footprint=entry.shape, terms=terms)
+    marks = marks_of([entry])
+    return Georeference(GEOREFERENCED, account, *position, None, [entry.source], (), entry.shape, terms, marks)

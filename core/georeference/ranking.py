@@ -16,7 +16,7 @@ from .ranker import Ranker, outlook
 ALTERNATIVE_APART_KM = 2.0
 _ALTERNATIVES = 3
 _ALTERNATIVE_BEHIND = 2.5
-_BLEND_KM = 0.5
+BLEND_KM = 0.5
 _BLEND_SHARPNESS = 4.0
 _OUTSIDE_KM = 250.0
 _AMONG_KM = 25.0
@@ -77,7 +77,7 @@ def _circles(measures: Measures, scores: Array, orders: list[list[int]], ranker:
         chosen = measures.starts[:-1] + [order[min(place, len(order) - 1)] for order in orders]
         ahead = scores - scores[chosen][owners]
         # Proposals that nearly coincide are separate estimates of one spot.
-        is_near = np.linalg.norm(measures.points - measures.points[chosen][owners], axis=1) < _BLEND_KM
+        is_near = np.linalg.norm(measures.points - measures.points[chosen][owners], axis=1) < BLEND_KM
         weights = np.exp(_BLEND_SHARPNESS * np.minimum(ahead, 0)) * is_near
         blends = np.add.reduceat(weights[:, None] * measures.points, measures.starts[:-1])
         circles[:, place, :2] = np.column_stack(from_cartesian(blends))

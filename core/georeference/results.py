@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Protocol
 
 from ..progress import Progress
+from ..records.marks import UNMARKED, Marks
 
 if TYPE_CHECKING:
     from ..records.specimens import Specimen
@@ -32,6 +33,7 @@ class Alternative(NamedTuple):
     radius_km: float | None
     account: str
     sources: Sequence[str] = ()
+    marks: Marks = UNMARKED
 
 
 @dataclass(slots=True)
@@ -51,6 +53,13 @@ class Georeference:
     """A shapely shape in longitude and latitude, where the answer is not simply a circle."""
     terms: dict[str, str] = field(default_factory=dict)
     """Darwin Core terms that come with a reused georeference, in place of Relatum's own."""
+    marks: Marks = UNMARKED
+    """Of the records that its position and its account rest on."""
+
+    @property
+    def is_withheld(self) -> bool:
+        """Whether it, or any of its alternatives, rests on a withheld record."""
+        return self.marks.withheld or any(one.marks.withheld for one in self.alternatives)
 
 
 class Georeferencer(Protocol):

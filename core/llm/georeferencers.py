@@ -1,7 +1,7 @@
 """The second paper's methods: a language model turns a whole description into a point."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import ClassVar
 
@@ -16,6 +16,7 @@ from ..georeference.ranked import RankedGeoreferencer
 from ..georeference.results import GEOREFERENCED, REFUSED, Alternative, Georeference
 from ..locate.places import FAR
 from ..progress import Progress
+from ..records.marks import UNMARKED, Marks, marks_of
 from ..records.specimens import Specimen
 from ..settings import LlmLocalitySettings
 from .client import Llm
@@ -35,11 +36,13 @@ class LlmGeoreferencer:
     countries: Gazetteer = field(default_factory=Gazetteer)
     """Their outlines."""
 
-    def questions(self, records: Sequence[Specimen], progress: Progress) -> list[Question]:
-        return [pattern_question(record, self.settings.pattern, self.llm.prompts) for record in records]
+    def questions(self, records: Sequence[Specimen], progress: Progress) -> list[tuple[Question, Marks]]:
+        """Each with the marks of the other records that it shows."""
+        return [(pattern_question(record, self.settings.pattern, self.llm.prompts), UNMARKED) for record in records]
 
     def georeference(self, records: Sequence[Specimen], progress: Progress) -> list[Georeference]:
-        questions = self.questions(records, progress.part(0, 0.1))
+        asked = self.questions(records, progress.part(0, 0.1))
+        questions = [question for question, _ in asked]
         replies = self.llm.ask(questions, progress.part(0.1, 0.85))
         results: dict[Specimen, Georeference] = {}
         points: dict[Specimen, Point] = {}
@@ -51,7 +54,7 @@ class LlmGeoreferencer:
         if points:
             checks = RankedGeoreferencer(self.knowledge).georeference(list(points), progress.part(0.85, 1))
             results |= {one: self._checked(one, points[one], check) for one, check in zip(points, checks, strict=True)}
-        return [results[record] for record in records]
+        return [_marked(results[record], marks) for record, (_, marks) in zip(records, asked, strict=True)]
 
     def _checked(self, record: Specimen, point: Point, check: Georeference) -> Georeference:
         """A language model's own idea of its error cannot be trusted, so the ranked method judges and sizes it."""
@@ -60,7 +63,9 @@ class LlmGeoreferencer:
         fits = list(check.alternatives)
         radius = None
         if check.latitude is not None and check.longitude is not None:
-            fits.insert(0, Alternative(check.latitude, check.longitude, check.radius_km, check.account))
+            fits.insert(
+                0, Alternative(check.latitude, check.longitude, check.radius_km, check.account, (), check.marks)
+            )
         apart = [float(distance_km(fit.latitude, fit.longitude, point.latitude, point.longitude)) for fit in fits]
         if check.status == GEOREFERENCED:
             radius = apart[0] + (check.radius_km or 0)
@@ -97,13 +102,19 @@ class LlmGeoreferencer:
         return ""
 
 
+def _marked(result: Georeference, marks: Marks) -> Georeference:
+    """The model's point and its words may repeat anything that it was shown."""
+    alternatives = [one._replace(marks=marks_of([one.marks, marks])) for one in result.alternatives]
+    return replace(result, marks=marks, alternatives=alternatives)
+
+
 class GroundedGeoreferencer(LlmGeoreferencer):
     method: ClassVar[str] = "llm-grounded"
     protocol: ClassVar[str] = (
         "Relatum LLM georeferencer, given candidates and similar records (docs/llm.md in the plugin)"
     )
 
-    def questions(self, records: Sequence[Specimen], progress: Progress) -> list[Question]:
+    def questions(self, records: Sequence[Specimen], progress: Progress) -> list[tuple[Question, Marks]]:
         return list(grounded_questions(records, self.knowledge, self.llm.prompts, progress))
 
 
@@ -111,5 +122,5 @@ class TunedGeoreferencer(LlmGeoreferencer):
     method: ClassVar[str] = "llm-tuned"
     protocol: ClassVar[str] = f"Relatum fine-tuned LLM georeferencer, after {PAPER}"
 
-    def questions(self, records: Sequence[Specimen], progress: Progress) -> list[Question]:
-        return [tuned_question(record, self.llm.prompts) for record in records]
+    def questions(self, records: Sequence[Specimen], progress: Progress) -> list[tuple[Question, Marks]]:
+        return [(tuned_question(record, self.llm.prompts), UNMARKED) for record in records]

@@ -7,7 +7,9 @@ from ..georeference.anchors import RELATED
 from ..georeference.candidates import Query
 from ..georeference.knowledge import Knowledge
 from ..georeference.queries import query_batches
+from ..georeference.resting import anchor_marks
 from ..progress import Progress
+from ..records.marks import Marks, marks_of
 from ..records.specimens import Specimen
 from .points import POINT, REASONED_POINT, written
 from .prompts import Prompts, quoted
@@ -37,7 +39,8 @@ def tuned_question(record: Specimen, prompts: Prompts) -> Question:
 
 def grounded_questions(
     records: Sequence[Specimen], knowledge: Knowledge, prompts: Prompts, progress: Progress
-) -> Iterator[Question]:
+) -> Iterator[tuple[Question, Marks]]:
+    """Each question, with the marks of the places and records that it shows."""
     for queries in query_batches(records, knowledge, progress):
         for query in queries:
             prompt = prompts.fill(
@@ -46,7 +49,9 @@ def grounded_questions(
                 candidates="\n".join(dict.fromkeys(_candidates(query))) or "None was found.",
                 similar="\n".join(dict.fromkeys(_similar(query, knowledge))) or "None was found.",
             )
-            yield Question(prompt, REASONED_POINT)
+            places = [anchor_marks(anchor) for clause in query.clauses for anchor in clause.anchors]
+            similar = [knowledge.reference[row] for row in query.neighbours[:_SIMILAR_SHOWN]]
+            yield Question(prompt, REASONED_POINT), marks_of([*places, *similar])
 
 
 def _candidates(query: Query) -> Iterator[str]:

@@ -11,7 +11,6 @@ import numpy as np
 
 from ..drafts import written_whole
 from ..errors import RelatumError
-from ..georeference.accounts import cited_records
 from ..georeference.darwin_core import UNABLE, footprints, georeference_terms
 from ..georeference.results import GEOREFERENCED
 from ..progress import Progress
@@ -82,7 +81,7 @@ def export_records(
                 if degrees:
                     cells = _generalised(record, values, cells, layout, shareable, degrees)
                     counts[_GENERALISED] += 1
-                elif hidden and hidden & cited_records(cell_text(cells[remarks])):
+                elif any(id_ in cell_text(cells[remarks]) for id_ in hidden):
                     cells[remarks] = "Remarks withheld."
                 writer.writerow([_text(cells[at]) for at in kept])
     progress.inform(

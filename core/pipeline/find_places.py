@@ -8,7 +8,8 @@ from ..gazetteer.index import Gazetteer
 from ..locate.grouping import group_places
 from ..locate.places import Locator, Place
 from ..progress import Progress
-from ..records.specimens import Specimen
+from ..records.exclusions import WITHHELD
+from ..records.specimens import ReadOptions, Specimen
 from ..records.table import SkippedRow, Table
 from ..screen.confidence import priority
 from ..screen.nominatim import Nominatim
@@ -26,13 +27,19 @@ NO_GAZETTEER = "No gazetteer was given, so every name counts as unlisted. 'Downl
 
 
 def read_gazetteers(
-    tables: Sequence[Table], name_column: str, progress: Progress, more: Sequence[Entry] = ()
+    tables: Sequence[Table], name_column: str, options: ReadOptions, progress: Progress, more: Sequence[Entry] = ()
 ) -> tuple[Gazetteer, list[SkippedRow]]:
+    """Joins the tables and `more` into one. Places that rest on withheld records are left out, as the records are."""
     entries, skipped = [], []
     for table, part in progress.part(0, 0.6).shares(tables):
         good, bad = read_entries(table, name_column, part)
-        entries += good
         skipped += bad
+        for entry in good:
+            entry.withheld = options.is_protected(entry)
+            if entry.withheld and not options.use_withheld:
+                skipped.append(SkippedRow(table.name, None, entry.source_id, WITHHELD, "", withheld=True))
+            else:
+                entries.append(entry)
     return Gazetteer([*entries, *more], progress.part(0.6, 1)), skipped
 
 

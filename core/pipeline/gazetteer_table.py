@@ -5,6 +5,7 @@ import shapely
 from ..gazetteer.entries import Entry
 from ..gazetteer.importing import attribution
 from ..outputs import Column, Output
+from ..records.marks import MARK_COLUMNS
 
 
 def _variants(entry: Entry) -> str:
@@ -30,6 +31,7 @@ SAVED_GAZETTEER = Output(
         Column("source", str, lambda entry: entry.source, "The gazetteer that it came from."),
         Column("sourceID", str, lambda entry: entry.source_id, "Its identifier there."),
         Column("attribution", str, attribution, "The credit and licence of that gazetteer."),
+        *MARK_COLUMNS,
     ],
     "Point",
     lambda entries: shapely.points([(entry.longitude, entry.latitude) for entry in entries]),

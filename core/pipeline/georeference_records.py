@@ -76,11 +76,10 @@ def answer_all(
     known = set(progress.watch(reference))
 
     def said(one: Specimen) -> Hashable:
-        return (
-            one
-            if one in known
-            else (one.description, one.country, one.state, one.county, one.collector, one.collector and one.date)
-        )
+        if one in known:
+            return one
+        outing = one.collector, one.collector and one.date
+        return one.description, one.country, one.state, one.county, outing, one.withheld
 
     stand_ins, asked = distinct(questions, said, progress)
     answers = dict(zip(progress.watch(asked), method.georeference(asked, progress), strict=True))

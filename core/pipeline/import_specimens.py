@@ -73,7 +73,7 @@ def import_specimens(
         is_placed = not row.fault and not math.isnan(specimen.latitude)
         remarks = [unusable, unplaced, "" if specimen.description else "no locality text"]
         if reason := next(filter(None, remarks), ""):
-            reader.skip(row, reason)
+            reader.skip(row, specimen, reason)
         if is_placed and (datum := reader.positions.unknown_datum(row)):
             remarks.append(f"datum '{datum}' taken as WGS 84")
         if row.fault:

@@ -11,6 +11,7 @@ import shapely
 from ..geodesy import Array
 from ..outputs import Column, Output, rounded
 from ..progress import Progress
+from ..records.marks import MARK_COLUMNS, TAXON_CODES_HELP, Marks, marks_of, withheld_note
 from ..screen.verdicts import Candidate
 from ..text.mentions import Mention
 
@@ -67,6 +68,8 @@ MENTION_COLUMNS = [
     Column(
         "otherDistanceKm", float, attrgetter("reading.other_distance_km"), "The shortest distance from anything else."
     ),
+    Column("hasRecordID", bool, attrgetter("specimen.has_id"), "False where `recordID` is only the row."),
+    Column("taxonCodes", str, attrgetter("specimen.taxa"), TAXON_CODES_HELP),
 ]
 
 SCREENING_COLUMNS = [
@@ -98,6 +101,10 @@ NAME_COLUMNS = [
 ]
 
 
+def place_marks(candidate: Candidate) -> Marks:
+    return marks_of(mention.specimen for mention in candidate.place.mentions)
+
+
 class ScreenedMention(NamedTuple):
     mention: Mention
     candidate: Candidate
@@ -113,7 +120,8 @@ SCREENED = Output(
     "Point",
     lambda rows: specimen_points([row.mention for row in rows]),
 )
-NAMES = Output("names", [*NAME_COLUMNS, _OUTCOME, *SCREENING_COLUMNS])
+_WITHHELD_NAME = MARK_COLUMNS[0]._replace(value=lambda candidate: withheld_note(place_marks(candidate)))
+NAMES = Output("names", [*NAME_COLUMNS, _OUTCOME, *SCREENING_COLUMNS, _WITHHELD_NAME])
 SKIPPED = Output(
     "skipped",
     [
@@ -121,7 +129,8 @@ SKIPPED = Output(
         Column("row", int, lambda row: row.number, "The line of a file, or the feature ID of a layer."),
         Column("recordID", str, lambda row: row.record_id, "As in the mentions."),
         Column("reason", str, lambda row: row.reason, "Why the row was not used."),
-        Column("text", str, lambda row: row.text, "Its description or name."),
+        Column("text", str, lambda row: row.text, "Its description or name, unless that is withheld."),
+        Column("withheld", bool, lambda row: row.withheld, "True for a withheld row."),
     ],
 )
 

@@ -12,12 +12,14 @@ from ..locate.published import constraints
 from ..names.compass import POINTS
 from ..progress import Progress
 from ..records.coordinates import parse_number
+from ..records.marks import RESTS_ON_WITHHELD
 from ..records.table import Row, Table, cell_text
 from ..text.cues import parse
 from ..text.mentions import Mention
 
 _WORDS = {"N": "north", "E": "east", "S": "south", "W": "west"}
-_HEADER = ("recordID", "name", "relation", "bearing", "distanceKm", "decimalLatitude", "decimalLongitude")
+_HEADER = ("recordID", "name", "relation", "bearing", "distanceKm", "decimalLatitude", "decimalLongitude",
+           "informationWithheld")  # fmt: skip
 
 
 def write_place_json(
@@ -53,7 +55,7 @@ def _relation(mention: Mention) -> dict[str, str]:
         "distance": f"{reading.distance_km:.6g}km" if reading.distance_km else "",
         "latitude": str(mention.specimen.latitude),
         "longitude": str(mention.specimen.longitude),
-    }
+    } | ({"informationWithheld": RESTS_ON_WITHHELD} if mention.specimen.withheld else {})
 
 
 def read_place_json(path: Path) -> Table:
@@ -85,5 +87,6 @@ def _rows(places: list[dict[str, Any]]) -> Iterator[Row]:
                 distance,
                 relation["latitude"],
                 relation["longitude"],
+                relation.get("informationWithheld"),
             ]
             yield Row(number, cells, fault="unreadable distance" if stated and distance is None else "")

@@ -12,10 +12,11 @@ from ..geodesy import Array, distance_km, lines_between, points_at, shapes_from_
 from ..locate.places import Estimate, Locator
 from ..names.keys import name_parts
 from ..outputs import Column, Output, rounded
+from ..records.marks import MARK_COLUMNS, UNMARKED, Marks, marks_of
 from ..screen.confidence import priority
 from ..screen.verdicts import Candidate
 from ..text.mentions import Mention
-from .mention_tables import MENTION_COLUMNS, NAME_COLUMNS, SCREENING_COLUMNS
+from .mention_tables import MENTION_COLUMNS, NAME_COLUMNS, SCREENING_COLUMNS, place_marks
 
 _MENTIONS_AT_ONCE = 2000
 
@@ -26,6 +27,16 @@ class Located(NamedTuple):
     locator: Locator
     is_changed: bool = False
     decided_protocol: str = ""
+    decided_marks: Marks = UNMARKED
+
+    @property
+    def is_withheld(self) -> bool:
+        return self.decided_marks.withheld or any(one.specimen.withheld for one in self.candidate.place.mentions)
+
+    @property
+    def marks(self) -> Marks:
+        own = place_marks(self.candidate)
+        return own if self.decided_marks == UNMARKED else marks_of([own, self.decided_marks])
 
 
 class Shape(NamedTuple):
@@ -101,6 +112,8 @@ def _evidence_rows(results: Iterator[Located]) -> Iterator[EvidenceRow]:
 _ID, _NAME, _VARIANTS, _RECORDS = (column.through("candidate") for column in NAME_COLUMNS)
 _METHOD = Column("method", str, lambda row: row.locator.method, "The method that made the estimate.")
 _OF_PLACE = [column.through("located") for column in (_ID, _NAME, _METHOD)]
+# Its name is short enough for a Shapefile.
+_WITHHELD = Column("withheld", bool, lambda row: row.located.is_withheld, "True if it rests on a withheld record.")
 
 PLACES = Output(
     "places",
@@ -149,6 +162,7 @@ PLACES = Output(
             "Where the method is stated.",
         ),
         *(column.through("candidate") for column in SCREENING_COLUMNS),
+        *(column.through("marks") for column in MARK_COLUMNS),
     ],
     "Point",
     _place_points,
@@ -159,6 +173,7 @@ REGIONS = Output(
         *_OF_PLACE,
         Column("region", str, lambda row: row.region, "`50%`, `95%`, `ALR`, or `footprint` for an area."),
         Column("areaKm2", float, lambda row: round(row.planar.area, 4), "Its area."),
+        _WITHHELD,
     ],
     "MultiPolygon",
     _shapes,
@@ -166,7 +181,11 @@ REGIONS = Output(
 )
 LINES = Output(
     "lines",
-    [*_OF_PLACE, Column("lengthKm", float, lambda row: round(row.planar.length, 3), "The footprint's length.")],
+    [
+        *_OF_PLACE,
+        Column("lengthKm", float, lambda row: round(row.planar.length, 3), "The footprint's length."),
+        _WITHHELD,
+    ],
     "MultiLineString",
     _shapes,
     _line_rows,
@@ -181,6 +200,7 @@ EVIDENCE = Output(
         ),
         Column("agrees", bool, lambda row: row.agrees, "Whether it fits the estimate; empty if it was not judged."),
         Column("apartKm", float, lambda row: rounded(row.apart_km, 3), "From the specimen to the estimate."),
+        _WITHHELD,
         *(column.through("mention") for column in MENTION_COLUMNS),
     ],
     "MultiLineString",

@@ -59,7 +59,7 @@ def read_mentions(table: Table, options: ReadOptions, progress: Progress) -> Men
         try:
             found = Reading(*names(cells), *relation(cells), *spans(cells), *context(cells))
         except ValueError as error:
-            reader.skip(row, str(error))
+            reader.skip(row, specimen, str(error))
             continue
         identity = specimen.record_id, specimen.description, specimen.latitude, specimen.longitude
         result.mentions.append(mention := Mention(specimens.setdefault(identity, specimen), found))

@@ -95,7 +95,7 @@ class RecordSession(Session):
         ]
         offers = [
             Offer("alternative", str(rank), latitude, longitude, account, "", radius_km, sources)
-            for rank, (latitude, longitude, radius_km, account, sources) in enumerate(
+            for rank, (latitude, longitude, radius_km, account, sources, *_) in enumerate(
                 json.loads(row["alternatives"]), start=1
             )
         ]

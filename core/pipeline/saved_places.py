@@ -61,6 +61,6 @@ def save_places(
 ) -> None:
     centres = np.array([one.candidate.place.centre for one in results]).reshape(-1, 3)
     apart, _ = progress.wait_for(lambda: KDTree(centres).query(gazetteer.points, distance_upper_bound=NEARBY_KM))
-    nearby = list(compress(gazetteer.entries, np.isfinite(apart).tolist()))
+    nearby = [entry for entry in compress(gazetteer.entries, np.isfinite(apart).tolist()) if not entry.withheld]
     facts = {"queue": PLACES, "method": locator.method, "settings": json.dumps(settings)}
     write_result(path, facts, [(place_tables.PLACES, results), (_MENTIONS, results), (_NEARBY, nearby)], progress)

@@ -15,7 +15,7 @@ from ..outputs import Column, Output
 from ..progress import Progress
 from ..records.columns import find_columns
 from ..records.coordinates import parse_number
-from ..records.specimens import ReadOptions, Specimen, SpecimenReader
+from ..records.specimens import ReadOptions, Specimen, SpecimenReader, skipped_record
 from ..records.table import Row, SkippedRow, Table, cell_text
 
 _SHARED_CELLS = 20_000
@@ -59,7 +59,7 @@ class WholeTable:
     def skipped(self) -> list[SkippedRow]:
         """The rows that are not evidence."""
         return [
-            SkippedRow(self.name, number, specimen.record_id, unusable or unplaced, specimen.description)
+            skipped_record(self.name, number, specimen, unusable or unplaced)
             for _, specimen, unusable, unplaced, number in self.records
             if unusable or unplaced
         ]

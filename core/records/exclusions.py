@@ -36,19 +36,21 @@ def _any_of(key: str) -> re.Pattern[str]:
 _CULTIVATED, _NOT_CULTIVATED = _any_of("phrases"), _any_of("exceptions")
 
 
-def _is_set(text: str) -> bool:
-    return not is_blank(text) and text.lower() not in _NEGATIVES
+def is_negative(text: str) -> bool:
+    return text.lower() in _NEGATIVES
+
+
+def is_set(text: str) -> bool:
+    return not is_blank(text) and not is_negative(text)
 
 
 def is_withheld(cells: Mapping[str, str]) -> bool:
-    return bool(cells) and any(_is_set(cells.get(role, "")) for role in ("withheld", "generalised", "secured"))
+    return bool(cells) and any(is_set(cells.get(role, "")) for role in ("withheld", "generalised", "secured"))
 
 
-def exclusion(cells: Mapping[str, str], description: str, use_withheld: bool) -> str:
-    """Why a record is not evidence, or "". `cells` has the record's non-empty cells in `EXCLUSION_ROLES`."""
+def exclusion(cells: Mapping[str, str], description: str) -> str:
+    """Why a record's position is no evidence, or "". `cells` has its non-empty cells in `EXCLUSION_ROLES`."""
     if cells:
-        if not use_withheld and is_withheld(cells):
-            return WITHHELD
         if any("relatum" in cells.get(role, "").lower() for role in ("georeferencer", "protocol", "sources")):
             return ESTIMATED
         status = " ".join(cells.get(role, "") for role in ("establishment", "degree", "basis", "cultivation")).lower()

@@ -13,9 +13,12 @@ from ..errors import RelatumError
 from ..progress import SILENT, Progress
 from .columns import ADMIN_ROLES, POSITION_ROLES, Roles, describe_header, find_columns
 from .coordinates import BadCoordinates, is_blank, parse_metres
-from .exclusions import EXCLUSION_ROLES, exclusion, is_withheld
+from .exclusions import EXCLUSION_ROLES, WITHHELD, exclusion, is_negative, is_withheld
+from .marks import Marked
 from .positions import PositionReader
+from .sensitive import SensitiveTaxa
 from .table import Row, SkippedRow, Table, cell_text
+from .taxa import UNNAMED_CODE, codes_of, taxon_cells, taxon_columns
 
 MAX_DESCRIPTION_CHARACTERS = 5_000
 
@@ -26,6 +29,7 @@ SPECIMEN_ROLES: Roles = {
     "remarks": ("occurrenceRemarks",),  # Claims the name that a shapefile would share with occurrenceID.
     "id": ("occurrenceID", "recordID"),
     "other id": ("gbifID", "catalogNumber", "accessionNumber", "id", "coreid", "idEjemplar"),
+    "has id": ("hasRecordID",),
     **POSITION_ROLES,
     "uncertainty": ("coordinateUncertaintyInMeters", "coordinateUncertainty", "uncertainty", "incertidumbre"),
     **ADMIN_ROLES,
@@ -33,6 +37,7 @@ SPECIMEN_ROLES: Roles = {
     "date": ("eventDate", "collectionDateISO", "collectionDate", "date", "fechaColecta", "fecha", "year",
              "anioColecta"),
     **EXCLUSION_ROLES,
+    "taxon codes": ("taxonCodes",),
 }  # fmt: skip
 
 _ENTITY = re.compile(r"&#?\w+;")
@@ -52,6 +57,10 @@ class Specimen:
     date: str = ""
     withheld: bool = False
     """It may be evidence by the user's choice, but goes to no outside service."""
+    taxa: str = ""
+    """The codes of its taxon, and of any that its position rests on."""
+    has_id: bool = True
+    """False where `record_id` is only its row, which changes when the table is sorted."""
 
 
 @dataclass(frozen=True)
@@ -59,6 +68,11 @@ class ReadOptions:
     columns: Mapping[str, str] = field(default_factory=dict)
     """The user's choice of header for any of the roles in `SPECIMEN_ROLES`."""
     use_withheld: bool = False
+    sensitive: SensitiveTaxa | None = None
+    """Records of these taxa, and whatever rests on them, count as withheld."""
+
+    def is_protected(self, marked: Marked) -> bool:
+        return marked.withheld or bool(self.sensitive and self.sensitive.may_cover(marked.taxa))
 
 
 class Inspection(NamedTuple):
@@ -93,6 +107,11 @@ class SpecimenReader:
             if name == table.header[self.columns[role]]
         ]
         self._shared_text: dict[str, str] = {}
+        self._taxon_columns = taxon_columns(table.header)
+        if not needs_text:  # In a table of mentions, the name is a place's.
+            self._taxon_columns.pop("any name", None)
+        if options.sensitive and (self._taxon_columns or "taxon codes" not in self.columns):
+            options.sensitive.require_columns(table.name, self._taxon_columns)
         if needs_text and not self.columns.keys() & {"locality", "verbatim"}:
             raise RelatumError(
                 f"{table.name} has no locality column. Call it 'locality', or choose it under the advanced parameters. "
@@ -111,9 +130,9 @@ class SpecimenReader:
             now = self._needs_text or ([row.cells[column] for column in used], row.position, row.fault)
             if self._needs_text or now != last:
                 specimen, unusable, unplaced = self.inspect(row)
-                last = None if specimen.record_id == f"row {row.number}" else now
+                last = now if self._written_id(row) else None
             if unusable or unplaced:
-                self.skip(row, unusable or unplaced)
+                self.skip(row, specimen, unusable or unplaced)
             else:
                 self._has_usable = True
                 yield row, specimen
@@ -126,19 +145,14 @@ class SpecimenReader:
                 f"{self._table.name} has no record with usable coordinates and text. {summarise(self.skipped)}"
             )
 
-    def skip(self, row: Row, reason: str) -> None:
-        self.skipped.append(
-            SkippedRow(self._table.name, row.number, self._record_id(row), reason, self._description(row))
-        )
+    def skip(self, row: Row, specimen: Specimen, reason: str) -> None:
+        self.skipped.append(skipped_record(self._table.name, row.number, specimen, reason))
 
     def inspect(self, row: Row) -> Inspection:
         description = self._description(row)
         marks = {
             role: text for role, column in self._exclusion_columns.items() if (text := cell_text(row.cells[column]))
         }
-        unusable = (
-            row.fault or exclusion(marks, description, self._options.use_withheld) or self._text_fault(description)
-        )
         try:
             (latitude, longitude), unplaced = self.positions.read(row), ""
         except BadCoordinates as error:
@@ -148,15 +162,25 @@ class SpecimenReader:
             uncertainty = parse_metres(row.cells[self.columns["uncertainty"]], self.positions.has_decimal_comma(row))
         texts = (self._text(row, role) for role in ("country", "state", "county", "collector", "date"))
         country, state, county, collector, date = (self._shared_text.setdefault(text, text) for text in texts)
+        written_id = self._written_id(row)
         specimen = Specimen(
-            self._record_id(row),
+            written_id or f"row {row.number}",
             description,
             latitude,
             longitude,
             uncertainty if uncertainty and uncertainty > 0 else None,
             *(country, state, county, collector, date),
             withheld=is_withheld(marks),
+            taxa=self._taxa(row),
+            has_id=bool(written_id) and not is_negative(self._text(row, "has id")),
         )
+        specimen.withheld = self._options.is_protected(specimen)
+        if row.fault:
+            unusable = row.fault
+        elif specimen.withheld and not self._options.use_withheld:
+            unusable = WITHHELD
+        else:
+            unusable = exclusion(marks, description) or self._text_fault(description)
         return Inspection(specimen, unusable, unplaced)
 
     def _text_fault(self, description: str) -> str:
@@ -176,8 +200,21 @@ class SpecimenReader:
         # Portals export "cañon" as "ca&ntilde;on".
         return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text) if "&" in text else text
 
-    def _record_id(self, row: Row) -> str:
-        return self._text(row, "id") or self._text(row, "other id") or f"row {row.number}"
+    def _written_id(self, row: Row) -> str:
+        return self._text(row, "id") or self._text(row, "other id")
+
+    def _taxa(self, row: Row) -> str:
+        inherited = self._text(row, "taxon codes")
+        if not self._taxon_columns:
+            return self._shared_text.setdefault(inherited, inherited) or UNNAMED_CODE
+        own = codes_of(taxon_cells(row.cells, self._taxon_columns))
+        return f"{own} {inherited}" if inherited else own
+
+
+def skipped_record(table_name: str, number: int, specimen: Specimen, reason: str) -> SkippedRow:
+    """A withheld record is listed without its description."""
+    text = "" if specimen.withheld else specimen.description
+    return SkippedRow(table_name, number, specimen.record_id, reason, text, specimen.withheld)
 
 
 def summarise(skipped: list[SkippedRow]) -> str:
@@ -188,8 +225,9 @@ def reasons(skipped: list[SkippedRow]) -> str:
     """The count, and the first few rows, for each reason."""
     parts = []
     for reason, count in Counter(row.reason for row in skipped).most_common():
-        examples = islice((row.record_id or f"row {row.number}" for row in skipped if row.reason == reason), 5)
-        parts.append(f"{reason}: {count:,} ({', '.join(examples)}{', …' if count > 5 else ''})")
+        known = (row for row in skipped if row.reason == reason and (row.record_id or row.number is not None))
+        examples = ", ".join(islice((row.record_id or f"row {row.number}" for row in known), 5))
+        parts.append(f"{reason}: {count:,}" + (f" ({examples}{', …' if count > 5 else ''})" if examples else ""))
     return "; ".join(parts)
 
 

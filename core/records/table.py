@@ -42,10 +42,11 @@ class Table:
 
 class SkippedRow(NamedTuple):
     table: str
-    number: int
+    number: int | None
     record_id: str
     reason: str
     text: str
+    withheld: bool = False
 
 
 def cell_text(value: Any) -> str:

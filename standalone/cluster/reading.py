@@ -11,7 +11,7 @@ from ...core.pipeline.mention_tables import SKIPPED
 from ...core.progress import Progress
 from ...core.text.cues import parse
 from ...core.text.grammar_recogniser import Usage
-from ..inputs import Source, load_gazetteer, skip_warnings
+from ..inputs import InputOptions, Source, load_gazetteer, skip_warnings
 from ..jobs import PlacesJob, RecordsJob
 from ..results import ResultTable, features_of
 from .parcels import Dealt, Parcel, bucket_of, dealt, items_in, packed, unpacked
@@ -33,7 +33,7 @@ def read_specimens(workers: Workers, source: Source, progress: Progress) -> Read
 
 
 def read_gazetteer(workers: Workers, job: PlacesJob | RecordsJob, progress: Progress) -> Read:
-    task = workers.start(_read_gazetteer, job.gazetteers, job.specimens.options.gazetteer_name_column)
+    task = workers.start(_read_gazetteer, job.gazetteers, job.specimens.options)
     return _reported(workers, [task], progress)
 
 
@@ -54,8 +54,8 @@ def _read_part(source: Source, part: Path) -> dict[str, Any]:
     }
 
 
-def _read_gazetteer(paths: Sequence[Path], name_column: str) -> dict[str, Any]:
-    gazetteer, skipped = load_gazetteer(paths, name_column)
+def _read_gazetteer(paths: Sequence[Path], options: InputOptions) -> dict[str, Any]:
+    gazetteer, skipped = load_gazetteer(paths, options)
     return {
         "content": packed(gazetteer),
         "skipped": packed(skipped),
