@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from operator import attrgetter
 from typing import Any, NamedTuple
 
+import numpy as np
 import shapely
 
 from .bulk import batched
@@ -14,6 +15,16 @@ from .progress import SILENT, Progress
 Feature = tuple[list[Any], bytes | None]
 """A row's cells, and its geometry as WKB."""
 _ROWS_AT_ONCE = 2000
+_COLUMN_LENGTH = 20_000
+
+
+class Batch(NamedTuple):
+    """Some rows of an output, by columns."""
+
+    columns: list[Any]
+    """Each is a list, an array or `Texts`. None, and NaN among numbers, is an empty cell."""
+    shapes: Sequence[bytes | None]
+    """Each row's geometry as WKB."""
 
 
 class Column(NamedTuple):
@@ -36,21 +47,51 @@ class Output:
     columns: Sequence[Column]
     geometry_type: str = ""
     """A WKB type name, or "" for a plain table."""
-    geometries: Callable[[Sequence[Any]], Array] | None = None
+    geometries: Callable[[Any], Array] | None = None
     """Shapely geometries in longitude and latitude, or None, for many rows at once."""
     rows_of: Callable[[Iterator[Any]], Iterator[Any]] = iter
     """Makes the rows from a job's results as they are written: all at once, they would double its memory."""
 
-    def features(self, results: Sequence[Any], progress: Progress = SILENT) -> Iterator[list[Feature]]:
-        """In batches."""
-        rows = self.rows_of(progress.track(results))
-        for batch in batched(rows, _ROWS_AT_ONCE):
+    by_columns: bool = False
+    """The results are columns with `len` and `take(keys)`. Each `value`, and `geometries`, is then given many rows."""
+
+    def batches(self, results: Any, progress: Progress = SILENT) -> Iterator[Batch]:
+        """The output's cells, made as they are written."""
+        return self._from_columns(results, progress) if self.by_columns else self._from_rows(results, progress)
+
+    def features(self, results: Any, progress: Progress = SILENT) -> Iterator[list[Feature]]:
+        """The same batches, by rows."""
+        for batch in self.batches(results, progress):
+            cells = zip(*map(cells_of, batch.columns, self.columns), strict=True)
+            yield list(zip(map(list, cells), batch.shapes, strict=True))
+
+    def _from_columns(self, results: Any, progress: Progress) -> Iterator[Batch]:
+        for start in progress.track(range(0, len(results), _COLUMN_LENGTH)):
             progress.check()
-            paths = {column.path for column in self.columns}
-            parts = {path: list(map(attrgetter(path), batch)) if path else batch for path in paths}
-            cells = zip(*(map(column.value, parts[column.path]) for column in self.columns), strict=True)
-            shapes = shapely.to_wkb(self.geometries(batch)) if self.geometries else [None] * len(batch)
-            yield list(zip(map(list, cells), shapes, strict=True))
+            rows = results.take(np.arange(start, min(start + _COLUMN_LENGTH, len(results))))
+            parts = {path: attrgetter(path)(rows) if path else rows for path in self._paths()}
+            yield Batch([column.value(parts[column.path]) for column in self.columns], self._shapes(rows))
+
+    def _from_rows(self, results: Sequence[Any], progress: Progress) -> Iterator[Batch]:
+        for rows in batched(self.rows_of(progress.track(results)), _ROWS_AT_ONCE):
+            progress.check()
+            parts = {path: list(map(attrgetter(path), rows)) if path else rows for path in self._paths()}
+            yield Batch([list(map(column.value, parts[column.path])) for column in self.columns], self._shapes(rows))
+
+    def _paths(self) -> set[str]:
+        return {column.path for column in self.columns}
+
+    def _shapes(self, rows: Any) -> Sequence[bytes | None]:
+        return shapely.to_wkb(self.geometries(rows)).tolist() if self.geometries else [None] * len(rows)
+
+
+def cells_of(values: Any, column: Column) -> list[Any]:
+    """A column of a batch as plain Python values."""
+    if isinstance(values, list):
+        return values
+    if isinstance(values, np.ndarray) and values.dtype.kind == "f":
+        return [None if value != value else column.type(value) for value in values.tolist()]
+    return list(values.tolist())
 
 
 def rounded(value: float | None, digits: int) -> float | None:

@@ -16,6 +16,7 @@ from .coordinates import BadCoordinates, is_blank, parse_metres
 from .exclusions import EXCLUSION_ROLES, WITHHELD, exclusion, is_negative, is_withheld
 from .marks import Marked
 from .positions import PositionReader
+from .record_set import Specimen
 from .sensitive import SensitiveTaxa
 from .table import Row, SkippedRow, Table, cell_text
 from .taxa import UNNAMED_CODE, codes_of, taxon_cells, taxon_columns
@@ -41,26 +42,6 @@ SPECIMEN_ROLES: Roles = {
 }  # fmt: skip
 
 _ENTITY = re.compile(r"&#?\w+;")
-
-
-@dataclass(slots=True, eq=False)
-class Specimen:
-    record_id: str
-    description: str
-    latitude: float
-    longitude: float
-    uncertainty_m: float | None = None
-    country: str = ""
-    state: str = ""
-    county: str = ""
-    collector: str = ""
-    date: str = ""
-    withheld: bool = False
-    """It may be evidence by the user's choice, but goes to no outside service."""
-    taxa: str = ""
-    """The codes of its taxon, and of any that its position rests on."""
-    has_id: bool = True
-    """False where `record_id` is only its row, which changes when the table is sorted."""
 
 
 @dataclass(frozen=True)

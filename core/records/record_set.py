@@ -1,0 +1,145 @@
+"""Specimen records held as columns, so that a million of them are small and can be worked on together.
+
+A record's key is its place in the columns. Text that records share is stored once, so whatever depends only on the
+text can be worked out once for each distinct value.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, fields
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Keys = NDArray[np.intp]
+
+
+@dataclass(slots=True, eq=False)
+class Specimen:
+    """One record by itself, for a prompt, a review or a message. Jobs hold `Records`."""
+
+    record_id: str
+    description: str
+    latitude: float
+    longitude: float
+    uncertainty_m: float | None = None
+    country: str = ""
+    state: str = ""
+    county: str = ""
+    collector: str = ""
+    date: str = ""
+    withheld: bool = False
+    """It may be evidence by the user's choice, but goes to no outside service."""
+    taxa: str = ""
+    """The codes of its taxon, and of any that its position rests on."""
+    has_id: bool = True
+    """False where `record_id` is only its row, which changes when the table is sorted."""
+
+
+@dataclass(frozen=True, eq=False)
+class Texts:
+    """A column of text: the distinct values, and for each row the code of its value."""
+
+    codes: NDArray[np.int32]
+    values: Sequence[str]
+    """No value is here twice. After `take`, some may belong to no row."""
+
+    @classmethod
+    def of(cls, texts: Iterable[str]) -> "Texts":
+        code_of: dict[str, int] = {}
+        codes = np.fromiter((code_of.setdefault(text, len(code_of)) for text in texts), np.int32)
+        return cls(codes, list(code_of))
+
+    @classmethod
+    def joined(cls, parts: Sequence["Texts"]) -> "Texts":
+        """The rows of all the parts, one part after another."""
+        code_of: dict[str, int] = {}
+        recoded = [part.each(lambda text: code_of.setdefault(text, len(code_of)), np.int32) for part in parts]
+        return cls(np.concatenate(recoded), list(code_of))
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    def __getitem__(self, row: int) -> str:
+        return self.values[self.codes[row]]
+
+    def take(self, rows: Keys | NDArray[np.bool_]) -> "Texts":
+        return Texts(self.codes[rows], self.values)
+
+    def compact(self) -> "Texts":
+        """The same column without the values that no row has."""
+        used, codes = np.unique(self.codes, return_inverse=True)
+        return Texts(codes.astype(np.int32), [self.values[code] for code in used.tolist()])
+
+    def each(self, function: Callable[[str], Any], dtype: Any = object) -> NDArray[Any]:
+        """The function's result for every row. It is called once for each distinct value."""
+        return np.fromiter(map(function, self.values), dtype, len(self.values))[self.codes]
+
+    def changed(self, function: Callable[[str], str]) -> "Texts":
+        """The column with the function applied to its text."""
+        results = Texts.of(map(function, self.values))
+        return results.take(self.codes.astype(np.intp))
+
+    def tolist(self) -> list[str]:
+        return [self.values[code] for code in self.codes.tolist()]
+
+
+@dataclass(frozen=True, eq=False)
+class Records:
+    """The fields of `Specimen`, as columns. A number that is not known is NaN."""
+
+    record_id: Texts
+    description: Texts
+    latitude: NDArray[np.float64]
+    longitude: NDArray[np.float64]
+    uncertainty_m: NDArray[np.float64]
+    country: Texts
+    state: Texts
+    county: Texts
+    collector: Texts
+    date: Texts
+    withheld: NDArray[np.bool_]
+    taxa: Texts
+    has_id: NDArray[np.bool_]
+
+    @classmethod
+    def of(cls, specimens: Sequence[Specimen]) -> "Records":
+        columns: list[Any] = []
+        for field in fields(Specimen):
+            values = [getattr(specimen, field.name) for specimen in specimens]
+            if field.type is str:
+                columns.append(Texts.of(values))
+            else:
+                columns.append(np.array(values, bool if field.type is bool else float))
+        return cls(*columns)
+
+    @classmethod
+    def joined(cls, parts: Sequence["Records"]) -> "Records":
+        """The records of all the parts, one part after another."""
+        columns: list[Any] = [
+            Texts.joined(same) if isinstance(same[0], Texts) else np.concatenate(same)
+            for same in zip(*(part._columns() for part in parts), strict=True)
+        ]
+        return cls(*columns)
+
+    def __len__(self) -> int:
+        return len(self.latitude)
+
+    def __getitem__(self, key: int) -> Specimen:
+        cells = [column[key] if isinstance(column, Texts) else column[key].item() for column in self._columns()]
+        specimen = Specimen(*cells)
+        if np.isnan(self.uncertainty_m[key]):
+            specimen.uncertainty_m = None
+        return specimen
+
+    def __iter__(self) -> Iterator[Specimen]:
+        return (self[key] for key in range(len(self)))
+
+    def take(self, keys: Keys | NDArray[np.bool_]) -> "Records":
+        """Some of the records, which are numbered from 0 again."""
+        return Records(
+            *(column.take(keys) if isinstance(column, Texts) else column[keys] for column in self._columns())
+        )
+
+    def _columns(self) -> list[Any]:
+        return [getattr(self, field.name) for field in fields(self)]
