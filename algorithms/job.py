@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from ..core.pipeline.whole_tables import WholeTable
     from ..core.records.sensitive import SensitiveTaxa
     from ..core.records.specimens import ReadOptions, Specimen
+    from ..core.review.collection import Collection
 
 _SLOW_TO_CLOSE = 50_000
 
@@ -45,6 +46,7 @@ class Job:
         self.results: dict[str, Any] = {}
         self.skipped: list[SkippedRow] = []
         self.last_gazetteer: Gazetteer | None = None
+        self._records: tuple[list[Specimen], list[Specimen]] = [], []
 
     def value(self, name: str) -> Any:
         """As the Python type that suits the parameter; None if this algorithm does not have it."""
@@ -88,6 +90,8 @@ class Job:
         )
         self.report_skipped(skipped)
         self.leftovers.keep(specimens)
+        if name == "INPUT":
+            self._records = specimens, []
         return specimens
 
     def whole_table(self, progress: Progress, needs_position: bool = False) -> "WholeTable":
@@ -97,6 +101,7 @@ class Job:
         options = self.read_options()
         table = self.table(self.inputs["INPUT"][0], SPECIMEN_ROLES, options.columns.values())
         self.leftovers.keep(whole := read_whole(table, options, progress, needs_position))
+        self._records = whole.placed_and_others()
         return whole
 
     def mentions(self, progress: Progress) -> "MentionTable":
@@ -105,6 +110,7 @@ class Job:
         table = read_mentions(self.table(self.inputs["MENTIONS"][0], MENTION_ROLES), self.read_options(), progress)
         self.report_skipped(table.skipped)
         self.leftovers.keep(table)
+        self._records = list(dict.fromkeys(mention.specimen for mention in table.mentions)), []
         return table
 
     def gazetteer(self, progress: Progress, more: "Sequence[Entry]" = ()) -> "Gazetteer":
@@ -163,6 +169,12 @@ class Job:
 
         columns = {role: column for role, (name, _) in COLUMN_PARAMETERS.items() if (column := self.value(name))}
         return ReadOptions(columns, bool(self.value("USE_WITHHELD")), self.sensitive)
+
+    @cached_property
+    def collection(self) -> "Collection":
+        from ..core.review.collection import collection_of
+
+        return collection_of(self.value("COLLECTION"), *self._records)
 
     @cached_property
     def sensitive(self) -> "SensitiveTaxa | None":

@@ -55,12 +55,21 @@ def locate_and_write(job: Job, candidates: "Sequence[Candidate]", locator: "Loca
     from ..core.pipeline.saved_places import save_places
 
     job.leftovers.keep(candidates)
-    results = locate_with_decisions(candidates, review.decisions(job), locator, progress.part(0, 0.45))
+    reviewed = review.reviewed(job, job.collection)
+    results = locate_with_decisions(candidates, reviewed, locator, progress.part(0, 0.45))
     _write_places(job, results, progress.part(0.45, 0.85))
     with review.result_file(job) as path:
         if path:
             settings = method_settings(job, locator.method) if locator.method in OFFLINE_METHODS else {}
-            save_places(path, results, job.last_gazetteer or Gazetteer(), locator, settings, progress.part(0.85, 1))
+            save_places(
+                path,
+                results,
+                job.last_gazetteer or Gazetteer(),
+                locator,
+                settings,
+                job.collection,
+                progress.part(0.85, 1),
+            )
 
 
 def _write_places(job: Job, results: "Sequence[Located]", progress: Progress) -> None:

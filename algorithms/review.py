@@ -6,15 +6,23 @@ from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from qgis.core import QgsProcessingParameterFile, QgsProcessingParameterFileDestination, QgsSettings
+from qgis.core import (
+    QgsProcessingParameterFile,
+    QgsProcessingParameterFileDestination,
+    QgsProcessingParameterString,
+    QgsSettings,
+)
 from qgis.PyQt.QtCore import QObject, pyqtSignal
 
+from ..core.drafts import written_whole
 from .job import Job
 from .parameters import described, tr
 from .profile import profile_path
 
 if TYPE_CHECKING:
-    from ..core.review.decisions import Decision
+    from ..core.review.collection import Collection
+    from ..core.review.log import DecisionLog
+    from ..core.review.reviewed import Reviewed
 
 DECISIONS_SETTING = "relatum/decisionsFile"
 GEOPACKAGE_FILTER = "GeoPackage (*.gpkg)"
@@ -43,8 +51,15 @@ def decisions_parameter(optional: bool = True) -> Any:
     )
 
 
+def collection_parameter() -> Any:
+    name = QgsProcessingParameterString("COLLECTION", tr("Name of the collection"), optional=True)
+    help_ = tr("Tables with one name share their decisions. Empty tells a collection by its records.")
+    return described(name, help_, advanced=True)
+
+
 def review_parameters() -> Iterator[Any]:
     yield decisions_parameter()
+    yield collection_parameter()
     result = QgsProcessingParameterFileDestination(
         "RESULT", tr("Result file for review"), GEOPACKAGE_FILTER, None, True, False
     )
@@ -53,16 +68,22 @@ def review_parameters() -> Iterator[Any]:
     )
 
 
-def decisions(job: Job) -> "list[Decision]":
+def decision_log(job: Job) -> "DecisionLog":
     from ..core.errors import RelatumError
-    from ..core.review.store import load_decisions
+    from ..core.review.log import DecisionLog
 
     if not (chosen := job.value("DECISIONS")):
-        return []
+        return DecisionLog(None)
     path = Path(chosen)
     if not path.exists() and path != decisions_file():
         raise RelatumError(tr("The decisions file {} does not exist.").format(chosen))
-    return load_decisions(path)
+    return DecisionLog(path)
+
+
+def reviewed(job: Job, collection: "Collection") -> "Reviewed":
+    from ..core.review.reviewed import Reviewed
+
+    return Reviewed(decision_log(job), collection, job.read_options())
 
 
 @contextmanager
@@ -77,6 +98,9 @@ def result_file(job: Job) -> Iterator[Path | None]:
         path = profile_path("results") / f"{job.algorithm.name()}-{datetime.now():%Y%m%d-%H%M%S-%f}.gpkg"
         path.parent.mkdir(parents=True, exist_ok=True)
         job.results["RESULT"] = str(path)
-    yield path
-    if path:
+    if path is None:
+        yield None
+    else:
+        with written_whole(path) as draft:
+            yield draft
         desktop.result_ready.emit(str(path))

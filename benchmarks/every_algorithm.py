@@ -10,6 +10,7 @@ from threading import Thread
 
 from relatum.core.pipeline.place_review import PlaceSession
 from relatum.core.review.decisions import ACCEPTED
+from relatum.core.review.result_file import SavedResult
 from relatum.core.text.grammar_recogniser import GrammarRecogniser
 from relatum.core.text.mentions import read_descriptions
 
@@ -56,6 +57,11 @@ def runs(load: Workload, site: str) -> dict[str, Callable[[], Mapping[str, objec
         "locateprobabilistic": lambda: screened,
         "locatellm": lambda: screened | asking | {"LLM_CACHE": out / "answers.sqlite"},
         "exportgazetteer": lambda: {"DECISIONS": _decisions(load), "OUTPUT": out / "reviewed.gpkg"},
+        "mergedecisions": lambda: {
+            "DECISIONS": out / "accepted.gpkg",
+            "OTHER": out / "accepted.gpkg",
+            "OUTPUT": out / "merged.gpkg",
+        },
         **proposing,
         "georeferencelocalities": lambda: placing(PROPOSE="false"),
         "exportrecords": lambda: {"INPUT": out / "placed.gpkg", "OUTPUT": out / "export.csv"},
@@ -69,7 +75,7 @@ def runs(load: Workload, site: str) -> dict[str, Callable[[], Mapping[str, objec
 
 
 def _decisions(load: Workload) -> Path:
-    session = PlaceSession(load.result, path := load.folder / "accepted.gpkg", "benchmark")
+    session = PlaceSession(SavedResult(load.result), path := load.folder / "accepted.gpkg", "benchmark")
     session.decide(list(session.items)[:_MOST_ACCEPTED], ACCEPTED)
     return path
 

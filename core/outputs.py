@@ -6,10 +6,9 @@ from operator import attrgetter
 from typing import Any, NamedTuple
 
 import numpy as np
-import shapely
+from numpy.typing import NDArray
 
 from .bulk import batched
-from .geodesy import Array
 from .progress import SILENT, Progress
 
 Feature = tuple[list[Any], bytes | None]
@@ -47,7 +46,7 @@ class Output:
     columns: Sequence[Column]
     geometry_type: str = ""
     """A WKB type name, or "" for a plain table."""
-    geometries: Callable[[Any], Array] | None = None
+    geometries: Callable[[Any], NDArray[Any]] | None = None
     """Shapely geometries in longitude and latitude, or None, for many rows at once."""
     rows_of: Callable[[Iterator[Any]], Iterator[Any]] = iter
     """Makes the rows from a job's results as they are written: all at once, they would double its memory."""
@@ -82,6 +81,8 @@ class Output:
         return {column.path for column in self.columns}
 
     def _shapes(self, rows: Any) -> Sequence[bytes | None]:
+        import shapely  # Here, so that the plugin loads without it.
+
         return shapely.to_wkb(self.geometries(rows)).tolist() if self.geometries else [None] * len(rows)
 
 

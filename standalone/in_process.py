@@ -44,7 +44,7 @@ def georeference(job: RecordsJob, progress: Progress) -> GeoreferencedRecords:
     )
     method = make_georeferencer(job.method, knowledge)
     answers = batch.answer_all(questions, method, knowledge.reference, part(0.2, 0.95))
-    rows = batch.outcomes_of(table, answers, (), job.settings, part(0.95, 1))
+    rows = batch.outcomes_of(table, answers, None, job.settings, part(0.95, 1))
     output = georeferenced_output(table, method.protocol, job.settings.calculator_radius)
     records = ResultTable.of(output, rows, job.inputs)
     return GeoreferencedRecords(records, ResultTable.of(SKIPPED, skipped, job.inputs))

@@ -13,8 +13,8 @@ from qgis.PyQt.QtCore import Qt
 
 from relatum.core.errors import RelatumError
 from relatum.core.geodesy import distance_km
+from relatum.core.review.log import DecisionLog, load_decisions
 from relatum.core.review.session import Line
-from relatum.core.review.store import load_decisions, save_decisions
 from relatum.ui.detail_view import highlighted
 
 from helpers import KELBY, about, away
@@ -258,7 +258,7 @@ def test_another_geopackage_is_never_taken_for_a_decisions_file(find, tmp_path):
     other = Path(find(PLACES=tmp_path / "places.gpkg")["PLACES"])
     before = other.read_bytes()
     with pytest.raises(RelatumError):
-        save_decisions(other, {}, "", "")
+        DecisionLog(other).append([])
     with pytest.raises(QgsProcessingException, match="does not exist"):
         find(DECISIONS=tmp_path / "mistyped.gpkg")
     assert other.read_bytes() == before
@@ -269,7 +269,8 @@ def test_a_killed_process_loses_no_decision(find, tmp_path):
 import os, sys
 from pathlib import Path
 from relatum.core.pipeline.place_review import PlaceSession
-session = PlaceSession(Path(sys.argv[1]), Path(sys.argv[2]), "someone")
+from relatum.core.review.result_file import SavedResult
+session = PlaceSession(SavedResult(Path(sys.argv[1])), Path(sys.argv[2]), "someone")
 for id_ in list(session.items):
     session.decide([id_], "accepted")
 os.kill(os.getpid(), 9)

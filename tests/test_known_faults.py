@@ -264,7 +264,7 @@ def test_17_and_19_sources_are_the_same_by_either_route_and_the_datum_is_a_code(
     )
     assert [row["georeferenceVerificationStatus"] for row in (accepted, rejected, unreviewed)] == [
         "verified by data custodian",
-        "unable to georeference",
+        "requires georeference",
         "requires verification",
     ]
     assert rejected["decimalLatitude"] == rejected["footprintWKT"] == ""

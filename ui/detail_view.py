@@ -25,12 +25,13 @@ from qgis.PyQt.QtWidgets import (
 
 from ..algorithms.parameters import tr
 from ..core.geodesy import distance_km
-from ..core.review.decisions import PENDING
+from ..core.review.decisions import DISPUTED, PENDING
 from ..core.review.session import Detail, Item, Line, Offer
 from .queue_view import STATUS_NAMES
 
 _NO_PARENT = QModelIndex()
 _LEAD_IN = 20
+_MOST_VERSIONS = 4
 _MARKS = {"name": "background:#ffe08a;color:#000", "relation": "background:#bfe0ff;color:#000"}
 
 
@@ -194,11 +195,14 @@ def _summary(item: Item, detail: Detail) -> str:
             f" ± {decision.radius_km:.3g} km" if decision.radius_km else ""
         )
     notes = [position + (tr(", chosen by hand") if decision.by_hand else "")]
-    if decision.status != PENDING:
+    if decision.status not in (PENDING, DISPUTED):
         verdict = f"{STATUS_NAMES[decision.status]} {decision.linked_to}".strip()
         notes.append(tr("{} by {} on {}").format(verdict, decision.decided_by, decision.decided_at[:10]))
     lines = [f"<b>{escape(item.name[:300])}</b>", escape(" · ".join(notes))]
-    if item.is_changed:
+    if item.has_clash:
+        lines.append(f"<b>{escape(tr('These decisions clash. Choose one below and press L, or decide afresh.'))}</b>")
+        lines += [escape(f"{offer.name}: {offer.about}") for offer in detail.offers[:_MOST_VERSIONS]]
+    elif item.is_changed:
         lines.append(f"<b>{escape(tr('Its evidence has changed since then.'))}</b>")
     if detail.remarks:
         lines.append(escape(detail.remarks[:700]))
@@ -208,6 +212,7 @@ def _summary(item: Item, detail: Detail) -> str:
 def _offer_text(offer: Offer, detail: Detail) -> str:
     decision = detail.decision
     apart = ""
-    if decision.latitude is not None and decision.longitude is not None:
-        apart = f" · {distance_km(decision.latitude, decision.longitude, offer.latitude, offer.longitude):.1f} km"
+    ends: Any = decision.latitude, decision.longitude, offer.latitude, offer.longitude
+    if None not in ends:
+        apart = f" · {distance_km(*ends):.1f} km"
     return f"{offer.name}{apart} · {offer.about}"

@@ -57,6 +57,11 @@ class ItemActions:
         add("coordinates", tr("Type the coordinates"), "", "C", self._type_position)
         add("note", tr("Add a note"), "", "N", panel.detail.note.setFocus)
         add("reopen", tr("Put back to review"), "", "U", lambda: self._decide(PENDING))
+        add("give up", tr("Give up: it cannot be georeferenced"), "", "G", self._give_up)
+
+    @property
+    def is_sketching(self) -> bool:
+        return self._tool is not None and self._panel.iface.mapCanvas().mapTool() is self._tool
 
     @property
     def _places(self) -> PlaceSession:
@@ -69,6 +74,14 @@ class ItemActions:
         with panel.busy():
             panel.session.decide(ids, status)
         panel.refresh(following)
+
+    def _give_up(self) -> None:
+        panel, session, ids = self._panel, self._panel.session, self._panel.queue.selected_ids()
+        reason, is_ok = QInputDialog.getText(panel, tr("Give up"), tr("Why can it not be georeferenced?"))
+        if is_ok and isinstance(session, RecordSession):
+            following = panel.queue.next_to_review(ids)
+            session.give_up(ids, reason.strip())
+            panel.refresh(following)
 
     def _edit(self, change: Callable[[str], object]) -> None:
         id_ = self._panel.queue.current_id()
@@ -112,7 +125,9 @@ class ItemActions:
         session, id_ = panel.session, panel.queue.current_id()
         if offer is None:
             return
-        if isinstance(session, RecordSession):
+        if offer.kind == "version":
+            self._edit(lambda id_: session.settle(id_, offer))
+        elif isinstance(session, RecordSession):
             self._edit(lambda id_: session.choose(id_, offer))
         elif offer.kind == "candidate":
             self._edit(lambda id_: self._places.merge([id_, offer.id]))

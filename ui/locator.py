@@ -33,8 +33,8 @@ class ReviewedPlacesFilter(QgsLocatorFilter):
     def fetchResults(self, text: str, context: Any, feedback: Any) -> None:
         if len(text.strip()) < 2 or not self._file.exists():
             return
+        from ..core.review.log import load_decisions
         from ..core.review.own_gazetteer import is_listed
-        from ..core.review.store import load_decisions
 
         try:
             places = list(filter(is_listed, load_decisions(self._file)))

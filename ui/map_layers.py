@@ -25,7 +25,7 @@ from ..algorithms.profile import profile_path
 from ..algorithms.rasters import write_geotiff
 from ..core.geodesy import distance_km, lines_between, median_position
 from ..core.locate.surfaces import Surface
-from ..core.review.session import Detail
+from ..core.review.session import Detail, Offer
 from .canvas import zoom_to
 
 _MERCATOR_LIMIT = 84
@@ -42,12 +42,21 @@ _MARKERS = {
     "gazetteer": (tr("Gazetteer"), "#555555", 2.2, "square"),
     "candidate": (tr("Other candidate"), "#e08214", 2.4, "circle"),
     "alternative": (tr("Alternative"), "#e08214", 3.0, "circle"),
+    "version": (tr("Disputed position"), styles.DISAGREEING, 3.6, "cross_fill"),
     "recorded": (tr("Recorded"), styles.DISAGREEING, 2.6, "circle"),
     "deterministic": (tr("Deterministic"), "#5e3c99", 3.4, "diamond"),
     "probabilistic": (tr("Probabilistic"), "#018571", 3.4, "triangle"),
     "calibrated": (tr("Calibrated"), styles.REGION, 2.6, "circle"),
     "chosen": (tr("Position"), styles.PLACE, 5.5, "star"),
 }
+
+
+def _placed(offers: Iterable[Offer]) -> list[Offer]:
+    return [offer for offer in offers if offer.latitude is not None]
+
+
+def _is_in_frame(offer: Offer, centre: tuple[float, float] | None) -> bool:
+    return offer.kind == "version" or (offer.kind == "alternative" and not centre)
 
 
 class ReviewLayers:
@@ -78,7 +87,9 @@ class ReviewLayers:
         self._fill("lines", [([decision.name], footprint)] if footprint is not None and not is_area else [])
         lines: Any = lines_between(specimens, np.broadcast_to(centre, specimens.shape)) if centre and placed else []
         self._fill("evidence", [([line.agrees], shape) for line, shape in zip(placed, lines, strict=False)])
-        points = [(offer.kind, offer.name, (offer.latitude, offer.longitude)) for offer in detail.offers]
+        points: list[tuple[str, str, Any]] = [
+            (offer.kind, offer.name, (offer.latitude, offer.longitude)) for offer in _placed(detail.offers)
+        ]
         points += [("recorded", "", line.position) for line in placed if not centre and line.position]
         points += [(name, "", position) for name, position in detail.points.items() if position != chosen]
         points += [("chosen", decision.name[:40], chosen)] if chosen else []
@@ -99,7 +110,7 @@ class ReviewLayers:
         others = np.array(
             [
                 *specimens,
-                *((one.latitude, one.longitude) for one in detail.offers if one.kind == "alternative" and not centre),
+                *((one.latitude, one.longitude) for one in _placed(detail.offers) if _is_in_frame(one, centre)),
             ]
         )
         if centre is None and not len(others):

@@ -6,7 +6,7 @@ from typing import Any
 
 from qgis.core import QgsApplication
 from qgis.gui import QgsFilterLineEdit
-from qgis.PyQt.QtCore import QAbstractTableModel, QModelIndex, Qt, pyqtSignal
+from qgis.PyQt.QtCore import QAbstractTableModel, QItemSelection, QItemSelectionModel, QModelIndex, Qt, pyqtSignal
 from qgis.PyQt.QtWidgets import (
     QAbstractItemView,
     QComboBox,
@@ -21,7 +21,7 @@ from qgis.PyQt.QtWidgets import (
 
 from ..algorithms.parameters import tr
 from ..core.names.folding import fold
-from ..core.review.decisions import ACCEPTED, LINKED, PENDING, REJECTED, SETTLED, SKIPPED
+from ..core.review.decisions import ACCEPTED, DISPUTED, GIVEN_UP, LINKED, PENDING, REJECTED, SETTLED, SKIPPED
 from ..core.review.session import Item
 
 STATUS_NAMES = {
@@ -30,12 +30,15 @@ STATUS_NAMES = {
     REJECTED: tr("Rejected"),
     LINKED: tr("Linked"),
     SKIPPED: tr("Skipped"),
+    GIVEN_UP: tr("Given up"),
+    DISPUTED: tr("Clashes"),
 }
 _CHANGED = "changed"
 _ICONS = {
     ACCEPTED: "mIconSuccess.svg",
     REJECTED: "mIconDelete.svg",
     LINKED: "mActionLink.svg",
+    GIVEN_UP: "mIconDelete.svg",
     SKIPPED: "mActionArrowRight.svg",
 }
 _HEADERS = (tr("Name"), tr("Records"), tr("Conf."), tr("Status"))
@@ -77,10 +80,11 @@ class _QueueModel(QAbstractTableModel):
         item, column = self.rows[index.row()], index.column()
         if role == Qt.ItemDataRole.DisplayRole:
             status = "" if item.status == PENDING else STATUS_NAMES[item.status]
+            status = STATUS_NAMES[DISPUTED] if item.has_clash else status
             confidence = "" if item.confidence is None else f"{item.confidence:.0%}"
             return (item.name, item.records, confidence, status)[column]
         if role == Qt.ItemDataRole.DecorationRole and column == 3:
-            icon = "mIconWarning.svg" if item.is_changed else _ICONS.get(item.status)
+            icon = "mIconWarning.svg" if item.is_changed or item.has_clash else _ICONS.get(item.status)
             return icon and QgsApplication.getThemeIcon(icon)
         if role == Qt.ItemDataRole.TextAlignmentRole and column in (1, 2):
             return int(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
@@ -168,6 +172,16 @@ class QueueView(QWidget):
         if announce or (announce is None and before != self.current_id()):
             self.current_changed.emit(self.current_id())
 
+    def update_items(self, items: Mapping[str, Item], is_current_changed: bool) -> None:
+        """Shows changes that came from elsewhere, and keeps the selection."""
+        selected = set(self.selected_ids())
+        self.set_items(items, self.current_id(), announce=is_current_changed or None)
+        selection = QItemSelection()
+        for row, item in enumerate(self._model.rows if len(selected) > 1 else ()):
+            if item.id in selected:
+                selection.select(self._model.index(row, 0), self._model.index(row, len(_HEADERS) - 1))
+        self.table.selectionModel().select(selection, QItemSelectionModel.SelectionFlag.Select)
+
     def _shown(self) -> list[Item]:
         text, status = fold(self.search.text().strip()), self.status.currentData()
         records, confidence = self.records.value(), self.confidence.value() / 100
@@ -175,7 +189,7 @@ class QueueView(QWidget):
         if records > 1 or confidence:
             rows = [item for item in rows if item.records >= records and (item.confidence or 0) >= confidence]
         if status:
-            rows = [item for item in rows if (item.is_changed if status == _CHANGED else item.status == status)]
+            rows = [item for item in rows if _has_status(item, status)]
         if text:
             rows = [item for item in rows if text in fold(f"{item.name}\n{item.also_known_as}")]
         header = self.table.horizontalHeader()
@@ -205,8 +219,16 @@ class QueueView(QWidget):
     def next_to_review(self, leaving: list[str]) -> str:
         start, left = self.table.currentIndex().row(), set(leaving)
         onward = self._model.rows[start:] + self._model.rows[:start]
-        waiting = (item.id for item in onward if item.id not in left and (item.status == PENDING or item.is_changed))
+        waiting = (item.id for item in onward if item.id not in left and _is_waiting(item))
         return next(waiting, self.current_id())
+
+
+def _has_status(item: Item, status: str) -> bool:
+    return {_CHANGED: item.is_changed, DISPUTED: item.has_clash}.get(status, item.status == status)
+
+
+def _is_waiting(item: Item) -> bool:
+    return item.status == PENDING or item.is_changed or item.has_clash
 
 
 def _least(parent: QWidget, tip: str, prefix: str, suffix: str, low: int, high: int) -> QSpinBox:

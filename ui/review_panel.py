@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from qgis.core import Qgis, QgsApplication, QgsSettings
-from qgis.PyQt.QtCore import QSize, Qt
+from qgis.PyQt.QtCore import QSize, Qt, QTimer
 from qgis.PyQt.QtWidgets import (
+    QApplication,
     QFileDialog,
     QInputDialog,
     QMenu,
@@ -28,10 +29,10 @@ from ..algorithms.review import DECISIONS_SETTING, GEOPACKAGE_FILTER, decisions_
 from ..core.errors import RelatumError
 from ..core.pipeline.place_review import PlaceSession
 from ..core.pipeline.record_review import RecordSession
-from ..core.pipeline.result_file import result_facts
 from ..core.review.decisions import PLACES, RECORDS
-from ..core.review.session import Session, Step
-from ..core.review.store import load_decisions
+from ..core.review.log import DecisionLog, load_decisions
+from ..core.review.result_file import SavedResult
+from ..core.review.session import Session
 from .canvas import flash, is_in_view
 from .detail_view import DetailView
 from .item_actions import PLACES_ONLY, ItemActions
@@ -41,9 +42,10 @@ from .queue_view import QueueView
 from .welcome import LAST_RESULT_SETTING, Welcome
 
 _QUEUES = (PLACES, RECORDS)
-_SESSIONS: dict[str, Callable[[Path, Path, str], Session]] = {PLACES: PlaceSession, RECORDS: RecordSession}
+_SESSIONS: dict[str, Callable[[SavedResult, Path, str], Session]] = {PLACES: PlaceSession, RECORDS: RecordSession}
 _REVIEWER_SETTING = "relatum/reviewer"
-_OFFER_VERBS = {"gazetteer": tr("Link"), "candidate": tr("Merge"), "alternative": tr("Use")}
+_OFFER_VERBS = {"gazetteer": tr("Link"), "candidate": tr("Merge"), "alternative": tr("Use"), "version": tr("Keep")}
+_LOOK_FOR_COLLEAGUES_MS = 2000
 
 
 class ReviewPanel(QWidget):
@@ -76,18 +78,19 @@ class ReviewPanel(QWidget):
         top.setIconSize(QSize(16, 16))
         top.addWidget(self.tabs)
         top.addAction(add("open", tr("Open a result"), "mActionFileOpen.svg", "Ctrl+O", self.choose_result))
-        top.addAction(add("undo", tr("Undo"), "mActionUndo.svg", "Ctrl+Z", lambda: self._after(self.session.undo())))
+        top.addAction(add("undo", tr("Undo"), "mActionUndo.svg", "Ctrl+Z", lambda: self._after(self.session.undo)))
         top.addAction(
-            add("redo", tr("Redo"), "mActionRedo.svg", "Ctrl+Shift+Z", lambda: self._after(self.session.redo()))
+            add("redo", tr("Redo"), "mActionRedo.svg", "Ctrl+Shift+Z", lambda: self._after(self.session.redo))
         )
         top.addAction(add("basemap", tr("Add the OpenStreetMap basemap"), "mActionAddXyzLayer.svg", "B", add_basemap))
         add("search", tr("Search"), "", "/", self.queue.search.setFocus)
         add("sort", tr("Sort by the next column"), "", "V", self.queue.sort_by_next)
         more, menu = QToolButton(self), QMenu(self)
-        menu.addActions([self.keys.actions[name] for name in ("coordinates", "reopen")])
+        menu.addActions([self.keys.actions[name] for name in ("coordinates", "reopen", "give up")])
         menu.addSeparator()
         menu.addAction(add("reviewer", tr("Reviewer's name…"), "", "Ctrl+Shift+N", self._choose_reviewer))
         menu.addAction(add("file", tr("Decisions file…"), "", "Ctrl+Shift+D", self._choose_decisions))
+        menu.addAction(add("merge file", tr("Merge another copy of it…"), "", "Ctrl+Shift+M", self._choose_copy))
         menu.addAction(
             add("keys", tr("Keys…"), "", "?", lambda: QMessageBox.information(self, tr("Keys"), self.keys.listing()))
         )
@@ -126,6 +129,9 @@ class ReviewPanel(QWidget):
         self.detail.offers.currentIndexChanged.connect(lambda _: self._enable())
         self.detail.note.editingFinished.connect(lambda: self.guard(self._save_note))
         self.detail.note.returnPressed.connect(self.queue.table.setFocus)
+        watch = QTimer(self)
+        watch.timeout.connect(self._catch_up)
+        watch.start(_LOOK_FOR_COLLEAGUES_MS)
 
     def guard(self, act: Callable[[], object]) -> None:
         """The one place where the dock's failures become messages."""
@@ -150,8 +156,9 @@ class ReviewPanel(QWidget):
 
     def _open(self, path: Path) -> None:
         self._save_note()
-        queue = result_facts(path)["queue"]
-        self._sessions[queue] = _SESSIONS[queue](path, decisions_file(), _reviewer())
+        result = SavedResult(path)
+        queue = result.facts["queue"]
+        self._sessions[queue] = _SESSIONS[queue](result, decisions_file(), _reviewer())
         QgsSettings().setValue(f"{LAST_RESULT_SETTING}/{queue}", str(path))
         self.tabs.blockSignals(True)
         self.tabs.setCurrentIndex(_QUEUES.index(queue))
@@ -171,6 +178,7 @@ class ReviewPanel(QWidget):
         self._pages.setCurrentIndex(int(queue in self._sessions))
         for name in PLACES_ONLY:
             self.keys.actions[name].setVisible(queue == PLACES)
+        self.keys.actions["give up"].setVisible(queue == RECORDS)
         if queue in self._sessions:
             self.queue.search.clear()
             self.queue.set_items(self.session.items, announce=False)
@@ -206,17 +214,32 @@ class ReviewPanel(QWidget):
         actions, offer = self.keys.actions, self.detail.offer()
         for action in self._of_items:
             action.setEnabled(bool(session and self._shown_id))
-        actions["undo"].setEnabled(bool(session and session.done))
-        actions["redo"].setEnabled(bool(session and session.undone))
+        actions["undo"].setEnabled(bool(session and session.edits.done))
+        actions["redo"].setEnabled(bool(session and session.edits.undone))
         actions["take"].setEnabled(bool(session and offer))
         actions["take"].setText(
             _OFFER_VERBS[offer.kind if offer else "alternative" if self.tabs.currentIndex() else "gazetteer"]
         )
 
-    def _after(self, step: Step | None) -> None:
-        if step:
-            ids = [id_ for _, id_ in step.after if id_ in self.session.items]
-            self.refresh(ids[0] if ids else self._shown_id)
+    def _after(self, step: Callable[[], list[str]]) -> None:
+        try:
+            if ids := step():
+                self.refresh(next((id_ for id_ in ids if id_ in self.session.items), self._shown_id))
+        finally:
+            self._enable()
+
+    def _catch_up(self) -> None:
+        """Shows colleagues' decisions. It waits while an edit is under way, since that builds on what was shown."""
+        is_editing = self.detail.note.isModified() or self._item_actions.is_sketching
+        if is_editing or QApplication.activeModalWidget() or not self.isVisible():
+            return
+        for queue, session in self._sessions.items():
+            try:
+                changed = session.catch_up()
+            except (RelatumError, OSError):
+                continue  # A colleague may be saving. If it is worse than that, the next decision says so.
+            if changed and queue == _QUEUES[self.tabs.currentIndex()]:
+                self.queue.update_items(session.items, is_current_changed=self._shown_id in changed)
 
     def _tick(self, key: str, is_used: bool) -> None:
         self.guard(lambda: self._item_actions.tick(key, is_used))
@@ -233,7 +256,7 @@ class ReviewPanel(QWidget):
             flash(self.iface.mapCanvas(), *position)
 
     def flash_offer(self) -> None:
-        if offer := self.detail.offer():
+        if (offer := self.detail.offer()) and offer.latitude is not None and offer.longitude is not None:
             flash(self.iface.mapCanvas(), offer.latitude, offer.longitude)
 
     def _choose_reviewer(self) -> None:
@@ -243,7 +266,7 @@ class ReviewPanel(QWidget):
         if is_ok and name.strip():
             QgsSettings().setValue(_REVIEWER_SETTING, name.strip())
             for session in self._sessions.values():
-                session.who = name.strip()
+                session.edits.who = name.strip()
 
     def _choose_decisions(self) -> None:
         keep = QFileDialog.Option.DontConfirmOverwrite
@@ -255,7 +278,20 @@ class ReviewPanel(QWidget):
             QgsSettings().setValue(DECISIONS_SETTING, str(Path(path).with_suffix(".gpkg")))
             QgsApplication.processingRegistry().providerById("relatum").refreshAlgorithms()
             for session in list(self._sessions.values()):
-                self._open(session.result)
+                self._open(session.result.path)
+
+    def _choose_copy(self) -> None:
+        title, folder = tr("Merge another copy of the decisions file"), str(decisions_file().parent)
+        if path := QFileDialog.getOpenFileName(self, title, folder, GEOPACKAGE_FILTER)[0]:
+            self.merge_copy(Path(path))
+
+    def merge_copy(self, path: Path) -> None:
+        log = DecisionLog(decisions_file())
+        changed = log.merge(DecisionLog(path))
+        self._catch_up()
+        message = tr("{} added to {:,} places and groups. Decisions clash on {:,}: choose Clashes in the filter.")
+        text = escape(message.format(path.name, len(changed), log.count_clashes()))
+        self.iface.messageBar().pushMessage("Relatum", text, Qgis.MessageLevel.Info, 12)
 
 
 def _reviewer() -> str:

@@ -3,6 +3,7 @@ from typing import Any
 
 from .. import parameters, review
 from ..base import RelatumAlgorithm
+from ..countries import WorldAreas
 from ..job import Job
 from ..knowledge import knowledge_parameters, survey_layer
 from ..parameters import SourceType, tr
@@ -31,11 +32,12 @@ class CheckCoordinates(RelatumAlgorithm):
     def perform(self, job: Job) -> None:
         from ...core.pipeline import check_records as checking
         from ...core.pipeline.record_groups import save_groups
-        from ...core.review.own_gazetteer import own_entries
 
         part = job.progress.part
         table = job.whole_table(part(0, 0.02), needs_position=True)
-        gazetteer = job.gazetteer(part(0.02, 0.05), own_entries(review.decisions(job)))
+        gazetteer = job.gazetteer(
+            part(0.02, 0.05), review.reviewed(job, job.collection).gazetteer_entries(WorldAreas())
+        )
         rows = checking.check_table(
             table, gazetteer, to_wgs84(job.context), survey_layer(job), job.value("THRESHOLD"), part(0.05, 0.92)
         )
@@ -44,4 +46,4 @@ class CheckCoordinates(RelatumAlgorithm):
         job.write_skipped()
         with review.result_file(job) as path:
             if path:
-                save_groups(path, checking.flagged_groups(job.progress.watch(rows)), part(1, 1))
+                save_groups(path, checking.flagged_groups(job.progress.watch(rows)), job.collection, part(1, 1))

@@ -1,4 +1,5 @@
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -15,18 +16,21 @@ class ExportGazetteer(RelatumAlgorithm):
         yield review.decisions_parameter(optional=False)
         help_ = tr("They could give away a protected site.")
         yield parameters.switch("USE_WITHHELD", tr("Include places located from withheld records"), help_, False)
+        yield parameters.sensitive()
         help_ = tr("A .gpkg or .geojson file gives points. A .csv file gives Darwin Core location terms.")
         yield parameters.sink("OUTPUT", tr("Gazetteer"), help_, SourceType.VectorPoint)
 
     def perform(self, job: Job) -> None:
         from ...core.review.own_gazetteer import DARWIN_CORE_GAZETTEER, GAZETTEER, is_listed
 
-        places = sorted(
-            filter(is_listed, review.decisions(job)), key=lambda decision: (decision.name.casefold(), decision.id)
-        )
-        if not job.value("USE_WITHHELD") and (hidden := sum(one.rests_on_withheld for one in places)):
-            job.progress.warn(tr("Left out {} places that were located from withheld records.").format(hidden))
-            places = [one for one in places if not one.rests_on_withheld]
+        options = job.read_options()
+        listed = filter(is_listed, review.decision_log(job).in_force())
+        places = sorted(listed, key=lambda decision: (decision.name.casefold(), decision.id))
+        places = [replace(one, rests_on_withheld=options.is_protected(one)) for one in places]
+        if not options.use_withheld and (hidden := sum(one.withheld for one in places)):
+            message = tr("Left out {} places that were located from withheld or sensitive records.")
+            job.progress.warn(message.format(hidden))
+            places = [one for one in places if not one.withheld]
         if not places:
             job.progress.warn(tr("No place has been accepted or linked yet."))
         is_csv = (

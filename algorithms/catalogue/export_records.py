@@ -45,6 +45,6 @@ class ExportRecords(RelatumAlgorithm):
         sensitive = next(
             (SensitiveTaxa(one.table(LIST_ROLES), job.value("PRECISION")) for one in job.inputs["SENSITIVE"]), None
         )
-        table, decisions = job.whole_table(job.progress.part(0, 0.4)), review.decisions(job)
+        table, decisions = job.whole_table(job.progress.part(0, 0.4)), list(review.decision_log(job).in_force())
         if path := job.destination("OUTPUT"):
             export_records(table, decisions, sensitive, job.value("ROWS"), path, job.progress.part(0.4, 1))

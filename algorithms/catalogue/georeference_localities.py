@@ -4,6 +4,7 @@ from typing import Any
 from ...core.settings import GEOREFERENCERS
 from .. import parameters, review
 from ..base import RelatumAlgorithm
+from ..countries import WorldAreas
 from ..georeference_methods import georeferencer, georeferencer_parameters
 from ..job import Job
 from ..knowledge import knowledge_parameters, survey_layer
@@ -50,7 +51,6 @@ class GeoreferenceLocalities(RelatumAlgorithm):
         from ...core.pipeline import georeference_records as batch
         from ...core.pipeline.georeferenced_table import georeferenced_output
         from ...core.pipeline.record_groups import save_groups
-        from ...core.review.own_gazetteer import own_entries
 
         part = job.progress.part
         name = job.value("METHOD")
@@ -59,15 +59,15 @@ class GeoreferenceLocalities(RelatumAlgorithm):
         ).for_method(name)
         table = job.whole_table(part(0, 0.03))
         reference = job.specimens(part(0.03, 0.05), "REFERENCE") if job.inputs["REFERENCE"] else []
-        decisions = review.decisions(job)
-        gazetteer = job.gazetteer(part(0.05, 0.1), own_entries(decisions))
+        reviewed = review.reviewed(job, job.collection.with_ground(reference))
+        gazetteer = job.gazetteer(part(0.05, 0.1), reviewed.gazetteer_entries(WorldAreas()))
         questions, knowledge = batch.questions_and_knowledge(
             table, reference, gazetteer, settings, to_wgs84(job.context), survey_layer(job), part(0.1, 0.2)
         )
         method = georeferencer(job, name, knowledge)
         answers = batch.answer_all(questions, method, knowledge.reference, part(0.2, 0.9))
         job.leftovers.keep(knowledge)
-        outcomes = batch.outcomes_of(table, answers, decisions, settings, part(0.9, 0.91))
+        outcomes = batch.outcomes_of(table, answers, reviewed, settings, part(0.9, 0.91))
         job.write(
             "OUTPUT", georeferenced_output(table, method.protocol, settings.calculator_radius), outcomes, part(0.91, 1)
         )
@@ -75,5 +75,8 @@ class GeoreferenceLocalities(RelatumAlgorithm):
         with review.result_file(job) as path:
             if path:
                 save_groups(
-                    path, batch.groups_to_review(job.progress.watch(outcomes), method.protocol, settings), part(1, 1)
+                    path,
+                    batch.groups_to_review(job.progress.watch(outcomes), method.protocol, settings),
+                    reviewed.collection,
+                    part(1, 1),
                 )

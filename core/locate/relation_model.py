@@ -52,14 +52,21 @@ class RelationModel:
 
 def load_model(path: Path) -> RelationModel:
     try:
-        saved = json.loads(path.read_text(encoding="utf-8"))
+        return parse_model(path.read_bytes(), path.name)
+    except OSError as error:
+        raise RelatumError(f"{path.name} is not a model written by 'Fit the model' ({error}).") from error
+
+
+def parse_model(text: str | bytes, name: str) -> RelationModel:
+    try:
+        saved = json.loads(text)
         if saved["format"] > FORMAT_VERSION:
-            raise RelatumError(f"{path.name} was written by a newer Relatum. Upgrade the plugin to use it.")
+            raise RelatumError(f"{name} was written by a newer Relatum. Upgrade the plugin to use it.")
         mixtures = {family: Mixture(**saved["mixtures"][family]) for family in FAMILIES}
         scales = {name: saved["scales"][name] for name in ("50%", "95%")}
         return RelationModel(mixtures, saved["powers"], scales, saved["fitted_on"])
-    except (OSError, ValueError, KeyError, TypeError) as error:
-        raise RelatumError(f"{path.name} is not a model written by 'Fit the model' ({error}).") from error
+    except (ValueError, KeyError, TypeError) as error:
+        raise RelatumError(f"{name} is not a model written by 'Fit the model' ({error}).") from error
 
 
 @cache

@@ -10,9 +10,10 @@ from ..geodesy import shape_to_plane
 from ..locate.grouping import place_of
 from ..locate.places import Estimate, Locator
 from ..progress import Progress
-from ..review.assignment import assign
-from ..review.decisions import PENDING, PLACES, Decision, evidence_digest, mention_keys
-from ..review.own_gazetteer import own_entries
+from ..review.assignment import RunMentions
+from ..review.decisions import PENDING, PLACES, Decision
+from ..review.keys import evidence_digest
+from ..review.reviewed import Reviewed
 from ..screen.screening import screen
 from ..screen.verdicts import LISTED, UNLISTED, Candidate
 from ..settings import ScreenSettings
@@ -30,54 +31,42 @@ def corrected(mention: Mention, key: str, decision: Decision) -> Mention:
     )
 
 
-def digest_of(mentions: Sequence[Mention]) -> str:
-    return evidence_digest(
-        (one.specimen.description, one.specimen.latitude, one.specimen.longitude) for one in mentions
-    )
-
-
 def locate_with_decisions(
-    candidates: Sequence[Candidate], decisions: Sequence[Decision], locator: Locator, progress: Progress
+    candidates: Sequence[Candidate], reviewed: Reviewed, locator: Locator, progress: Progress
 ) -> list[Located]:
     """A decided place keeps its row, its name and its decided position. The reviewed gazetteer screens the others."""
-    by_id = {one.id: one for one in decisions if one.queue == PLACES}
-    if not by_id:
+    decisions = reviewed.in_force(reviewed.log.items(PLACES))
+    if not decisions:
         return locate(candidates, locator, progress)
-    keys = [mention_keys(candidate.place.mentions) for candidate in progress.part(0, 0.1).track(candidates)]
-    group_of = {key: at for at, own in enumerate(progress.watch(keys)) for key in own}
-    members, taken = assign(by_id.values(), group_of, keys.__getitem__)
-    mention_of = {
-        key: mention for at in taken for key, mention in zip(keys[at], candidates[at].place.mentions, strict=True)
-    }
+    by_id = {candidate.place.place_id: candidate for candidate in candidates}
+    run = RunMentions()
+    for id_, candidate in progress.part(0, 0.1).track(by_id.items()):
+        run.add(id_, candidate.place.mentions)
+    adopted = reviewed.on_places(decisions, run)
+    members, taken = run.assign(adopted.values())
 
-    others = [one for at, one in enumerate(progress.watch(candidates)) if at not in taken and is_to_locate(one)]
-    screened = screen(
-        [one.place for one in others], Gazetteer(own_entries(by_id.values())), ScreenSettings(), progress.part(0.1, 0.2)
-    )
+    others = [one for id_, one in progress.watch(by_id.items()) if id_ not in taken and is_to_locate(one)]
+    accepted = Gazetteer(reviewed.gazetteer_entries())
+    screened = screen([one.place for one in others], accepted, ScreenSettings(), progress.part(0.1, 0.2))
     others = [one for one, again in zip(others, screened, strict=True) if again.verdict.outcome != LISTED]
     # A namesake may have come to have a decided place's ID.
     others = [
         replace(one, place=replace(one.place, place_id=f"{one.place.place_id}-new"))
-        if one.place.place_id in by_id
+        if one.place.place_id in members
         else one
         for one in others
     ]
 
     decided, wholes = [], {}
-    for id_, own in members.items():
-        decision, base = by_id[id_], candidates[group_of[own[0]]]
-        wholes[id_] = own, [mention_of[key] for key in own]
-        used = [corrected(mention_of[key], key, decision) for key in own if key not in decision.excluded]
-        decided.append(
-            Candidate(
-                place_of(id_, decision.name, used or wholes[id_][1]),
-                replace(base.verdict, outcome=UNLISTED),
-                base.confidence,
-            )
-        )
+    for id_, keys in members.items():
+        decision, base = adopted[id_], by_id[run.place_of[keys[0]]]
+        wholes[id_] = keys, [run.mention[key] for key in keys]
+        used = [corrected(run.mention[key], key, decision) for key in keys if key not in decision.excluded]
+        place = place_of(id_, decision.name, used or wholes[id_][1])
+        decided.append(Candidate(place, replace(base.verdict, outcome=UNLISTED), base.confidence))
     results = locate([*decided, *others], locator, progress.part(0.2, 1))
     return [
-        _as_decided(one, by_id[id_], *wholes[id_]) if (id_ := one.candidate.place.place_id) in wholes else one
+        _as_decided(one, adopted[id_], *wholes[id_]) if (id_ := one.candidate.place.place_id) in wholes else one
         for one in results
     ]
 
@@ -86,7 +75,7 @@ def _as_decided(located: Located, decision: Decision, keys: list[str], mentions:
     estimate = located.estimate
     judged = iter(zip(estimate.weights, estimate.agreement, strict=True))
     weights, agreement = zip(*((0.0, None) if key in decision.excluded else next(judged) for key in keys), strict=True)
-    is_changed = digest_of(mentions) != decision.digest
+    is_changed = evidence_digest(mention.specimen for mention in mentions) != decision.digest
     remarks = " ".join(filter(None, ["Its evidence has changed since it was reviewed." * is_changed, decision.note]))
     if decision.is_fixed and decision.latitude is not None and decision.longitude is not None:
         shape = shapely.from_wkt(decision.footprint) if decision.footprint else None
@@ -106,4 +95,6 @@ def _as_decided(located: Located, decision: Decision, keys: list[str], mentions:
         estimate, status=status, remarks=remarks or estimate.remarks, weights=weights, agreement=agreement
     )
     candidate = replace(located.candidate, place=replace(located.candidate.place, mentions=mentions))
-    return Located(candidate, estimate, located.locator, is_changed, decision.protocol if decision.is_fixed else "")
+    if decision.is_fixed:
+        return Located(candidate, estimate, located.locator, is_changed, decision.protocol, decision.marks)
+    return Located(candidate, estimate, located.locator, is_changed)

@@ -20,10 +20,11 @@ from ..records.exclusions import ESTIMATED, WITHHELD
 from ..records.formulas import defused
 from ..records.table import cell_text
 from ..review.decisions import ACCEPTED, RECORDS, Decision
+from ..review.keys import group_id, member_key
 from ..review.own_gazetteer import VERIFIED
 from .georeference_records import lacks_coordinates
 from .georeferenced_table import DARWIN_CORE, TERMS, with_displaced
-from .record_groups import decided, group_id, member_key
+from .record_groups import decided
 from .sensitive import SHAREABLE, TAXON_ROLES, SensitiveTaxa, generalised
 from .whole_tables import Layout, Record, Term, WholeTable
 
@@ -104,7 +105,7 @@ def _reviewed(record: Record, decisions: dict[str, Decision], layout: Layout) ->
         return {}
     terms = georeference_terms(result, footprints([result])[0], "", "")
     if result.status != GEOREFERENCED:
-        terms = dict.fromkeys(term.name for term in DARWIN_CORE) | terms | {"georeferenceVerificationStatus": UNABLE}
+        terms = dict.fromkeys(term.name for term in DARWIN_CORE) | terms
     if not is_machines and layout.text(record, "georeferenceVerificationStatus") != UNABLE:
         return with_displaced(terms, record, layout)
     # What the run itself displaced is the collection's, and stays in the remarks.

@@ -14,9 +14,9 @@ from ..records.coordinates import NO_COORDINATES, ZERO_COORDINATES
 from ..records.exclusions import CULTIVATED, ESTIMATED
 from ..records.specimens import Specimen
 from ..records.table import Transform
-from ..review.decisions import Decision
+from ..review.reviewed import Reviewed
 from .georeferenced_table import Outcome
-from .record_groups import Group, decided, group_id, grouped
+from .record_groups import Group, decided, grouped
 from .whole_tables import Record, WholeTable
 
 _PROVENANCE = re.compile(
@@ -110,17 +110,16 @@ def settle(record: Record, answer: Georeference | None, settings: BatchSettings)
 def outcomes_of(
     table: WholeTable,
     answers: Sequence[Georeference | None],
-    decisions: Sequence[Decision],
+    reviewed: Reviewed | None,
     settings: BatchSettings,
     progress: Progress,
 ) -> list[Outcome]:
-    by_id = {decision.id: decision for decision in decisions}
+    unplaced = (one.specimen for one in table.records if lacks_coordinates(one))
+    decisions = reviewed.on_records(unplaced) if reviewed else {}
     outcomes = []
     for record, answer in zip(progress.track(table.records), answers, strict=True):
-        reviewed = (
-            decided(by_id.get(group_id(record.specimen))) if answer and by_id and lacks_coordinates(record) else None
-        )
-        outcomes.append(Outcome(record, answer, reviewed or settle(record, answer, settings)))
+        result = decided(decisions.get(record.specimen)) if answer else None
+        outcomes.append(Outcome(record, answer, result or settle(record, answer, settings)))
     progress.inform(describe_statuses(count_statuses(outcomes)))
     return outcomes
 

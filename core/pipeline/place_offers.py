@@ -1,7 +1,6 @@
 """The gazetteer entries and other candidates that a place under review may be the same as."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from pathlib import Path
 
 import numpy as np
 from rapidfuzz import fuzz, process
@@ -9,8 +8,8 @@ from rapidfuzz import fuzz, process
 from ..geodesy import cartesian
 from ..names.keys import name_key
 from ..review.decisions import Decision
+from ..review.result_file import SavedResult
 from ..review.session import Item, Offer
-from .result_file import reading
 from .saved_places import NEARBY_KM
 
 _MOST_ENTRIES = 8
@@ -20,7 +19,7 @@ _NEARBY_DEGREES = NEARBY_KM / 111
 
 
 class Offers:
-    def __init__(self, result: Path, as_run: Sequence[Item]) -> None:
+    def __init__(self, result: SavedResult, as_run: Sequence[Item]) -> None:
         self._result, self._as_run = result, as_run
         self._points = cartesian(
             *np.array([[one.latitude for one in as_run], [one.longitude for one in as_run]], dtype=float)
@@ -31,7 +30,7 @@ class Offers:
     ) -> list[Offer]:
         """The `decided` items may be new, or no longer where the run put them."""
         latitude = position[0]
-        with reading(self._result) as connection:
+        with self._result.reading() as connection:
             query = "SELECT name, latitude, longitude, source FROM nearby WHERE latitude BETWEEN ? AND ?"
             rows = connection.execute(query, (latitude - _NEARBY_DEGREES, latitude + _NEARBY_DEGREES)).fetchall()
         is_near = np.square(self._points - cartesian(*position)[:, None]).sum(axis=0) < NEARBY_KM**2

@@ -2,7 +2,8 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,23 +11,26 @@ import shapely
 
 from ..errors import RelatumError
 from ..geodesy import shapes_from_plane
+from ..locate.calibrated import CalibratedLocator
 from ..locate.grouping import display_name, place_of
 from ..locate.places import Estimate, Place
+from ..locate.relation_model import parse_model
 from ..locate.surfaces import surface
 from ..progress import SILENT
-from ..review.assignment import assign
-from ..review.decisions import ACCEPTED, LINKED, PENDING, PLACES, REVIEW_STATUSES, Decision, evidence_digest, short_hash
+from ..records.marks import marks_of
+from ..review.combining import GROUPING
+from ..review.decisions import ACCEPTED, DISPUTED, LINKED, MERGED, PENDING, PLACES, Decision
 from ..review.drawing import farthest_km
+from ..review.keys import evidence_digest, short_hash
+from ..review.result_file import SavedResult
 from ..review.session import Detail, Item, Line, Offer, Session
-from ..review.store import Changes
 from ..settings import OFFLINE_METHODS
 from ..text.mentions import Mention
-from .decided_places import corrected, digest_of
+from .decided_places import corrected
 from .locators import make_locator
 from .place_offers import Offers
 from .place_run import PlaceRun
 from .read_mentions import settle_relation
-from .result_file import result_facts
 
 _SURFACE_CELLS = 72
 _YEAR = re.compile(r"\b(1[5-9]|20)\d\d\b")
@@ -35,14 +39,18 @@ _YEAR = re.compile(r"\b(1[5-9]|20)\d\d\b")
 class PlaceSession(Session):
     queue = PLACES
 
-    def __init__(self, result: Path, decisions_file: Path, who: str) -> None:
+    def __init__(self, result: SavedResult, decisions_file: Path, who: str) -> None:
         super().__init__(result, decisions_file, who)
-        facts = result_facts(result)
+        facts = result.facts
         self._method = facts["method"]
         self._locators = {
             name: make_locator(name, json.loads(facts["settings"]) if name == self._method else None)
             for name in OFFLINE_METHODS
         }
+        if facts["model"]:
+            self._locators["calibrated"] = CalibratedLocator(parse_model(facts["model"], result.path.name))
+        # A language model's estimates cannot be worked out again here, nor those of a fitted model that is gone.
+        self._is_repeatable = self._method in self._locators and bool(facts.get("repeatable", True))
         self._run = PlaceRun(result)
         self.items = dict(self._run.items)
         self._offers = Offers(result, list(self._run.items.values()))
@@ -50,25 +58,18 @@ class PlaceSession(Session):
         self._members: dict[str, list[str]] = {}
         self._last_estimates: dict[str, tuple[list, list[Estimate]]] = {}
         self._items_of: dict[str, tuple[Decision, list[str], Item]] = {}
-        self._refresh({(PLACES, id_): decision for id_, decision in self.decisions.items()})
+        self._load()
 
-    def _refresh(self, changed: Changes) -> None:
-        self._run.look_up_mentions(key for one in changed.values() if one for key in one.members)
-        # A decision made on another collection's records still speaks for the place that has its ID here.
-        strays = [
-            one
-            for one in self.decisions.values()
-            if one.id in self._run.items and self._run.place_of.keys().isdisjoint(one.members)
-        ]
-        self._run.look_up_places(one.id for one in strays)
-        adopted = [replace(one, members=self._run.keys_of[one.id], decided_at="") for one in strays]
+    def _adopted(self, decisions: Sequence[Decision]) -> dict[str, Decision]:
+        self._run.look_up_decided(decisions)
+        return self.reviewed.on_places(decisions, self._run)
+
+    def _refresh(self, changed: Collection[str]) -> None:
         # The last decisions are taken back first. Copying every item would be slow for a large run.
         for id_ in self._members:
             del self.items[id_]
         self.items |= {id_: self._run.items[id_] for id_ in (*self._taken, *self._members) if id_ in self._run.items}
-        self._members, self._taken = assign(
-            [*adopted, *self.decisions.values()], self._run.place_of, self._run.keys_of.__getitem__
-        )
+        self._members, self._taken = self._run.assign(self.decisions.values())
         for id_ in self._taken:
             del self.items[id_]
         self.items |= {id_: self._decided_item(self.decisions[id_], keys) for id_, keys in self._members.items()}
@@ -77,20 +78,19 @@ class PlaceSession(Session):
         known = self._items_of.get(decision.id)
         if not known or known[0] is not decision or known[1] != keys:
             base = self._run.items[self._run.place_of[keys[0]]]
-            is_changed = evidence_digest(self._run.said[key][1:] for key in keys) != decision.digest
-            records = len({self._run.said[key][0] for key in keys})
-            rank = base.rank + (0 if decision.id == base.id else 0.5)
+            records = [mention.specimen for mention in self._run.mentions(keys)]
             item = Item(
                 decision.id,
                 decision.name,
-                records,
+                len(set(records)),
                 base.confidence,
                 decision.latitude,
                 decision.longitude,
-                rank,
-                decision.status,
-                is_changed,
-                " | ".join(decision.variants),
+                rank=base.rank + (0 if decision.id == base.id else 0.5),
+                status=decision.status,
+                is_changed=evidence_digest(records) != decision.digest,
+                also_known_as=" | ".join(decision.variants),
+                has_clash=bool(self.clashes(decision.id)),
             )
             known = self._items_of[decision.id] = decision, keys, item
         return known[2]
@@ -108,8 +108,7 @@ class PlaceSession(Session):
 
     def _current(self, ids: Sequence[str]) -> list[Decision]:
         keys = self._keys(ids)
-        loaded = iter(self._run.mentions([key for own in keys for key in own]))
-        mentions = [[next(loaded) for _ in own] for own in keys]
+        mentions = [self._run.mentions(own) for own in keys]
         stored = [
             self.decisions[id_] if id_ in self._members else Decision(PLACES, id_, self.items[id_].name) for id_ in ids
         ]
@@ -119,8 +118,7 @@ class PlaceSession(Session):
         """With what their members now say, and with a new estimate unless the position is fixed."""
         method = self._method if self._method in self._locators else "calibrated"
         locator, estimates = self._locators[method], self._estimates(method, decisions, mentions)
-        # A language model's estimates cannot be worked out again here.
-        as_run = self._run.estimates(one.id for one in decisions) if self._method not in self._locators else {}
+        as_run = {} if self._is_repeatable else self._run.estimates(one.id for one in decisions)
         results = []
         for decision, own, estimate in zip(decisions, mentions, estimates, strict=True):
             decision = _described(decision, own)
@@ -169,7 +167,7 @@ class PlaceSession(Session):
             for name, one in estimates.items()
             if one.latitude is not None and one.longitude is not None
         }
-        offers = self._offers.near(decision, points["calibrated"], self.items, self._members)
+        offers = self._versions(id_) or self._offers.near(decision, points["calibrated"], self.items, self._members)
         grid = surface(self._locators[shown], place, estimates[shown], _SURFACE_CELLS)
         return Detail(decision, lines, offers, regions, points, grid, decision.account)
 
@@ -206,7 +204,7 @@ class PlaceSession(Session):
     def use(self, id_: str, keys: Sequence[str], is_used: bool) -> None:
         (old,) = self._current([id_])
         excluded = set(old.excluded) - set(keys) if is_used else {*old.excluded, *keys}
-        self._rework("tick" if is_used else "untick", [replace(old, excluded=sorted(excluded))])
+        self._commit("tick" if is_used else "untick", self._reworked([replace(old, excluded=sorted(excluded))]))
 
     def relation_of(self, id_: str, key: str) -> tuple[str, float | None, float | None]:
         (decision,) = self._current([id_])
@@ -219,7 +217,7 @@ class PlaceSession(Session):
         except ValueError as error:
             raise RelatumError(f"The relation was not changed: {error}.") from error
         (old,) = self._current([id_])
-        self._rework("correction", [replace(old, corrections=old.corrections | {key: settled})])
+        self._commit("correction", self._reworked([replace(old, corrections=old.corrections | {key: settled})]))
 
     def merge(self, ids: Sequence[str]) -> None:
         """Into the first."""
@@ -233,7 +231,8 @@ class PlaceSession(Session):
             corrections={key: value for one in parts for key, value in one.corrections.items()},
             note=" ".join(filter(None, (one.note for one in parts))),
         )
-        self._rework("merge", [merged], [id_ for id_ in ids[1:] if id_ in self._members])
+        absorbed = [replace(one, status=MERGED, by_hand=False) for one in parts[1:]]
+        self._commit("merge", [*self._reworked([merged]), *absorbed], insisting=[GROUPING])
 
     def split(self, id_: str, keys: Sequence[str]) -> str:
         """Moves these members to a new place, and returns its ID."""
@@ -244,36 +243,43 @@ class PlaceSession(Session):
         name = display_name([mention.reading.full_name for mention in self._run.mentions(moved)])
         corrections = {key: value for key, value in old.corrections.items() if key in moved}
         new = Decision(PLACES, f"p{short_hash(id_, moved)[:11]}", name, members=moved, corrections=corrections)
-        self._rework("split", [replace(old, members=kept), new])
+        self._commit("split", self._reworked([replace(old, members=kept), new]), insisting=[GROUPING])
         return new.id
 
-    def _rework(self, label: str, decisions: Sequence[Decision], removed: Sequence[str] = ()) -> None:
+    def _reworked(self, decisions: Sequence[Decision]) -> list[Decision]:
         """New evidence gives a new estimate, which is to be reviewed again. A position chosen by hand stays."""
         reopened = [
-            one
-            if one.by_hand or one.status == LINKED or one.status not in REVIEW_STATUSES
-            else replace(one, status=PENDING)
+            one if one.by_hand or one.status in (LINKED, DISPUTED) else replace(one, status=PENDING)
             for one in decisions
         ]
-        self._commit(label, self._estimated(reopened, [self._run.mentions(one.members) for one in reopened]), removed)
+        return self._estimated(reopened, [self._run.mentions(one.members) for one in reopened])
 
 
 def _described(decision: Decision, mentions: Sequence[Mention]) -> Decision:
     used = [mention for key, mention in zip(decision.members, mentions, strict=True) if key not in decision.excluded]
     years = sorted(year[0] for mention in used if (year := _YEAR.search(mention.specimen.date))) or [""]
     record_ids = list(dict.fromkeys(mention.specimen.record_id for mention in used))
+    # A position that stands keeps the marks of the records that it was chosen on, even if they are now left out.
+    marks = marks_of([*(mention.specimen for mention in used), *[decision] * decision.is_fixed])
     return replace(
         decision,
-        digest=digest_of(mentions),
+        digest=evidence_digest(mention.specimen for mention in mentions),
         variants=list(dict.fromkeys(mention.reading.full_name for mention in used)),
         record_ids=record_ids,
-        rests_on_withheld=any(mention.specimen.withheld for mention in used),
+        rests_on_withheld=marks.withheld,
+        taxa=marks.taxa,
+        country=_commonest(mention.specimen.country for mention in used),
+        state=_commonest(mention.specimen.state for mention in used),
         first_used=years[0],
         last_used=years[-1],
         sources=decision.sources
         if decision.linked_to
         else [f"{len(record_ids)} specimen record{'s' * (len(record_ids) > 1)}"],
     )
+
+
+def _commonest(names: Iterable[str]) -> str:
+    return next((name for name, _ in Counter(filter(None, names)).most_common(1)), "")
 
 
 def _positioned(decision: Decision, estimate: Estimate, protocol: str) -> Decision:

@@ -91,11 +91,11 @@ def _relation(relation: Any, bearing: Any, distance: Any, route: Any, legs: Any,
 
 
 def _spans(*cells: Any) -> tuple[tuple[int, int] | None, ...]:
-    return tuple(map(_span, cells))
+    return tuple(map(read_span, cells))
 
 
 @lru_cache(maxsize=50_000)
-def _span(cell: Any) -> tuple[int, int] | None:
+def read_span(cell: Any) -> tuple[int, int] | None:
     start, _, end = cell_text(cell).partition(" to ")
     return (int(start), int(end)) if start.isdigit() and end.isdigit() else None
 

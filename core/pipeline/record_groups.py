@@ -2,7 +2,6 @@
 
 import json
 import math
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,45 +9,43 @@ from pathlib import Path
 import shapely
 
 from ..geodesy import points_at
+from ..georeference.darwin_core import UNABLE
 from ..georeference.results import GEOREFERENCED, REFUSED, Georeference
-from ..names.area_names import area_key
-from ..names.folding import fold
 from ..outputs import Column, Output
 from ..progress import Progress
 from ..records.specimens import Specimen
-from ..review.decisions import ACCEPTED, RECORDS, REJECTED, Decision, short_hash
+from ..review.collection import Collection
+from ..review.decisions import ACCEPTED, DISPUTED, GIVEN_UP, RECORDS, REJECTED, Decision
+from ..review.keys import group_id, member_key
 from ..review.own_gazetteer import provenance
-from .result_file import write_result
-
-# Numbers keep their points, so that "1.5 km" is not "15 km".
-_WORDS = re.compile(r"\d+(?:[.,/]\d+)*|[^\W\d_]+|[¼-¾⅓-⅞]|(?<!\w)-(?=\d)")
-
-
-def group_id(record: Specimen, is_flagged: bool = False) -> str:
-    """A decision on the records that had coordinates is another matter than one on those that had none."""
-    areas = map(area_key, (record.country, record.state, record.county))
-    return ("f" if is_flagged else "r") + short_hash(_WORDS.findall(fold(record.description)), *areas)
-
-
-def member_key(record: Specimen) -> str:
-    """A flagged record is known with its coordinates, so that a repair never lands on ones corrected since."""
-    return short_hash(
-        record.record_id if not record.record_id.startswith("row ") else "", record.latitude, record.longitude
-    )
+from ..review.result_file import write_result
 
 
 def decided(decision: Decision | None) -> Georeference | None:
-    """The reviewer's georeference, if they have settled the group."""
-    if decision and decision.status == ACCEPTED:
+    """The reviewer's georeference, if they have settled the group or cannot agree on it."""
+    if decision is None:
+        return None
+    if decision.status == ACCEPTED:
         terms = provenance(decision)
-        footprint = shapely.from_wkt(decision.footprint) if decision.footprint else None
-        position = decision.latitude, decision.longitude, decision.radius_km
-        return Georeference(GEOREFERENCED, terms["georeferenceRemarks"], *position, footprint=footprint, terms=terms)
-    if decision and decision.status == REJECTED:
         return Georeference(
-            REFUSED, f"{decision.decided_by} rejected the machine's georeference. {decision.note}".strip()
+            GEOREFERENCED,
+            terms["georeferenceRemarks"],
+            decision.latitude,
+            decision.longitude,
+            decision.radius_km,
+            footprint=shapely.from_wkt(decision.footprint) if decision.footprint else None,
+            terms=terms,
+            marks=decision.marks,
         )
-    return None
+    accounts = {
+        REJECTED: f"{decision.decided_by} rejected the machine's georeference.",
+        GIVEN_UP: f"{decision.decided_by} found that it cannot be georeferenced.",
+        DISPUTED: "Reviewers decided it in different ways, which is yet to be settled.",
+    }
+    if decision.status not in accounts:
+        return None
+    terms = {"georeferenceVerificationStatus": UNABLE} if decision.status == GIVEN_UP else {}
+    return Georeference(REFUSED, f"{accounts[decision.status]} {decision.note}".strip(), terms=terms)
 
 
 @dataclass
@@ -106,11 +103,15 @@ _GROUPS = Output(
         Column("sources", str, lambda group: json.dumps(list(group.result.sources)), ""),
         Column("alternatives", str, lambda group: json.dumps(list(group.result.alternatives)), ""),
         Column("members", str, _members, ""),
+        Column("statesArea", bool, lambda group: bool(group.records[0].country or group.records[0].state), ""),
+        Column("withheld", bool, lambda group: group.result.marks.withheld, ""),
+        Column("hasWithheldRecord", bool, lambda group: any(one.withheld for one in group.records), ""),
+        Column("taxa", str, lambda group: group.result.marks.taxa, ""),
     ],
     "Point",
     lambda groups: points_at((one.result.latitude, one.result.longitude) for one in groups),
 )
 
 
-def save_groups(path: Path, groups: Sequence[Group], progress: Progress) -> None:
-    write_result(path, {"queue": RECORDS}, [(_GROUPS, groups)], progress)
+def save_groups(path: Path, groups: Sequence[Group], collection: Collection, progress: Progress) -> None:
+    write_result(path, {"queue": RECORDS, "collection": collection.to_json()}, [(_GROUPS, groups)], progress)

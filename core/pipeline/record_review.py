@@ -2,17 +2,21 @@
 
 import json
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 import shapely
 
+from ..errors import RelatumError
 from ..geodesy import shapes_from_plane
-from ..review.decisions import ACCEPTED, PENDING, RECORDS, Decision, short_hash
+from ..records.marks import Marks
+from ..review.combining import VERDICT
+from ..review.decisions import ACCEPTED, GIVEN_UP, PENDING, RECORDS, Decision
+from ..review.keys import short_hash
+from ..review.result_file import SavedResult
+from ..review.reviewed import GroupMembers
 from ..review.session import Detail, Item, Line, Offer, Session
-from ..review.store import Changes
-from .result_file import reading
 
 _MOST_LINES = 500
 _HALF_SURE_KM = 10
@@ -21,16 +25,21 @@ _HALF_SURE_KM = 10
 class RecordSession(Session):
     queue = RECORDS
 
-    def __init__(self, result: Path, decisions_file: Path, who: str) -> None:
+    def __init__(self, result: SavedResult, decisions_file: Path, who: str) -> None:
         super().__init__(result, decisions_file, who)
-        with reading(result) as connection:
+        with result.reading() as connection:
             self._rows: dict[str, sqlite3.Row] = {
                 row["groupID"]: row for row in connection.execute("SELECT * FROM groups")
             }
         self.items = {id_: self._item(id_) for id_ in self._rows}
+        self._load()
 
-    def _refresh(self, changed: Changes) -> None:
-        self.items |= {id_: self._item(id_) for _, id_ in changed}
+    def _adopted(self, decisions: Sequence[Decision]) -> dict[str, Decision]:
+        groups = {one.id: _members_in(self._rows[one.id]) for one in decisions if one.id in self._rows}
+        return self.reviewed.on_groups(decisions, groups)
+
+    def _refresh(self, changed: Collection[str]) -> None:
+        self.items |= {id_: self._item(id_) for id_ in changed if id_ in self._rows}
 
     def _item(self, id_: str) -> Item:
         row, decision = self._rows[id_], self.decisions.get(id_)
@@ -48,6 +57,7 @@ class RecordSession(Session):
         if decision:
             item.status, item.latitude, item.longitude = decision.status, decision.latitude, decision.longitude
             item.is_changed = decision.digest != self._digest(row)
+            item.has_clash = bool(self.clashes(id_))
         return item
 
     @staticmethod
@@ -77,8 +87,10 @@ class RecordSession(Session):
                     protocol=row["protocol"],
                     sources=json.loads(row["sources"]),
                     account=row["account"],
+                    rests_on_withheld=bool(row["withheld"]),
+                    taxa=row["taxa"],
                 )
-            decisions.append(decision)
+            decisions.append(replace(decision, rests_on_withheld=True) if row["hasWithheldRecord"] else decision)
         return decisions
 
     def detail(self, id_: str) -> Detail:
@@ -93,9 +105,9 @@ class RecordSession(Session):
             )
             for key, record_id, latitude, longitude in json.loads(row["members"])[:_MOST_LINES]
         ]
-        offers = [
-            Offer("alternative", str(rank), latitude, longitude, account, "", radius_km, sources)
-            for rank, (latitude, longitude, radius_km, account, sources, *_) in enumerate(
+        offers = self._versions(id_) or [
+            Offer("alternative", str(rank), latitude, longitude, account, "", radius_km, sources, Marks(*marks))
+            for rank, (latitude, longitude, radius_km, account, sources, marks) in enumerate(
                 json.loads(row["alternatives"]), start=1
             )
         ]
@@ -128,6 +140,23 @@ class RecordSession(Session):
                     protocol=self._rows[id_]["protocol"],
                     account=offer.about,
                     sources=list(offer.sources),
+                    rests_on_withheld=offer.marks.withheld or bool(self._rows[id_]["hasWithheldRecord"]),
+                    taxa=offer.marks.taxa,
                 )
             ],
         )
+
+    def give_up(self, ids: Sequence[str], reason: str) -> None:
+        """Records that nobody can georeference these, which only a reviewer can say."""
+        given_up = [
+            replace(one, status=GIVEN_UP, note=" ".join(filter(None, [one.note, reason]))) for one in self._current(ids)
+        ]
+        if any(self._rows[id_]["issue"] for id_ in ids):
+            raise RelatumError("A flagged record has coordinates. Reject the repair to keep them.")
+        self._commit(GIVEN_UP, given_up, insisting=[VERDICT])
+
+
+def _members_in(row: sqlite3.Row) -> GroupMembers:
+    members = json.loads(row["members"])
+    keys = [key for key, _, latitude, _ in members if latitude is not None]
+    return GroupMembers(keys, [record_id for _, record_id, *_ in members], bool(row["statesArea"]))

@@ -14,12 +14,15 @@ from ..gazetteer.index import Gazetteer
 from ..locate.places import Locator
 from ..outputs import Column, Output
 from ..progress import Progress
-from ..review.decisions import PLACES, mention_keys
+from ..review.assignment import record_of
+from ..review.collection import Collection
+from ..review.decisions import PLACES
+from ..review.keys import mention_keys
+from ..review.result_file import write_result
 from ..text.mentions import Mention
 from . import place_tables
 from .mention_tables import MENTION_COLUMNS, specimen_points
 from .place_tables import Located
-from .result_file import write_result
 
 NEARBY_KM = 25.0
 
@@ -40,7 +43,7 @@ _MENTIONS = Output(
     "mentions",
     [
         Column("placeID", str, attrgetter("place_id"), ""),
-        Column("mentionKey", str, attrgetter("key"), ""),
+        Column("recordKey", str, lambda member: record_of(member.key), ""),
         *(column.through("mention") for column in MENTION_COLUMNS),
     ],
     "Point",
@@ -57,10 +60,19 @@ def save_places(
     gazetteer: Gazetteer,
     locator: Locator,
     settings: Mapping[str, Any],
+    collection: Collection,
     progress: Progress,
 ) -> None:
+    """`settings` are the locator's. Any fitted model goes into the file, so that it opens on another machine."""
     centres = np.array([one.candidate.place.centre for one in results]).reshape(-1, 3)
     apart, _ = progress.wait_for(lambda: KDTree(centres).query(gazetteer.points, distance_upper_bound=NEARBY_KM))
     nearby = [entry for entry in compress(gazetteer.entries, np.isfinite(apart).tolist()) if not entry.withheld]
-    facts = {"queue": PLACES, "method": locator.method, "settings": json.dumps(settings)}
+    model = settings.get("model")
+    facts = {
+        "queue": PLACES,
+        "collection": collection.to_json(),
+        "method": locator.method,
+        "settings": json.dumps({name: value for name, value in settings.items() if name != "model"}),
+        "model": Path(model).read_text(encoding="utf-8") if model else "",
+    }
     write_result(path, facts, [(place_tables.PLACES, results), (_MENTIONS, results), (_NEARBY, nearby)], progress)

@@ -15,6 +15,7 @@ from ..outputs import Column, Output
 from ..progress import Progress
 from ..records.columns import find_columns
 from ..records.coordinates import parse_number
+from ..records.exclusions import ESTIMATED
 from ..records.specimens import ReadOptions, Specimen, SpecimenReader, skipped_record
 from ..records.table import Row, SkippedRow, Table, cell_text
 
@@ -55,6 +56,12 @@ class WholeTable:
     @property
     def evidence(self) -> list[Specimen]:
         return [record.specimen for record in self.records if record.is_evidence]
+
+    def placed_and_others(self) -> tuple[list[Specimen], list[Specimen]]:
+        """The records that have coordinates of their own, and the rest."""
+        own = [not one.unplaced and one.unusable != ESTIMATED for one in self.records]
+        pairs = list(zip(own, (one.specimen for one in self.records), strict=True))
+        return [one for is_own, one in pairs if is_own], [one for is_own, one in pairs if not is_own]
 
     def skipped(self) -> list[SkippedRow]:
         """The rows that are not evidence."""

@@ -126,7 +126,9 @@ class Records:
         return len(self.latitude)
 
     def __getitem__(self, key: int) -> Specimen:
-        cells = [column[key] if isinstance(column, Texts) else column[key].item() for column in self._columns()]
+        cells: list[Any] = [
+            column[key] if isinstance(column, Texts) else column[key].item() for column in self._columns()
+        ]
         specimen = Specimen(*cells)
         if np.isnan(self.uncertainty_m[key]):
             specimen.uncertainty_m = None
@@ -137,9 +139,8 @@ class Records:
 
     def take(self, keys: Keys | NDArray[np.bool_]) -> "Records":
         """Some of the records, which are numbered from 0 again."""
-        return Records(
-            *(column.take(keys) if isinstance(column, Texts) else column[keys] for column in self._columns())
-        )
+        columns: list[Any] = [one.take(keys) if isinstance(one, Texts) else one[keys] for one in self._columns()]
+        return Records(*columns)
 
     def _columns(self) -> list[Any]:
         return [getattr(self, field.name) for field in fields(self)]

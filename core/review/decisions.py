@@ -1,23 +1,20 @@
-"""What a reviewer has said about one place, or one group of records."""
+"""What reviewers have said about one place, or one group of records."""
 
-import hashlib
-from collections import Counter
-from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from ..text.mentions import Mention
+from ..records.marks import Marks
 
 PLACES, RECORDS = "places", "records"
 PENDING, ACCEPTED, REJECTED, LINKED, SKIPPED = "to review", "accepted", "rejected", "linked", "skipped"
+GIVEN_UP, DISPUTED, MERGED = "given up", "disputed", "merged"
 REVIEW_STATUSES = {
     ACCEPTED: "A reviewer accepted it. Its position is the one accepted, whatever the evidence now says.",
     REJECTED: "A reviewer found that it is not a place.",
     LINKED: "A reviewer linked it to a gazetteer entry, whose position it has.",
     SKIPPED: "A reviewer put it off.",
+    DISPUTED: "Reviewers decided it in different ways. Neither decision is in force until someone settles it.",
 }
-SETTLED = frozenset({ACCEPTED, REJECTED, LINKED})
+SETTLED = frozenset({ACCEPTED, REJECTED, LINKED, GIVEN_UP})
 
 
 @dataclass(frozen=True)
@@ -45,6 +42,10 @@ class Decision:
     """A relation, bearing and distance for any member."""
     record_ids: list[str] = field(default_factory=list)
     rests_on_withheld: bool = False
+    taxa: str = ""
+    """The codes of the taxa of the records that it rests on."""
+    country: str = ""
+    state: str = ""
     first_used: str = ""
     last_used: str = ""
     protocol: str = ""
@@ -52,29 +53,18 @@ class Decision:
     account: str = ""
     decided_by: str = ""
     decided_at: str = ""
+    collection: str = ""
+    """The ID of the collection that it belongs to; "" for one from a file of format 1."""
 
     @property
     def is_fixed(self) -> bool:
         """Whether its position stands, whatever the evidence comes to say."""
         return self.latitude is not None and (self.by_hand or self.status in (ACCEPTED, LINKED))
 
+    @property
+    def withheld(self) -> bool:
+        return self.rests_on_withheld
 
-def short_hash(*parts: object) -> str:
-    return hashlib.blake2b(repr(parts).encode(), digest_size=8).hexdigest()
-
-
-def mention_keys(mentions: "Sequence[Mention]") -> list[str]:
-    """The same for a mention on any rerun. A record with no identifier is known by its coordinates."""
-    seen: Counter[tuple[object, str]] = Counter()
-    keys = []
-    for mention in mentions:
-        record = mention.specimen
-        identity = (record.latitude, record.longitude) if record.record_id.startswith("row ") else record.record_id
-        seen[identity, mention.reading.key] += 1
-        keys.append(short_hash(identity, mention.reading.key, seen[identity, mention.reading.key]))
-    return keys
-
-
-def evidence_digest(said: Iterable[tuple[str, float, float]]) -> str:
-    """From each member's description, latitude and longitude."""
-    return short_hash(sorted(said))
+    @property
+    def marks(self) -> Marks:
+        return Marks(self.rests_on_withheld, self.taxa)

@@ -12,7 +12,8 @@ from ..errors import RelatumError
 _APPLICATION_ID, _GEOPACKAGE_VERSION = 0x47504B47, 10300
 _BLOB_HEADER = b"GP\x00\x01" + struct.pack("<i", 4326)
 _SQL_TYPES = {str: "TEXT", float: "REAL", int: "INTEGER", bool: "BOOLEAN"}
-_WAIT_FOR_LOCK_S = 0.5
+# Long enough for a colleague's decision to be saved on a network drive.
+_WAIT_FOR_LOCK_S = 2.0
 _WGS84 = (
     'GEOGCS["WGS 84",DATUM["WGS_1984",SPHEROID["WGS 84",6378137,298.257223563]],PRIMEM["Greenwich",0],'
     'UNIT["degree",0.0174532925199433],AUTHORITY["EPSG","4326"]]'
@@ -113,6 +114,12 @@ def create_table(
         connection.execute(
             "INSERT INTO gpkg_geometry_columns VALUES (?, 'geom', ?, 4326, 0, 0)", (name, geometry_type.upper())
         )
+
+
+def drop_table(connection: sqlite3.Connection, name: str) -> None:
+    connection.execute(f'DROP TABLE "{name}"')
+    connection.execute("DELETE FROM gpkg_geometry_columns WHERE table_name = ?", [name])
+    connection.execute("DELETE FROM gpkg_contents WHERE table_name = ?", [name])
 
 
 def insert(connection: sqlite3.Connection, name: str, columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:

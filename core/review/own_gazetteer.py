@@ -1,14 +1,12 @@
 """The places and variants that a reviewer has accepted, as a gazetteer."""
 
-from collections.abc import Iterable
-
 import shapely
 
-from ..gazetteer.entries import Entry
 from ..georeference.darwin_core import metres
 from ..georeference.reviewed import ReviewedEntry
 from ..outputs import Column, Output, rounded
 from ..records.datums import WGS84
+from ..records.marks import MARK_COLUMNS
 from ..version import AGENT
 from .decisions import ACCEPTED, LINKED, PLACES, Decision
 
@@ -65,6 +63,9 @@ GAZETTEER_COLUMNS = [
     _from_provenance("georeferenceSources", "What it rests on."),
     _from_provenance("georeferenceVerificationStatus", f"`{VERIFIED}`."),
     _from_provenance("georeferenceRemarks", "With the reviewer's note."),
+    Column("country", str, lambda one: one.country or None, "The commonest among the records that cite it."),
+    Column("stateProvince", str, lambda one: one.state or None, "The same."),
+    *MARK_COLUMNS,
 ]
 GAZETTEER = Output(
     "gazetteer",
@@ -85,18 +86,18 @@ def gazetteer_row(decision: Decision) -> list[object]:
     return [column.value(decision) for column in GAZETTEER_COLUMNS]
 
 
-def own_entries(decisions: Iterable[Decision]) -> list[Entry]:
-    return [
-        ReviewedEntry(
-            _names(one)[0],
-            one.latitude,
-            one.longitude,
-            SOURCE,
-            variants=tuple(_names(one)[1:]),
-            shape=shapely.from_wkt(one.footprint) if one.footprint else None,
-            radial_km=one.radius_km,
-            terms=provenance(one),
-        )
-        for one in decisions
-        if is_listed(one) and one.latitude is not None and one.longitude is not None
-    ]
+def entry_of(place: Decision) -> ReviewedEntry:
+    """A listed place as a gazetteer entry."""
+    name, *variants = _names(place)
+    return ReviewedEntry(
+        name,
+        place.latitude or 0.0,
+        place.longitude or 0.0,
+        SOURCE,
+        variants=tuple(variants),
+        shape=shapely.from_wkt(place.footprint) if place.footprint else None,
+        radial_km=place.radius_km,
+        withheld=place.withheld,
+        taxa=place.taxa,
+        terms=provenance(place),
+    )

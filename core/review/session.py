@@ -1,9 +1,8 @@
 """One queue under review: what the dock can do to any item, each step saved at once and undoable."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import datetime, timezone
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
 
@@ -11,9 +10,14 @@ import shapely
 
 from ..errors import RelatumError
 from ..locate.surfaces import Surface
-from .decisions import ACCEPTED, PENDING, Decision
+from ..records.marks import UNMARKED, Marks
+from .combining import NAME, VERDICT, LogEntry, with_aspects
+from .decisions import ACCEPTED, MERGED, PENDING, Decision
 from .drawing import enclose
-from .store import Changes, load_decisions, save_decisions
+from .edits import Edits
+from .log import DecisionLog
+from .result_file import SavedResult
+from .reviewed import Reviewed
 
 BY_HAND = "Placed by a reviewer in Relatum (docs/protocol.md in the plugin)"
 _DEFAULT_RADIUS_KM = 1.0
@@ -34,6 +38,7 @@ class Item:
     is_changed: bool = False
     """True if its evidence is no longer what it was decided on."""
     also_known_as: str = ""
+    has_clash: bool = False
 
 
 class Line(NamedTuple):
@@ -54,14 +59,15 @@ class Offer(NamedTuple):
     """Something that an item may be the same as, or be moved to."""
 
     kind: str
-    """ "gazetteer", "candidate" or "alternative"."""
+    """ "gazetteer", "candidate", "alternative", or "version" for one side of a clash."""
     name: str
-    latitude: float
-    longitude: float
+    latitude: float | None
+    longitude: float | None
     about: str = ""
     id: str = ""
     radius_km: float | None = None
     sources: Sequence[str] = ()
+    marks: Marks = UNMARKED
 
 
 @dataclass
@@ -78,21 +84,16 @@ class Detail:
     remarks: str = ""
 
 
-class Step(NamedTuple):
-    label: str
-    before: Changes
-    after: Changes
-
-
 class Session(ABC):
     queue: ClassVar[str]
 
-    def __init__(self, result: Path, decisions_file: Path, who: str) -> None:
-        self.result, self.decisions_file, self.who = result, decisions_file, who
-        self.decisions = {one.id: one for one in load_decisions(decisions_file) if one.queue == self.queue}
+    def __init__(self, result: SavedResult, decisions_file: Path, who: str) -> None:
+        self.result = result
+        self.reviewed = Reviewed(DecisionLog(decisions_file), self.result.collection)
+        self.edits = Edits(self.reviewed.log, who)
+        self.decisions: dict[str, Decision] = {}
+        """Those in force for this run's items."""
         self.items: dict[str, Item] = {}
-        self.done: list[Step] = []
-        self.undone: list[Step] = []
 
     @abstractmethod
     def detail(self, id_: str) -> Detail: ...
@@ -102,24 +103,62 @@ class Session(ABC):
         """Each item's decision, or a new one, brought up to date with its evidence."""
 
     @abstractmethod
-    def _refresh(self, changed: Changes) -> None:
+    def _adopted(self, decisions: Sequence[Decision]) -> dict[str, Decision]:
+        """Those that are about this run's items, by their IDs."""
+
+    @abstractmethod
+    def _refresh(self, changed: Collection[str]) -> None:
         """Brings `items` up to date."""
+
+    def _load(self) -> None:
+        self._take_in(self.reviewed.log.items(self.queue))
+
+    def catch_up(self) -> set[str]:
+        """Takes in what colleagues have decided since, and returns the IDs of the items that it is about."""
+        return self._take_in(self.reviewed.log.catch_up())
+
+    def _take_in(self, changed: Iterable[tuple[str, str]]) -> set[str]:
+        items = [item for item in changed if item[0] == self.queue]
+        ids = {id_ for _, id_ in items}
+        for id_ in ids:
+            self.decisions.pop(id_, None)
+        self.decisions |= self._adopted(self.reviewed.in_force(items))
+        if ids:
+            self._refresh(ids)
+        return ids
+
+    def clashes(self, id_: str) -> dict[str, list[LogEntry]]:
+        decision = self.decisions.get(id_)
+        return self.edits.standing(decision).clashes if decision else {}
+
+    def _versions(self, id_: str) -> list[Offer]:
+        """The edits that clash, for the reviewer to choose from."""
+        aspects_of: dict[str, tuple[LogEntry, list[str]]] = {}
+        for aspect, entries in self.clashes(id_).items():
+            for entry in entries:
+                aspects_of.setdefault(entry.id, (entry, []))[1].append(aspect)
+        return [_version(*pair) for pair in aspects_of.values()]
+
+    def settle(self, id_: str, version: Offer) -> None:
+        """Puts one of the edits that clash in force."""
+        clashes = self.clashes(id_).items()
+        chosen = {aspect: entry for aspect, entries in clashes for entry in entries if entry.id == version.id}
+        if chosen:
+            settled = with_aspects(self.decisions[id_], next(iter(chosen.values())).decision, chosen)
+            self._commit("settlement", [settled], insisting=list(chosen), is_signed=False)
 
     def decide(self, ids: Sequence[str], status: str) -> None:
         decisions = self._current(ids)
         if status == ACCEPTED and (unplaced := [one.name for one in decisions if one.latitude is None]):
             raise RelatumError(f"'{unplaced[0]}' has no position to accept. Place it on the map first.")
-        self._commit(status, [self._with_status(one, status) for one in decisions])
+        self._commit(status, [self._with_status(one, status) for one in decisions], insisting=[VERDICT])
 
     def _with_status(self, decision: Decision, status: str) -> Decision:
         return replace(decision, status=status)
 
     def set_note(self, id_: str, note: str) -> None:
-        # A note is no new look at the evidence, so it leaves the decision's author and any flag as they are.
-        if stored := self.decisions.get(id_):
-            self._commit("note", [replace(stored, note=note)], is_signed=False)
-        else:
-            self._commit("note", [replace(self._current([id_])[0], note=note)])
+        # A note is no new look at the evidence, so it leaves any flag as it is.
+        self._commit("note", [replace(self.decisions.get(id_) or self._current([id_])[0], note=note)])
 
     def move(self, id_: str, latitude: float, longitude: float, radius_km: float | None = None) -> None:
         (old,) = self._current([id_])
@@ -148,43 +187,41 @@ class Session(ABC):
         placed = replace(old, latitude=latitude, longitude=longitude, radius_km=radius_km, footprint=footprint)
         self._commit(label, [replace(placed, status=status, by_hand=True, linked_to="", protocol=BY_HAND)])
 
-    def undo(self) -> Step | None:
-        return self._shift(self.done, self.undone, is_back=True)
+    def undo(self) -> list[str]:
+        """Takes back this reviewer's last step, and returns the IDs of the items that it was about."""
+        return self._shown(*self.edits.undo())
 
-    def redo(self) -> Step | None:
-        return self._shift(self.undone, self.done, is_back=False)
+    def redo(self) -> list[str]:
+        return self._shown(*self.edits.redo())
 
-    def _shift(self, source: list[Step], target: list[Step], is_back: bool) -> Step | None:
-        if not source:
-            return None
-        self._apply(source[-1].before if is_back else source[-1].after)
-        target.append(source.pop())
-        return target[-1]
+    def _shown(self, ids: list[str], changed: Iterable[tuple[str, str]]) -> list[str]:
+        self._take_in(changed)
+        return ids
 
     def _commit(
-        self, label: str, decisions: Sequence[Decision], removed: Sequence[str] = (), is_signed: bool = True
+        self, action: str, decisions: Sequence[Decision], insisting: Sequence[str] = (), is_signed: bool = True
     ) -> None:
-        when = _now()
-        after: dict[tuple[str, str], Decision | None] = {
-            (self.queue, one.id): replace(one, decided_by=self.who, decided_at=when) if is_signed else one
-            for one in decisions
-        }
-        after |= {(self.queue, id_): None for id_ in removed}
-        before = {key: self.decisions.get(key[1]) for key in after}
-        self._apply(after)
-        self.done.append(Step(label, before, after))
-        self.undone.clear()
-
-    def _apply(self, changes: Changes) -> None:
-        """The file first: if it cannot be written, nothing changes."""
-        save_decisions(self.decisions_file, changes, self.who, _now())
-        for (_, id_), decision in changes.items():
-            if decision:
-                self.decisions[id_] = decision
-            else:
-                self.decisions.pop(id_, None)
-        self._refresh(changes)
+        """Saves the edited decisions. The aspects in `insisting` count as changed even if they are as they were."""
+        changes = []
+        for after in decisions:
+            if not (before := self.decisions.get(after.id)):
+                after = replace(after, collection=self.result.collection.id)
+                name = self.items[after.id].name if after.id in self.items else after.name
+                before = Decision(self.queue, after.id, name, members=after.members, collection=after.collection)
+            changes.append((before, after))
+        self._take_in(self.edits.save(action, changes, insisting, is_signed))
 
 
-def _now() -> str:
-    return datetime.now(timezone.utc).isoformat(timespec="milliseconds")
+def _version(entry: LogEntry, aspects: Sequence[str]) -> Offer:
+    theirs, said = entry.decision, []
+    if VERDICT in aspects:
+        verdict = {PENDING: "placed", MERGED: "merged into another place"}.get(theirs.status, theirs.status)
+        where = f" at {theirs.latitude:.5f}, {theirs.longitude:.5f}" if theirs.is_fixed else ""
+        said.append(f"{verdict} {theirs.linked_to}".strip() + where)
+    if NAME in aspects:
+        said.append(f"named {theirs.name}")
+    if set(aspects) - {VERDICT, NAME}:
+        said.append(f"{entry.action}, with {len(theirs.members)} descriptions")
+    author = theirs.decided_by if VERDICT in aspects else entry.author
+    position = (theirs.latitude, theirs.longitude) if theirs.is_fixed else (None, None)
+    return Offer("version", author, *position, f"{'; '.join(said)}, on {entry.time[:10]}", entry.id)

@@ -1,79 +1,125 @@
-"""The decisions file: a GeoPackage with the decisions in force, their history, and the accepted places as a layer."""
+"""The decisions file: a GeoPackage with an append-only log, and two tables of what the log comes to."""
 
 import json
 import sqlite3
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
+from itertools import count
 from pathlib import Path
+from shutil import copyfile
 
 import shapely
 
+from ..drafts import written_whole
 from ..errors import RelatumError
-from . import geopackage
+from . import format_1, geopackage
+from .collection import Collection
+from .combining import LogEntry
 from .decisions import Decision
 from .own_gazetteer import GAZETTEER_COLUMNS, gazetteer_row, is_listed
 
-FORMAT_VERSION = 1
-_KIND = "decisions"
-_COLUMNS = [(name, str) for name in ("queue", "id", "name", "status", "decidedBy", "decidedAt", "state")]
-
-Changes = Mapping[tuple[str, str], Decision | None]
-"""By queue and ID. None takes a decision away."""
+FORMAT_VERSION = 2
+KIND = "decisions"
+_DECISION_COLUMNS = ("queue", "id", "name", "status", "decidedBy", "decidedAt", "state", "collection")
+_LOG_COLUMNS = (*_DECISION_COLUMNS, "entry", "buildsOn", "action", "sets", "withdraws")
 
 
-def load_decisions(path: Path) -> list[Decision]:
-    """A file that does not exist yet has none."""
-    if not path.exists():
-        return []
-    with geopackage.transaction(path) as connection:
-        if geopackage.is_blank(connection):
-            return []
-        geopackage.read_facts(connection, path, _KIND, FORMAT_VERSION)
-        if (verdict := connection.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
-            raise sqlite3.DatabaseError(verdict)
-        try:
-            return [
-                Decision(**json.loads(state))
-                for (state,) in connection.execute("SELECT state FROM decisions ORDER BY fid")
-            ]
-        except (ValueError, TypeError) as error:
-            raise RelatumError(f"{path.name} is damaged: a decision cannot be read. It was left as it is.") from error
+def format_of(connection: sqlite3.Connection, path: Path) -> int:
+    """0 for a file that is still empty."""
+    if geopackage.is_blank(connection):
+        return 0
+    return int(geopackage.read_facts(connection, path, KIND, FORMAT_VERSION)["format"])
 
 
-def save_decisions(path: Path, changes: Changes, who: str, when: str) -> None:
-    """Returns once the changes are on disk."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with geopackage.transaction(path, writing=True) as connection:
-        if geopackage.is_blank(connection):
-            _create(connection)
-        geopackage.read_facts(connection, path, _KIND, FORMAT_VERSION)
-        names = [name for name, _ in _COLUMNS]
-        for (queue, id_), decision in changes.items():
-            connection.execute("DELETE FROM decisions WHERE queue = ? AND id = ?", (queue, id_))
-            connection.execute("DELETE FROM gazetteer WHERE placeID = ?", (id_,))
-            if decision is None:
-                geopackage.insert(connection, "history", names, [(queue, id_, None, "withdrawn", who, when, None)])
-                continue
-            about, state = (
-                (queue, id_, decision.name, decision.status),
-                json.dumps(asdict(decision), ensure_ascii=False),
-            )
-            geopackage.insert(
-                connection, "decisions", names, [(*about, decision.decided_by, decision.decided_at, state)]
-            )
-            geopackage.insert(connection, "history", names, [(*about, who, when, state)])
-            if is_listed(decision):
-                point = geopackage.blob(shapely.Point(decision.longitude, decision.latitude).wkb)
-                columns = ["geom", *(column.name for column in GAZETTEER_COLUMNS)]
-                geopackage.insert(connection, "gazetteer", columns, [(point, *gazetteer_row(decision))])
+def read_entries(connection: sqlite3.Connection, path: Path, after: str = "") -> list[LogEntry]:
+    """The log in order. Given the ID of an entry that is in it, only what follows that."""
+    version = format_of(connection, path)
+    if not after and (verdict := connection.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
+        raise sqlite3.DatabaseError(verdict)
+    try:
+        if version < FORMAT_VERSION:
+            return list(format_1.entries_in(connection)) if version else []
+        query = "SELECT * FROM history WHERE fid > coalesce((SELECT fid FROM history WHERE entry = ?), 0) ORDER BY fid"
+        return list(map(_entry, connection.execute(query, [after])))
+    except (ValueError, TypeError) as error:
+        raise RelatumError(f"{path.name} is damaged: a decision cannot be read. It was left as it is.") from error
 
 
-def _create(connection: sqlite3.Connection) -> None:
-    geopackage.initialise(connection, {"kind": _KIND, "format": str(FORMAT_VERSION)})
-    geopackage.create_table(
-        connection, "gazetteer", [(column.name, column.type) for column in GAZETTEER_COLUMNS], "Point"
+def _entry(row: sqlite3.Row) -> LogEntry:
+    builds_on, sets, withdraws = (tuple(json.loads(row[column])) for column in ("buildsOn", "sets", "withdraws"))
+    decision = Decision(**json.loads(row["state"]))
+    return LogEntry(
+        row["entry"], builds_on, row["decidedBy"], row["decidedAt"], row["action"], decision, sets, withdraws
     )
-    geopackage.create_table(connection, "decisions", _COLUMNS)
-    geopackage.create_table(connection, "history", _COLUMNS)
-    connection.execute("CREATE UNIQUE INDEX decisions_by_id ON decisions (queue, id)")
+
+
+def count_entries(connection: sqlite3.Connection, path: Path) -> int | None:
+    """None for a file that has no log yet."""
+    has_log = format_of(connection, path) == FORMAT_VERSION
+    return connection.execute("SELECT count(*) FROM history").fetchone()[0] if has_log else None
+
+
+def read_collections(connection: sqlite3.Connection, leaving_out: Iterable[str]) -> Iterator[Collection]:
+    query = "SELECT state FROM collections WHERE id NOT IN (SELECT value FROM json_each(?)) ORDER BY fid"
+    return (Collection.from_json(state) for (state,) in connection.execute(query, [json.dumps(list(leaving_out))]))
+
+
+def start_log(connection: sqlite3.Connection, path: Path) -> None:
+    """Gives a new file, or one of format 1, empty tables. A copy of the old file is kept beside it."""
+    if format_of(connection, path):
+        _keep_original(path)
+        for table in ("gazetteer", "decisions", "history"):
+            geopackage.drop_table(connection, table)
+        connection.execute("UPDATE relatum SET value = ? WHERE key = 'format'", [str(FORMAT_VERSION)])
+    else:
+        geopackage.initialise(connection, {"kind": KIND, "format": str(FORMAT_VERSION)})
+    geopackage.create_table(connection, "gazetteer", [(one.name, one.type) for one in GAZETTEER_COLUMNS], "Point")
+    geopackage.create_table(connection, "decisions", [(name, str) for name in _DECISION_COLUMNS])
+    geopackage.create_table(connection, "history", [(name, str) for name in _LOG_COLUMNS])
+    geopackage.create_table(connection, "collections", [(name, str) for name in ("id", "name", "state")])
     connection.execute("CREATE INDEX gazetteer_by_id ON gazetteer (placeID)")
+    connection.execute("CREATE INDEX decisions_by_id ON decisions (queue, id)")
+    connection.execute("CREATE UNIQUE INDEX history_by_entry ON history (entry)")
+    connection.execute("CREATE UNIQUE INDEX collections_by_id ON collections (id)")
+    for change in ("UPDATE", "DELETE"):
+        refusal = "SELECT RAISE(ABORT, 'The history of decisions can only be added to.')"
+        connection.execute(
+            f"CREATE TRIGGER history_no_{change.lower()} BEFORE {change} ON history BEGIN {refusal}; END"
+        )
+
+
+def _keep_original(path: Path) -> None:
+    names = (path.with_name(f"{path.stem}.format-1{f'.{number}' if number else ''}.gpkg") for number in count())
+    with written_whole(next(name for name in names if not name.exists())) as draft:
+        copyfile(path, draft)
+
+
+def add_entries(connection: sqlite3.Connection, entries: Iterable[LogEntry], collections: Iterable[Collection]) -> None:
+    connection.executemany(
+        "INSERT OR IGNORE INTO collections (id, name, state) VALUES (?, ?, ?)",
+        ((one.id, one.name, one.to_json()) for one in collections),
+    )
+    geopackage.insert(connection, "history", _LOG_COLUMNS, map(_log_row, entries))
+
+
+def _log_row(entry: LogEntry) -> list[object]:
+    lists = [json.dumps(one) for one in (entry.builds_on, entry.sets, entry.withdraws)]
+    return [*_row(entry.decision, entry.author, entry.time), entry.id, lists[0], entry.action, *lists[1:]]
+
+
+def _row(decision: Decision, who: str, when: str) -> list[object]:
+    state = json.dumps(asdict(decision), ensure_ascii=False)
+    return [decision.queue, decision.id, decision.name, decision.status, who, when, state, decision.collection]
+
+
+def show_in_force(connection: sqlite3.Connection, queue: str, id_: str, decisions: Sequence[Decision]) -> None:
+    """Rewrites one item's rows in the tables that other programs read. It has a decision for each collection."""
+    connection.execute("DELETE FROM decisions WHERE queue = ? AND id = ?", (queue, id_))
+    connection.execute("DELETE FROM gazetteer WHERE placeID = ?", (id_,))
+    rows = (_row(one, one.decided_by, one.decided_at) for one in decisions)
+    geopackage.insert(connection, "decisions", _DECISION_COLUMNS, rows)
+    places = (
+        [geopackage.blob(shapely.Point(one.longitude, one.latitude).wkb), *gazetteer_row(one)]
+        for one in filter(is_listed, decisions)
+    )
+    geopackage.insert(connection, "gazetteer", ["geom", *(column.name for column in GAZETTEER_COLUMNS)], places)

@@ -89,7 +89,7 @@ def _answer(job: RecordsJob, part: Parcel, first_evidence: int, learned: Parcel,
     knowledge.readings.update(read_all(unread, knowledge.gazetteer, SILENT, unpacked(usage)))
     method = make_georeferencer(job.method, knowledge)
     answers = batch.answer_all(questions, method, knowledge.reference, SILENT)
-    rows = batch.outcomes_of(table, answers, (), job.settings, SILENT)
+    rows = batch.outcomes_of(table, answers, None, job.settings, SILENT)
     output = georeferenced_output(table, method.protocol, job.settings.calculator_radius)
     return {"features": packed(list(features_of(output, rows))), "counts": batch.count_statuses(rows), "output": output}
 

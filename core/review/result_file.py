@@ -4,25 +4,27 @@ import sqlite3
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from shutil import copyfile
+from tempfile import TemporaryDirectory
 from typing import Any
 
-from ..drafts import written_whole
 from ..errors import RelatumError
 from ..outputs import Output
 from ..progress import Progress
-from ..review import geopackage
+from . import geopackage, result_format_1
+from .collection import Collection
 
-FORMAT_VERSION = 1
-_KIND = "result"
+FORMAT_VERSION = 2
+KIND = "result"
 _STEPS_BETWEEN_CHECKS = 100_000
-_INDEXED = {"placeID", "mentionKey", "latitude"}
+_INDEXED = {"placeID", "recordKey", "latitude"}
 
 
 def write_result(
     path: Path, facts: Mapping[str, str], tables: Sequence[tuple[Output, Sequence[Any]]], progress: Progress
 ) -> None:
-    with written_whole(path) as draft, geopackage.transaction(draft, writing=True) as connection:
-        geopackage.initialise(connection, {"kind": _KIND, "format": str(FORMAT_VERSION), **facts})
+    with geopackage.transaction(path, writing=True) as connection:
+        geopackage.initialise(connection, {"kind": KIND, "format": str(FORMAT_VERSION), **facts})
         for table, part in progress.shares(tables):
             _write_table(connection, *table, part)
 
@@ -47,14 +49,23 @@ def _write_table(connection: sqlite3.Connection, output: Output, results: Sequen
         progress.check()
 
 
-@contextmanager
-def reading(path: Path) -> Iterator[sqlite3.Connection]:
-    if not path.is_file():
-        raise RelatumError(f"The result {path.name} is no longer there.")
-    with geopackage.transaction(path) as connection:
-        yield connection
+class SavedResult:
+    """A result, opened for review. The file itself is never changed."""
 
+    def __init__(self, path: Path) -> None:
+        self.path = self._readable = path
+        with self.reading() as connection:
+            self.facts = geopackage.read_facts(connection, path, KIND, FORMAT_VERSION)
+        if int(self.facts["format"]) < FORMAT_VERSION:
+            self._folder = TemporaryDirectory(ignore_cleanup_errors=True)
+            self._readable = Path(copyfile(path, Path(self._folder.name, path.name)))
+            with geopackage.transaction(self._readable, writing=True) as connection:
+                self.facts = result_format_1.upgrade(connection, self.facts)
+        self.collection = Collection.from_json(self.facts["collection"])
 
-def result_facts(path: Path) -> dict[str, str]:
-    with reading(path) as connection:
-        return geopackage.read_facts(connection, path, _KIND, FORMAT_VERSION)
+    @contextmanager
+    def reading(self) -> Iterator[sqlite3.Connection]:
+        if not self._readable.is_file():
+            raise RelatumError(f"The result {self.path.name} is no longer there.")
+        with geopackage.transaction(self._readable) as connection:
+            yield connection

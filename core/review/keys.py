@@ -1,0 +1,99 @@
+"""The keys by which a stored decision finds its records again.
+
+They are made from the records and their text as written, and from no lexicon. Users' files hold them, so nothing here
+may change without a new format and a migration.
+"""
+
+import hashlib
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from functools import cache
+from typing import NamedTuple
+
+from ..names.folding import fold
+from ..records.specimens import Specimen
+from ..text.mentions import Mention
+
+# Numbers keep their points, so that "1.5 km" is not "15 km".
+_WORDS = re.compile(r"\d+(?:[.,/]\d+)*|[^\W\d_]+|[¼-¾⅓-⅞]|(?<!\w)-(?=\d)")
+_LEFT_OUT_OF_AREAS = re.compile(
+    r"\b(county|counties|co|cnty|parish|land district|district|dist|province|state|region"
+    r"|municipio|mpio|edo|of|de|the)\b"
+)
+_SPELT_OUT_IN_AREAS = {"st": "saint", "ste": "sainte", "sta": "santa", "mt": "mount", "n": "north", "s": "south"}
+
+
+def short_hash(*parts: object) -> str:
+    return hashlib.blake2b(repr(parts).encode(), digest_size=8).hexdigest()
+
+
+class MentionKey(NamedTuple):
+    """A stretch of one record's description."""
+
+    record: str
+    start: int
+    end: int
+    copy: int
+    """From 1, among records that cannot be told apart."""
+
+    def __str__(self) -> str:
+        return f"{self.record}:{self.start}:{self.end}:{self.copy}"
+
+    @classmethod
+    def read(cls, text: str) -> "MentionKey":
+        record, start, end, copy = text.split(":")
+        return cls(record, int(start), int(end), int(copy))
+
+    def overlap(self, other: "MentionKey") -> int:
+        """How many characters of one record the two share."""
+        is_same_record = (self.record, self.copy) == (other.record, other.copy)
+        return max(min(self.end, other.end) - max(self.start, other.start), 0) if is_same_record else 0
+
+
+def identity(record: Specimen) -> object:
+    """A record with no identifier is known by its coordinates."""
+    return record.record_id if record.has_id else (record.latitude, record.longitude)
+
+
+def record_key(record: Specimen, name: str = "") -> str:
+    """`name` is for a table of mentions made by hand, which may not say where in the description the name is."""
+    return short_hash(identity(record), record.description, name)
+
+
+def mention_keys(mentions: Sequence[Mention]) -> list[str]:
+    """The key of each of one place's mentions."""
+    seen: Counter[tuple[str, int, int]] = Counter()
+    keys = []
+    for mention in mentions:
+        span = mention.reading.name_span
+        stretch = (record_key(mention.specimen, "" if span else mention.reading.name), *(span or (0, 1)))
+        seen[stretch] += 1
+        keys.append(str(MentionKey(*stretch, seen[stretch])))
+    return keys
+
+
+def evidence_digest(records: Iterable[Specimen]) -> str:
+    """Changes when any of a place's records does."""
+    return short_hash(sorted((record.description, record.latitude, record.longitude) for record in records))
+
+
+def group_id(record: Specimen, is_flagged: bool = False) -> str:
+    """Shared by the records that say the same. Those flagged by the check are another group than those to place."""
+    areas = map(_area, (record.country, record.state, record.county))
+    return ("f" if is_flagged else "r") + short_hash(_WORDS.findall(fold(record.description)), *areas)
+
+
+def member_key(record: Specimen) -> str:
+    """A flagged record is known with its coordinates, so that a repair never lands on ones corrected since."""
+    return short_hash(record.record_id if record.has_id else "", record.latitude, record.longitude)
+
+
+@cache
+def _area(name: str) -> str:
+    """Kept apart from the engine's matching of areas, which is free to improve."""
+    words = " ".join(re.findall(r"[^\W_]+", fold(name)))
+    words = _LEFT_OUT_OF_AREAS.sub("", words).strip() or words
+    if len(words) <= 3 or all(len(word) == 1 for word in words.split()):
+        return words.replace(" ", "")
+    return " ".join(_SPELT_OUT_IN_AREAS.get(word, word) for word in words.split())
