@@ -11,8 +11,8 @@ from threading import Thread
 from relatum.core.pipeline.place_review import PlaceSession
 from relatum.core.review.decisions import ACCEPTED
 from relatum.core.review.result_file import SavedResult
+from relatum.core.text.descriptions import read_descriptions
 from relatum.core.text.grammar_recogniser import GrammarRecogniser
-from relatum.core.text.mentions import read_descriptions
 
 from corpora import ROOT, print_table, rows
 from timing import Failed, measured, processed
@@ -83,7 +83,7 @@ def _decisions(load: Workload) -> Path:
 def _marked(load: Workload) -> Path:
     """The grammar's names stand in for a person's."""
     texts = [row["locality"] for row in islice(load.records(), _MOST_MARKED)]
-    names = ("|".join(one.name for one in own) for own in read_descriptions(texts, GrammarRecogniser()))
+    names = ("|".join(one.name for one in own) for own in read_descriptions(texts, GrammarRecogniser()).one_by_one())
     marked = ({"locality": text, "names": own} for text, own in zip(texts, names, strict=True))
     return write_rows(load.folder / "marked.csv", marked)
 

@@ -2,7 +2,7 @@
 
 from relatum.core.geodesy import distance_km, travel
 from relatum.core.locate.grouping import group_places
-from relatum.core.records.specimens import Specimen
+from relatum.core.records.record_set import Records, Specimen
 from relatum.core.text.grammar_recogniser import GrammarRecogniser
 from relatum.core.text.mentions import extract_mentions
 
@@ -30,7 +30,7 @@ def about(name, origin=KELBY):
 
 def places_in(records, **options):
     specimens = [Specimen(f"r{number}", *record) for number, record in enumerate(records)]
-    return group_places(extract_mentions(specimens, GrammarRecogniser()), **options)
+    return group_places(list(extract_mentions(Records.of(specimens), GrammarRecogniser())), **options)
 
 
 def place_in(records, name):

@@ -7,8 +7,8 @@ from pytest import approx
 
 from relatum.core.names.compass import POINTS
 from relatum.core.names.keys import name_key
+from relatum.core.text.descriptions import read_descriptions
 from relatum.core.text.grammar_recogniser import GrammarRecogniser
-from relatum.core.text.mentions import read_descriptions
 from relatum.core.text.relations import RELATIONS
 
 MILE = 1.609344
@@ -16,7 +16,9 @@ CASES = [str, str.lower, str.upper]
 
 
 def read(text, listed=(), collection=()):
-    return read_descriptions([text, *collection], GrammarRecogniser({name_key(name) for name in listed}))[0]
+    return read_descriptions([text, *collection], GrammarRecogniser({name_key(name) for name in listed})).one_by_one()[
+        0
+    ]
 
 
 def names(text, **options):
@@ -253,5 +255,7 @@ def test_a_word_before_a_numbered_route_is_no_origin():
 
 def test_a_name_is_cut_the_same_whatever_was_read_before_it():
     first, later = "Harrow swamp margin tussock", "wet slope, Harrow swamp margin tussock"
-    forward, backward = (read_descriptions(texts, GrammarRecogniser()) for texts in ([first, later], [later, first]))
+    forward, backward = (
+        read_descriptions(texts, GrammarRecogniser()).one_by_one() for texts in ([first, later], [later, first])
+    )
     assert forward == backward[::-1]

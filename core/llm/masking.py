@@ -8,6 +8,7 @@ from ..names.keys import name_key, name_parts
 from ..names.likeness import is_misspelling, variant_keys
 from ..text.mentions import Mention
 from ..text.tokens import VOCABULARY
+from ..text.word_classes import InCue, InName
 
 PLACEHOLDER = "Kolombo"
 """The paper's."""
@@ -67,9 +68,14 @@ class Mask:
 
     def _may_be_in_name(self, written: str) -> bool:
         word = VOCABULARY[written]
-        return word.cue == "w" or bool(word.feature) or any(name_key(written) in key.split() for key in self._exact)
+        return (
+            word.cue == InCue.WORD or bool(word.feature) or any(name_key(written) in key.split() for key in self._exact)
+        )
 
 
 def _is_ordinary(key: str) -> bool:
     """Made only of words that describe relations and features."""
-    return all(word.cue != "w" or word.feature or word.name == "x" for word in map(VOCABULARY.__getitem__, key.split()))
+    return all(
+        word.cue != InCue.WORD or word.feature or word.name == InName.OUTSIDE
+        for word in map(VOCABULARY.__getitem__, key.split())
+    )

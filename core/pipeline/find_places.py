@@ -9,6 +9,7 @@ from ..locate.grouping import group_places
 from ..locate.places import Locator, Place
 from ..progress import Progress
 from ..records.exclusions import WITHHELD
+from ..records.record_set import Records
 from ..records.specimens import ReadOptions, Specimen
 from ..records.table import SkippedRow, Table
 from ..screen.confidence import priority
@@ -47,7 +48,7 @@ def extract(
     specimens: Sequence[Specimen], gazetteer: Gazetteer, spacy_pipeline: str, progress: Progress
 ) -> list[Mention]:
     recogniser = SpacyRecogniser(spacy_pipeline) if spacy_pipeline else GrammarRecogniser(gazetteer.by_key)
-    mentions = extract_mentions(specimens, recogniser, progress)
+    mentions = list(extract_mentions(Records.of(specimens), recogniser, progress))
     progress.inform(describe_mentions(len(mentions), len(specimens)))
     return mentions
 

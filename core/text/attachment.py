@@ -1,62 +1,71 @@
 """Decides which relation belongs to which name."""
 
-import re
+from bisect import bisect_left
 from dataclasses import replace
+from typing import NamedTuple
 
 from .cues import MEASURED, Cue, Parse
 from .relations import PARTS
-from .spans import Span
+from .spans import Spans
+from .word_classes import InCue, InName
+from .words import Word
 
-_SHARED = frozenset({"between", "junction", "near"})
-_TRAILING_GAP = re.compile(r"(?:\([^()]*\))?[,(~a-]*")
-_LIST_GAP = re.compile(r"(?:\([^()]*\))?[&/]t?")
-_LATER_ORIGIN = re.compile(r"[^,()]{0,8}[oer]t?")
+_ASIDE = "(?:OPEN [^OPEN CLOSE END]* CLOSE)?"
+# What may stand between a name and its offset, as in "Meade (town), about 17 mi e".
+_TRAILING_GAP = InCue.pattern(f"{_ASIDE} [MARK OPEN FILLER AN DASH]*")
+# Between two names of one list, as in "Kelby and the Dunmow".
+_LIST_GAP = InCue.pattern(f"{_ASIDE} [AND SLASH] THE?")
+# Between an offset and a later name that it starts from, as in "2 mi e on Hwy 74 from Hemet".
+_LATER_ORIGIN = InCue.pattern("[^MARK OPEN CLOSE END]{0,8} LINK THE?")
 
-
-def attach(parse: Parse, spans: list[Span]) -> list[tuple[Cue | None, str]]:
-    """For each name, its relation, and the part of it that an offset starts from ("2 km N of the mouth of")."""
-    by_end = {cue.end: cue for cue in parse.cues}
-    found = [
-        _preceding(parse, span.first, spans[index - 1].end if index else 0, by_end) for index, span in enumerate(spans)
-    ]
-    used = {cue.first for cue, _ in found if cue}
-    for loose in parse.cues:
-        if loose.first not in used and (loose.legs or loose.bearing is not None):
-            _attach_loose(parse, spans, found, loose)
-    for index, span in enumerate(spans):
-        cue, part = found[index]
-        words = parse.tokens.words
-        if cue and cue.relation in MEASURED and span.end < len(words) and words[span.end].part == "side":
-            found[index] = cue, "side"  # "2 km N of the Arizona border"
-        elif span.end < len(words) and words[span.end].trailing and (cue is None or cue.relation in ("in", "at", "on")):
-            found[index] = Cue(span.end, span.end + 1, words[span.end].trailing), ""
-            if index and found[index - 1][0] is None and _are_listed_together(parse, spans[index - 1], span):
-                found[index - 1] = found[index]
-        elif cue is None and index and _are_listed_together(parse, spans[index - 1], span):
-            earlier, part = found[index - 1]
-            if earlier and (earlier.relation in _SHARED or part == "junction" or spans[index - 1].shared_feature):
-                found[index] = earlier, part
-    return found
+_SHARED_IN_LISTS = frozenset({"between", "junction", "near"})
+_COMPASS = InCue.any_of("COMPASS COMPASS_ADJECTIVE")
+_PASSED_OVER = InCue.any_of("THE FILLER")
+_PASSED_OVER_IN_NAMES = InName.any_of("MODIFIER DESCRIPTIVE")
+_ENDS_A_CHAIN = InCue.any_of("RELATION BETWEEN TO FROM")
+_ENDS_A_CLAUSE = InCue.any_of("END MARK CLOSE")
+_OPENS_A_LIST_GAP = InCue.any_of("OPEN AND SLASH")
 
 
-def _are_listed_together(parse: Parse, one: Span, other: Span) -> bool:
-    return bool(_LIST_GAP.fullmatch(parse.classes, one.end, other.first))
+class Attached(NamedTuple):
+    """For each name of a parse."""
+
+    cues: list[Cue | None]
+    parts: list[str]
+    """The part of the place that an offset starts from, as in "2 km N of the mouth of"."""
 
 
-def _preceding(parse: Parse, first: int, limit: int, by_end: dict[int, Cue]) -> tuple[Cue | None, str]:
+def attach(parse: Parse, spans: Spans) -> Attached:
+    """Gives each name the cue before it; failing that, an offset elsewhere in its clause, or its neighbour's cue."""
+    cues = parse.cues
+    by_end = {cue.end: cue for cue in cues}
+    attached = Attached([], [])
+    for first, limit in zip(spans.firsts, [0, *spans.ends], strict=False):
+        cue, part = _preceding(parse.tokens.words, first, limit, by_end)
+        attached.cues.append(cue)
+        attached.parts.append(part)
+
+    used = {cue.first for cue in attached.cues if cue}
+    for cue in cues:
+        if cue.first not in used and (cue.legs or cue.bearing is not None):
+            _attach_loose(parse, spans, attached, cue)
+    _attach_by_neighbours(parse, spans, attached)
+    return attached
+
+
+def _preceding(words: list[Word], first: int, limit: int, by_end: dict[int, Cue]) -> tuple[Cue | None, str]:
     """Follows a chain such as "2 km N of / the mouth of / upper" back from the name, and keeps its strongest link."""
-    words = parse.tokens.words
     best: Cue | None = None
     at = first
     while at > limit:
         cue = by_end.get(at)
-        word = words[at - 1]
         if cue is None:
-            if word.cue in "DA" and best is None:
+            word = words[at - 1]
+            if word.cue in _COMPASS and best is None:
                 best = Cue(at - 1, at, "side", word.bearing)
             elif word.part in PARTS and best is None:
                 best = Cue(at - 1, at, word.part)
-            elif word.cue not in "t~" and word.name not in "mg":
+            elif word.cue not in _PASSED_OVER and word.name not in _PASSED_OVER_IN_NAMES:
                 break
             at -= 1
         elif cue.relation in MEASURED:
@@ -66,26 +75,53 @@ def _preceding(parse: Parse, first: int, limit: int, by_end: dict[int, Cue]) -> 
         else:
             if best is None or (best.relation not in PARTS and cue.relation in ("near", "between", "outside")):
                 best = cue
-            if words[cue.first].cue in "RBTr":
+            if words[cue.first].cue in _ENDS_A_CHAIN:
                 break
             at = cue.first
     return best, ""
 
 
-def _attach_loose(parse: Parse, spans: list[Span], found: list[tuple[Cue | None, str]], cue: Cue) -> None:
-    """An offset with no name right after it: "Meade, 17 mi e", or "2 mi e on Hwy 74 from Hemet"."""
+def _attach_loose(parse: Parse, spans: Spans, attached: Attached, cue: Cue) -> None:
+    """Finds a name for an offset that has none right after it: "Meade, 17 mi e", "2 mi e on Hwy 74 from Hemet"."""
     classes = parse.classes
-    if cue.is_linked and classes[cue.end : cue.end + 1] not in ("", ",", ")"):
+    if cue.is_linked and classes[cue.end] not in _ENDS_A_CLAUSE:
         return  # It starts from something unnamed: "2 km S of the summit".
-    for index, span in enumerate(spans):
-        other = found[index][0]
+    description = classes.rfind(InCue.END, 0, cue.first) + 1, classes.find(InCue.END, cue.end)
+    names = range(*(bisect_left(spans.firsts, bound) for bound in description))
+    for name in names if cue.legs else ():
+        other, first = attached.cues[name], spans.firsts[name]
         is_free = other is None or other.relation == "toward"
-        if cue.legs and is_free and span.first > cue.end and _LATER_ORIGIN.fullmatch(classes, cue.end, span.first):
-            found[index] = replace(cue, route=cue.route or ("road" if classes[cue.end] == "R" else "")), ""
+        if is_free and first > cue.end and _LATER_ORIGIN.fullmatch(classes, cue.end, first):
+            route = cue.route or ("road" if classes[cue.end] == InCue.RELATION else "")
+            attached.cues[name], attached.parts[name] = replace(cue, route=route), ""
             return
-    for index, span in enumerate(spans):
-        other = found[index][0]
+    for name in names:
+        other, end = attached.cues[name], spans.ends[name]
         is_free = other is None or other.relation in ("toward", "at", "near", "in", "junction")
-        if is_free and span.end <= cue.first and _TRAILING_GAP.fullmatch(classes, span.end, cue.first):
-            found[index] = cue, "junction" if other and other.relation == "junction" else ""
+        if is_free and end <= cue.first and _TRAILING_GAP.fullmatch(classes, end, cue.first):
+            attached.cues[name] = cue
+            attached.parts[name] = "junction" if other and other.relation == "junction" else ""
             return
+
+
+def _attach_by_neighbours(parse: Parse, spans: Spans, attached: Attached) -> None:
+    """Reads the word after each name, and shares a relation among the names of a list."""
+    cues, parts = attached
+
+    def follows_in_list(name: int) -> bool:
+        return name > 0 and bool(_LIST_GAP.fullmatch(parse.classes, spans.ends[name - 1], spans.firsts[name]))
+
+    may_follow = False
+    for name, end in enumerate(spans.ends):
+        cue, after = cues[name], parse.tokens.words[end]
+        if after.part == "side" and cue and cue.relation in MEASURED:  # "2 km N of the Arizona border"
+            parts[name] = "side"
+        elif after.trailing and (cue is None or cue.relation in ("in", "at", "on")):  # "Kelby area"
+            cues[name], parts[name] = Cue(end, end + 1, after.trailing), ""
+            if follows_in_list(name) and cues[name - 1] is None:
+                cues[name - 1], parts[name - 1] = cues[name], ""
+        elif may_follow and cue is None and (earlier := cues[name - 1]) and follows_in_list(name):
+            is_shared = earlier.relation in _SHARED_IN_LISTS or parts[name - 1] == "junction"
+            if is_shared or name - 1 in spans.shared_features:  # "between Kelby and Dunmow"
+                cues[name], parts[name] = earlier, parts[name - 1]
+        may_follow = after.cue in _OPENS_A_LIST_GAP

@@ -1,57 +1,28 @@
-"""The relation grammar: finds phrases such as "2 km north of", whatever recogniser finds the names.
+"""Finds the cues in descriptions: phrases such as "2 km north of", whatever recogniser finds the names."""
 
-The patterns run over the words' classes, which words.py defines.
-"""
-
-import re
+from array import array
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
-from .measures import AMOUNT, add_legs, read_bearing, read_distance
+from .cue_patterns import CUE, LEG, REVERSED_LEG
+from .measures import add_legs, read_bearing, read_distance
 from .tokens import Tokens, tokenise
+from .word_classes import InCue, InName
 from .words import Word
 
 MAX_OFFSET_KM = 1000
 MEASURED = frozenset({"offset", "direction", "distance"})
 
-_ROUTE = r"(?:,M,?(?=[~Dzoer])|M|\(~?[MK]{1,2}u?\))"
-_LENGTH = rf"{AMOUNT}[-~&]?(?:K|{_ROUTE}){{0,2}}u(?:&a?H)?"
-_DISTANCE = rf"{_LENGTH}{_ROUTE}{{0,2}}(?:\(~*{_LENGTH}M?\)|/{_LENGTH})?{_ROUTE}{{0,2}}"
-_POINTS = r"(?:D(?:[-/&]?D){0,2}|z)"
-_DEGREES = r"Q?#%Q?"
-_BEARING = "|".join(
-    [
-        r"D#%?[Dz](?![wK#])",  # N 30° E
-        r"DRD(?=[oer,]|$)",  # north by east
-        rf"{_POINTS}(?:\(~?{_DEGREES}\)|R?{_DEGREES})?",  # NW (320°)
-        rf"(?:R?a?Qo?|R)?{_DEGREES}(?:{_POINTS}|\({_POINTS}\))?",  # at 120°
-    ]
-)
-# Before "slope" or "facing", a compass point is no heading: "1200 m N slope of".
-_LEG = rf"({_DISTANCE})[~t]{{0,3}}\(?({_BEARING})(?!-?[GD]|P(?![wK]))(?:(?<=\(.)\))?{_ROUTE}{{0,2}}"
-_REVERSED_LEG = rf"({_POINTS})~?({_DISTANCE})(?![~t]*[Dz])"
-_AND_THEN = r"[,&~]{0,3}"
-_ALTERNATIVES = {
-    "elevation": rf"E[,~]{{0,2}}{AMOUNT}u?(?:\({_LENGTH}\))?(?![uMK#F])",
-    "legs": rf"(?=[#NFHa]){_LEG}(?:{_AND_THEN}{_LEG}){{0,4}}[oer]?",
-    "reversed": rf"{_REVERSED_LEG}(?:{_AND_THEN}{_REVERSED_LEG}){{0,3}}[oer]?",
-    "distance": rf"(?=[#NFHa]){_DISTANCE}~?[oerR]",
-    "length": r"[#F](?:-?[#F])?-?u(?![wK])",
-    "aspect": r"(?:D-?){1,3}G|G(?:D-?){1,3}(?![oer])",
-    "side": rf"(?:[DA](?:[-&]?[DA]){{0,2}}-?[PH]|P{_POINTS}(?![or]))[oe]?",
-    "direction": rf"(?:D#%[Dz]|D(?:[-/&]?D){{0,2}}|#%D?){_ROUTE}?[oer]|z[oe]",
-    "part": r"[PHu~][oe]",
-    "word": r"[RBTr]",
-}
-_CUE = re.compile(
-    "(?=[#NFHaDzAEGPRBTru~])(?:" + "|".join(f"(?P<{name}>{pattern})" for name, pattern in _ALTERNATIVES.items()) + ")"
-)
-_LEGS, _REVERSED_LEGS = re.compile(_LEG), re.compile(_REVERSED_LEG)
+_PARTS = InCue.any_of("PART FRACTION_WORD")
+_BEFORE_A_FEATURE = InName.any_of("PROPER TRAILING_FEATURE DESCRIPTIVE")
+_END = InCue.pattern("END")
+_CACHED_PHRASES = 50_000
 
 
-@dataclass(slots=True)
-class Cue:
-    first: int
-    end: int
+class Meaning(NamedTuple):
+    """What a cue says, wherever it stands."""
+
     relation: str
     """Empty for a phrase that only looks like a relation, such as an elevation."""
     bearing: float | None = None
@@ -63,78 +34,137 @@ class Cue:
 
 
 @dataclass(slots=True)
+class Cue:
+    """The words from `first` up to `end`, with the fields of their `Meaning`."""
+
+    first: int
+    end: int
+    relation: str
+    bearing: float | None = None
+    distance_km: float | None = None
+    route: str = ""
+    legs: int = 0
+    is_linked: bool = True
+
+
+@dataclass(slots=True)
 class Parse:
+    """The words and cues of one description, or of many in a row."""
+
     tokens: Tokens
     classes: str
-    cues: list[Cue]
+    """The `InCue` class of each word."""
+    cue_firsts: "array[int]"
+    cue_ends: "array[int]"
+    meanings: list[Meaning]
+
+    @property
+    def cues(self) -> list[Cue]:
+        """Made anew each time, since a collection has too many to keep as objects."""
+        return [Cue(first, end, *meaning) for first, end, meaning in self.placed_meanings()]
+
+    def placed_meanings(self) -> Iterator[tuple[int, int, Meaning]]:
+        return zip(self.cue_firsts, self.cue_ends, self.meanings, strict=True)
+
+    def description_ends(self) -> list[int]:
+        """The position of the END that follows each description."""
+        return [match.start() for match in _END.finditer(self.classes)]
+
+    def descriptions(self) -> Iterator[tuple[int, str]]:
+        """Each description, after its place in `tokens.text`."""
+        start = 0
+        for end in self.description_ends():
+            yield start, self.tokens.text[start : self.tokens.starts[end]]
+            start = self.tokens.ends[end]
 
 
-def parse(text: str) -> Parse:
-    tokens = tokenise(text)
-    classes = "".join([word.cue for word in tokens.words])
-    cues = [cue for match in _CUE.finditer(classes) if (cue := _read(match, tokens.words))]
-    return Parse(tokens, classes, cues)
+def parse(*descriptions: str) -> Parse:
+    """Finds the words and cues. A thousand descriptions at once take much less time than one after another."""
+    tokens = tokenise(descriptions)
+    words = tokens.words
+    parsed = Parse(tokens, "".join([word.cue for word in words]), array("I"), array("I"), [])
+    for match in CUE.finditer(parsed.classes):
+        first, end = match.span()
+        kind = match.lastgroup
+        if kind == "part" and words[first].feature and words[first - 1].name in _BEFORE_A_FEATURE:
+            continue  # "Carroll Summit of the ..."
+        if kind == "direction" and words[first - 1].cue == InCue.JOINING_OF:
+            continue  # "San Juan del Norte de ..."
+        phrase = kind, match[0], tokens.written(first, end)
+        if meaning := _MEANINGS.get(phrase) or _remember(phrase, _read(kind, match[0], words[first:end])):
+            parsed.cue_firsts.append(first)
+            parsed.cue_ends.append(end)
+            parsed.meanings.append(meaning)
+    return parsed
 
 
-def _read(match: re.Match[str], words: list[Word]) -> Cue | None:
-    first, end = match.span()
-    kind, last = match.lastgroup, words[end - 1]
+_Phrase = tuple[str | None, str, str]
+_MEANINGS: dict[_Phrase, Meaning | None] = {}
+"""By a phrase's kind, classes and text. Nine phrases in ten have been met before."""
+
+
+def _remember(phrase: _Phrase, meaning: Meaning | None) -> Meaning | None:
+    if len(_MEANINGS) > _CACHED_PHRASES:
+        _MEANINGS.clear()
+    _MEANINGS[phrase] = meaning
+    return meaning
+
+
+def _read(kind: str | None, classes: str, words: list[Word]) -> Meaning | None:
+    """What a phrase of one of the kinds in cue_patterns.py means. None if it is no cue after all."""
     if kind == "word":
-        return Cue(first, end, last.relation or ("between" if last.cue == "B" else "toward"))
+        return Meaning(words[0].relation or ("between" if classes == InCue.BETWEEN else "toward"))
     if kind == "part":
-        ends_name = words[first].feature and first and words[first - 1].name in "wfg"  # "Carroll Summit of the ..."
-        return Cue(first, end, words[first].part) if words[first].part and not ends_name else None
+        return Meaning(words[0].part) if words[0].part else None
     if kind == "side":
-        return _side(first, end, words)
+        return _side(words)
     if kind == "direction":
-        bearing = read_bearing(words[first : end - 1])
-        if first and words[first - 1].cue == "e":  # "San Juan del Norte de ..."
-            return None
-        return Cue(first, end, "near" if bearing is None else "direction", bearing)
+        bearing = read_bearing(words[:-1])
+        return Meaning("near" if bearing is None else "direction", bearing)
     if kind == "distance":
-        return _distance(first, end, words)
-    if kind in ("legs", "reversed"):
-        return _offset(match, words)
-    return Cue(first, end, "")
+        return _distance(words)
+    if kind == "legs":
+        return _offset(words, [(leg.span(2), leg.span(1)) for leg in LEG.finditer(classes)])
+    if kind == "reversed":
+        return _offset(words, [(leg.span(1), leg.span(2)) for leg in REVERSED_LEG.finditer(classes)])
+    return Meaning("")
 
 
-def _side(first: int, end: int, words: list[Word]) -> Cue | None:
-    is_linked = words[end - 1].cue in "oe"
-    part = next(word for word in words[first:end] if word.cue in "PH")
+def _side(words: list[Word]) -> Meaning | None:
+    is_linked = words[-1].cue in InCue.ANY_OF
+    part = next(word for word in words if word.cue in _PARTS)
     if not is_linked and (part.feature or not part.part):  # "South Peak" is a name.
         return None
-    return Cue(first, end, "side", read_bearing(words[first:end]), is_linked=is_linked)
+    return Meaning("side", read_bearing(words), is_linked=is_linked)
 
 
-def _distance(first: int, end: int, words: list[Word]) -> Cue:
-    km, link = read_distance(words[first:end]), words[end - 1]
-    is_short_unit = next(word for word in words[first:end] if word.cue == "u").unit_km < 0.1
+def _distance(words: list[Word]) -> Meaning:
+    km, link = read_distance(words), words[-1]
+    is_short_unit = next(word for word in words if word.cue == InCue.UNIT).unit_km < 0.1
     # "1200 m above" is a height, and in "1200 m near X" or "2 mi on X Road" the number does not measure from X.
     if link.relation in ("near", "at", "in", "on") or (is_short_unit and link.relation) or not 0 < km <= MAX_OFFSET_KM:
-        return Cue(first, end, link.relation or "near")
+        return Meaning(link.relation or "near")
     if link.relation == "toward":
-        return Cue(first, end, "toward")
-    return Cue(first, end, "distance", None, km, _route(words[first:end]), 1)
+        return Meaning("toward")
+    return Meaning("distance", None, km, _route(words), 1)
 
 
-def _offset(match: re.Match[str], words: list[Word]) -> Cue:
-    first, end = match.span()
-    pattern, distance, heading = (_LEGS, 1, 2) if match.lastgroup == "legs" else (_REVERSED_LEGS, 2, 1)
-    legs = [
-        (
-            read_bearing(words[slice(*leg.span(heading))]),
-            read_distance(words[slice(*leg.span(distance))], words[end - 1].cue != "e"),
-        )
-        for leg in pattern.finditer(match.string, first, end)
-    ]
-    is_linked = words[end - 1].cue in "oer"
-    headed = [(bearing, km) for bearing, km in legs if bearing is not None]
-    if len(headed) < len(legs):
-        return Cue(first, end, "near", is_linked=is_linked)
-    bearing, km = add_legs(headed)
-    if not 1e-6 < km <= MAX_OFFSET_KM:
-        return Cue(first, end, "direction" if km > 1 else "at", bearing if km > 1 else None, is_linked=is_linked)
-    return Cue(first, end, "offset", bearing, km, _route(words[first:end]), len(legs), is_linked)
+def _offset(words: list[Word], legs: Sequence[tuple[tuple[int, int], tuple[int, int]]]) -> Meaning:
+    """`legs` holds, for each leg, the span of the words of its bearing and of its distance."""
+    is_linked = words[-1].cue in InCue.LINK
+    m_may_be_miles = words[-1].cue != InCue.JOINING_OF
+    measured = []
+    for bearing_span, distance_span in legs:
+        bearing = read_bearing(words[slice(*bearing_span)])
+        if bearing is None:
+            return Meaning("near", is_linked=is_linked)
+        measured.append((bearing, read_distance(words[slice(*distance_span)], m_may_be_miles)))
+    bearing, km = add_legs(measured)
+    if km > MAX_OFFSET_KM:
+        return Meaning("direction", bearing, is_linked=is_linked)
+    if km <= 1e-6:
+        return Meaning("at", is_linked=is_linked)
+    return Meaning("offset", bearing, km, _route(words), len(legs), is_linked)
 
 
 def _route(words: list[Word]) -> str:

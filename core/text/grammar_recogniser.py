@@ -1,228 +1,201 @@
-"""The default recogniser: names are what is left between relations and everyday words."""
+"""The default recogniser: names are what is left between relations and everyday words.
 
-import re
-from collections import Counter
-from collections.abc import Container, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
-from typing import NamedTuple
+1. Find the runs of name-like words, and count what recurs in the whole collection (usage.py).
+2. Cut each run into pieces (runs.py), and mend the names that a little word broke.
+3. Keep the pieces that look enough like names (strength.py), or that are used as names.
+"""
 
-from ..names.keys import name_key, name_parts
+from bisect import bisect_left, bisect_right
+from collections.abc import Container, Iterator, Sequence
+from operator import attrgetter
+
+from ..names.keys import name_key
 from ..names.lexicon import lexicon
 from ..progress import Progress
-from .cues import MEASURED, Cue, Parse
-from .runs import BRANCHES, RECURS, RunCutter, Strength, strength
-from .spans import Span
+from .cues import MEASURED, Parse
+from .runs import RECURS, Piece, RunCutter
+from .spans import Spans
+from .strength import Strength
 from .tokens import VOCABULARY
-from .words import grammar_words
+from .usage import Runs, Usage, find_runs, odd_origin
+from .word_classes import InCue, InName
 
-_NAME_WORD = "[wgfbpqhmDdANuli#]"
-_RUN = re.compile(rf"Y|{_NAME_WORD}(?:(?:-|el?|Ot?)?{_NAME_WORD}){{0,15}}")
-_OF = re.compile("(?<=[fbpgN])o")
-_CLAUSE_REST = re.compile(r"[wKPHNt][wKPotN]{1,3}(?=[,()RB]|$)")
-_JOINS_OF = grammar_words("joins of")
 _ANAPHORIC = lexicon().entries("feature positions", "anaphoric")
-_LITTLE_GAPS = frozenset({"o", "ot", "&", "R", "Rt", "t"})
-_LONG_OFFSET_KM = 1.5
-_CACHED_RUNS = 150_000
+_LITTLE_GAPS = frozenset(map(InCue.any_of, ("OF", "OF THE", "AND", "RELATION", "RELATION THE", "THE")))
+_PAIRING = InCue.any_of("AND SLASH")
+_WITHOUT_FEATURE = InName.pattern("[PROPER DESCRIPTIVE NUMBER_WORD]+")
+_IS_CAPITAL = attrgetter("capital")
+_CACHED_RUNS = 100_000
 
-
-class _Piece(NamedTuple):
-    first: int
-    end: int
-    key: str
-    strength: Strength
-
-
-@dataclass
-class Usage:
-    """What recurs in a collection's distinct descriptions. Counts from separate shares of them add up."""
-
-    alone: Counter[str] = field(default_factory=Counter)
-    as_origin: Counter[str] = field(default_factory=Counter)
-    odd_origins: Counter[str] = field(default_factory=Counter)
-
-    @classmethod
-    def total(cls, shares: Iterable["Usage"]) -> "Usage":
-        total = cls()
-        for share in shares:
-            total.alone.update(share.alone)
-            total.as_origin.update(share.as_origin)
-            total.odd_origins.update(share.odd_origins)
-        return total
-
-    def learn(self, parse: Parse) -> str:
-        """Counts one description, and returns its words' classes."""
-        classes = _name_classes(parse)
-        origins = set()
-        for cue in parse.cues:
-            if cue.relation == "offset" and (cue.distance_km or 0) > _LONG_OFFSET_KM:
-                origins.add(cue.end)
-                if odd := _odd_origin(parse, classes, cue):
-                    self.odd_origins[odd.key] += 1
-        for run in _RUN.finditer(classes):
-            key = name_key(parse.tokens.written(*run.span()))
-            self.alone[key] += 1
-            # In "3 mi n of old hwy 91" the offset is from the highway.
-            if run.start() in origins and not classes.startswith("Y", run.end()):
-                self.as_origin[key] += 1
-        return classes
+_Placed = tuple[int, int, Piece]
+"""A piece, after its first word and its end in the parse."""
 
 
 class GrammarRecogniser:
-    """`listed` holds the keys of gazetteer names. `usage` is the whole collection's, where it is read in parts."""
+    """Finds names with no model.
+
+    `listed` holds the keys of gazetteer names. `usage` is the whole collection's, where it is read in parts.
+    """
 
     def __init__(self, listed: Container[str] = (), usage: Usage | None = None) -> None:
         self._listed = listed
         self._usage = usage
 
-    def __call__(self, parses: Sequence[Parse], progress: Progress) -> Iterator[list[Span]]:
+    def __call__(self, parses: Sequence[Parse], progress: Progress) -> Iterator[Spans]:
         usage = self._usage or Usage()
-        classify = _name_classes if self._usage else usage.learn
-        classes = [classify(parse) for parse in progress.part(0, 0.3).track(parses)]
-        collection = _Collection(self._listed, usage)
-        for parse, name_classes in zip(progress.part(0.3, 1).track(parses), classes, strict=True):
-            yield collection.names(parse, name_classes)
+        runs_in = find_runs if self._usage else usage.learn
+        all_runs = [runs_in(parse) for parse in progress.part(0, 0.2).track(parses, every=1)]
+        finder = _PieceFinder(self._listed, usage)
+        for parse, runs in zip(progress.part(0.2, 1).track(parses, every=1), all_runs, strict=True):
+            yield _Judge(self._listed, usage, parse, runs.classes).names(finder.pieces(parse, runs))
 
 
-def _name_classes(parse: Parse) -> str:
-    words = parse.tokens.words
-    classes = [word.name for word in words]
-    for cue in parse.cues:
-        classes[cue.first : cue.end] = "x" * (cue.end - cue.first)
-    joined = "".join(classes)
-    if "o" not in joined:
-        return joined
-    for match in _OF.finditer(joined):
-        at = match.start()
-        before, earlier = words[at - 1].key, joined[at - 2] if at > 1 else "x"
-        is_branch = before in BRANCHES and earlier in "Ddmg"
-        if is_branch or (before in _JOINS_OF and earlier not in "wfg" and joined[at + 1 : at + 2] != "t"):
-            classes[at] = "O"  # This "of" is inside a name: "Bay of Islands", "North Fork of the Kern River".
-    return "".join(classes)
-
-
-def _odd_origin(parse: Parse, classes: str, cue: Cue) -> _Piece | None:
-    """A short phrase after a bearing that holds an everyday word, and may yet be a name: "Running Springs"."""
-    rest = _CLAUSE_REST.match(parse.classes, cue.end)
-    if (
-        not rest
-        or classes[cue.end] == "t"
-        or not re.fullmatch("[xl][wfb]+|l[xw]+|[fbw]ot[wfbg]", classes[cue.end : rest.end()])
-    ):
-        return None
-    if parse.tokens.words[rest.end() - 1].key in ("road", "rd"):
-        return None
-    return _Piece(cue.end, rest.end(), name_key(parse.tokens.written(cue.end, rest.end())), Strength.PROPER)
-
-
-class _Collection:
-    """Finds names by what the gazetteers list and what recurs in one collection."""
+class _PieceFinder:
+    """Finds the words that may be names."""
 
     def __init__(self, listed: Container[str], usage: Usage) -> None:
-        self._listed = listed
-        self._alone, self._as_origin, self._odd_origins = usage.alone, usage.as_origin, usage.odd_origins
-        self._cutter = RunCutter(listed, self._alone)
-        self._cut_runs: dict[tuple[str, str, bool], list[_Piece]] = {}
+        self._listed, self._usage = listed, usage
+        self._cutter = RunCutter(listed, usage.alone)
+        self._cut_runs: dict[tuple[str, str, bool], tuple[Piece, ...]] = {}
 
-    def names(self, parse: Parse, classes: str) -> list[Span]:
-        tokens = parse.tokens
-        pieces = self._pieces(parse, classes)
-        text = tokens.text
-        uses_capitals = not text.islower() and not text.isupper() and any(word.capital for word in tokens.words[1:])
-        spans = []
-        for index, piece in enumerate(pieces):
-            first, end = piece.first, piece.end
-            is_paired = index + 1 < len(pieces) and parse.classes[end] in "&/"
-            shared = self._shared_feature(parse, classes, piece, pieces[index + 1]) if is_paired else ""
-            if shared or self._is_name(parse, classes, piece, uses_capitals):
-                has_article = end - first == 1 and first and classes[first - 1] == "t" and not shared
-                takes_article = has_article and (tokens.words[first - 1].capital or not uses_capitals)
-                spans.append(Span(first - 1 if takes_article else first, end, shared))
-        return spans
+    def pieces(self, parse: Parse, runs: Runs) -> list[_Placed]:
+        pieces = self._with_odd_origins(parse, runs.classes, self._cut(parse, runs))
+        return self._with_listed_joined(parse, pieces) if self._listed else pieces
 
-    def _pieces(self, parse: Parse, classes: str) -> list[_Piece]:
-        pieces = []
-        for run in _RUN.finditer(classes):
-            start = run.start()
+    def _cut(self, parse: Parse, runs: Runs) -> list[_Placed]:
+        """Each distinct run is cut once."""
+        if len(self._cut_runs) > _CACHED_RUNS:
+            self._cut_runs.clear()
+        tokens, cut_runs, pieces = parse.tokens, self._cut_runs, []
+        for start, end, written in zip(runs.firsts, runs.ends, runs.written(parse), strict=True):
+            classes = runs.classes[start:end]
+            opens_description = tokens.words[start].capital and parse.classes[start - 1] == InCue.END
             # All that a cut depends on, so that the order of the descriptions does not matter.
-            known_by = parse.tokens.written(start, run.end()), run[0], start == 0 and parse.tokens.words[0].capital
-            if (cut := self._cut_runs.get(known_by)) is None:
-                if len(self._cut_runs) > _CACHED_RUNS:
-                    self._cut_runs.clear()
-                cut = self._cut_runs[known_by] = self._cut(parse, classes, start, run.end())
-            pieces += [_Piece(start + first, start + end, key, level) for first, end, key, level in cut]
-        for cue in parse.cues:
-            odd = _odd_origin(parse, classes, cue) if cue.bearing is not None else None
-            if odd and (self._odd_origins[odd.key] >= 2 or odd.key in self._listed):
-                pieces = sorted([odd, *(piece for piece in pieces if piece.end <= odd.first or piece.first >= odd.end)])
-        return self._join_listed(parse, pieces) if len(pieces) > 1 and self._listed else pieces
-
-    def _cut(self, parse: Parse, classes: str, start: int, end: int) -> list[_Piece]:
-        tokens, classes = parse.tokens, classes.replace("O", "o")
-        pieces = []
-        for first, stop in self._cutter.cut(tokens, classes, start, end):
-            key = name_key(tokens.written(first, stop))
-            if name_parts(key).kind != "map":
-                pieces.append(
-                    _Piece(first - start, stop - start, key, strength(tokens.words[first:stop], classes[first:stop]))
-                )
+            run = written, classes, opens_description
+            if (cut := cut_runs.get(run)) is None:
+                cut = cut_runs[run] = self._cutter.cut(tokens, start, classes, opens_description)
+            for piece in cut:
+                pieces.append((start + piece.first, start + piece.end, piece))
         return pieces
 
-    def _join_listed(self, parse: Parse, pieces: list[_Piece]) -> list[_Piece]:
+    def _with_odd_origins(self, parse: Parse, classes: str, pieces: list[_Placed]) -> list[_Placed]:
+        """A phrase that bearings are often taken from is one name, whatever its words."""
+        for _, first, meaning in parse.placed_meanings():
+            if meaning.bearing is not None and (origin := odd_origin(parse, classes, first)):
+                end, key = origin
+                if self._usage.odd_origins[key] >= 2 or key in self._listed:
+                    overlap_start = bisect_right(pieces, first, key=lambda other: other[1])
+                    overlap_end = bisect_left(pieces, end, key=lambda other: other[0])
+                    pieces[overlap_start:overlap_end] = [_proper_piece(parse, first, end, key)]
+        return pieces
+
+    def _with_listed_joined(self, parse: Parse, pieces: list[_Placed]) -> list[_Placed]:
         """Mends listed names that hold a little word: "Hen and Chickens", "Hole in the Wall"."""
         joined = pieces[:1]
-        for piece in pieces[1:]:
-            first, gap = joined[-1].first, parse.classes[joined[-1].end : piece.first]
-            if gap in _LITTLE_GAPS and (key := name_key(parse.tokens.written(first, piece.end))) in self._listed:
-                joined[-1] = _Piece(first, piece.end, key, Strength.PROPER)
-            else:
-                joined.append(piece)
+        for placed in pieces[1:]:
+            if parse.classes[joined[-1][1] : placed[0]] in _LITTLE_GAPS:
+                first, end = joined[-1][0], placed[1]
+                if (key := name_key(parse.tokens.written(first, end))) in self._listed:
+                    joined[-1] = _proper_piece(parse, first, end, key)
+                    continue
+            joined.append(placed)
         return joined
 
-    def _shared_feature(self, parse: Parse, classes: str, piece: _Piece, following: _Piece) -> str:
+
+def _proper_piece(parse: Parse, first: int, end: int, key: str) -> _Placed:
+    has_capital = any(word.capital for word in parse.tokens.words[first:end])
+    return first, end, Piece(0, end - first, key, Strength.PROPER, has_capital)
+
+
+class _Judge:
+    """Decides which pieces of one parse are names."""
+
+    def __init__(self, listed: Container[str], usage: Usage, parse: Parse, classes: str) -> None:
+        self._listed, self._usage, self._parse, self._classes = listed, usage, parse, classes
+        self._words = parse.tokens.words
+        self._uses_capitals = _where_capitals_are_used(parse)
+        self._origin_firsts = {end for _, end, meaning in parse.placed_meanings() if meaning.relation in MEASURED}
+        # As in "Meade, 17 mi e", where one mark stands between the name and its offset.
+        self._origin_ends = {
+            first - 1
+            for first, _, cue in parse.placed_meanings()
+            if cue.legs and not cue.is_linked and parse.classes[first - 1] != InCue.END
+        }
+
+    def names(self, pieces: list[_Placed]) -> Spans:
+        spans, cue_classes = Spans(), self._parse.classes
+        for number, (first, end, piece) in enumerate(pieces):
+            is_paired = cue_classes[end] in _PAIRING and number + 1 < len(pieces)
+            if is_paired and (shared := self._shared_feature(pieces[number], pieces[number + 1])):
+                spans.shared_features[len(spans.firsts)] = shared
+            elif not self._is_name(first, end, piece):
+                continue
+            elif end - first == 1 and self._takes_article(first):
+                first -= 1
+            spans.firsts.append(first)
+            spans.ends.append(end)
+        return spans
+
+    def _takes_article(self, first: int) -> bool:
+        """For a name of one word, as in "The Narrows"."""
+        if self._classes[first - 1] != InName.THE:
+            return False
+        return self._words[first - 1].capital or not self._uses_capitals[first]
+
+    def _shared_feature(self, one: _Placed, other: _Placed) -> str:
         """The feature word left out of the first name in "Slaughter/Long Burn" or "Silver and Twin lakes"."""
-        shape = classes[piece.first : following.end]
+        (first, end, piece), (next_first, next_end, following) = one, other
         if (
-            following.first != piece.end + 1
-            or not re.fullmatch("[wgN]+..+[fb]", shape)
+            next_first != end + 1
             or following.strength < Strength.HABITAT
+            or not _WITHOUT_FEATURE.fullmatch(self._classes, first, end)
+            or self._classes[next_end - 1] not in InName.ENDING
+            or next_end - first < 4
         ):
             return ""
-        if not re.fullmatch("[wgN]+", classes[piece.first : piece.end]):
-            return ""
-        feature = parse.tokens.written(following.end - 1, following.end)
+        alone = self._usage.alone
+        feature = self._parse.tokens.written(next_end - 1, next_end)
         singular = feature.rstrip(".")[:-1]
         is_plural = feature.rstrip(".").lower().endswith("s") and singular and VOCABULARY[singular].feature
-        if is_plural and self._alone[following.key] < RECURS and following.key not in self._listed:
+        if is_plural and alone[following.key] < RECURS and following.key not in self._listed:
             feature = singular
-        elif parse.classes[piece.end] == "&":
-            return feature if self._alone[name_key(f"{piece.key} {feature}")] > self._alone[piece.key] else ""
+        elif self._parse.classes[end] == InCue.AND:
+            return feature if alone[name_key(f"{piece.key} {feature}")] > alone[piece.key] else ""
         stands_alone = piece.key in self._listed and name_key(f"{piece.key} {feature}") not in self._listed
         return "" if stands_alone else feature
 
-    def _is_name(self, parse: Parse, classes: str, piece: _Piece, uses_capitals: bool) -> bool:
-        first, end, key, level = piece
-        if level == Strength.GENERIC or len(key) < 3:
+    def _is_name(self, first: int, end: int, piece: Piece) -> bool:
+        """The less the words look like a name, the more must their capitals or their use show that they are one."""
+        _, _, key, strength, has_capital = piece
+        if strength is Strength.GENERIC or len(key) < 3:
             return False
-        if level == Strength.PROPER and not uses_capitals:
+        uses_capitals = self._uses_capitals[first]
+        if strength is Strength.PROPER and (has_capital or not uses_capitals):
             return True
-        words = parse.tokens.words[first:end]
-        has_capital = any(word.capital for word in words)
-        is_origin = any(
-            (cue.end == first and cue.relation in MEASURED) or (cue.first == end + 1 and cue.legs and not cue.is_linked)
-            for cue in parse.cues
-        )
-        if level == Strength.PROPER:
-            return has_capital or is_origin or key in self._listed or classes[end - 1] in "fb"
-        is_capital = uses_capitals and words[0].capital and words[-1].capital
-        is_known_origin = is_origin and (key in self._listed or self._as_origin[key] >= 2)
-        is_usual_origin = self._as_origin[key] >= max(2, self._alone[key] / 8)
-        if level == Strength.BARE:
-            if first and classes[first - 1] == "t":
-                return first > 1 and is_capital and parse.tokens.words[first - 1].capital  # "The Narrows"
+        is_origin = first in self._origin_firsts or end in self._origin_ends
+        if strength is Strength.PROPER:
+            return is_origin or key in self._listed or self._classes[end - 1] in InName.ENDING
+
+        words, as_origin = self._words, self._usage.as_origin.get(key, 0)
+        is_capital = uses_capitals and words[first].capital and words[end - 1].capital
+        is_known_origin = is_origin and (key in self._listed or as_origin >= 2)
+        is_usual_origin = as_origin >= 2 and as_origin >= self._usage.alone[key] / 8
+        if strength is Strength.BARE:
+            if self._classes[first - 1] == InName.THE:  # "at The Narrows"; a first word's capital shows nothing.
+                return is_capital and words[first - 1].capital and words[first - 2].cue != InCue.END
             return key not in _ANAPHORIC and (is_known_origin or is_usual_origin or (is_origin and is_capital))
-        if (first and parse.classes[first - 1] == "a" and not is_capital) or (uses_capitals and not has_capital):
+        if (words[first - 1].cue == InCue.AN and not is_capital) or (uses_capitals and not has_capital):
             return False
-        if level == Strength.DESCRIPTIVE or is_capital or is_known_origin or is_usual_origin:
+        if strength is Strength.DESCRIPTIVE or is_capital or is_known_origin or is_usual_origin:
             return True
-        return is_origin and "h" not in classes[first:end]
+        return is_origin and InName.HABITAT not in self._classes[first:end]
+
+
+def _where_capitals_are_used(parse: Parse) -> list[bool]:
+    """For each word, whether its description is in mixed case, with a capital after its first word."""
+    flags: list[bool] = []
+    for end, (_, text) in zip(parse.description_ends(), parse.descriptions(), strict=True):
+        first = len(flags)
+        is_mixed = not text.islower() and not text.isupper()
+        flags += [is_mixed and any(map(_IS_CAPITAL, parse.tokens.words[first + 1 : end]))] * (end + 1 - first)
+    return flags

@@ -1,174 +1,193 @@
-"""Cuts a run of name-like words into names. Patterns run over the name classes that words.py defines."""
+"""Cuts a run of name-like words into names: "upper fish creek sierra nevada" holds two, and a modifier."""
 
-import re
 from collections import Counter
-from collections.abc import Container, Iterator
-from enum import IntEnum
+from collections.abc import Container
+from typing import NamedTuple
 
 from ..names.area_names import aliases
 from ..names.keys import AREA_KINDS, LINE_KINDS, name_key, name_parts
+from .strength import Strength, is_road, strength
 from .tokens import Tokens
+from .word_classes import InName
 from .words import Word, grammar_words
 
 BRANCHES = grammar_words("branch") | {"fk"}
-_LOOSE_START = re.compile(r"[-/eotiu]+|#(?!-?u[fb])|l(?=p[el]*[wg])")
-_LOOSE_END = re.compile(r"[-/eotlid#]+$")
-_CUT = re.compile(r"[fb](?=[-/]?[^fb/eo-])|[^eol-](?=p[el]*[wgfbpN])|[fb](?=e)")
 RECURS = 3
+"""A run that stands alone this often is taken to be a name. A gazetteer's listing counts for as much."""
+
+_LOOSE_START = InName.pattern("""(?:
+    [DASH SLASH ANY_OF THE INITIAL UNIT]
+  | NUMERAL (?!DASH? UNIT ENDING)                                       # but not: 10 Mile Creek
+  | ARTICLE (?=LEADING_FEATURE [JOINING_OF ARTICLE]* [PROPER DESCRIPTIVE])   # el Cerro Azul
+)*""")
+_LOOSE_END = InName.any_of("DASH SLASH ANY_OF THE ARTICLE INITIAL COMPASS_LETTER NUMERAL")
+_LAST_OF_A_NAME = InName.pattern("""
+    ENDING (?=[DASH SLASH]? [^ENDING SLASH ANY_OF DASH])                # Fish Creek | Sierra Nevada
+  | [^ANY_OF ARTICLE DASH]                                              # Oaxaca | Cerro Azul
+    (?=LEADING_FEATURE [JOINING_OF ARTICLE]* [PROPER DESCRIPTIVE FEATURE NUMBER_WORD])
+  | ENDING (?=JOINING_OF)                                               # Fish Creek | de ...
+""")
+_HAS_SPECIFIC = InName.pattern("[PROPER DESCRIPTIVE NUMBER_WORD HABITAT ROUTE] | ENDING .")
+_MODIFIERS = InName.any_of("MODIFIER COMPASS_ADJECTIVE COMPASS_LETTER COMPASS_WORD")
+_GROUND_WORDS = InName.any_of("HABITAT TRAILING_FEATURE")
+_WANT_A_NEXT_WORD = InName.any_of("ANY_OF ARTICLE")
 
 
-class Strength(IntEnum):
-    GENERIC = 0
-    """ "ranger station": never a name."""
-    BARE = 1
-    """ "bluff", "woodland": one everyday word."""
-    HABITAT = 2
-    """ "rocky ridge", "sagebrush valley": more often a note than a name."""
-    DESCRIPTIVE = 3
-    """ "dry creek": more often a name than a note."""
-    PROPER = 4
+class Piece(NamedTuple):
+    """Words that may be a name. `first` and `end` count from the start of their run."""
 
-
-def strength(words: list[Word], classes: str) -> Strength:
-    if "w" in classes or "Y" in classes or re.search(r"[N#]-?u?[fb]|[pb][el]*p", classes):
-        return Strength.PROPER
-    if len(classes) == 1:
-        return Strength.BARE if classes in "fbpghm" else Strength.GENERIC
-    last = words[-1]
-    if classes[0] == "p" or (classes[0] == "b" and classes[-1] not in "fb"):
-        return Strength.DESCRIPTIVE if re.search("[gfbDN]|[le]h", classes[1:]) else Strength.HABITAT
-    if classes[0] == "l":
-        return Strength.GENERIC if last.feature and last.feature.kind == "road" else Strength.DESCRIPTIVE
-    if not re.search("[gfbphDAmN]", classes[:-1]) or (words[0].qualifier and words[0].feature):
-        return Strength.GENERIC
-    if last.feature is None:
-        return Strength.HABITAT if re.fullmatch("[gNfbD]-?[gh]", classes) else Strength.GENERIC
-    if "q" in classes and not re.search("[fb]", classes[:-1]) and "g" not in classes:
-        return Strength.GENERIC
-    is_chain = len(classes) > 2 and classes[-2] in "fb" and "h" not in classes  # "dry creek road"
-    return Strength.DESCRIPTIVE if is_chain or not (last.terrain or "h" in classes) else Strength.HABITAT
+    first: int
+    end: int
+    key: str
+    strength: Strength
+    has_capital: bool
 
 
 class RunCutter:
-    """Uses the gazetteer, and how often each run stands alone in the collection, to settle doubtful boundaries."""
+    """Uses the gazetteer, and how often each run stands alone in the collection, to settle doubtful boundaries.
+
+    It holds the run that it is cutting. Its methods take `first` and `end` as positions in that run, and those that
+    look for a boundary give the first word after it, or 0 if they find none.
+    """
 
     def __init__(self, listed: Container[str], alone: Counter[str]) -> None:
         self._listed = listed
         self._alone = alone
 
-    def cut(self, tokens: Tokens, classes: str, first: int, end: int) -> Iterator[tuple[int, int]]:
-        first, end = self._trim(tokens, classes, first, end)
+    def cut(self, tokens: Tokens, start: int, classes: str, opens_description: bool) -> tuple[Piece, ...]:
+        """The pieces of the run that begins at word `start`, and has these `InName` classes."""
+        self._tokens, self._start, self._opens_description = tokens, start, opens_description
+        self._words = tokens.words[start : start + len(classes)]
+        self._classes = classes.replace(InName.INNER_OF, InName.OF)
+        self._capitals = [at for at, word in enumerate(self._words) if word.capital]
+        return self._pieces(0, len(classes))
+
+    def _pieces(self, first: int, end: int) -> tuple[Piece, ...]:
+        first, end = self._trimmed(first, end)
         if first >= end:
-            return
-        if end - first == 1 or self._key(tokens, first, end) in self._listed:
-            yield first, end
-        elif middle := self._boundary(tokens, classes, first, end):
-            yield from self.cut(tokens, classes, first, middle)
-            yield from self.cut(tokens, classes, middle, end)
-        else:
-            yield first, end
+            return ()
+        key = self._key(first, end)
+        capitals = self._capitals and [at for at in self._capitals if first <= at < end]
+        if end - first > 1 and key not in self._listed:
+            whole = self._alone.get(key, 0)
+            middle = (
+                (capitals and self._by_case(first, end, whole, capitals))
+                or self._after_modifier(first, end, whole)
+                or self._after_feature(first, end, whole)
+                or self._between_known(first, end, whole)
+            )
+            if middle:
+                return self._pieces(first, middle) + self._pieces(middle, end)
+        if name_parts(key).kind == "map":  # "Kern Peak quadrangle" is a sheet, and no place.
+            return ()
+        return (Piece(first, end, key, self._strength(first, end), bool(capitals)),)
 
-    def _trim(self, tokens: Tokens, classes: str, first: int, end: int) -> tuple[int, int]:
-        is_initials = classes.startswith("i", first) and tokens.words[first].capital
-        while not is_initials and (loose := _LOOSE_START.match(classes, first, end)):
+    def _trimmed(self, first: int, end: int) -> tuple[int, int]:
+        """Without the little words that cannot open or close a name."""
+        classes = self._classes
+        is_initials = classes.startswith(InName.INITIAL, first) and self._words[first].capital
+        if not is_initials and (loose := _LOOSE_START.match(classes, first, end)):
             first = loose.end()
-        if loose := _LOOSE_END.search(classes, first, end):
-            end = loose.start()
-        return first, end
+        return first, len(classes[:end].rstrip(_LOOSE_END))
 
-    def _boundary(self, tokens: Tokens, classes: str, first: int, end: int) -> int:
-        whole = self._support(tokens, first, end)
-        for find in (self._by_case, self._after_modifier, self._after_feature, self._between_known):
-            if middle := find(tokens, classes, first, end, whole):
-                return middle
-        return 0
-
-    def _by_case(self, tokens: Tokens, classes: str, first: int, end: int, whole: float) -> int:
+    def _by_case(self, first: int, end: int, whole: int, capitals: list[int]) -> int:
         """Where capitals are used, they mark the ends of the name."""
-        words = tokens.words
-        capitals = [at for at in range(first, end) if words[at].capital]
-        if not capitals:
-            return 0
-        if capitals[0] > first and classes[first] not in "pb":
-            return capitals[0] if classes[first] != "#" else 0
-        rest = classes[capitals[-1] + 1 : end]
-        is_sentence_case = capitals == [0] or whole >= RECURS
-        return capitals[-1] + 1 if rest and rest[-1] not in "fb" and not is_sentence_case else 0
+        classes = self._classes
+        if capitals[0] > first and classes[first] not in InName.OPENING:
+            return capitals[0] if classes[first] != InName.NUMERAL else 0
+        has_loose_tail = capitals[-1] + 1 < end and classes[end - 1] not in InName.ENDING
+        is_sentence_case = (self._opens_description and capitals == [0]) or whole >= RECURS
+        return capitals[-1] + 1 if has_loose_tail and not is_sentence_case else 0
 
-    def _after_modifier(self, tokens: Tokens, classes: str, first: int, end: int, whole: float) -> int:
-        """ "upper Fish Creek" and "eastern Mojave Desert" are parts of a place; "Upper Hutt" is a place."""
-        lead, rest = classes[first], first + 1 + (classes[first + 1] == "-")
-        if lead not in "mAdDhf" or rest >= end or tokens.words[rest].key in BRANCHES:
+    def _after_modifier(self, first: int, end: int, whole: int) -> int:
+        """Drops the first word of "upper Fish Creek" and "eastern Mojave Desert", but not of "Upper Hutt"."""
+        classes = self._classes
+        lead = classes[first]
+        if lead not in _MODIFIERS and lead not in _GROUND_WORDS:
             return 0
-        if classes[rest] in "mAdD" and end - rest > 1 and lead != "f":
+        rest = first + 1 + (classes[first + 1] == InName.DASH)
+        if rest >= end or self._words[rest].key in BRANCHES:
+            return 0
+        if classes[rest] in _MODIFIERS and end - rest > 1 and lead != InName.TRAILING_FEATURE:
             return rest
-        if strength(tokens.words[rest:end], classes[rest:end]) < Strength.DESCRIPTIVE:
+        if self._strength(rest, end) < Strength.DESCRIPTIVE:
             return 0
-        kind = name_parts(self._key(tokens, rest, end)).kind
-        if lead in "hf":  # "summit Black Mt", "bluffs Alamo River"
-            is_known = self._support(tokens, rest, end) > whole or (tokens.words[first].part and kind)
-            return rest if is_known and classes[rest] not in "fe" and (lead == "h" or "w" in classes[rest:end]) else 0
-        is_part = lead in "Ad" or kind in AREA_KINDS or (lead == "m" and kind in LINE_KINDS)
+        kind = name_parts(self._key(rest, end)).kind
+        if lead in _GROUND_WORDS:  # "summit Black Mt", "bluffs Alamo River"
+            is_known = self._support(rest, end) > whole or (self._words[first].part and kind)
+            can_open = classes[rest] not in (InName.TRAILING_FEATURE, InName.JOINING_OF)
+            return rest if is_known and can_open and (lead == InName.HABITAT or self._is_proper(rest, end)) else 0
+        is_compass = lead in (InName.COMPASS_ADJECTIVE, InName.COMPASS_LETTER)
+        is_part = is_compass or kind in AREA_KINDS or (lead == InName.MODIFIER and kind in LINE_KINDS)
         return rest if is_part else 0
 
-    def _after_feature(self, tokens: Tokens, classes: str, first: int, end: int, whole: float) -> int:
-        words = tokens.words
-        for match in _CUT.finditer(classes, first, end):
-            at = match.start()
-            middle = at + 1
-            has_specific = re.search("[wgNhY]|[fb].|.[fb].", classes[first:middle]) or classes[at] in "wY"
-            if not has_specific or (words[at].key in BRANCHES and "w" not in classes[first:at]):
+    def _after_feature(self, first: int, end: int, whole: int) -> int:
+        """A feature word ends one name, or opens the next."""
+        classes, words = self._classes, self._words
+        for match in _LAST_OF_A_NAME.finditer(classes, first, end):
+            at, middle = match.span()
+            if not _HAS_SPECIFIC.search(classes, first, middle):
                 continue
-            if classes[at] in "fb" and _only_qualifies(words[middle:end]):
+            if words[at].key in BRANCHES and not self._is_proper(first, at):  # "North Fork Kern River"
                 continue
-            if classes[at] == "b" and (classes[at - 1] in "fb" or self._prefers_leading(tokens, first, at, end)):
-                middle = at
-            elif classes[at] == "b" and (classes[middle] == "e" or classes[first] in "pl"):
+            if classes[at] in InName.ENDING and _only_qualifies(words[middle:end]):
                 continue
-            if middle == first:
-                continue
-            left, right = self._support(tokens, first, middle), self._support(tokens, middle, end)
+            if classes[at] == InName.EITHER_FEATURE:
+                if classes[at - 1] in InName.ENDING or self._prefers_leading(first, at, end):
+                    middle = at
+                elif classes[middle] == InName.JOINING_OF or classes[first] in (InName.LEADING_FEATURE, InName.ARTICLE):
+                    continue
             # "Big Rock Candy Mountain" recurs whole, and its halves never stand alone.
-            if whole < 2 or left or right:
+            if middle > first and (whole < 2 or self._support(first, middle) or self._support(middle, end)):
                 return middle
         return 0
 
-    def _prefers_leading(self, tokens: Tokens, first: int, at: int, end: int) -> bool:
-        as_leader = self._support(tokens, at, end)
-        return at > first and as_leader > self._support(tokens, first, at + 1) + self._support(tokens, at + 1, end)
+    def _prefers_leading(self, first: int, at: int, end: int) -> bool:
+        """Whether the "lake" of "kelby lake tarrow" is better known as opening the second name."""
+        return at > first and self._support(at, end) > self._support(first, at + 1) + self._support(at + 1, end)
 
-    def _between_known(self, tokens: Tokens, classes: str, first: int, end: int, whole: float) -> int:
+    def _between_known(self, first: int, end: int, whole: int) -> int:
         """Two known names with nothing between them: "yosemite sierra nevada"."""
-        if classes[end - 2 : end] == "ww" and len(last := tokens.words[end - 1].key) == 2 and last in aliases("state"):
+        classes, last = self._classes, self._words[end - 1]
+        if classes.count(InName.PROPER, first, end) < 2:
+            return 0
+        if (
+            classes[end - 2] == classes[end - 1] == InName.PROPER
+            and len(last.key) == 2
+            and last.key in aliases("state")
+        ):
             return end - 1  # "Page AZ"
-        best, best_support = 0, 0.0
-        for middle in range(first + 1, min(end, first + 8)):
-            if classes[middle - 1] in "eol" or classes[middle] in "eo":
+        best, best_support = 0, 1
+        # Each side must have a proper word.
+        earliest, latest = classes.find(InName.PROPER, first) + 1, classes.rfind(InName.PROPER, first, end)
+        for middle in range(earliest, min(latest + 1, first + 8)):
+            if classes[middle - 1] in _WANT_A_NEXT_WORD or classes[middle] in InName.ANY_OF:
                 continue
-            start = middle + (classes[middle] == "-")
-            if start >= end or "w" not in classes[first:middle] or "w" not in classes[start:end]:
-                continue
-            if self._key(tokens, first, middle) == self._key(tokens, start, end):
+            start = middle + (classes[middle] == InName.DASH)
+            left_key, right_key = self._key(first, middle), self._key(start, end)
+            if left_key == right_key:
                 return middle
-            left, right = self._support(tokens, first, middle), self._support(tokens, start, end)
-            is_road_between = tokens.words[end - 1].feature and tokens.words[end - 1].feature.kind == "road"  # type: ignore[union-attr]
-            support = min(left, right)
-            if (
-                support >= 2
-                and support > best_support
-                and (support if whole >= 2 else max(left, right)) > whole
-                and not is_road_between
-            ):
-                best, best_support = middle, support
+            weaker, stronger = sorted((self._support_of(left_key), self._support_of(right_key)))
+            # "Kelby Dunmow road" is one name, however well its ends are known.
+            if weaker > best_support and (weaker if whole >= 2 else stronger) > whole and not is_road(last):
+                best, best_support = middle, weaker
         return best
 
-    def _support(self, tokens: Tokens, first: int, end: int) -> float:
-        key = self._key(tokens, first, end)
-        return self._alone[key] + (RECURS if key in self._listed else 0)
+    def _is_proper(self, first: int, end: int) -> bool:
+        return InName.PROPER in self._classes[first:end]
 
-    @staticmethod
-    def _key(tokens: Tokens, first: int, end: int) -> str:
-        return name_key(tokens.written(first, end))
+    def _strength(self, first: int, end: int) -> Strength:
+        return strength(self._words[first:end], self._classes[first:end])
+
+    def _support(self, first: int, end: int) -> int:
+        return self._support_of(self._key(first, end))
+
+    def _support_of(self, key: str) -> int:
+        """How well a name is known by itself."""
+        return self._alone.get(key, 0) + (RECURS if key in self._listed else 0)
+
+    def _key(self, first: int, end: int) -> str:
+        return name_key(self._tokens.written(self._start + first, self._start + end))
 
 
 def _only_qualifies(words: list[Word]) -> bool:

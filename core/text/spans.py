@@ -1,20 +1,21 @@
 """What every recogniser returns."""
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import NamedTuple
+from dataclasses import dataclass, field
 
 from ..progress import Progress
 from .cues import Parse
 
 
-class Span(NamedTuple):
-    """The tokens of one name."""
+@dataclass
+class Spans:
+    """The names in one parse, in order. Each has the words from its first up to its end."""
 
-    first: int
-    end: int
-    shared_feature: str = ""
-    """The "Burn" that "Slaughter" shares in "Slaughter/Long Burn"."""
+    firsts: list[int] = field(default_factory=list)
+    ends: list[int] = field(default_factory=list)
+    shared_features: dict[int, str] = field(default_factory=dict)
+    """By the number of a name: the "Burn" that "Slaughter" shares in "Slaughter/Long Burn"."""
 
 
-Recogniser = Callable[[Sequence[Parse], Progress], Iterable[list[Span]]]
-"""Sees the whole collection, and gives the names in each description in order."""
+Recogniser = Callable[[Sequence[Parse], Progress], Iterable[Spans]]
+"""Sees the whole collection, as parses of many descriptions each, and gives the names in each parse in turn."""

@@ -1,44 +1,62 @@
-"""Splits a description into words, keeping their places in the text."""
+"""Splits descriptions into words, keeping their places in the text."""
 
 import re
 from array import array
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import accumulate
+from itertools import accumulate, groupby
 
+from .word_classes import InCue, InName
 from .words import DOTTED, PHRASES, Word, classify, grammar_words
+
+
+def _one_of(words: Iterable[str]) -> str:
+    """A pattern for any of the words. It is sorted by first letter, so that few of them need be tried."""
+    by_initial = groupby(sorted(words), key=lambda word: word[0])
+    return "|".join(f"{initial}(?:{'|'.join(word[1:] for word in own)})" for initial, own in by_initial)
+
 
 _LETTERS = r"[^\W\d_¼-¾⅓-⅞º][\u0300-\u036f]*"
 _TOKEN = re.compile(
-    rf"""(
-      (?=[a-z]{{1,9}}\.)(?:{"|".join(sorted(DOTTED))}|[a-z])\.(?!\.)      # an abbreviation
-    | t\.?\s?\d{{1,3}}\s?[ns]\b[.,\s]*r\.?\s?\d{{1,3}}\s?[ew]\b         # township and range
-    | [ns][ew]?\s?(?:1/4|¼)(?=\s*(?:of\s+)?(?:sec|[ns][ew]\b|$|[,;]))  # a quarter section
-    | [a-z]{{1,2}}\d+[a-z\d]*(?<!mi)(?<!km)(?![\d.°])                  # a code
-    | [a-z]+(?![^\s,;:.)-])                                            # the common case, quickly
-    | (?:{_LETTERS})+(?:['’`´](?:{_LETTERS})+)*
-    | \d{{1,3}}(?:st|nd|rd|th)\b
-    | \d{{1,2}}[/⁄]\d{{1,2}}(?!\d) | \d{{1,3}}(?:,\d{{3}})+(?:\.\d+)?(?!\d)
-    | \d{{1,9}}(?:[.,]\d{{1,9}})? | (?<![\w.])\.\d{{1,9}}
-    | \s[-–]+\s | -{{2,}} | [^\s"“”'’‘`?*]
-    )""",
-    re.VERBOSE | re.IGNORECASE,
+    rf"""(?![ ][^-–])(                                                   # skips a plain space at once
+      [A-Za-z]+(?=[,;:]|[ ][A-Za-z]) | [,;:]                             # the common cases, quickly
+    | (?i:
+        (?=[a-z]{{1,9}}\.)(?:{_one_of(DOTTED)}|[a-z])\.(?!\.)            # an abbreviation
+      | t\.?\s?\d{{1,3}}\s?[ns]\b[.,\s]*r\.?\s?\d{{1,3}}\s?[ew]\b        # township and range
+      | [ns][ew]?\s?(?:1/4|¼)(?=\s*(?:of\s+)?(?:sec|[ns][ew]\b|$|[,;]))  # a quarter section
+      | [a-z]{{1,2}}\d+[a-z\d]*(?<!mi)(?<!km)(?![\d.°])                  # a code
+      | [a-z]+(?![^\s,;:.)-])                                            # a plain word
+      | (?:{_LETTERS})+(?:['’`´](?:{_LETTERS})+)*                        # one with accents or apostrophes
+      | \d{{1,3}}(?:st|nd|rd|th)\b                                       # 3rd
+      | \d{{1,2}}[/⁄]\d{{1,2}}(?!\d)                                     # 1/2
+      | \d{{1,3}}(?:,\d{{3}})+(?:\.\d+)?(?!\d)                           # 1,500
+      | \d{{1,9}}(?:[.,]\d{{1,9}})? | (?<![\w.])\.\d{{1,9}}              # 1.5 or .5
+      | \s[-–]+\s | -{{2,}}                                              # a dash between clauses
+      | [^\s"“”'’‘`?*]                                                   # any other mark, but for quotes and doubts
+    ))""",
+    re.VERBOSE,
 )
+_LINE_BREAK = "\n"
+_END = Word(_LINE_BREAK, InCue.END)
 _ROUTE_WORDS = grammar_words("route number")
 _ALL_PHRASES = PHRASES | {phrase for phrase in _ROUTE_WORDS if " " in phrase}
 _LONGEST_PHRASE = max(phrase.count(" ") for phrase in _ALL_PHRASES) + 1
 _FOLLOWERS: dict[str, set[str]] = {word: {"#"} for word in _ROUTE_WORDS}
 for _phrase in _ALL_PHRASES:
     _FOLLOWERS.setdefault(_phrase.split()[0], set()).add(_phrase.split()[1])
-_CACHED_WORDS = 500_000
+_AFTER_A_DISTANCE = InCue.any_of("UNIT MANNER ROAD")
+_CACHED_WORDS = 100_000
 
 
 class _Vocabulary(dict[str, Word]):
+    """Classifies each token when it is first looked up."""
+
     def __missing__(self, token: str) -> Word:
         if len(self) > _CACHED_WORDS:
             self.clear()
-        word = classify(token)
-        word.followers = frozenset(_FOLLOWERS.get(word.key, ()))
-        self[token] = word
+        word = self[token] = _END if token == _LINE_BREAK else classify(token)
+        if word.key in _FOLLOWERS:
+            word.followers = frozenset(_FOLLOWERS[word.key])
         return word
 
 
@@ -47,58 +65,79 @@ VOCABULARY = _Vocabulary()
 
 @dataclass(slots=True)
 class Tokens:
+    """The words of one description or of many in a row. A word of class `InCue.END` follows each description.
+
+    So every real word has a neighbour on both sides: before the very first, index -1 finds the last END.
+    """
+
     text: str
+    """The descriptions, each followed by a line break."""
     words: list[Word]
     starts: "array[int]"
+    """Where each word starts in `text`."""
     ends: "array[int]"
 
     def written(self, first: int, end: int) -> str:
+        """The text of the words from `first` up to `end`."""
         return self.text[self.starts[first] : self.ends[end - 1]]
 
-    def _join(self, first: int, end: int, word: Word) -> None:
-        self.words[first:end] = [word]
-        del self.starts[first + 1 : end], self.ends[first : end - 1]
 
-
-def tokenise(text: str) -> Tokens:
-    pieces = _TOKEN.split(text)
-    bounds = array("I", accumulate(map(len, pieces)))
+def tokenise(descriptions: Sequence[str]) -> Tokens:
+    # Gaps and tokens alternate, so their lengths add up to their positions.
+    pieces = []
+    for description in descriptions:
+        pieces += _TOKEN.split(description)
+        pieces.append(_LINE_BREAK)
+    bounds = array("I", list(accumulate(map(len, pieces))))
     words = list(map(VOCABULARY.__getitem__, pieces[1::2]))
-    tokens = Tokens(text, words, bounds[:-1:2], bounds[1::2])
+    return _with_phrases(Tokens(_LINE_BREAK.join([*descriptions, ""]), words, bounds[::2], bounds[1::2]))
+
+
+def _with_phrases(tokens: Tokens) -> Tokens:
+    """The same, with one token for each phrase and each numbered route."""
+    words, starts, ends = [], array("I"), array("I")
+    done = 0
+    for first, end, phrase in _phrases(tokens.words):
+        words += tokens.words[done:first]
+        words.append(phrase)
+        starts += tokens.starts[done : first + 1]
+        ends += tokens.ends[done:first]
+        ends.append(tokens.ends[end - 1])
+        done = end
+    return Tokens(tokens.text, words + tokens.words[done:], starts + tokens.starts[done:], ends + tokens.ends[done:])
+
+
+def _phrases(words: list[Word]) -> Iterator[tuple[int, int, Word]]:
+    """Where each phrase starts and ends, and the word that stands for it."""
     openers = [
         position
-        for position, word in enumerate(words[:-1])
+        for position, word in enumerate(words)
         if word.followers and (words[position + 1].key in word.followers or word.key in _ROUTE_WORDS)
     ]
-    removed = free = 0
-    for opener in openers:
-        if opener >= free:
-            joined = _join_phrase(tokens, opener - removed)
-            removed, free = removed + joined - 1, opener + joined
-    return tokens
+    free = 0
+    for first in openers:
+        if first >= free and (longest := _longest_phrase(words, first)):
+            free, phrase = longest
+            yield first, free, phrase
 
 
-def _join_phrase(tokens: Tokens, first: int) -> int:
-    """Makes one token of the longest phrase, or numbered route, that starts here. Returns how many went into it."""
-    keys = [word.key for word in tokens.words[first : first + _LONGEST_PHRASE]]
+def _longest_phrase(words: list[Word], first: int) -> tuple[int, Word] | None:
+    keys = [word.key for word in words[first : first + _LONGEST_PHRASE]]
     for length in range(len(keys), 0, -1):
         phrase = " ".join(keys[:length])
-        if phrase in _ROUTE_WORDS and (end := _route_number_end(tokens.words, first + length)):
-            tokens._join(first, end, Word(phrase, name="Y", capital=True))
-            return end - first
+        if phrase in _ROUTE_WORDS and (end := _route_number_end(words, first + length)):
+            return end, Word(phrase, name=InName.ROUTE, capital=True)
         if phrase in PHRASES:
-            tokens._join(
-                first, first + length, VOCABULARY[phrase.capitalize() if tokens.words[first].capital else phrase]
-            )
-            return length
-    return 1
+            return first + length, VOCABULARY[phrase.capitalize() if words[first].capital else phrase]
+    return None
 
 
 def _route_number_end(words: list[Word], position: int) -> int:
-    if position < len(words) and words[position].key in ("-", "#", "no"):
+    """The end of the number after a word such as "highway", or 0 if none follows."""
+    if words[position].key in ("-", "#", "no"):
         position += 1
-    if position == len(words) or words[position].name != "#":
+    if words[position].name != InName.NUMERAL:
         return 0
     # In "beside highway 1 mi NW of Manor" the number is a distance.
-    is_distance = position + 1 < len(words) and words[position + 1].cue in "uMK" and words[position - 1].key != "-"
+    is_distance = words[position + 1].cue in _AFTER_A_DISTANCE and words[position - 1].key != "-"
     return 0 if is_distance else position + 1

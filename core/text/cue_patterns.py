@@ -1,0 +1,76 @@
+"""The shapes of the phrases that relate a specimen to a place. word_classes.py says how to read them."""
+
+from .measures import AMOUNT_PATTERN
+from .word_classes import InCue
+
+_ROUTE = """(?:
+    MARK MANNER MARK? (?=[FILLER POINT LINK])   # 2 mi, by road, north of
+  | MANNER                                      # by road
+  | OPEN FILLER? [MANNER ROAD]{1,2} UNIT? CLOSE # (air miles)
+)"""
+_LENGTH = f"""
+    {AMOUNT_PATTERN} [DASH FILLER AND]? (?:ROAD | {_ROUTE}){{0,2}} UNIT     # 7 road miles
+    (?:AND AN? FRACTION_WORD)?                                              # and a half
+"""
+_DISTANCE = f"""
+    {_LENGTH} {_ROUTE}{{0,2}}
+    (?:OPEN FILLER* {_LENGTH} MANNER? CLOSE | SLASH {_LENGTH})?             # the same in other units: (11 km)
+    {_ROUTE}{{0,2}}
+"""
+_POINTS = "(?:COMPASS (?:[DASH SLASH AND]? COMPASS){0,2} | DOUBTFUL_COMPASS)"
+_DEGREES = "TRUE_BEARING? NUMERAL DEGREES TRUE_BEARING?"
+_BEARING = f"""
+    COMPASS NUMERAL DEGREES? POINT (?![WORD ROAD NUMERAL])                  # N 30° E
+  | COMPASS RELATION COMPASS (?=[LINK MARK END] | $)                        # north by east
+  | {_POINTS} (?:OPEN FILLER? {_DEGREES} CLOSE | RELATION? {_DEGREES})?     # NW (320°)
+  | (?:RELATION? AN? TRUE_BEARING OF? | RELATION)? {_DEGREES}               # at a bearing of 120°
+    (?:{_POINTS} | OPEN {_POINTS} CLOSE)?
+"""
+_LEG = f"""
+    ({_DISTANCE}) [FILLER THE]{{0,3}} OPEN? ({_BEARING})                    # 2 km due north
+    (?! DASH? [ASPECT COMPASS] | PART (?![WORD ROAD]))                      # but not: 1200 m N slope of
+    (?:(?<= OPEN .) CLOSE)? {_ROUTE}{{0,2}}
+"""
+_REVERSED_LEG = f"({_POINTS}) FILLER? ({_DISTANCE}) (?![FILLER THE]* POINT)"
+_AND_THEN = "[MARK AND FILLER]{0,3}"
+
+# Where several kinds match at one word, the first wins.
+_KINDS = {
+    # alt. 1200 m
+    "elevation": f"""ELEVATION [MARK FILLER]{{0,2}} {AMOUNT_PATTERN} UNIT? (?:OPEN {_LENGTH} CLOSE)?
+        (?![UNIT MANNER ROAD NUMERAL FRACTION])""",
+    # 5 mi S, 2 mi E of
+    "legs": f"(?=[NUMBER AN]) {_LEG} (?:{_AND_THEN} {_LEG}){{0,4}} LINK?",
+    # S 5 mi from
+    "reversed": f"(?=POINT) {_REVERSED_LEG} (?:{_AND_THEN} {_REVERSED_LEG}){{0,3}} LINK?",
+    # 3 mi from
+    "distance": f"(?=[NUMBER AN]) {_DISTANCE} FILLER? [LINK RELATION]",
+    # 1200 m
+    "length": "[NUMERAL FRACTION] (?:DASH? [NUMERAL FRACTION])? DASH? UNIT (?![WORD ROAD])",
+    # north-facing
+    "aspect": "(?:COMPASS DASH?){1,3} ASPECT | ASPECT (?:COMPASS DASH?){1,3} (?!LINK)",
+    # west side of; lado oeste de
+    "side": f"""(?:
+          [COMPASS COMPASS_ADJECTIVE] (?:[DASH AND]? [COMPASS COMPASS_ADJECTIVE]){{0,2}} DASH? [PART FRACTION_WORD]
+        | PART {_POINTS} (?![OF FROM])
+        ) ANY_OF?""",
+    # north of
+    "direction": f"""
+          (?:COMPASS NUMERAL DEGREES POINT | COMPASS (?:[DASH SLASH AND]? COMPASS){{0,2}} | NUMERAL DEGREES COMPASS?)
+          {_ROUTE}? LINK
+        | DOUBTFUL_COMPASS ANY_OF""",
+    # mouth of
+    "part": "[PART FRACTION_WORD UNIT FILLER] ANY_OF",
+}
+# near
+_ONE_WORD = "[RELATION BETWEEN TO FROM]"
+# Most words open no cue, and this test passes over them quickly.
+_OPENER = "(?=[NUMBER AN POINT COMPASS_ADJECTIVE ELEVATION ASPECT PART UNIT FILLER])"
+
+_NAMED_KINDS = "|".join(f"(?P<{kind}>{pattern})" for kind, pattern in _KINDS.items())
+CUE = InCue.pattern(f"{_OPENER} (?:{_NAMED_KINDS}) | (?P<word>{_ONE_WORD})")
+"""Matches any cue. The match's `lastgroup` is its kind."""
+LEG = InCue.pattern(_LEG)
+"""Its groups are the distance and the bearing."""
+REVERSED_LEG = InCue.pattern(_REVERSED_LEG)
+"""Its groups are the bearing and the distance."""
