@@ -110,7 +110,7 @@ class Job:
         table = read_mentions(self.table(self.inputs["MENTIONS"][0], MENTION_ROLES), self.read_options(), progress)
         self.report_skipped(table.skipped)
         self.leftovers.keep(table)
-        self._records = list(dict.fromkeys(mention.specimen for mention in table.mentions)), []
+        self._records = list(table.mentions.records), []
         return table
 
     def gazetteer(self, progress: Progress, more: "Sequence[Entry]" = ()) -> "Gazetteer":
@@ -139,7 +139,7 @@ class Job:
 
         self.write("SKIPPED", SKIPPED, self.skipped, self.progress.part(1, 1))
 
-    def write(self, name: str, output: "Output", results: Sequence[Any], progress: Progress) -> None:
+    def write(self, name: str, output: "Output", results: Any, progress: Progress) -> None:
         self.leftovers.keep(results)
         crs = QgsCoordinateReferenceSystem(WGS84)
         sink, destination = self.algorithm.parameterAsSink(

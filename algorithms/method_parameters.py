@@ -19,7 +19,7 @@ from .llm_parameters import job_llm, llm_parameters
 from .parameters import choice, described, number, switch, tr
 
 if TYPE_CHECKING:
-    from ..core.locate.places import Locator
+    from ..core.locate.estimates import Locator
     from .job import Job
 
 _SETTINGS: dict[str, Any] = {"deterministic": DeterministicSettings, "probabilistic": ProbabilisticSettings}

@@ -1,6 +1,6 @@
 """The outputs of every algorithm that locates places."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from qgis.core import QgsProcessingParameterFileDestination, QgsProcessingParameterFolderDestination
@@ -13,9 +13,9 @@ from .method_parameters import method_settings
 from .parameters import SourceType, described, number, sink, tr
 
 if TYPE_CHECKING:
-    from ..core.locate.places import Locator
-    from ..core.pipeline.place_tables import Located
-    from ..core.screen.verdicts import Candidate
+    from ..core.locate.estimates import Locator
+    from ..core.pipeline.located import Located
+    from ..core.screen.verdicts import Candidates
 
 
 def place_outputs() -> Iterator[Any]:
@@ -49,7 +49,7 @@ def place_json_output() -> Any:
     return described(file, tr("The places and their inverted relations, in the paper's format."))
 
 
-def locate_and_write(job: Job, candidates: "Sequence[Candidate]", locator: "Locator", progress: Progress) -> None:
+def locate_and_write(job: Job, candidates: "Candidates", locator: "Locator", progress: Progress) -> None:
     from ..core.gazetteer.index import Gazetteer
     from ..core.pipeline.decided_places import locate_with_decisions
     from ..core.pipeline.saved_places import save_places
@@ -72,7 +72,7 @@ def locate_and_write(job: Job, candidates: "Sequence[Candidate]", locator: "Loca
             )
 
 
-def _write_places(job: Job, results: "Sequence[Located]", progress: Progress) -> None:
+def _write_places(job: Job, results: "Located", progress: Progress) -> None:
     from ..core.pipeline import place_tables as tables
     from ..core.pipeline.place_json import write_place_json
     from .rasters import write_surfaces
@@ -84,5 +84,5 @@ def _write_places(job: Job, results: "Sequence[Located]", progress: Progress) ->
     if folder := job.destination("SURFACES"):
         write_surfaces(job, folder, results, progress.part(0.9, 1))
     if path := job.destination("PLACE_JSON"):
-        write_place_json(path, [located.candidate.place for located in results], progress)
+        write_place_json(path, results.places, progress)
     job.write_skipped()

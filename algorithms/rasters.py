@@ -1,7 +1,7 @@
 """Writes likelihood surfaces as GeoTIFFs, and joins them into one layer."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -9,7 +9,7 @@ from osgeo import gdal
 from qgis.core import QgsCoordinateReferenceSystem, QgsProcessingContext, QgsProcessingUtils
 
 from ..core.locate.surfaces import Surface, surface
-from ..core.pipeline.place_tables import Located
+from ..core.pipeline.located import Located
 from ..core.progress import Progress
 from ..core.records.datums import WGS84
 from .job import Job
@@ -53,14 +53,14 @@ def _write_mosaic(path: str, files: list[str], cell: float) -> None:
     mosaic.FlushCache()
 
 
-def write_surfaces(job: Job, folder: Path, results: Sequence[Located], progress: Progress) -> None:
+def write_surfaces(job: Job, folder: Path, results: Located, progress: Progress) -> None:
     folder.mkdir(parents=True, exist_ok=True)
-    chosen = [one for one in results if one.estimate.latitude is not None][: job.value("SURFACE_COUNT")]
+    chosen = results.take(results.estimates.is_located.nonzero()[0][: job.value("SURFACE_COUNT")])
     files = []
-    for candidate, estimate, locator, *_ in progress.track(chosen, every=1):
-        if grid := surface(locator, candidate.place, estimate):
-            readable = re.sub(r"[^a-z0-9]+", "-", candidate.place.key)[:40].strip("-")
-            files.append((grid.cell_height, str(folder / f"{candidate.place.place_id}-{readable}.tif")))
+    for place, estimate in zip(progress.track(chosen.places, every=1), chosen.estimates, strict=True):
+        if grid := surface(results.locator, place, estimate):
+            readable = re.sub(r"[^a-z0-9]+", "-", place.key)[:40].strip("-")
+            files.append((grid.cell_height, str(folder / f"{place.place_id}-{readable}.tif")))
             write_geotiff(files[-1][1], grid)
     if not files:
         return

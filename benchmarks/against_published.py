@@ -5,13 +5,14 @@ import os
 from functools import partial
 from pathlib import Path
 
+import numpy as np
 from rapidfuzz import fuzz, process
 
 from relatum.core.bulk import collection_paused
 from relatum.core.gazetteer.index import Gazetteer
 from relatum.core.georeference.knowledge import Knowledge, read_all
 from relatum.core.georeference.ranked import RankedGeoreferencer
-from relatum.core.locate.grouping import group_places
+from relatum.core.locate.grouping import group_mentions
 from relatum.core.pipeline.find_places import extract
 from relatum.core.pipeline.locators import make_locator
 from relatum.core.progress import SILENT
@@ -29,9 +30,11 @@ def compare(folder: Path) -> None:
     extracting = len(records) / seconds(partial(extract, records, gazetteer, "", SILENT))
     small, _ = _recognition("en_core_web_sm", 3000)
     transformer, transformer_gb = _recognition("en_core_web_trf", 200)
-    places = group_places(extract(records, gazetteer, "", SILENT))
-    grid = 20 * seconds(partial(make_locator("probabilistic").locate, places[::20], SILENT))
-    theirs = len(records) / transformer + _exhaustive_seconds([one.key for one in places], gazetteer) + grid
+    places = group_mentions(extract(records, gazetteer, "", SILENT))
+    grid = 20 * seconds(
+        partial(make_locator("probabilistic").locate, places.take(np.arange(0, len(places), 20)), SILENT)
+    )
+    theirs = len(records) / transformer + _exhaustive_seconds(places.key.tolist(), gazetteer) + grid
     ours = processed("findplaces", Workload("california", folder).finding)
     lines = [
         _line("findplaces on california, against the published pipeline (s)", ours.seconds, theirs, -1),
@@ -73,6 +76,6 @@ def _placing_rate(gazetteer: Gazetteer) -> float:
 
 def _screening_seconds() -> tuple[float, float]:
     gazetteer = Gazetteer(entries("mexico"))
-    places = group_places(extract(specimens("mexico"), Gazetteer(), "", SILENT))
+    places = group_mentions(extract(specimens("mexico"), Gazetteer(), "", SILENT))
     ours = seconds(partial(screen, places, gazetteer, ScreenSettings()))
-    return ours, _exhaustive_seconds(sorted({one.key for one in places}), gazetteer)
+    return ours, _exhaustive_seconds(sorted(set(places.key.tolist())), gazetteer)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from operator import attrgetter
 from typing import Any, NamedTuple
 
@@ -48,8 +49,8 @@ class Output:
     """A WKB type name, or "" for a plain table."""
     geometries: Callable[[Any], NDArray[Any]] | None = None
     """Shapely geometries in longitude and latitude, or None, for many rows at once."""
-    rows_of: Callable[[Iterator[Any]], Iterator[Any]] = iter
-    """Makes the rows from a job's results as they are written: all at once, they would double its memory."""
+    rows_of: Callable[[Any], Any] = lambda results: results
+    """Makes the rows from a job's results, where one result has several. It is given an iterator, or the columns."""
 
     by_columns: bool = False
     """The results are columns with `len` and `take(keys)`. Each `value`, and `geometries`, is then given many rows."""
@@ -65,8 +66,8 @@ class Output:
             yield list(zip(map(list, cells), batch.shapes, strict=True))
 
     def _from_columns(self, results: Any, progress: Progress) -> Iterator[Batch]:
-        for start in progress.track(range(0, len(results), _COLUMN_LENGTH)):
-            progress.check()
+        results = progress.wait_for(partial(self.rows_of, results))
+        for start in progress.track(range(0, len(results), _COLUMN_LENGTH), every=1):
             rows = results.take(np.arange(start, min(start + _COLUMN_LENGTH, len(results))))
             parts = {path: attrgetter(path)(rows) if path else rows for path in self._paths()}
             yield Batch([column.value(parts[column.path]) for column in self.columns], self._shapes(rows))

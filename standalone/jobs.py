@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..core.locate.places import Locator
+from ..core.locate.estimates import Locator
 from ..core.pipeline.georeference_records import BatchSettings
 from ..core.settings import ScreenSettings
 from .inputs import Source

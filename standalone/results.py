@@ -36,7 +36,7 @@ class ResultTable:
     _inputs: Sequence[Path]
 
     @classmethod
-    def of(cls, output: Output, results: Sequence[Any], inputs: Sequence[Path]) -> "ResultTable":
+    def of(cls, output: Output, results: Any, inputs: Sequence[Path]) -> "ResultTable":
         return cls(output, partial(features_of, output, results), inputs)
 
     @property

@@ -25,12 +25,12 @@ class ScreenNames(RelatumAlgorithm):
 
     def perform(self, job: Job) -> None:
         from ...core.pipeline.find_places import screen_mentions
-        from ...core.pipeline.mention_tables import NAMES, screened_output
+        from ...core.pipeline.mention_tables import NAMES, SCREENED
 
         part, nominatim = job.progress.part, parameters.nominatim(job)
         mentions, gazetteer = job.mentions(part(0, 0.3)).mentions, job.gazetteer(part(0.3, 0.4))
         settings = parameters.screen_settings(job)
         candidates = screen_mentions(mentions, gazetteer, job.value("NAMESAKE_KM"), settings, part(0.4, 0.6), nominatim)
-        job.write("OUTPUT", screened_output(candidates, job.progress), mentions, part(0.6, 0.95))
+        job.write("OUTPUT", SCREENED, candidates, part(0.6, 0.95))
         job.write("NAMES", NAMES, candidates, part(0.95, 1))
         job.write_skipped()

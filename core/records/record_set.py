@@ -4,6 +4,7 @@ A record's key is its place in the columns. Text that records share is stored on
 text can be worked out once for each distinct value.
 """
 
+import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields
 from typing import Any
@@ -12,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Keys = NDArray[np.intp]
+_RECORDS_AT_ONCE = 10_000
 
 
 @dataclass(slots=True, eq=False)
@@ -135,7 +137,12 @@ class Records:
         return specimen
 
     def __iter__(self) -> Iterator[Specimen]:
-        return (self[key] for key in range(len(self)))
+        for start in range(0, len(self), _RECORDS_AT_ONCE):
+            some = self.take(np.arange(start, min(start + _RECORDS_AT_ONCE, len(self))))
+            for specimen in map(Specimen, *(column.tolist() for column in some._columns())):
+                if specimen.uncertainty_m is not None and math.isnan(specimen.uncertainty_m):
+                    specimen.uncertainty_m = None
+                yield specimen
 
     def take(self, keys: Keys | NDArray[np.bool_]) -> "Records":
         """Some of the records, which are numbered from 0 again."""

@@ -21,7 +21,7 @@ _INDEXED = {"placeID", "recordKey", "latitude"}
 
 
 def write_result(
-    path: Path, facts: Mapping[str, str], tables: Sequence[tuple[Output, Sequence[Any]]], progress: Progress
+    path: Path, facts: Mapping[str, str], tables: Sequence[tuple[Output, Any]], progress: Progress
 ) -> None:
     with geopackage.transaction(path, writing=True) as connection:
         geopackage.initialise(connection, {"kind": KIND, "format": str(FORMAT_VERSION), **facts})

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from ...core.gazetteer.matching import TILE_KM
+from ...core.locate.estimates import Locator
 from ...core.locate.grouping import Outline, outline_places
 from ...core.locate.namesakes import Clusters, gathered, namesake_clusters
-from ...core.locate.places import Locator
 from ...core.locate.spellings import choose_hosts
 from ...core.pipeline import find_places as steps
 from ...core.progress import SILENT
