@@ -8,7 +8,8 @@ from relatum.core.evaluate.scores import Errors
 from relatum.core.gazetteer.index import Gazetteer
 from relatum.core.geodesy import cartesian
 from relatum.core.locate.calibrated import CalibratedLocator
-from relatum.core.locate.places import Locator, Place
+from relatum.core.locate.estimates import Locator
+from relatum.core.locate.places import Place, Places
 from relatum.core.names.folding import fold
 from relatum.core.pipeline.find_places import extract, screen_mentions
 from relatum.core.pipeline.locators import make_locator
@@ -25,7 +26,7 @@ REPORTED_WITHIN_KM = 50
 def unlisted_places(corpus: str, gazetteer: Gazetteer, rule: str = "location") -> list[Place]:
     mentions = extract(specimens(corpus), gazetteer, "", SILENT)
     candidates = screen_mentions(mentions, gazetteer, NAMESAKE_GAP_KM, ScreenSettings(rule), SILENT)
-    return [candidate.place for candidate in candidates if candidate.verdict.outcome == UNLISTED]
+    return list(candidates.places.take(np.flatnonzero(candidates.verdicts.outcome == UNLISTED)))
 
 
 def cases(corpus: str) -> dict[str, list[tuple[Truth, PseudoPlace | None]]]:
@@ -48,7 +49,7 @@ def errors(locator: Locator, tried: list[tuple[Truth, PseudoPlace | None]]) -> E
     found = [pseudo for _, pseudo in tried if pseudo]
     result = Errors(np.full(len(tried), np.inf), np.full(len(tried), np.nan))
     is_found = np.array([pseudo is not None for _, pseudo in tried])
-    scored = Errors.between(locator.locate([pseudo.place for pseudo in found], SILENT), found)
+    scored = Errors.between(locator.locate(Places.of([pseudo.place for pseudo in found]), SILENT), found)
     result.km[is_found], result.radii_km[is_found] = scored.km, scored.radii_km
     return result
 

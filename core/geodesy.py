@@ -103,9 +103,9 @@ def shapes_from_plane(origin_latitudes: ArrayLike, origin_longitudes: ArrayLike,
     return result
 
 
-def points_at(positions: Iterable[tuple[float | None, float | None]]) -> Array:
+def points_at(positions: Iterable[tuple[float | None, float | None]] | Array) -> Array:
     """From latitudes and longitudes. Where one is None or NaN, the point is None."""
-    degrees = np.array(list(positions), dtype=float).reshape(-1, 2)
+    degrees = np.array(positions if isinstance(positions, np.ndarray) else list(positions), dtype=float).reshape(-1, 2)
     points = shapely.points(np.nan_to_num(degrees[:, ::-1]))
     points[np.isnan(degrees[:, 0])] = None
     return points

@@ -1,9 +1,11 @@
 """Rows that come in groups, such as the mentions of each place, and sums over all the groups at once."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -20,6 +22,11 @@ class Groups:
     @classmethod
     def of_sizes(cls, sizes: ArrayLike) -> "Groups":
         return cls(np.asarray(sizes, dtype=np.intp))
+
+    @classmethod
+    def joined(cls, parts: Sequence["Groups"]) -> "Groups":
+        """The groups of all the parts, one part after another."""
+        return cls(np.concatenate([np.zeros(0, np.intp), *(part.sizes for part in parts)]))
 
     def __len__(self) -> int:
         return len(self.sizes)
@@ -76,7 +83,8 @@ def gather(labels: Array, count: int = 0) -> tuple[Groups, Array]:
 
 def numbered(*columns: Array) -> Array:
     """Labels rows from 0 in sorted order, with one label for the rows that are equal in every column."""
-    order = np.lexsort(columns[::-1])
+    columns = _packed(columns)
+    order = np.lexsort(columns[::-1]) if len(columns) > 1 else columns[0].argsort()
     is_new = np.zeros(len(order), dtype=bool)
     for column in columns:
         ordered = column[order]
@@ -84,6 +92,17 @@ def numbered(*columns: Array) -> Array:
     labels = np.empty(len(order), dtype=np.intp)
     labels[order] = np.cumsum(is_new)
     return labels
+
+
+def _packed(columns: tuple[Array, ...]) -> tuple[Array, ...]:
+    """Whole numbers as the digits of one number, where they fit: one column is much quicker to sort than several."""
+    if not len(columns[0]) or any(column.dtype.kind != "i" for column in columns):
+        return columns
+    lows = [int(column.min()) for column in columns]
+    spans = [int(column.max()) - low + 1 for column, low in zip(columns, lows, strict=True)]
+    if math.prod(spans) >= 2**62:
+        return columns
+    return (np.ravel_multi_index([column - low for column, low in zip(columns, lows, strict=True)], spans),)
 
 
 def first_rows(labels: Array) -> Array:
@@ -102,5 +121,16 @@ def least_rows(labels: Array, *ranks: Array) -> Array:
 def medians(values: Array, labels: Array) -> Array:
     """The median for each label; labels run from 0 with none missing."""
     groups = Groups(np.bincount(labels))
-    ordered = values[np.lexsort((values, labels))]
+    by_value = values.argsort()
+    ordered = values[by_value[labels[by_value].argsort(kind="stable")]]
     return (ordered[groups.starts + (groups.sizes - 1) // 2] + ordered[groups.starts + groups.sizes // 2]) / 2
+
+
+def objects(values: Sequence[Any]) -> Array:
+    """A column of any Python values. numpy by itself would look inside those that are sequences."""
+    return np.fromiter(values, object, len(values))
+
+
+def repeated(value: Any, count: int) -> Array:
+    """A column whose rows all share one Python value."""
+    return objects([value]).repeat(count)

@@ -1,7 +1,7 @@
 """Short ways to build the engine's inputs."""
 
 from relatum.core.geodesy import distance_km, travel
-from relatum.core.locate.grouping import group_places
+from relatum.core.locate.grouping import group_mentions
 from relatum.core.records.record_set import Records, Specimen
 from relatum.core.text.grammar_recogniser import GrammarRecogniser
 from relatum.core.text.mentions import extract_mentions
@@ -30,7 +30,7 @@ def about(name, origin=KELBY):
 
 def places_in(records, **options):
     specimens = [Specimen(f"r{number}", *record) for number, record in enumerate(records)]
-    return group_places(list(extract_mentions(Records.of(specimens), GrammarRecogniser())), **options)
+    return group_mentions(extract_mentions(Records.of(specimens), GrammarRecogniser()), **options)
 
 
 def place_in(records, name):

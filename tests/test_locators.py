@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from pytest import approx
 
 from relatum.core.geodesy import to_plane
+from relatum.core.locate.places import Places
 from relatum.core.locate.surfaces import surface
 from relatum.core.pipeline.locators import make_locator
 from relatum.core.progress import SILENT
@@ -17,7 +18,8 @@ from helpers import KAUANGAROA, KAUANGAROA_RECORDS, KELBY, about, away, error_km
 
 
 def estimate(method, records, name="Kelby", **settings):
-    return make_locator(method, settings).locate([place_in(records, name)], SILENT)[0]
+    (found,) = make_locator(method, settings).locate(Places.of([place_in(records, name)]), SILENT)
+    return found
 
 
 def test_kauangaroa_matches_the_paper():
@@ -30,7 +32,7 @@ def test_kauangaroa_matches_the_paper():
 @pytest.mark.parametrize("truth", [KELBY, (-16.8, 179.999), (52.0, -179.995), (-77.85, 166.67), (-88.0, 10.0)])
 def test_every_method_works_anywhere(method, truth):
     locator, place = make_locator(method), place_in(about("Kelby", truth), "Kelby")
-    (found,) = locator.locate([place], SILENT)
+    (found,) = locator.locate(Places.of([place]), SILENT)
     assert error_km(found, truth) < 0.3 and -180 <= found.longitude <= 180
     for region in found.regions.values():
         assert region.is_valid and np.hypot(*shapely.get_coordinates(region).T).max() <= found.radius_km + 1e-6
@@ -126,7 +128,7 @@ def test_extended_features_get_footprints_inside_their_radius():
 
 def test_namesakes_are_two_places():
     places = places_in(about("Slate Creek") + about("Slate Creek", away(KELBY, 90, 60)))
-    assert [len(place.mentions) for place in places] == [4, 4] and places[0].place_id != places[1].place_id
+    assert places.groups.sizes.tolist() == [4, 4] and places.place_id[0] != places.place_id[1]
     assert len(places_in(about("Slate Creek") + about("Slate Creek", away(KELBY, 90, 60)), gap_km=0)) == 1
 
 

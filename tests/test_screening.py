@@ -4,6 +4,7 @@ import shapely
 from relatum.core.gazetteer.entries import Entry
 from relatum.core.gazetteer.index import Gazetteer
 from relatum.core.screen.screening import screen
+from relatum.core.screen.verdicts import Verdict
 from relatum.core.settings import ScreenSettings
 
 from helpers import KELBY, about, away, places_in
@@ -11,8 +12,8 @@ from helpers import KELBY, about, away, places_in
 
 def verdict(name, listed, km=1, shape=None, **settings):
     gazetteer = Gazetteer([Entry(listed, *away(KELBY, 90, km), shape=shape)])
-    (candidate,) = screen(places_in(about(name)), gazetteer, ScreenSettings(**settings))
-    return candidate.verdict
+    verdicts = screen(places_in(about(name)), gazetteer, ScreenSettings(**settings)).verdicts
+    return Verdict(*(getattr(verdicts, field).item() for field in Verdict._fields))
 
 
 @pytest.mark.parametrize(
@@ -64,7 +65,9 @@ def test_a_line_counts_along_its_length():
 
 def test_noise_and_counties_are_set_aside():
     places = places_in([("2 km n of kelby, alder county; hwy 74; windblown", *KELBY)])
-    outcomes = {one.place.name: one.verdict.outcome for one in screen(places, Gazetteer(), ScreenSettings())}
+    outcomes = dict(
+        zip(places.name.tolist(), screen(places, Gazetteer(), ScreenSettings()).verdicts.outcome, strict=True)
+    )
     assert outcomes == {
         "Kelby": "unlisted",
         "Alder County": "administrative",

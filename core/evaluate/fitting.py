@@ -11,6 +11,7 @@ from ..geodesy import Array, bearing_and_distance, cartesian, wrap_degrees
 from ..locate.evidence import Evidence, gather_evidence
 from ..locate.fit_calibration import fit_powers, fit_scales
 from ..locate.fit_mixtures import fit_mixtures, starting_mixtures
+from ..locate.places import Places
 from ..locate.published import constraints
 from ..locate.relation_model import RelationModel
 from ..progress import SILENT, Progress
@@ -61,7 +62,7 @@ def fit_relation_model(
 
 
 def _training_set(pseudo: Sequence[PseudoPlace]) -> tuple[Evidence, Array, Array]:
-    evidence = gather_evidence([one.place for one in pseudo])
+    evidence = gather_evidence(Places.of([one.place for one in pseudo]))
     # One listed point says little of where a river is, and a name that is only listed is less surely matched.
     weights = np.array([(1 if one.is_point else 0.3) * min(0.15 + 0.3 * one.relations, 1) for one in pseudo])
     return evidence, truths_on_planes(pseudo, evidence.origins), weights

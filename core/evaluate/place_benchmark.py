@@ -7,7 +7,8 @@ import numpy as np
 
 from ..errors import RelatumError
 from ..geodesy import Array
-from ..locate.places import Estimate, Locator
+from ..locate.estimates import Estimate, Locator
+from ..locate.places import Places
 from ..locate.published import constraints
 from ..progress import Progress
 from .pseudo_places import PseudoPlace
@@ -48,8 +49,9 @@ def run_trials(sets: dict[str, list[PseudoPlace]], locators: Sequence[Locator], 
     trials: list[Trial] = []
     for (protocol, places), part in progress.shares(list(sets.items())):
         types = np.array([relation_type(one) for one in part.watch(places, every=64)])
+        columns = Places.of([one.place for one in places])
         for locator, share in part.shares(locators):
-            estimates = locator.locate([one.place for one in places], share)
+            estimates = list(locator.locate(columns, share))
             trials.append(Trial(protocol, locator.method, places, estimates, Errors.between(estimates, places), types))
     return trials
 

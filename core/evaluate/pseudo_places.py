@@ -7,14 +7,14 @@ import numpy as np
 
 from ..gazetteer.index import Gazetteer
 from ..geodesy import Array, cartesian, distance_km, from_cartesian, to_plane
-from ..locate.grouping import group_places
+from ..locate.grouping import group_mentions
 from ..locate.inversion import implied_positions, specimen_positions
-from ..locate.places import Place
+from ..locate.places import Place, Places
 from ..locate.published import constraints
 from ..names.keys import EXTENDED_KINDS, name_parts
 from ..pipeline.find_places import extract
 from ..progress import Progress
-from ..records.specimens import Specimen
+from ..records.record_set import Records, Specimen
 
 DERIVED_WITHIN_KM = 0.15
 _MATCH_WITHIN_KM = 100.0
@@ -49,17 +49,21 @@ class PseudoPlace:
 
 
 def pseudo_places_in(
-    specimens: Sequence[Specimen], gazetteer: Gazetteer, spacy_pipeline: str, gap_km: float, progress: Progress
+    specimens: Records | Sequence[Specimen],
+    gazetteer: Gazetteer,
+    spacy_pipeline: str,
+    gap_km: float,
+    progress: Progress,
 ) -> list[PseudoPlace]:
     """The recogniser gets no help from the gazetteer, as it would get none with an unlisted name."""
     mentions = extract(specimens, Gazetteer(), spacy_pipeline, progress.part(0, 0.6))
-    return pseudo_places(group_places(mentions, gap_km, progress.part(0.6, 1)), gazetteer, progress)
+    return pseudo_places(group_mentions(mentions, gap_km, progress.part(0.6, 1)), gazetteer, progress)
 
 
-def pseudo_places(places: Sequence[Place], gazetteer: Gazetteer, progress: Progress) -> list[PseudoPlace]:
+def pseudo_places(places: Places, gazetteer: Gazetteer, progress: Progress) -> list[PseudoPlace]:
     """The places that one gazetteer point fits beyond doubt: same name, nearby, and with no rival point."""
     best: dict[int, Place] = {}
-    for place in (place for place in progress.watch(places) if place.key in gazetteer):
+    for place in progress.watch(places.take(np.flatnonzero(places.key.each(gazetteer.__contains__, bool))), every=64):
         indices = np.array(gazetteer.by_key[place.key])
         near = indices[np.linalg.norm(gazetteer.points[indices] - place.centre, axis=1) < _MATCH_WITHIN_KM]
         if not len(near) or gazetteer.entries[near[0]].shape is not None:

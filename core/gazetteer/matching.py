@@ -1,74 +1,110 @@
-"""Finds the entries whose names are like a given name and that lie near it."""
+"""Finds the entries whose names are like given names and that lie near them, for many names at once."""
 
-from bisect import insort
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import chain
-from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
 
 from ..geodesy import Array
-from ..names.likeness import misspellings, variant_keys
+from ..groups import Groups, gather, numbered, objects, repeated
+from ..names.likeness import is_misspelling, similar_pairs, variant_keys
 from ..progress import SILENT, Progress
+from ..records.record_set import Texts
 from .index import NameMap
 
 TILE_KM = 40.0
+_QUERIES_AT_ONCE = 5_000
 
 
-class Match(NamedTuple):
-    entry: int
-    key: str
-    """The entry's key that matched; an entry can have several."""
-    kind: str
-    """ "exact", "variant" or "spelling"."""
-    distance_km: float
+class Matches(NamedTuple):
+    """Entries that names may stand for. Each field is a column."""
+
+    query: Array
+    """The number of the name that was asked about."""
+    entry: Array
+    code: Array
+    """Of the entry's key that matched; an entry can have several."""
+    kind: Array
+    """Such as "exact", "variant" or "spelling"."""
+    distance_km: Array
+
+    @classmethod
+    def joined(cls, parts: "Sequence[Matches]") -> "Matches":
+        nothing = np.zeros(0, int), np.zeros(0, int), np.zeros(0, int), objects([]), np.zeros(0)
+        return cls(*map(np.concatenate, zip(nothing, *parts, strict=True)))
+
+    def take(self, rows: Array) -> "Matches":
+        return Matches(*(column[rows] for column in self))
 
 
-def nearest_with_key(gazetteer: NameMap, key: str, point: Array, kind: str = "exact") -> Match | None:
-    indices = gazetteer.by_key.get(key)
-    if not indices:
-        return None
-    if len(indices) > 8:
-        closest = indices[int(np.argmin(np.square(gazetteer.points[indices] - point).sum(axis=1)))]
-        indices = [closest, *(index for index in indices if gazetteer.shape_of(index) is not None)]
-    distance, index = min((gazetteer.distance_km(index, point), index) for index in indices)
-    return Match(index, key, kind, distance)
+def nearest_with_keys(
+    gazetteer: NameMap, queries: Array, codes: Array, points: Array, kind: str, progress: Progress = SILENT
+) -> Matches:
+    """For each query, the nearest entry to its point that has the key with its code. A code of -1 matches nothing."""
+    queries, codes = queries[codes >= 0], codes[codes >= 0]
+    parts = []
+    for start in progress.watch(range(0, len(queries), _QUERIES_AT_ONCE), every=1):
+        own, keys = queries[start : start + _QUERIES_AT_ONCE], codes[start : start + _QUERIES_AT_ONCE]
+        entries, km = gazetteer.nearest(keys, points[own])
+        parts.append(Matches(own, entries, keys, repeated(kind, len(own)), km).take(entries >= 0))
+    return Matches.joined(parts)
 
 
 def alike_nearby(
-    gazetteer: NameMap, keys: Sequence[str], points: Array, reaches_km: Array, progress: Progress = SILENT
-) -> dict[int, list[Match]]:
-    """By the number of each key that has any: its variants and misspellings within its reach, nearest first."""
-    found: dict[int, list[Match]] = defaultdict(list)
+    gazetteer: NameMap, keys: Texts, points: Array, reaches_km: Array, progress: Progress = SILENT
+) -> Matches:
+    """Each key's variants and misspellings that lie within its reach."""
+    if not len(gazetteer) or not len(keys):
+        return Matches.joined([])
+    keys = keys.compact()
+    variants = nearest_with_keys(
+        gazetteer, *_variants(gazetteer, keys, progress.part(0, 0.3)), points, "variant", progress
+    )
+    similar = _similar_nearby(gazetteer, keys, points, reaches_km, progress.part(0.3, 0.9))
+    slips = nearest_with_keys(gazetteer, *similar, points, "spelling", progress)
+    variants, slips = (found.take(found.distance_km <= reaches_km[found.query]) for found in (variants, slips))
 
-    def note(query: int, other: str, kind: str) -> None:
-        match = nearest_with_key(gazetteer, other, points[query], kind)
-        if match and match.distance_km <= reaches_km[query]:
-            insort(found[query], match, key=attrgetter("distance_km"))
-
-    if not len(gazetteer):
-        return {}
-    for query, key in enumerate(progress.part(0, 0.3).track(keys)):
-        for variant in filter(gazetteer.by_key.__contains__, variant_keys(key)):
-            note(query, variant, "variant")
-    # A tile at a time, so that each name meets only its neighbours and not the whole gazetteer.
-    for queries, nearby in _tiles(gazetteer, points, reaches_km, progress.part(0.3, 1)):
-        choices = list(set(chain.from_iterable(map(gazetteer.keys_of.__getitem__, nearby))))
-        for at, other in sorted(misspellings([keys[query] for query in queries], choices)):
-            note(queries[at], other, "spelling")
-    return dict(found)
+    # The slow test of spelling comes last, when the pairs are fewest.
+    pairs = zip(keys.take(slips.query).tolist(), slips.code.tolist(), strict=True)
+    is_slip = [is_misspelling(key, gazetteer.keys.values[code]) for key, code in progress.watch(pairs)]
+    return Matches.joined([variants, slips.take(np.array(is_slip, bool))])
 
 
-def _tiles(
-    gazetteer: NameMap, points: Array, reaches_km: Array, progress: Progress
-) -> Iterator[tuple[list[int], list[int]]]:
-    """Groups of points that lie together, each with the entries that may be within reach of them."""
-    cells = np.column_stack([points // TILE_KM, reaches_km > TILE_KM]) @ (2e6, 2e3, 2, 1)
-    order, tree = progress.wait_for(lambda: (cells.argsort(kind="stable"), gazetteer.tree))
-    for queries in progress.track(np.split(order, np.unique(cells[order], return_index=True)[1])[1:], every=1):
+def _variants(gazetteer: NameMap, keys: Texts, progress: Progress) -> tuple[Array, Array]:
+    """The number of a query and the code of a key, for each variant that the gazetteer has anywhere."""
+    code_of, codes, counts = gazetteer.code_of, [], []
+    for key in progress.track(keys.values):
+        own = [code_of[variant] for variant in variant_keys(key) if variant in code_of]
+        codes += own
+        counts.append(len(own))
+    by_query, rows = Groups.of_sizes(counts).take(keys.codes)
+    return by_query.owner, np.array(codes, int)[rows]
+
+
+def _similar_nearby(
+    gazetteer: NameMap, keys: Texts, points: Array, reaches_km: Array, progress: Progress
+) -> tuple[Array, Array]:
+    """The same, for the keys that are a letter or two from a query's and may be within its reach.
+
+    It goes a tile at a time, so that each name meets only its neighbours and not the whole gazetteer.
+    """
+    asked, known = objects(keys.values)[keys.codes], objects(gazetteer.keys.values)
+    found_queries, found_codes = [np.zeros(0, int)], [np.zeros(0, int)]
+    for queries, listings in _tiles(gazetteer, points, reaches_km, progress):
+        codes = np.unique(gazetteer.keys.codes[listings])
+        rows, columns = similar_pairs(asked[queries].tolist(), known[codes].tolist())
+        found_queries.append(queries[rows])
+        found_codes.append(codes[columns])
+    return np.concatenate(found_queries), np.concatenate(found_codes)
+
+
+def _tiles(gazetteer: NameMap, points: Array, reaches_km: Array, progress: Progress) -> Iterator[tuple[Array, Array]]:
+    """Groups of points that lie together, each with the listings that may be within reach of them."""
+    cells = np.column_stack([points // TILE_KM, reaches_km > TILE_KM]).astype(int)
+    (tiles, order), tree = progress.wait_for(lambda: (gather(numbered(*cells.T)), gazetteer.tree))
+    for tile in progress.track(range(len(tiles)), every=1):
+        queries = order[tiles.span(tile)]
         centre = points[queries].mean(axis=0)
         radius = (np.linalg.norm(points[queries] - centre, axis=1) + reaches_km[queries]).max()
         if nearby := tree.query_ball_point(centre, radius):
-            yield queries.tolist(), nearby
+            yield queries, np.array(nearby)

@@ -1,13 +1,13 @@
 """A language model reads the relations that the grammar could not, and the calibrated model does the geometry."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import ClassVar
 
 from ..geodesy import Array
 from ..locate.calibrated import CalibratedLocator
-from ..locate.places import NOT_SENT, UNREADABLE, WAITING, Estimate, Place, without_estimate
+from ..locate.estimates import Estimate, Estimates, without_estimate
+from ..locate.places import NOT_SENT, UNREADABLE, WAITING, Place, Places
 from ..names.compass import POINTS
 from ..names.folding import fold
 from ..progress import Progress
@@ -41,12 +41,12 @@ class HybridLocator:
     llm: Llm
     mask_names: bool = True
     calibrated: CalibratedLocator = field(default_factory=CalibratedLocator)
-    _reread: dict[Place, Place] = field(default_factory=dict)
+    _reread: dict[str, Place] = field(default_factory=dict)
+    """By its ID, each place with the relations that the model read."""
 
-    def locate(self, places: Sequence[Place], progress: Progress) -> list[Estimate]:
-        texts = {
-            mention: text for place in progress.part(0, 0.05).track(places) for mention, text in self._unread(place)
-        }
+    def locate(self, places: Places, progress: Progress) -> Estimates:
+        each = list(progress.watch(places, every=64))
+        texts = {mention: text for place in progress.part(0, 0.05).track(each) for mention, text in self._unread(place)}
         questions = [
             Question(
                 self.llm.prompts.fill(
@@ -68,14 +68,16 @@ class HybridLocator:
                 readings[mention] = _reading(mention.reading, text, reply)
             except Unusable as unusable:
                 failures[mention] = unusable
-        for place in progress.watch(places):
-            mentions = [Mention(one.specimen, readings.get(one, one.reading)) for one in place.mentions]
-            self._reread[place] = replace(place, mentions=mentions)
-        estimates = self.calibrated.locate([self._reread[place] for place in places], progress.part(0.9, 1))
-        return [self._annotated(*pair, readings, failures) for pair in zip(places, estimates, strict=True)]
+        reread = [
+            replace(place, mentions=[Mention(one.specimen, readings.get(one, one.reading)) for one in place.mentions])
+            for place in progress.watch(each)
+        ]
+        self._reread.update({place.place_id: place for place in reread})
+        estimates = self.calibrated.locate(Places.of(reread), progress.part(0.9, 1))
+        return Estimates.of(self._annotated(*pair, readings, failures) for pair in zip(each, estimates, strict=True))
 
     def log_likelihood(self, place: Place, latitudes: Array, longitudes: Array) -> Array:
-        return self.calibrated.log_likelihood(self._reread.get(place, place), latitudes, longitudes)
+        return self.calibrated.log_likelihood(self._reread.get(place.place_id, place), latitudes, longitudes)
 
     def _unread(self, place: Place) -> list[tuple[Mention, str]]:
         mentions = list(filter(may_hide_a_relation, place.mentions))

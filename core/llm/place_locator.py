@@ -8,8 +8,9 @@ import numpy as np
 
 from ..geodesy import Array, distance_km
 from ..locate.calibrated import CalibratedLocator
+from ..locate.estimates import Estimate, Estimates, without_estimate
 from ..locate.inversion import implied_positions, specimen_positions
-from ..locate.places import FAR, LOCATED, Estimate, Place, without_estimate
+from ..locate.places import FAR, LOCATED, Place, Places
 from ..locate.published import PAPER
 from ..progress import Progress
 from ..settings import LlmPlaceSettings
@@ -31,17 +32,13 @@ class LlmLocator:
     calibrated: CalibratedLocator = field(default_factory=CalibratedLocator)
     """A language model's own idea of its error cannot be trusted, so the radius and the agreement come from this."""
 
-    def locate(self, places: Sequence[Place], progress: Progress) -> list[Estimate]:
-        shown = [self._shown(place) for place in progress.watch(places)]
-        questions = [
-            self._question(*pair) for pair in progress.part(0, 0.05).track(list(zip(places, shown, strict=True)))
-        ]
+    def locate(self, places: Places, progress: Progress) -> Estimates:
+        each = list(progress.watch(places, every=64))
+        shown = [self._shown(place) for place in progress.watch(each)]
+        questions = [self._question(*pair) for pair in zip(progress.part(0, 0.05).track(each), shown, strict=True)]
         replies = self.llm.ask(questions, progress.part(0.05, 0.95))
         checks = self.calibrated.locate(places, progress.part(0.95, 1))
-        return [
-            self._estimate(*row)
-            for row in zip(progress.watch(places, every=64), shown, questions, replies, checks, strict=True)
-        ]
+        return Estimates.of(map(self._estimate, progress.watch(each, every=64), shown, questions, replies, checks))
 
     def log_likelihood(self, place: Place, latitudes: Array, longitudes: Array) -> Array:
         return self.calibrated.log_likelihood(place, latitudes, longitudes)

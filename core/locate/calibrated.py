@@ -1,6 +1,6 @@
 """The default locator: fitted likelihoods, a robust point, and regions that hold the place as often as they claim."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import ClassVar
 
@@ -8,17 +8,18 @@ import numpy as np
 import shapely
 
 from ..geodesy import Array, bearing_and_distance, cartesian, from_plane, to_plane
-from ..names.keys import EXTENDED_KINDS, name_parts
+from ..groups import Groups, repeated
+from ..names.keys import EXTENDED_KINDS
 from ..progress import Progress
+from .estimates import Estimates, Outlines
 from .evidence import Evidence, gather_evidence
-from .footprints import MIN_SITES, footprint
+from .footprints import footprints
 from .inference import WeighedEvidence, batches, weigh
-from .places import LOCATED, Estimate, Place
-from .regions import SHAPE_SHARES, Regions, summarise
+from .places import LOCATED, Place, Places
+from .regions import summarise
 from .relation_model import RelationModel, shipped_model
 from .sampling import as_pairs, outlines
 
-_MENTIONS_AT_ONCE = 10_000
 _POINTS_AT_ONCE = 2048
 _ON_THE_FEATURE = frozenset({"listed", "on", "in", "at", "near", "side", "head", "mouth", "top", "base", "junction"})
 
@@ -30,23 +31,30 @@ class CalibratedLocator:
 
     model: RelationModel = field(default_factory=shipped_model)
 
-    def locate(self, places: Sequence[Place], progress: Progress) -> list[Estimate]:
-        mentions = sum(len(place.mentions) for place in places)
-        return [estimate for chunk in _chunks(places, mentions, progress) for estimate in self._locate(*chunk)]
+    def locate(self, places: Places, progress: Progress) -> Estimates:
+        return Estimates.joined([self._locate(batch, part) for _, batch, part in places.batches(progress)])
+
+    def points_and_doubts(self, places: Places, progress: Progress) -> tuple[Array, Array]:
+        """Only each place's earth-centred point, and the radius in km of a circle as large as its 50% region."""
+        points, doubts = np.zeros((len(places), 3)), np.zeros(len(places))
+        for keys, batch, part in places.batches(progress):
+            evidence = gather_evidence(batch)
+            summary = summarise(weigh(self.model, evidence), part)
+            points[keys] = cartesian(*from_plane(*evidence.origins, summary.points.real, summary.points.imag))
+            inner = shapely.polygons(as_pairs(outlines(summary.scaled(self.model.scales)["50%"])))
+            doubts[keys] = np.sqrt(shapely.area(inner) / np.pi)
+        return points, doubts
 
     def centres(
         self, places: Iterable[Place], mentions: int, progress: Progress
     ) -> Iterator[tuple[Place, Array, float]]:
-        """Each place with only its earth-centred point, and the radius of a circle as large as its 50% region."""
-        for chunk, part in _chunks(places, mentions, progress):
-            evidence = gather_evidence(chunk)
-            summary = summarise(weigh(self.model, evidence), part)
-            points = cartesian(*from_plane(*evidence.origins, summary.points.real, summary.points.imag))
-            inner = shapely.polygons(as_pairs(outlines(summary.scaled(self.model.scales)["50%"])))
-            yield from zip(chunk, points, np.sqrt(shapely.area(inner) / np.pi).tolist(), strict=True)
+        """The same for places that are held one by one."""
+        own = list(places)
+        points, doubts = self.points_and_doubts(Places.of(own), progress)
+        return zip(own, points, doubts.tolist(), strict=True)
 
     def log_likelihood(self, place: Place, latitudes: Array, longitudes: Array) -> Array:
-        evidence = gather_evidence([place])
+        evidence = gather_evidence(Places.of([place]))
         batch = next(batches(weigh(self.model, evidence)))
         east, north = to_plane(*evidence.origins, latitudes.ravel(), longitudes.ravel())
         points = (east + 1j * north).astype(np.complex64)
@@ -55,49 +63,48 @@ class CalibratedLocator:
         ]
         return np.concatenate(parts).reshape(latitudes.shape)
 
-    def _locate(self, places: Sequence[Place], progress: Progress) -> list[Estimate]:
+    def _locate(self, places: Places, progress: Progress) -> Estimates:
         evidence = gather_evidence(places)
         progress.check()
         weighed = weigh(self.model, evidence)
         summary = summarise(weighed, progress.part(0, 0.9))
-        points = summary.points
-        corners = {name: outlines(extents) for name, extents in summary.scaled(self.model.scales).items()}
+        points, owner = summary.points, evidence.place
         latitudes, longitudes = from_plane(*evidence.origins, points.real, points.imag)
+
+        # From here on, shapes lie on the plane about each estimate.
         turns = _turn_of_north(evidence, points, latitudes, longitudes)
-        regions = as_pairs(np.stack([corners[name] * turns[:, None] for name in SHAPE_SHARES], axis=1)).astype(
-            np.float32
+        corners = {
+            name: outlines(extents) * turns[:, None] for name, extents in summary.scaled(self.model.scales).items()
+        }
+        is_extended = places.kind.each(EXTENDED_KINDS.__contains__, bool)
+        is_on = is_extended[owner] & summary.agrees & places.mentions.reading.has_relation(*_ON_THE_FEATURE)
+        sites = ((evidence.position - points[owner]) * turns[owner])[is_on]
+        shapes = footprints(places.kind, sites, Groups.of_sizes(places.groups.sum(is_on)), progress.part(0.9, 1))
+
+        return Estimates(
+            status=repeated(LOCATED, len(places)),
+            remarks=repeated("", len(places)),
+            latitude=latitudes,
+            longitude=longitudes,
+            radius_km=np.maximum(np.abs(corners["95%"]).max(axis=1), _farthest_km(shapes)),
+            footprint=shapes,
+            regions={"ALR": Outlines.missing(len(places))} | {name: _outlines(own) for name, own in corners.items()},
+            weights=_mention_weights(weighed),
+            agreement=summary.agrees.astype(np.float32),
+            groups=places.groups,
         )
-        radii = np.abs(corners["95%"]).max(axis=1)
-        weights = _mention_weights(weighed)
-
-        estimates, start = [], 0
-        for index, place in enumerate(progress.part(0.9, 1).track(places)):
-            rows = slice(start, start + len(place.mentions))
-            start = rows.stop
-            estimate = Estimate(
-                LOCATED,
-                latitude=float(latitudes[index]),
-                longitude=float(longitudes[index]),
-                radius_km=float(radii[index]),
-                regions=Regions(regions[index]),
-                weights=weights[rows].tolist(),
-                agreement=summary.agrees[rows].tolist(),
-            )
-            if len(place.mentions) >= MIN_SITES and name_parts(place.key).kind in EXTENDED_KINDS:
-                _add_footprint(estimate, place, (evidence.position[rows] - points[index]) * turns[index])
-            estimates.append(estimate)
-        return estimates
 
 
-def _chunks(places: Iterable[Place], mentions: int, progress: Progress) -> Iterator[tuple[list[Place], Progress]]:
-    chunk, start, end = [], 0, 0
-    for place in places:
-        chunk.append(place)
-        end += len(place.mentions)
-        if end - start >= _MENTIONS_AT_ONCE or end == mentions:
-            progress.check()
-            yield chunk, progress.part(start / mentions, end / mentions)
-            chunk, start = [], end
+def _outlines(corners: Array) -> Outlines:
+    return Outlines(corners.astype(np.complex64).ravel(), Groups(np.full(len(corners), corners.shape[1])))
+
+
+def _farthest_km(shapes: Array) -> Array:
+    """From the origin to the farthest point of each shape; 0 where there is none."""
+    points, owner = shapely.get_coordinates(shapes, return_index=True)
+    farthest = np.zeros(len(shapes))
+    np.maximum.at(farthest, owner, np.hypot(*points.T))
+    return farthest
 
 
 def _turn_of_north(evidence: Evidence, points: Array, latitudes: Array, longitudes: Array) -> Array:
@@ -112,14 +119,3 @@ def _mention_weights(weighed: WeighedEvidence) -> Array:
     standing_for = weighed.standing_for
     copies = np.bincount(standing_for + 1)[standing_for + 1]
     return np.where(standing_for >= 0, weighed.powers[standing_for] / copies, 0.0)
-
-
-def _add_footprint(estimate: Estimate, place: Place, positions: Array) -> None:
-    is_on = [
-        bool(agrees) and mention.reading.relation in _ON_THE_FEATURE
-        for mention, agrees in zip(place.mentions, estimate.agreement, strict=True)
-    ]
-    estimate.footprint = footprint(name_parts(place.key).kind, np.unique(np.round(positions[is_on], 2)))
-    if estimate.footprint is not None:
-        farthest = np.hypot(*shapely.get_coordinates(estimate.footprint).T).max()
-        estimate.radius_km = max(estimate.radius_km or 0, float(farthest))

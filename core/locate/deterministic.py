@@ -1,6 +1,5 @@
 """The paper's deterministic method: the approximate location region (ALR) where all constraints hold."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -12,7 +11,8 @@ from ..geodesy import Array, from_plane, median_position, to_plane
 from ..progress import Progress
 from ..settings import DeterministicSettings
 from ..text.mentions import Mention
-from .places import CLASH, LOCATED, Estimate, Place
+from .estimates import Estimate, Estimates
+from .places import CLASH, LOCATED, Place, Places
 from .published import PAPER, Constraints, constraints, too_few
 
 _CARDINAL_SINE = np.sin(np.radians(11.25))
@@ -25,8 +25,8 @@ class DeterministicLocator(DeterministicSettings):
     method: ClassVar[str] = "deterministic"
     protocol: ClassVar[str] = f"Deterministic method of {PAPER}, as implemented in Relatum"
 
-    def locate(self, places: Sequence[Place], progress: Progress) -> list[Estimate]:
-        return [self._estimate(place) for place in progress.track(places, every=16)]
+    def locate(self, places: Places, progress: Progress) -> Estimates:
+        return Estimates.of(map(self._estimate, progress.track(places, every=16)))
 
     def log_likelihood(self, place: Place, latitudes: Array, longitudes: Array) -> Array:
         origin, context, regions = self._regions(constraints(place.mentions, self.drop_duplicates))

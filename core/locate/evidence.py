@@ -6,15 +6,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..geodesy import Array, cartesian, from_cartesian, to_plane
-from ..names.keys import AREA_KINDS, LINE_KINDS, name_parts
-from ..records.specimens import Specimen
+from ..geodesy import Array, from_cartesian, to_plane
+from ..groups import first_rows, medians, numbered
+from ..names.keys import AREA_KINDS, LINE_KINDS
+from ..records.record_set import Records, Specimen, Texts
 from ..text.measures import MILE_KM
-from ..text.mentions import Mention, Reading
-from ..text.relations import RELATIONS
-from .inversion import implied_positions, specimen_positions
-from .namesakes import group_medians, link
-from .places import Place
+from ..text.readings import Reading, Readings
+from .inversion import implied_points
+from .namesakes import link
+from .places import Places
 
 FAMILIES = ("plain", "direction", "offset", "distance")
 PLAIN, DIRECTION, OFFSET, DISTANCE = range(4)
@@ -63,67 +63,57 @@ class Evidence:
     """Equal for mentions of one place that say the same of the same coordinates."""
 
 
-def gather_evidence(places: Sequence[Place]) -> Evidence:
-    mentions = [mention for place in places for mention in place.mentions]
-    owner = np.repeat(np.arange(len(places)), [len(place.mentions) for place in places])
-    origins = from_cartesian(np.array([place.centre for place in places]))
-    latitudes, longitudes = specimen_positions(mentions)
-    east, north = to_plane(origins[0][owner], origins[1][owner], latitudes, longitudes)
-    bearing, distance, family, heading = _measures([mention.reading for mention in mentions])
+def gather_evidence(places: Places) -> Evidence:
+    """Lays each place's mentions out on a plane about its centre, with all that bears on how far to believe them."""
+    specimen, reading, owner = places.mentions.specimen, places.mentions.reading, places.groups.owner
+    origins = from_cartesian(places.centre)
+    east, north = to_plane(origins[0][owner], origins[1][owner], specimen.latitude, specimen.longitude)
+    bearing, distance, family, heading = _measures(reading)
 
     spot = link(np.column_stack([east, north]) / _SAME_SPOT_KM, owner)
-    claim = _numbered(spot, family, bearing, distance)
-    rounding = _rounding_km(latitudes, longitudes)
+    claim = numbered(spot, family, *(np.unique(one, return_inverse=True)[1] for one in (bearing, distance)))
+    rounding = _rounding_km(specimen.latitude, specimen.longitude)
     traits = (
-        _text_traits(mentions, bearing, distance)
-        | _record_traits(mentions, rounding, claim)
-        | _place_traits(places, mentions, owner, spot)
+        _text_traits(reading, places.mentions.other_characters(), bearing, distance)
+        | _record_traits(specimen, rounding, claim)
+        | _place_traits(places, spot, distance)
     )
-    site = _sites(mentions, owner, spot, family)
+    site = _sites(specimen, owner, spot, family)
     return Evidence(owner, origins, east + 1j * north, heading, distance, rounding, family, traits, site, claim)
 
 
 def evidence_about(cited: Sequence[tuple[Specimen, Reading]], kinds: Sequence[str], doubts_km: Array) -> Evidence:
     """For the reverse question: each row's place is known, to within its doubt, and its specimen is not."""
-    mentions = [Mention(*pair) for pair in cited]
-    bearing, distance, family, heading = _measures([reading for _, reading in cited])
+    readings = Readings.of([reading for _, reading in cited])
+    other_characters = np.array([len(specimen.description) - len(reading.name) for specimen, reading in cited])
+    bearing, distance, family, heading = _measures(readings)
     rows, zeros = np.arange(len(cited)), np.zeros(len(cited))
-    traits = defaultdict(lambda: zeros, _text_traits(mentions, bearing, distance) | _kind_traits(kinds))
+    known = _text_traits(readings, other_characters, bearing, distance) | _kind_traits(Texts.of(kinds))
+    traits = defaultdict(lambda: zeros, known)
     traits["sites"] = zeros + np.log(_TYPICAL_SITES)
     return Evidence(rows, (zeros, zeros), zeros + 0j, heading, distance, doubts_km / 2, family, traits, rows, rows)
 
 
-def _measures(readings: Sequence[Reading]) -> tuple[Array, Array, Array, Array]:
-    bearing = np.array([reading.bearing for reading in readings], dtype=float)
-    distance = np.array([reading.distance_km or 0.0 for reading in readings])
-    has_bearing = ~np.isnan(bearing)
+def _measures(readings: Readings) -> tuple[Array, Array, Array, Array]:
+    """Each reading's bearing and distance, 0 where it has none, its family, and its bearing as a unit vector."""
+    has_bearing = ~np.isnan(readings.bearing)
+    bearing, distance = np.nan_to_num(readings.bearing), np.nan_to_num(readings.distance_km)
     family = np.where(distance > 0, np.where(has_bearing, OFFSET, DISTANCE), np.where(has_bearing, DIRECTION, PLAIN))
-    bearing = np.nan_to_num(bearing)
     return bearing, distance, family, np.sin(np.radians(bearing)) + 1j * np.cos(np.radians(bearing))
 
 
-def _kind_traits(kinds: Sequence[str]) -> dict[str, Array]:
-    return {name: np.array([kind in group for kind in kinds]) for name, group in _KIND_GROUPS.items()}
+def _kind_traits(kinds: Texts) -> dict[str, Array]:
+    return {name: kinds.each(group.__contains__, bool) for name, group in _KIND_GROUPS.items()}
 
 
-def _numbered(*columns: Array) -> Array:
-    """Numbers the distinct rows."""
-    order = np.lexsort(columns[::-1])
-    is_new = np.zeros(len(order), dtype=bool)
-    for column in columns:
-        is_new[1:] |= np.diff(column[order]) != 0
-    numbers = np.empty(len(order), dtype=np.int64)
-    numbers[order] = np.cumsum(is_new)
-    return numbers
-
-
-def _sites(mentions: Sequence[Mention], owner: Array, spot: Array, family: Array) -> Array:
-    trips: dict[tuple[int, str, str], int] = {}
+def _sites(specimen: Records, owner: Array, spot: Array, family: Array) -> Array:
+    """One collector's plain mentions of a place on one day all take the spot of the first."""
+    day = specimen.date.compact().changed(lambda date: date[:10] if len(date) >= 8 else "")
+    has_trip = day.each(bool, bool) & specimen.collector.compact().each(bool, bool)
+    rows = np.flatnonzero(has_trip & (family == PLAIN))
+    trip = numbered(owner[rows], specimen.collector.codes[rows], day.codes[rows])
     site = spot.copy()
-    for index, mention in enumerate(mentions):
-        specimen = mention.specimen
-        if specimen.collector and len(specimen.date) >= 8 and family[index] == PLAIN:
-            site[index] = trips.setdefault((owner[index], specimen.collector, specimen.date[:10]), spot[index])
+    site[rows] = spot[rows[first_rows(trip)[trip]]]
     return site
 
 
@@ -136,21 +126,20 @@ def _rounding_km(latitudes: Array, longitudes: Array) -> Array:
     return rounding
 
 
-def _text_traits(mentions: Sequence[Mention], bearing: Array, distance: Array) -> dict[str, Array]:
-    numbers = {relation: number for number, relation in enumerate(RELATIONS)}
-    readings = [mention.reading for mention in mentions]
-    cells = [
-        (numbers[r.relation], r.position, r.names, r.other_small_places, r.other_relations, r.other_distance_km or 0,
-         r.legs, r.route == "air", r.route == "road", r.part != "")
-        for r in readings
-    ]  # fmt: skip
-    relation, position, names, small, others, other_km, legs, air, road, part = np.array(cells, dtype=np.float32).T
-    extra = np.array([len(mention.specimen.description) - len(mention.reading.name) for mention in mentions])
-    traits = {name: np.isin(relation, [numbers[one] for one in group]) for name, group in _RELATION_GROUPS.items()}
-    is_listed = relation == numbers["listed"]
+def _text_traits(readings: Readings, other_characters: Array, bearing: Array, distance: Array) -> dict[str, Array]:
+    """What the description shows: its relation, and how much else it has to say."""
+    position, names, small, others = (
+        readings.position,
+        readings.names,
+        readings.other_small_places,
+        readings.other_relations,
+    )
+    other_km = np.nan_to_num(readings.other_distance_km)
+    traits = {name: readings.has_relation(*group) for name, group in _RELATION_GROUPS.items()}
+    is_listed = readings.has_relation("listed")
     miles = distance / MILE_KM
     return traits | {
-        "always": np.ones(len(mentions)),
+        "always": np.ones(len(readings)),
         "only name": names == 1,
         "names": np.log(np.maximum(names, 1)),
         "other small places": np.log1p(small),
@@ -164,22 +153,23 @@ def _text_traits(mentions: Sequence[Mention], bearing: Array, distance: Array) -
         "other distance": other_km > 0,
         "other distance km": np.log1p(other_km),
         "shortest distance": (distance > 0) & (other_km > distance),
-        "length": np.log1p(np.maximum(extra, 0) / 20),
+        "length": np.log1p(np.maximum(other_characters, 0) / 20),
         "distance km": np.log1p(distance),
         "tiny distance": (distance > 0) & (distance < 0.1),
         "exact distance": (np.abs(miles * 2 - np.round(miles * 2)) > 0.01)
         & (np.abs(distance - np.round(distance)) > 0.01),
-        "air": air,
-        "road": road,
-        "legs": legs > 1,
-        "part": part,
+        "air": readings.route.each("air".__eq__, bool),
+        "road": readings.route.each("road".__eq__, bool),
+        "legs": readings.legs > 1,
+        "part": readings.part.each(bool, bool),
         "cardinal": bearing % 90 == 0,
         "fine bearing": bearing % 45 != 0,
     }
 
 
-def _record_traits(mentions: Sequence[Mention], rounding: Array, claim: Array) -> dict[str, Array]:
-    stated = np.array([mention.specimen.uncertainty_m or 0 for mention in mentions])
+def _record_traits(specimen: Records, rounding: Array, claim: Array) -> dict[str, Array]:
+    """What the record shows of how its coordinates were made."""
+    stated = np.nan_to_num(specimen.uncertainty_m)
     is_stock = np.isin(stated, STOCK_RADII_M)
     is_measured = (stated > 0) & ~is_stock
     return {
@@ -191,19 +181,18 @@ def _record_traits(mentions: Sequence[Mention], rounding: Array, claim: Array) -
     }
 
 
-def _place_traits(places: Sequence[Place], mentions: Sequence[Mention], owner: Array, spot: Array) -> dict[str, Array]:
-    kinds = [name_parts(place.key).kind for place in places]
-    traits = {name: values[owner] for name, values in _kind_traits(kinds).items()}
-    distinct = np.unique(spot, return_index=True)[1]
+def _place_traits(places: Places, spot: Array, distance: Array) -> dict[str, Array]:
+    """What the place's name and its other mentions show."""
+    owner, mentions = places.groups.owner, places.mentions
+    traits = {name: values[owner] for name, values in _kind_traits(places.kind).items()}
+    distinct = first_rows(spot)
     sites = np.bincount(owner[distinct])
-    centres = np.array([place.centre for place in places])
-    apart = np.linalg.norm(cartesian(*implied_positions(mentions)) - centres[owner], axis=1)
-    spread = group_medians(apart[distinct], owner[distinct])
-    is_far = [(mention.reading.distance_km or 0) > 2 for mention in mentions]
-    is_county = [mention.specimen.county.lower().startswith(mention.reading.key) for mention in mentions]
+    apart = np.linalg.norm(implied_points(mentions.take(distinct)) - places.centre[owner[distinct]], axis=1)
+    spread = medians(apart, owner[distinct])
+    counties = mentions.specimen.county.compact().each(str.lower)
     return traits | {
         "sites": np.log(sites)[owner],
         "spread": np.where(sites > 2, np.log((spread + 0.3) / 2), 0)[owner],
-        "offset share": (np.bincount(owner, is_far) / (np.bincount(owner) + 1))[owner],
-        "is county": np.array(is_county),
+        "offset share": (places.groups.sum(distance > 2) / (places.groups.sizes + 1))[owner],
+        "is county": np.fromiter(map(str.startswith, counties, mentions.reading.key.tolist()), bool, len(owner)),
     }

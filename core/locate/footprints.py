@@ -9,7 +9,10 @@ from scipy.sparse import csr_matrix
 from scipy.sparse.csgraph import dijkstra, minimum_spanning_tree
 
 from ..geodesy import Array
+from ..groups import Groups, first_rows, numbered
 from ..names.keys import LINE_KINDS
+from ..progress import Progress
+from ..records.record_set import Texts
 from .sampling import as_pairs
 
 MIN_SITES = 3
@@ -19,10 +22,19 @@ _AREA_MARGIN_KM = 0.2
 _STRAY_FACTOR = 5
 
 
-def footprint(kind: str, sites: Array) -> Any:
-    """`sites` are distinct complex points in km. None where they show no extent."""
-    if len(sites) < MIN_SITES:
-        return None
+def footprints(kinds: Texts, sites: Array, groups: Groups, progress: Progress) -> Array:
+    """A line, a polygon or None for each place. `sites` are complex points in km, grouped by place."""
+    sites = np.round(sites, 2)
+    distinct = first_rows(numbered(groups.owner, sites.real, sites.imag))
+    sites, groups = sites[distinct], Groups(np.bincount(groups.owner[distinct], minlength=len(groups)))
+    shapes = np.full(len(groups), None)
+    for place in progress.track(np.flatnonzero(groups.sizes >= MIN_SITES).tolist(), every=64):
+        shapes[place] = _footprint(kinds[place], sites[groups.span(place)])
+    return shapes
+
+
+def _footprint(kind: str, sites: Array) -> Any:
+    """None where the sites show no extent."""
     apart = np.abs(sites - complex(median(sites.real.tolist()), median(sites.imag.tolist())))
     sites = sites[apart <= _STRAY_FACTOR * median(apart.tolist()) + 1]
     sites = sites[:: len(sites) // _MOST_SITES + 1]

@@ -4,83 +4,88 @@ import hashlib
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import lru_cache
-from typing import NamedTuple
 
 import numpy as np
 
-from ..geodesy import cartesian, from_cartesian
+from ..geodesy import Array
+from ..groups import Groups, gather, medians
 from ..names.folding import fold
 from ..names.keys import name_key
 from ..names.lexicon import lexicon
 from ..progress import SILENT, Progress
+from ..records.record_set import Texts
 from ..settings import NAMESAKE_GAP_KM
-from ..text.mentions import Mention
-from .inversion import implied_positions
-from .namesakes import Cluster, Clusters, gathered, namesake_clusters
-from .places import Place
-from .spellings import Hosts, choose_hosts
+from ..text.mentions import Mention, Mentions
+from .inversion import implied_points
+from .namesakes import Clusters, median_points, namesake_clusters
+from .places import Place, Places
+from .spellings import choose_hosts
 
 _LITTLE_WORDS = frozenset().union(
     *(lexicon().entries("grammar", key) for key in ("of", "joining of", "definite", "name article", "and"))
 )
 _WORD = re.compile(r"[^\W\d_]+(?:['’][^\W\d_]+)*")
+_ID_CELL_KM = 100
 
 
-class Outline(NamedTuple):
-    """A place, but for its mentions."""
-
-    place_id: str
-    host: Cluster
-    namesakes: int
-
-    def place(self, mentions: list[Mention]) -> Place:
-        key, _, centre, spread_km, slack_km = self.host
-        name = display_name([mention.reading.full_name for mention in mentions if mention.reading.key == key])
-        spread_km += slack_km / len(mentions) ** 0.5
-        return Place(self.place_id, name, key, mentions, centre, spread_km, self.namesakes)
+def group_mentions(mentions: Mentions, gap_km: float = NAMESAKE_GAP_KM, progress: Progress = SILENT) -> Places:
+    """The places that the mentions refer to, the most cited first. `gap_km` parts namesakes; 0 never does."""
+    clusters, cluster_of = namesake_clusters(mentions, gap_km, progress.part(0, 0.3))
+    hosts, place_of = choose_hosts(clusters, progress.part(0.3, 0.8))
+    groups, order = progress.wait_for(lambda: gather(place_of[cluster_of]))
+    unnamed = Places(
+        place_id=Texts(np.arange(len(hosts), dtype=np.int32), list(_place_ids(hosts, progress.part(0.8, 0.9)))),
+        name=hosts.key,
+        key=hosts.key,
+        centre=hosts.centre,
+        spread_km=hosts.spread_km + hosts.slack_km / groups.sizes**0.5,
+        namesakes=np.bincount(hosts.key.codes)[hosts.key.codes],
+        mentions=mentions.take(order),
+        groups=groups,
+    )
+    names = (name for _, batch, _ in unnamed.batches(progress.part(0.9, 1)) for name in _names(batch))
+    return replace(unnamed, name=Texts.of(names))
 
 
 def group_places(
     mentions: Sequence[Mention], gap_km: float = NAMESAKE_GAP_KM, progress: Progress = SILENT
 ) -> list[Place]:
-    clusters, cluster_of = namesake_clusters(mentions, gap_km, progress.part(0, 0.25))
-    hosts = choose_hosts(clusters, progress.part(0.25, 0.8))
-    members = gathered(mentions, hosts.place_of[cluster_of], progress)
-    outlines = progress.part(0.8, 1).track(outline_places(clusters, hosts, progress), len(hosts.clusters))
-    return [outline.place(own) for outline, own in zip(outlines, members, strict=True)]
+    """The same for mentions that are held one by one. Each place holds the very objects that were given."""
+    places = group_mentions(Mentions.of(mentions), gap_km, progress)
+    own = places.groups.split([mentions[key] for key in places.mentions.reading_keys.tolist()])
+    texts = (column.tolist() for column in (places.place_id, places.name, places.key))
+    return list(map(Place, *texts, own, places.centre, places.spread_km.tolist(), places.namesakes.tolist()))
 
 
-def outline_places(clusters: Clusters, hosts: Hosts, progress: Progress = SILENT) -> Iterator[Outline]:
-    namesakes_of = Counter(clusters.keys[at] for at in progress.watch(hosts.clusters))
-    taken: Counter[str] = Counter()
-    for at in hosts.clusters:
-        host = clusters.at(at)
-        place_id = _place_id(host)
-        if namesakes_of[host.key] > 1:
-            taken[place_id] += 1
-            place_id += f"-{taken[place_id]}" if taken[place_id] > 1 else ""
-        yield Outline(place_id, host, namesakes_of[host.key])
-
-
-def place_of(place_id: str, name: str, mentions: Sequence[Mention]) -> Place:
-    """The place that a reviewer has made of these mentions."""
-    points = cartesian(*implied_positions(mentions))
-    centre = cartesian(*from_cartesian(np.median(points, axis=0)))
-    return Place(
-        place_id,
-        name,
-        name_key(name),
-        list(mentions),
-        centre,
-        float(np.median(np.linalg.norm(points - centre, axis=1))),
+def reviewed_places(ids: Sequence[str], names: Sequence[str], mentions: Mentions, groups: Groups) -> Places:
+    """The places that reviewers have made of these groups of mentions."""
+    points = implied_points(mentions)
+    centres = median_points(points, groups.owner)
+    spreads = medians(np.linalg.norm(points - centres[groups.owner], axis=1), groups.owner)
+    name = Texts.of(names)
+    return Places(
+        Texts.of(ids), name, name.changed(name_key), centres, spreads, np.ones(len(ids), int), mentions, groups
     )
 
 
-def _place_id(cluster: Cluster) -> str:
-    """From the name and a 100 km cell, so that it seldom changes when records are added."""
-    cell = [round(axis / 100) for axis in cluster.centre.tolist()]
-    return "p" + hashlib.sha256(f"{cluster.key} {cell}".encode()).hexdigest()[:11]
+def _place_ids(hosts: Clusters, progress: Progress) -> Iterator[str]:
+    """Each is made from the name and a 100 km cell, so that it seldom changes when records are added."""
+    cells: Array = np.round(hosts.centre / _ID_CELL_KM).astype(int)
+    taken: dict[str, int] = {}
+    for key, x, y, z in zip(progress.track(hosts.key.tolist(), every=4096), *cells.T.tolist(), strict=True):
+        place_id = "p" + hashlib.sha256(f"{key} [{x}, {y}, {z}]".encode()).hexdigest()[:11]
+        copy = taken[place_id] = taken.get(place_id, 0) + 1
+        yield place_id if copy == 1 else f"{place_id}-{copy}"
+
+
+def _names(places: Places) -> Iterator[str]:
+    """Each place is named from the mentions that have its own key, and so never from a slip."""
+    reading = places.mentions.reading
+    is_own = reading.key.codes == places.key.codes[places.groups.owner]
+    spellings = Groups.of_sizes(places.groups.sum(is_own)).split(reading.full_name.take(is_own).tolist())
+    return map(display_name, spellings)
 
 
 def display_name(spellings: Sequence[str]) -> str:

@@ -1,6 +1,5 @@
 """The paper's probabilistic method: the point with the highest summed log-likelihood, by a coarse-to-fine search."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import ClassVar
@@ -12,7 +11,8 @@ from ..errors import RelatumError
 from ..geodesy import EARTH_RADIUS_KM, Array, cartesian, from_cartesian, median_position
 from ..progress import Progress
 from ..settings import ProbabilisticSettings
-from .places import LOCATED, Estimate, Place
+from .estimates import Estimate, Estimates
+from .places import LOCATED, Place, Places
 from .published import PAPER, Constraints, constraints, too_few
 from .sampling import Posterior, Spiral, as_pairs, outlines
 
@@ -34,8 +34,8 @@ class ProbabilisticLocator(ProbabilisticSettings):
                 f"Each grid spacing must be positive, and at least 1/{_MOST_STEPS} of the radius that it searches."
             )
 
-    def locate(self, places: Sequence[Place], progress: Progress) -> list[Estimate]:
-        return [self._estimate(place) for place in progress.track(places, every=8)]
+    def locate(self, places: Places, progress: Progress) -> Estimates:
+        return Estimates.of(map(self._estimate, progress.track(places, every=8)))
 
     def log_likelihood(self, place: Place, latitudes: Array, longitudes: Array) -> Array:
         used = constraints(place.mentions, self.drop_duplicates)

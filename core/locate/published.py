@@ -8,8 +8,9 @@ import numpy as np
 from ..geodesy import Array
 from ..text.mentions import Mention
 from ..text.relations import IMPLICIT
+from .estimates import Estimate, without_estimate
 from .inversion import inverse_bearing, specimen_positions
-from .places import NO_EVIDENCE, Estimate, Place, without_estimate
+from .places import NO_EVIDENCE, Place
 
 PAPER = "Georeferencing Non-Gazetteered Place Names using Biological Specimen Records (doi:10.4230/LIPIcs.COSIT.2026.8)"
 

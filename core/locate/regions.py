@@ -4,42 +4,20 @@ A region takes its shape from the densest part of the posterior. Its size comes 
 share errors that no posterior can see: a town's centre, for one, is not the same point to every georeferencer.
 """
 
-from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-import shapely
 
 from ..geodesy import Array
 from ..progress import Progress
 from .inference import WeighedEvidence, batches, posterior
 
 SHAPE_SHARES = {"50%": 0.5, "95%": 0.8}
-_NUMBER_OF = {name: number for number, name in enumerate(SHAPE_SHARES)}
 _ROUNDING = 0.25
 _MIN_KM = 0.1
 _AGREES_ABOVE = 0.05
 _AVERAGED_TRAITS = ("line", "area", "small", "summit", "patch", "spread", "offset share", "distance km", "only name",
                     "length", "uncertainty", "is county", "legs", "near")  # fmt: skip
-
-
-class Regions(Mapping[str, Any]):
-    """One place's polygons, made when they are asked for: their corners take a quarter of the memory."""
-
-    __slots__ = ("_corners",)
-
-    def __init__(self, corners: Array) -> None:
-        self._corners = corners
-
-    def __getitem__(self, name: str) -> Any:
-        return shapely.polygons(self._corners[_NUMBER_OF[name]])
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(_NUMBER_OF)
-
-    def __len__(self) -> int:
-        return len(_NUMBER_OF)
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,5 @@
 """Merges the clusters of mentions whose names are spellings of one another."""
 
-from collections import defaultdict
 from typing import NamedTuple
 
 import numpy as np
@@ -17,39 +16,42 @@ _RIVAL_RECORDS = 4
 
 
 class Hosts(NamedTuple):
-    clusters: Array
+    clusters: Clusters
     """For each place, the cluster that gives it its name and centre. The largest come first."""
     place_of: Array
-    """For each cluster."""
+    """For each of the clusters that were merged."""
 
 
 def choose_hosts(clusters: Clusters, progress: Progress = SILENT) -> Hosts:
     """Each cluster joins the largest nearby one with a like name, so chains of small slips cannot drift."""
-    order = _largest_first(clusters, progress)
-    keys = [clusters.keys[at] for at in progress.watch(order)]
-    sizes, centres, spreads = clusters.sizes[order], clusters.centres[order], clusters.spreads_km[order]
-    reaches = np.minimum(_REACH_KM + 2 * spreads + clusters.slacks_km[order], _FARTHEST_KM)
-    themselves = NameMap(((key,) for key in progress.watch(keys)), centres)
-    alike: dict[int, list[tuple[int, bool]]] = defaultdict(list)
-    for index, matches in progress.watch(alike_nearby(themselves, keys, centres, reaches, progress).items()):
-        for match in matches:
-            is_spacing = keys[index].replace(" ", "") == match.key.replace(" ", "")
-            alike[max(index, match.entry)].append((min(index, match.entry), is_spacing))
-    host_of = np.arange(len(keys))
-    for index in progress.watch(sorted(alike)):
-        for host, is_spacing in sorted(alike[index]):
-            # Two names that are both in common use are two places, unless their mentions coincide.
-            are_rivals = not is_spacing and sizes[index] >= max(_RIVAL_RECORDS, sizes[host] / 5)
-            is_apart = are_rivals and np.linalg.norm(centres[index] - centres[host]) > 1 + spreads[host] / 2
-            if host_of[host] == host != index and not is_apart:
-                host_of[index] = host
-                break
+    order = progress.wait_for(lambda: _largest_first(clusters))
+    clusters = clusters.take(order)
+    host_of = np.arange(len(clusters))
+    for guest, host in progress.watch(_possible_merges(clusters, progress)):
+        if host_of[guest] == guest and host_of[host] == host:
+            host_of[guest] = host
     hosts, places = np.unique(host_of, return_inverse=True)
-    return Hosts(order[hosts], places[order.argsort()])
+    return Hosts(clusters.take(hosts), places[order.argsort()])
 
 
-def _largest_first(clusters: Clusters, progress: Progress) -> Array:
+def _largest_first(clusters: Clusters) -> Array:
     """Ties go by name and position, so that the order of the records does not matter."""
-    rank_of = {key: rank for rank, key in enumerate(progress.watch(sorted(dict.fromkeys(clusters.keys))))}
-    ranks = np.fromiter(map(rank_of.__getitem__, progress.watch(clusters.keys)), dtype=int)
-    return progress.wait_for(lambda: np.lexsort((*clusters.centres.T[::-1], ranks, -clusters.sizes)))
+    keys = clusters.key.values
+    ranks = np.argsort(sorted(range(len(keys)), key=keys.__getitem__))
+    return np.lexsort((*clusters.centre.T[::-1], ranks[clusters.key.codes], -clusters.size))
+
+
+def _possible_merges(clusters: Clusters, progress: Progress) -> "zip[tuple[int, int]]":
+    """The numbers of each cluster and of a larger one that it may join, in order."""
+    reaches = np.minimum(_REACH_KM + 2 * clusters.spread_km + clusters.slack_km, _FARTHEST_KM)
+    themselves = NameMap(clusters.key, np.arange(len(clusters)), clusters.centre)
+    matches = alike_nearby(themselves, clusters.key, clusters.centre, reaches, progress)
+    guests, hosts = np.maximum(matches.query, matches.entry), np.minimum(matches.query, matches.entry)
+
+    # Two names that are both in common use are two places, unless their mentions coincide.
+    unspaced = [clusters.key.take(side).compact().each(lambda key: key.replace(" ", "")) for side in (guests, hosts)]
+    is_common = clusters.size[guests] >= np.maximum(_RIVAL_RECORDS, clusters.size[hosts] / 5)
+    are_apart = is_common & (unspaced[0] != unspaced[1]) & (matches.distance_km > 1 + clusters.spread_km[hosts] / 2)
+    order = np.lexsort((hosts, guests))
+    order = order[~are_apart[order]]
+    return zip(guests[order].tolist(), hosts[order].tolist(), strict=True)

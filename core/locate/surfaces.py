@@ -7,7 +7,8 @@ import shapely
 from scipy.optimize import brentq
 
 from ..geodesy import Array, to_plane, travel, wrap_degrees
-from .places import Estimate, Locator, Place
+from .estimates import Estimate, Locator
+from .places import Place
 
 CELLS = 160
 _MARGIN = 1.15

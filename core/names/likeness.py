@@ -7,6 +7,7 @@ import numpy as np
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
+from ..geodesy import Array
 from .keys import name_parts
 from .lexicon import lexicon
 
@@ -50,14 +51,22 @@ def variant_keys(key: str) -> Iterator[str]:
 
 def misspellings(keys: Sequence[str], choices: Sequence[str]) -> Iterator[tuple[int, str]]:
     """The number of each key, with each choice that is a slip for it."""
+    rows, columns = similar_pairs(keys, choices)
+    for row, column in zip(rows.tolist(), columns.tolist(), strict=True):
+        if is_misspelling(keys[row], choices[column]):
+            yield row, choices[column]
+
+
+def similar_pairs(keys: Sequence[str], choices: Sequence[str]) -> tuple[Array, Array]:
+    """The numbers of each key and choice that differ, but by no more than `MAX_EDITS` letters."""
     step = max(_PAIRS_AT_ONCE // (len(choices) + 1), 1)
+    pairs = [np.zeros(0, int)]
     for start in range(0, len(keys), step):
         batch = keys[start : start + step]
-        edits = process.cdist(batch, choices, scorer=OSA.distance, score_cutoff=MAX_EDITS, dtype=np.uint8)
-        for pair in np.flatnonzero(edits <= MAX_EDITS).tolist():
-            row, column = divmod(pair, len(choices))
-            if batch[row] != choices[column] and is_misspelling(batch[row], choices[column]):
-                yield start + row, choices[column]
+        edits = process.cdist(batch, choices, scorer=OSA.distance, score_cutoff=MAX_EDITS, dtype=np.uint8).ravel()
+        close = np.flatnonzero(edits <= MAX_EDITS)
+        pairs.append(close[edits[close] > 0] + start * len(choices))
+    return np.divmod(np.concatenate(pairs), max(len(choices), 1))
 
 
 def is_misspelling(one: str, other: str) -> bool:

@@ -2,24 +2,48 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import compress
+from typing import NamedTuple
 
+import numpy as np
 import shapely
 
 from ..gazetteer.index import Gazetteer
-from ..geodesy import shape_to_plane
-from ..locate.grouping import place_of
-from ..locate.places import Estimate, Locator
+from ..geodesy import Array, shape_to_plane
+from ..groups import Groups
+from ..locate.estimates import Estimate, Estimates, Locator
+from ..locate.grouping import reviewed_places
+from ..locate.places import Places
 from ..progress import Progress
-from ..review.assignment import RunMentions
+from ..review.assignment import RunMentions, record_keys, record_of
 from ..review.decisions import PENDING, PLACES, Decision
+from ..review.format_1 import is_old_key
 from ..review.keys import evidence_digest
 from ..review.reviewed import Reviewed
-from ..screen.screening import screen
-from ..screen.verdicts import LISTED, UNLISTED, Candidate
+from ..screen.screening import match_places
+from ..screen.verdicts import LISTED, UNLISTED, Candidates
 from ..settings import ScreenSettings
-from ..text.mentions import Mention
-from .find_places import is_to_locate, locate
-from .place_tables import Located
+from ..text.mentions import Mention, Mentions
+from ..text.readings import Readings
+from .find_places import locate
+from .located import Located
+
+
+class _Decided(NamedTuple):
+    """A place as its reviewers left it."""
+
+    decision: Decision
+    keys: list[str]
+    """Of its mentions, as the decision holds them."""
+    mentions: list[Mention]
+    rows: list[int]
+    """Of the same mentions, among those of all the candidates."""
+
+    def used(self) -> list[bool]:
+        """Whether each mention counts toward the estimate. If none is ticked, all serve to place it."""
+        excluded = set(self.decision.excluded)
+        is_used = [key not in excluded for key in self.keys]
+        return is_used if any(is_used) else [True] * len(is_used)
 
 
 def corrected(mention: Mention, key: str, decision: Decision) -> Mention:
@@ -31,70 +55,117 @@ def corrected(mention: Mention, key: str, decision: Decision) -> Mention:
     )
 
 
-def locate_with_decisions(
-    candidates: Sequence[Candidate], reviewed: Reviewed, locator: Locator, progress: Progress
-) -> list[Located]:
+def locate_with_decisions(candidates: Candidates, reviewed: Reviewed, locator: Locator, progress: Progress) -> Located:
     """A decided place keeps its row, its name and its decided position. The reviewed gazetteer screens the others."""
     decisions = reviewed.in_force(reviewed.log.items(PLACES))
     if not decisions:
         return locate(candidates, locator, progress)
-    by_id = {candidate.place.place_id: candidate for candidate in candidates}
-    run = RunMentions()
-    for id_, candidate in progress.part(0, 0.1).track(by_id.items()):
-        run.add(id_, candidate.place.mentions)
+    places = candidates.places
+    decided, taken = _decided_places(places, decisions, reviewed, progress.part(0, 0.1))
+
+    others = np.setdiff1d(candidates.to_locate(), taken)
+    accepted = Gazetteer(reviewed.gazetteer_entries())
+    others = others[
+        match_places(places.take(others), accepted, ScreenSettings(), progress.part(0.1, 0.2)).outcome != LISTED
+    ]
+    # A namesake may have come to have a decided place's ID.
+    ids = {one.decision.id for one in decided}
+    undecided = replace(places, place_id=places.place_id.changed(lambda id_: f"{id_}-new" if id_ in ids else id_))
+
+    # A decided place has the verdict of the candidate that its first mention is in.
+    verdicts = candidates.verdicts.take(np.r_[places.groups.owner[[one.rows[0] for one in decided]], others])
+    verdicts.outcome[: len(decided)] = UNLISTED
+    to_locate = _as_evidence(decided, places.mentions).followed_by(undecided.take(others))
+    located = locate(Candidates(to_locate, verdicts), locator, progress.part(0.2, 1))
+    return progress.wait_for(lambda: _with_decisions(located, decided, places.mentions))
+
+
+def _decided_places(
+    places: Places, decisions: Sequence[Decision], reviewed: Reviewed, progress: Progress
+) -> tuple[list[_Decided], list[int]]:
+    """The places that the decisions make of this run's mentions, and the keys of the places that they take over."""
+    concerned = _concerned(places, decisions, progress.part(0, 0.6))
+    run, key_of, row_of = RunMentions(), {}, {}
+    for key, place in zip(progress.part(0.6, 1).track(concerned.tolist()), places.take(concerned), strict=True):
+        run.add(place.place_id, place.mentions)
+        key_of[place.place_id] = key
+        row_of.update({mention: row for row, mention in enumerate(place.mentions, places.groups.span(key).start)})
     adopted = reviewed.on_places(decisions, run)
     members, taken = run.assign(adopted.values())
-
-    others = [one for id_, one in progress.watch(by_id.items()) if id_ not in taken and is_to_locate(one)]
-    accepted = Gazetteer(reviewed.gazetteer_entries())
-    screened = screen([one.place for one in others], accepted, ScreenSettings(), progress.part(0.1, 0.2))
-    others = [one for one, again in zip(others, screened, strict=True) if again.verdict.outcome != LISTED]
-    # A namesake may have come to have a decided place's ID.
-    others = [
-        replace(one, place=replace(one.place, place_id=f"{one.place.place_id}-new"))
-        if one.place.place_id in members
-        else one
-        for one in others
-    ]
-
-    decided, wholes = [], {}
+    decided = []
     for id_, keys in members.items():
-        decision, base = adopted[id_], by_id[run.place_of[keys[0]]]
-        wholes[id_] = keys, [run.mention[key] for key in keys]
-        used = [corrected(run.mention[key], key, decision) for key in keys if key not in decision.excluded]
-        place = place_of(id_, decision.name, used or wholes[id_][1])
-        decided.append(Candidate(place, replace(base.verdict, outcome=UNLISTED), base.confidence))
-    results = locate([*decided, *others], locator, progress.part(0.2, 1))
-    return [
-        _as_decided(one, adopted[id_], *wholes[id_]) if (id_ := one.candidate.place.place_id) in wholes else one
-        for one in results
-    ]
+        mentions = [run.mention[key] for key in keys]
+        decided.append(_Decided(adopted[id_], keys, mentions, [row_of[mention] for mention in mentions]))
+    return decided, [key_of[id_] for id_ in taken]
 
 
-def _as_decided(located: Located, decision: Decision, keys: list[str], mentions: list[Mention]) -> Located:
-    estimate = located.estimate
+def _concerned(places: Places, decisions: Sequence[Decision], progress: Progress) -> Array:
+    """The keys of the places that any of the decisions may have been made on."""
+    members = [key for one in decisions for key in (*one.members, *one.excluded, *one.corrections)]
+    if any(map(is_old_key, members)):  # These do not show which record they are about.
+        return np.arange(len(places))
+    ids, records = {one.id for one in decisions}, set(map(record_of, members))
+    is_concerned = places.place_id.each(ids.__contains__, bool)
+    for keys, batch, _ in places.batches(progress):
+        is_concerned[keys] |= batch.groups.any(np.array([key in records for key in record_keys(batch.mentions)]))
+    return np.flatnonzero(is_concerned)
+
+
+def _as_evidence(decided: Sequence[_Decided], mentions: Mentions) -> Places:
+    """The decided places with only their ticked mentions, and with the reviewers' corrections."""
+    rows: list[int] = []
+    corrections = {}
+    for one in decided:
+        for key, mention, row in compress(zip(one.keys, one.mentions, one.rows, strict=True), one.used()):
+            if key in one.decision.corrections:
+                corrections[len(rows)] = corrected(mention, key, one.decision).reading
+            rows.append(row)
+    used = mentions.take(np.array(rows, np.intp))
+    if corrections:  # They go after the run's own readings, which keep their keys.
+        used.reading_keys[list(corrections)] = len(used.readings) + np.arange(len(corrections))
+        used = replace(used, readings=Readings.joined([used.readings, Readings.of(list(corrections.values()))]))
+    ids, names = [one.decision.id for one in decided], [one.decision.name for one in decided]
+    return reviewed_places(ids, names, used, Groups.of_sizes([sum(one.used()) for one in decided]))
+
+
+def _with_decisions(located: Located, decided: Sequence[_Decided], mentions: Mentions) -> Located:
+    """Gives each decided place its status, its decided position, and all its mentions as they were written."""
+    key_of = {id_: key for key, id_ in enumerate(located.places.place_id.tolist())}
+    keys = np.array([key_of[one.decision.id] for one in decided], np.intp)
+    estimates = []
+    for key, one, estimate in zip(keys, decided, located.estimates.take(keys), strict=True):
+        decision = one.decision
+        is_changed = evidence_digest(mention.specimen for mention in one.mentions) != decision.digest
+        estimates.append(_as_decided(estimate, one, is_changed))
+        located.is_changed[key] = is_changed
+        if decision.is_fixed:
+            located.decided_protocol[key], located.decided_marks[key] = decision.protocol, decision.marks
+
+    # The decided rows are added at the end, and then each takes the place of its first version.
+    order = np.arange(len(located))
+    order[keys] = len(located) + np.arange(len(keys))
+    whole = replace(
+        located.places.take(keys),
+        mentions=mentions.take(np.array([row for one in decided for row in one.rows], np.intp)),
+        groups=Groups.of_sizes([len(one.rows) for one in decided]),
+    )
+    return replace(
+        located,
+        candidates=Candidates(located.places.followed_by(whole).take(order), located.candidates.verdicts),
+        estimates=Estimates.joined([located.estimates, Estimates.of(estimates)]).take(order),
+    )
+
+
+def _as_decided(estimate: Estimate, decided: _Decided, is_changed: bool) -> Estimate:
+    decision, excluded = decided.decision, set(decided.decision.excluded)
     judged = iter(zip(estimate.weights, estimate.agreement, strict=True))
-    weights, agreement = zip(*((0.0, None) if key in decision.excluded else next(judged) for key in keys), strict=True)
-    is_changed = evidence_digest(mention.specimen for mention in mentions) != decision.digest
+    weights, agreement = zip(*((0.0, None) if key in excluded else next(judged) for key in decided.keys), strict=True)
     remarks = " ".join(filter(None, ["Its evidence has changed since it was reviewed." * is_changed, decision.note]))
     if decision.is_fixed and decision.latitude is not None and decision.longitude is not None:
         shape = shapely.from_wkt(decision.footprint) if decision.footprint else None
         footprint = shape and shape_to_plane(decision.latitude, decision.longitude, shape)
         is_same = not is_changed and not decision.by_hand and not decision.linked_to
-        estimate = Estimate(
-            estimate.status,
-            "",
-            decision.latitude,
-            decision.longitude,
-            decision.radius_km,
-            estimate.regions if is_same else {},
-            footprint,
-        )
+        position = decision.latitude, decision.longitude, decision.radius_km
+        estimate = Estimate(estimate.status, "", *position, estimate.regions if is_same else {}, footprint)
     status = estimate.status if decision.status == PENDING else decision.status
-    estimate = replace(
-        estimate, status=status, remarks=remarks or estimate.remarks, weights=weights, agreement=agreement
-    )
-    candidate = replace(located.candidate, place=replace(located.candidate.place, mentions=mentions))
-    if decision.is_fixed:
-        return Located(candidate, estimate, located.locator, is_changed, decision.protocol, decision.marks)
-    return Located(candidate, estimate, located.locator, is_changed)
+    return replace(estimate, status=status, remarks=remarks or estimate.remarks, weights=weights, agreement=agreement)

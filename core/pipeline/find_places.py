@@ -1,27 +1,31 @@
 """The main job and its steps: extract, screen, locate."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+
+import numpy as np
 
 from ..gazetteer.entries import Entry, read_entries
 from ..gazetteer.index import Gazetteer
-from ..locate.grouping import group_places
-from ..locate.places import Locator, Place
+from ..geodesy import Array
+from ..groups import first_rows, least_rows, numbered
+from ..locate.estimates import Locator
+from ..locate.grouping import group_mentions
 from ..progress import Progress
 from ..records.exclusions import WITHHELD
-from ..records.record_set import Records
+from ..records.record_set import Records, Texts
 from ..records.specimens import ReadOptions, Specimen
 from ..records.table import SkippedRow, Table
 from ..screen.confidence import priority
 from ..screen.nominatim import Nominatim
 from ..screen.online import screen_online
-from ..screen.screening import count_mentions, screen
-from ..screen.verdicts import NOT_CHECKED, OUTCOMES, UNLISTED, Candidate
+from ..screen.screening import screen
+from ..screen.verdicts import NOT_CHECKED, OUTCOMES, Candidates, Verdicts
 from ..settings import ScreenSettings
 from ..text.grammar_recogniser import GrammarRecogniser
-from ..text.mentions import Mention, extract_mentions
+from ..text.mentions import Mentions, extract_mentions
 from ..text.spacy_recogniser import SpacyRecogniser
-from .place_tables import Located
+from .located import Located
 from .read_mentions import MentionTable
 
 NO_GAZETTEER = "No gazetteer was given, so every name counts as unlisted. 'Download a gazetteer' fetches one."
@@ -45,11 +49,13 @@ def read_gazetteers(
 
 
 def extract(
-    specimens: Sequence[Specimen], gazetteer: Gazetteer, spacy_pipeline: str, progress: Progress
-) -> list[Mention]:
-    recogniser = SpacyRecogniser(spacy_pipeline) if spacy_pipeline else GrammarRecogniser(gazetteer.by_key)
-    mentions = list(extract_mentions(Records.of(specimens), recogniser, progress))
-    progress.inform(describe_mentions(len(mentions), len(specimens)))
+    specimens: Records | Sequence[Specimen], gazetteer: Gazetteer, spacy_pipeline: str, progress: Progress
+) -> Mentions:
+    """Finds the names in the descriptions, and their relations. With no spaCy pipeline, the grammar finds them."""
+    records = specimens if isinstance(specimens, Records) else progress.wait_for(lambda: Records.of(specimens))
+    recogniser = SpacyRecogniser(spacy_pipeline) if spacy_pipeline else GrammarRecogniser(gazetteer.code_of)
+    mentions = extract_mentions(records, recogniser, progress)
+    progress.inform(describe_mentions(len(mentions), len(records)))
     return mentions
 
 
@@ -58,21 +64,22 @@ def describe_mentions(mentions: int, records: int) -> str:
 
 
 def screen_mentions(
-    mentions: Sequence[Mention],
+    mentions: Mentions,
     gazetteer: Gazetteer,
     gap_km: float,
     settings: ScreenSettings,
     progress: Progress,
     nominatim: Nominatim | None = None,
-) -> list[Candidate]:
+) -> Candidates:
+    """Gathers the mentions into places, and says of each whether it is listed."""
     if not len(gazetteer) and nominatim is None:
         progress.warn(NO_GAZETTEER)
-    online, progress = (progress.part(0.2, 1), progress.part(0, 0.2) if nominatim else progress)
-    places = group_places(mentions, gap_km, progress.part(0, 0.6))
-    candidates = screen(places, gazetteer, settings, progress.part(0.6, 1))
+    offline = progress.part(0, 0.2) if nominatim else progress
+    places = group_mentions(mentions, gap_km, offline.part(0, 0.6))
+    candidates = screen(places, gazetteer, settings, offline.part(0.6, 1))
     if nominatim is not None:
-        candidates = screen_online(candidates, nominatim, settings, online)
-    progress.inform(describe_outcomes(Counter(candidate.verdict.outcome for candidate in progress.watch(candidates))))
+        screen_online(candidates, nominatim, settings, progress.part(0.2, 1))
+    progress.inform(describe_outcomes(Counter(candidates.verdicts.outcome.tolist())))
     return candidates
 
 
@@ -81,46 +88,39 @@ def describe_outcomes(counts: Counter[str]) -> str:
     return f"Of {counts.total():,} names: {', '.join(f'{counts[outcome]:,} {outcome}' for outcome in shown)}."
 
 
-def candidates_in(table: MentionTable, gap_km: float, progress: Progress) -> list[Candidate]:
-    """The places of a table of mentions, with the verdicts that it records.
+def candidates_in(table: MentionTable, gap_km: float, progress: Progress) -> Candidates:
+    """The places of a table of mentions, with the verdicts that it records. A name with none counts as unlisted."""
+    places = group_mentions(table.mentions, gap_km, progress.part(0, 0.8))
+    verdict_keys = table.verdict_keys[places.mentions.reading_keys]
+    rows = np.flatnonzero(verdict_keys >= 0)
+    owners, verdict_keys = places.groups.owner[rows], verdict_keys[rows]
 
-    A name never screened counts as unlisted.
-    """
-    places = group_places(table.mentions, gap_km, progress.part(0, 0.8))
-    recorded = [_recorded(place, table) for place in progress.part(0.8, 0.9).track(places)]
-    others = [place for place, known in zip(places, recorded, strict=True) if not known]
-    counts = count_mentions(places, progress) if others else {}
-    unscreened = iter(screen(others, Gazetteer(), ScreenSettings(min_confidence=0), progress.part(0.9, 1), counts))
-    return [known or next(unscreened) for known in recorded]
-
-
-def _recorded(place: Place, table: MentionTable) -> Candidate | None:
-    """With the commonest outcome, since a person may have edited some rows."""
-    rows = [row for mention in place.mentions if (row := table.screening.get(mention))]
-    outcomes = [verdict.outcome for verdict, _ in rows]
-    return Candidate(place, *rows[outcomes.index(max(dict.fromkeys(outcomes), key=outcomes.count))]) if rows else None
-
-
-def locate(candidates: Iterable[Candidate], locator: Locator, progress: Progress) -> list[Located]:
-    """The unlisted places, with those most worth a review first."""
-    unlisted = list(filter(is_to_locate, progress.watch(candidates)))
-    ranks = [review_order(candidate) for candidate in progress.watch(unlisted)]
-    unlisted = [unlisted[at] for at in sorted(range(len(ranks)), key=ranks.__getitem__)]
-    estimates = locator.locate([candidate.place for candidate in unlisted], progress)
-    for candidate, estimate in zip(progress.watch(unlisted), estimates, strict=True):
-        if candidate.verdict.outcome == NOT_CHECKED:
-            estimate.remarks = f"{estimate.remarks} Not checked in Nominatim, which may list it.".strip()
-    found = sum(estimate.latitude is not None for estimate in estimates)
-    progress.inform(describe_located(found, len(unlisted), locator))
-    return [Located(*pair, locator) for pair in zip(progress.watch(unlisted), estimates, strict=True)]
+    # A place takes the commonest outcome of its mentions, since a person may have edited some rows.
+    votes = progress.wait_for(lambda: numbered(owners, Texts.of(table.verdicts.outcome).codes[verdict_keys]))
+    voters = np.sort(first_rows(votes))
+    chosen = voters[least_rows(owners[voters], -np.bincount(votes)[votes[voters]])]
+    if len(chosen) < len(places):
+        candidates = screen(places, Gazetteer(), ScreenSettings(min_confidence=0), progress.part(0.8, 1))
+    else:
+        candidates = Candidates(places, Verdicts.unmatched(len(places)))
+    candidates.verdicts.put(owners[chosen], table.verdicts.take(verdict_keys[chosen]))
+    return candidates
 
 
-def is_to_locate(candidate: Candidate) -> bool:
-    return candidate.verdict.outcome in (UNLISTED, NOT_CHECKED)
+def locate(candidates: Candidates, locator: Locator, progress: Progress) -> Located:
+    """Locates the unlisted places, and puts those most worth a review first."""
+    keys = candidates.to_locate()
+    unlisted = candidates.take(keys[progress.wait_for(lambda: review_order(candidates.take(keys)))])
+    estimates = locator.locate(unlisted.places, progress)
+    for key in np.flatnonzero(unlisted.verdicts.outcome == NOT_CHECKED).tolist():
+        estimates.remarks[key] = f"{estimates.remarks[key]} Not checked in Nominatim, which may list it.".strip()
+    progress.inform(describe_located(int(estimates.is_located.sum()), len(unlisted), locator))
+    return Located.undecided(unlisted, estimates, locator)
 
 
-def review_order(candidate: Candidate) -> tuple[float, str]:
-    return -priority(candidate.place, candidate.confidence), candidate.place.place_id
+def review_order(candidates: Candidates) -> Array:
+    """Their keys, by priority and then by ID."""
+    return np.lexsort((np.array(candidates.places.place_id.tolist(), str), -priority(candidates)))
 
 
 def describe_located(found: int, places: int, locator: Locator) -> str:

@@ -7,7 +7,7 @@ from typing import Any
 from ..errors import RelatumError
 from ..locate.calibrated import CalibratedLocator
 from ..locate.deterministic import DeterministicLocator
-from ..locate.places import Locator
+from ..locate.estimates import Locator
 from ..locate.probabilistic import ProbabilisticLocator
 from ..locate.relation_model import load_model
 from ..settings import LLM_METHODS, METHODS, LlmPlaceSettings

@@ -1,28 +1,35 @@
 """The tables that the steps before locating write."""
 
-from collections.abc import Sequence
-from dataclasses import replace
-from functools import lru_cache
+from collections.abc import Callable
+from dataclasses import dataclass
 from operator import attrgetter
-from typing import NamedTuple
+from typing import Any
 
+import numpy as np
 import shapely
 
 from ..geodesy import Array
-from ..outputs import Column, Output, rounded
-from ..progress import Progress
-from ..records.marks import MARK_COLUMNS, TAXON_CODES_HELP, Marks, marks_of, withheld_note
-from ..screen.verdicts import Candidate
-from ..text.mentions import Mention
+from ..groups import first_rows, numbered, objects
+from ..outputs import Column, Output
+from ..records.marks import MARK_COLUMNS, RESTS_ON_WITHHELD, TAXON_CODES_HELP
+from ..records.record_set import Texts
+from ..screen.verdicts import Candidates, Verdicts
+from ..text.mentions import Mentions
 
 
-@lru_cache(maxsize=4096)
-def _span(span: tuple[int, int] | None) -> str:
-    return f"{span[0]} to {span[1]}" if span else ""
+def _spans(spans: Array) -> Texts:
+    """Written as "3 to 11", or "" where there is none."""
+    codes = numbered(*spans.T)
+    written = [f"{start} to {end}" if start >= 0 else "" for start, end in spans[first_rows(codes)].tolist()]
+    return Texts(codes.astype(np.int32), written)
 
 
-def specimen_points(mentions: Sequence[Mention]) -> Array:
-    return shapely.points([(mention.specimen.longitude, mention.specimen.latitude) for mention in mentions])
+def text_where(is_so: Array, text: str, otherwise: str | None = None) -> Array:
+    return objects([otherwise, text])[is_so.astype(np.intp)]
+
+
+def specimen_points(mentions: Mentions) -> Array:
+    return shapely.points(mentions.specimen.longitude, mentions.specimen.latitude)
 
 
 MENTION_COLUMNS = [
@@ -49,7 +56,12 @@ MENTION_COLUMNS = [
     Column("stateProvince", str, attrgetter("specimen.state"), "From the record."),
     Column("county", str, attrgetter("specimen.county"), "From the record."),
     Column("recordedBy", str, attrgetter("specimen.collector"), "From the record."),
-    Column("informationWithheld", str, lambda m: "withheld" * m.specimen.withheld, "Marks a withheld record."),
+    Column(
+        "informationWithheld",
+        str,
+        lambda m: text_where(m.specimen.withheld, "withheld", ""),
+        "Marks a withheld record.",
+    ),
     Column("eventDate", str, attrgetter("specimen.date"), "From the record."),
     Column(
         "fullName", str, attrgetter("reading.full_name"), "The name with any feature word that it shares with the next."
@@ -57,8 +69,8 @@ MENTION_COLUMNS = [
     Column("route", str, attrgetter("reading.route"), "`air` or `road`, where stated."),
     Column("legs", int, attrgetter("reading.legs"), "How many legs the offset has."),
     Column("part", str, attrgetter("reading.part"), "The part that an offset starts from, such as `mouth`."),
-    Column("nameSpan", str, lambda m: _span(m.reading.name_span), "The name's characters in the description, from 0."),
-    Column("relationSpan", str, lambda m: _span(m.reading.relation_span), "The relation's characters."),
+    Column("nameSpan", str, lambda m: _spans(m.reading.name_span), "The name's characters in the description, from 0."),
+    Column("relationSpan", str, lambda m: _spans(m.reading.relation_span), "The relation's characters."),
     Column("position", int, attrgetter("reading.position"), "Its place among the description's names, from 1."),
     Column("names", int, attrgetter("reading.names"), "How many names the description has."),
     Column(
@@ -72,56 +84,84 @@ MENTION_COLUMNS = [
     Column("taxonCodes", str, attrgetter("specimen.taxa"), TAXON_CODES_HELP),
 ]
 
-SCREENING_COLUMNS = [
-    Column("confidence", float, lambda c: c.confidence, "From 0 to 1, that it is a real, unlisted place."),
-    Column(
-        "matchName", str, lambda c: c.verdict.entry and c.verdict.entry.name, "The gazetteer name that came closest."
-    ),
-    Column("matchKind", str, lambda c: c.verdict.kind, "One of the kinds of match."),
-    Column("matchScore", float, lambda c: rounded(c.verdict.score, 1), "Likeness of spelling, from 0 to 100."),
-    Column(
-        "matchSource",
-        str,
-        lambda c: c.verdict.entry and c.verdict.entry.source,
-        "The entry's source, or its gazetteer.",
-    ),
-    Column("matchLatitude", float, lambda c: c.verdict.entry and c.verdict.entry.latitude, "Where the entry is."),
-    Column("matchLongitude", float, lambda c: c.verdict.entry and c.verdict.entry.longitude, "Where the entry is."),
-    Column(
-        "matchDistanceKm", float, lambda c: rounded(c.verdict.distance_km, 2), "From where the specimens put the name."
-    ),
+
+def _of_match(field: str) -> Callable[[Verdicts], list[Any]]:
+    return lambda verdicts: [entry and getattr(entry, field) for entry in verdicts.entry.tolist()]
+
+
+_VERDICT_COLUMNS = [
+    Column("confidence", float, attrgetter("confidence"), "From 0 to 1, that it is a real, unlisted place."),
+    Column("matchName", str, _of_match("name"), "The gazetteer name that came closest."),
+    Column("matchKind", str, attrgetter("kind"), "One of the kinds of match."),
+    Column("matchScore", float, lambda verdicts: verdicts.score.round(1), "Likeness of spelling, from 0 to 100."),
+    Column("matchSource", str, _of_match("source"), "The entry's source, or its gazetteer."),
+    Column("matchLatitude", float, _of_match("latitude"), "Where the entry is."),
+    Column("matchLongitude", float, _of_match("longitude"), "Where the entry is."),
+    Column("matchDistanceKm", float, lambda v: v.distance_km.round(2), "From where the specimens put the name."),
 ]
-_OUTCOME = Column("screening", str, lambda c: c.verdict.outcome, "One of the outcomes of screening.")
-PLACE_ID = Column("placeID", str, lambda c: c.place.place_id, "The same on a rerun, with any method.")
-NAME_COLUMNS = [
+SCREENING_COLUMNS = [column.through("verdicts") for column in _VERDICT_COLUMNS]
+_OUTCOME = Column("screening", str, attrgetter("verdicts.outcome"), "One of the outcomes of screening.")
+PLACE_ID = Column("placeID", str, attrgetter("place_id"), "The same on a rerun, with any method.")
+PLACE_COLUMNS = [
     PLACE_ID,
-    Column("name", str, lambda c: c.place.name, "The commonest spelling, with capitals added where it had none."),
-    Column("variants", str, lambda c: " | ".join(c.place.variants), "Every spelling, as written."),
-    Column("records", int, lambda c: c.place.records, "How many records cite it."),
+    Column("name", str, attrgetter("name"), "The commonest spelling, with capitals added where it had none."),
+    Column("variants", str, lambda places: list(map(" | ".join, places.variants())), "Every spelling, as written."),
+    Column("records", int, attrgetter("records"), "How many records cite it."),
 ]
+WITHHELD_NOTE = MARK_COLUMNS[0]._replace(value=lambda places: text_where(places.is_withheld, RESTS_ON_WITHHELD))
 
 
-def place_marks(candidate: Candidate) -> Marks:
-    return marks_of(mention.specimen for mention in candidate.place.mentions)
+@dataclass(frozen=True, eq=False)
+class ScreenedMentions:
+    """Mentions, each with the key of its place among the candidates."""
+
+    mentions: Mentions
+    place_keys: Array
+    candidates: Candidates
+
+    @classmethod
+    def of(cls, candidates: Candidates) -> "ScreenedMentions":
+        """All their mentions, in the order in which they were read."""
+        places = candidates.places
+        order = np.lexsort((places.mentions.reading_keys, places.mentions.record_keys))
+        return cls(places.mentions, places.groups.owner, candidates).take(order)
+
+    def __len__(self) -> int:
+        return len(self.mentions)
+
+    def take(self, rows: Array) -> "ScreenedMentions":
+        return ScreenedMentions(self.mentions.take(rows), self.place_keys[rows], self.candidates)
+
+    @property
+    def place_id(self) -> Texts:
+        return self.candidates.places.place_id.take(self.place_keys)
+
+    @property
+    def verdicts(self) -> Verdicts:
+        return self.candidates.verdicts.take(self.place_keys)
 
 
-class ScreenedMention(NamedTuple):
-    mention: Mention
-    candidate: Candidate
-
-
-MENTIONS = Output("mentions", MENTION_COLUMNS, "Point", specimen_points)
+MENTIONS = Output("mentions", MENTION_COLUMNS, "Point", specimen_points, by_columns=True)
+"""Of `Mentions`."""
 SCREENED = Output(
     "screened",
-    [
-        *(column.through("mention") for column in MENTION_COLUMNS),
-        *(column.through("candidate") for column in (PLACE_ID, _OUTCOME, *SCREENING_COLUMNS)),
-    ],
+    [*(column.through("mentions") for column in MENTION_COLUMNS), PLACE_ID, _OUTCOME, *SCREENING_COLUMNS],
     "Point",
-    lambda rows: specimen_points([row.mention for row in rows]),
+    lambda rows: specimen_points(rows.mentions),
+    ScreenedMentions.of,
+    by_columns=True,
 )
-_WITHHELD_NAME = MARK_COLUMNS[0]._replace(value=lambda candidate: withheld_note(place_marks(candidate)))
-NAMES = Output("names", [*NAME_COLUMNS, _OUTCOME, *SCREENING_COLUMNS, _WITHHELD_NAME])
+"""Of `Candidates`, as is `NAMES`."""
+NAMES = Output(
+    "names",
+    [
+        *(column.through("places") for column in PLACE_COLUMNS),
+        _OUTCOME,
+        *SCREENING_COLUMNS,
+        WITHHELD_NOTE.through("places"),
+    ],
+    by_columns=True,
+)
 SKIPPED = Output(
     "skipped",
     [
@@ -133,9 +173,3 @@ SKIPPED = Output(
         Column("withheld", bool, lambda row: row.withheld, "True for a withheld row."),
     ],
 )
-
-
-def screened_output(candidates: Sequence[Candidate], progress: Progress) -> Output:
-    """`SCREENED`, for writing the mentions that these candidates were made from."""
-    candidate_of = {mention: one for one in progress.watch(candidates) for mention in one.place.mentions}
-    return replace(SCREENED, rows_of=lambda mentions: (ScreenedMention(one, candidate_of[one]) for one in mentions))

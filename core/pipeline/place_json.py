@@ -7,7 +7,7 @@ from typing import Any
 
 from ..errors import RelatumError
 from ..locate.inversion import inverse_bearing
-from ..locate.places import Place
+from ..locate.places import Place, Places
 from ..locate.published import constraints
 from ..names.compass import POINTS
 from ..progress import Progress
@@ -23,7 +23,7 @@ _HEADER = ("recordID", "name", "relation", "bearing", "distanceKm", "decimalLati
 
 
 def write_place_json(
-    path: Path, places: Sequence[Place], progress: Progress, truths: Sequence[tuple[object, object]] = ()
+    path: Path, places: Places | Sequence[Place], progress: Progress, truths: Sequence[tuple[object, object]] = ()
 ) -> None:
     """`place_name_coordinates` is the paper's ground truth. It is empty for unlisted places, which have none."""
     entries = [

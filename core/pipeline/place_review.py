@@ -11,9 +11,11 @@ import shapely
 
 from ..errors import RelatumError
 from ..geodesy import shapes_from_plane
+from ..groups import Groups
 from ..locate.calibrated import CalibratedLocator
-from ..locate.grouping import display_name, place_of
-from ..locate.places import Estimate, Place
+from ..locate.estimates import Estimate
+from ..locate.grouping import display_name, reviewed_places
+from ..locate.places import Places
 from ..locate.relation_model import parse_model
 from ..locate.surfaces import surface
 from ..progress import SILENT
@@ -25,7 +27,7 @@ from ..review.keys import evidence_digest, short_hash
 from ..review.result_file import SavedResult
 from ..review.session import Detail, Item, Line, Offer, Session
 from ..settings import OFFLINE_METHODS
-from ..text.mentions import Mention
+from ..text.mentions import Mention, Mentions
 from .decided_places import corrected
 from .locators import make_locator
 from .place_offers import Offers
@@ -99,12 +101,21 @@ class PlaceSession(Session):
         self._run.look_up_places(id_ for id_ in ids if id_ not in self._members)
         return [self._members.get(id_) or self._run.keys_of[id_] for id_ in ids]
 
-    def _place_from(self, decision: Decision, mentions: Sequence[Mention]) -> Place:
-        pairs = zip(decision.members, mentions, strict=True)
-        used = [corrected(mention, key, decision) for key, mention in pairs if key not in decision.excluded]
-        if not used:
+    def _places_from(self, decisions: Sequence[Decision], mentions: Sequence[Sequence[Mention]]) -> Places:
+        """Each decision's place, with its ticked mentions as the reviewer has corrected them."""
+        used = [
+            [
+                corrected(one, key, decision)
+                for key, one in zip(decision.members, own, strict=True)
+                if key not in decision.excluded
+            ]
+            for decision, own in zip(decisions, mentions, strict=True)
+        ]
+        if not all(used):
             raise RelatumError("A place needs at least one ticked record. Reject it instead.")
-        return place_of(decision.id, decision.name, used)
+        ids, names = [one.id for one in decisions], [one.name for one in decisions]
+        together = Mentions.of([mention for own in used for mention in own])
+        return reviewed_places(ids, names, together, Groups.of_sizes(list(map(len, used))))
 
     def _current(self, ids: Sequence[str]) -> list[Decision]:
         keys = self._keys(ids)
@@ -138,14 +149,14 @@ class PlaceSession(Session):
         """The last are kept, since an edit is saved and then shown."""
         evidence = [(one.name, one.members, one.excluded, one.corrections) for one in decisions]
         if self._last_estimates.get(method, (None,))[0] != evidence:
-            places = [self._place_from(*pair) for pair in zip(decisions, mentions, strict=True)]
-            self._last_estimates[method] = evidence, self._locators[method].locate(places, SILENT)
+            estimates = self._locators[method].locate(self._places_from(decisions, mentions), SILENT)
+            self._last_estimates[method] = evidence, list(estimates)
         return self._last_estimates[method][1]
 
     def detail(self, id_: str) -> Detail:
         (decision,) = self._current([id_])
         mentions = self._run.mentions(decision.members)
-        place = self._place_from(decision, mentions)
+        (place,) = self._places_from([decision], [mentions])
         estimates = {name: self._estimates(name, [decision], [mentions])[0] for name in self._locators}
         shown = (
             self._method

@@ -1,212 +1,227 @@
-"""The tables that locating writes."""
+"""The tables that locating writes. Each is made from a run's `Located`."""
 
-import math
-from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from dataclasses import dataclass, replace
+from functools import cached_property
+from operator import attrgetter
+from typing import Any
 
 import numpy as np
 import shapely
 
-from ..bulk import batched
 from ..geodesy import Array, distance_km, lines_between, points_at, shapes_from_plane
-from ..locate.places import Estimate, Locator
-from ..names.keys import name_parts
-from ..outputs import Column, Output, rounded
-from ..records.marks import MARK_COLUMNS, UNMARKED, Marks, marks_of
+from ..groups import objects, repeated
+from ..locate.estimates import REGION_NAMES
+from ..outputs import Column, Output
+from ..records.marks import MARK_COLUMNS
+from ..records.record_set import Texts
 from ..screen.confidence import priority
-from ..screen.verdicts import Candidate
-from ..text.mentions import Mention
-from .mention_tables import MENTION_COLUMNS, NAME_COLUMNS, SCREENING_COLUMNS, place_marks
+from ..text.mentions import Mentions
+from .located import Located
+from .mention_tables import MENTION_COLUMNS, PLACE_COLUMNS, PLACE_ID, SCREENING_COLUMNS, WITHHELD_NOTE, text_where
 
-_MENTIONS_AT_ONCE = 2000
+# Larger regions come first, so that the smaller ones draw on top.
+_SHAPE_NAMES = (*reversed(REGION_NAMES), "footprint")
+_FOOTPRINT = len(REGION_NAMES)
+_LINE, _AREA = 1, 2
 
 
-class Located(NamedTuple):
-    candidate: Candidate
-    estimate: Estimate
-    locator: Locator
-    is_changed: bool = False
-    decided_protocol: str = ""
-    decided_marks: Marks = UNMARKED
+@dataclass(frozen=True, eq=False)
+class PlaceParts:
+    """Rows of which a place may have several: its shapes, or its mentions."""
+
+    located: Located
+    place_keys: Array
+    parts: Array
+    """Which shape or mention each row is."""
+
+    def __len__(self) -> int:
+        return len(self.parts)
+
+    def take(self, rows: Array) -> Any:
+        return replace(self, place_keys=self.place_keys[rows], parts=self.parts[rows])
 
     @property
-    def is_withheld(self) -> bool:
-        return self.decided_marks.withheld or any(one.specimen.withheld for one in self.candidate.place.mentions)
+    def place_id(self) -> Texts:
+        return self.located.places.place_id.take(self.place_keys)
 
     @property
-    def marks(self) -> Marks:
-        own = place_marks(self.candidate)
-        return own if self.decided_marks == UNMARKED else marks_of([own, self.decided_marks])
+    def name(self) -> Texts:
+        return self.located.places.name.take(self.place_keys)
+
+    @property
+    def is_withheld(self) -> Array:
+        return self.located.is_withheld[self.place_keys]
+
+    @property
+    def estimated(self) -> tuple[Array, Array]:
+        """The latitude and longitude of each row's place."""
+        estimates = self.located.estimates
+        return estimates.latitude[self.place_keys], estimates.longitude[self.place_keys]
 
 
-class Shape(NamedTuple):
-    located: Located
-    region: str
-    planar: Any
+class _Shapes(PlaceParts):
+    """Its parts are numbers among the `_SHAPE_NAMES`."""
+
+    @classmethod
+    def areas(cls, located: Located) -> "_Shapes":
+        estimates = located.estimates
+        has_region = [estimates.regions[name].groups.sizes > 0 for name in _SHAPE_NAMES[:_FOOTPRINT]]
+        has_shape = np.column_stack([*has_region, _has_footprint(located, _AREA)])
+        return cls(located, *np.nonzero(has_shape))
+
+    @classmethod
+    def lines(cls, located: Located) -> "_Shapes":
+        keys = np.flatnonzero(_has_footprint(located, _LINE))
+        return cls(located, keys, np.full(len(keys), _FOOTPRINT))
+
+    @cached_property
+    def planar(self) -> Array:
+        """In km, on the plane about the estimate."""
+        estimates = self.located.estimates
+        shapes = estimates.footprint[self.place_keys]
+        for part, name in enumerate(_SHAPE_NAMES[:_FOOTPRINT]):
+            shapes[self.parts == part] = estimates.regions[name].take(self.place_keys[self.parts == part]).polygons()
+        return shapes
+
+    def in_degrees(self) -> Array:
+        return shapes_from_plane(*self.estimated, self.planar)
 
 
-class EvidenceRow(NamedTuple):
-    located: Located
-    mention: Mention
-    weight: float
-    agrees: bool | None
-    apart_km: float | None
+def _has_footprint(located: Located, dimensions: int) -> Array:
+    footprints = located.estimates.footprint
+    return (shapely.get_dimensions(footprints) == dimensions) & ~shapely.is_empty(footprints)
 
 
-def _metres(estimate: Estimate) -> int | None:
+class CitingMentions(PlaceParts):
+    """Its parts are rows among the mentions of all the places."""
+
+    @classmethod
+    def of(cls, located: Located) -> "CitingMentions":
+        return cls(located, located.places.groups.owner, np.arange(len(located.places.mentions)))
+
+    @cached_property
+    def mentions(self) -> Mentions:
+        return self.located.places.mentions.take(self.parts)
+
+    def apart_km(self) -> Array:
+        return distance_km(*self.estimated, self.mentions.specimen.latitude, self.mentions.specimen.longitude)
+
+    def lines(self) -> Array:
+        """From each specimen to its place."""
+        specimens = np.column_stack([self.mentions.specimen.latitude, self.mentions.specimen.longitude])
+        return lines_between(specimens, np.column_stack(self.estimated))
+
+
+def _metres(rows: Located) -> Array:
     # One more metre allows for the rounding of the coordinates.
-    return None if estimate.radius_km is None else math.ceil(estimate.radius_km * 1000) + 1
+    return np.ceil(rows.estimates.radius_km * 1000) + 1
 
 
-def _if_located(row: Located, text: str) -> str | None:
-    return None if row.estimate.latitude is None else text
+def _protocols(rows: Located) -> Array:
+    own = text_where(rows.estimates.is_located, rows.locator.protocol)
+    return np.where(rows.estimates.is_located & (rows.decided_protocol != ""), rows.decided_protocol, own)
 
 
-def _place_points(rows: Sequence[Located]) -> Array:
-    return points_at((row.estimate.latitude, row.estimate.longitude) for row in rows)
+def _agreeing(rows: Located) -> Array:
+    return rows.estimates.groups.sum(rows.estimates.agreement == 1).astype(int)
 
 
-def _shapes(rows: Sequence[Shape]) -> Array:
-    estimates = [row.located.estimate for row in rows]
-    latitudes, longitudes = np.array([(estimate.latitude, estimate.longitude) for estimate in estimates]).T
-    return shapes_from_plane(latitudes, longitudes, [row.planar for row in rows])
+def _agrees(rows: CitingMentions) -> Array:
+    agreement = rows.located.estimates.agreement[rows.parts]
+    return objects([False, True, None])[np.nan_to_num(agreement, nan=2).astype(np.intp)]
 
 
-def _evidence_lines(rows: Sequence[EvidenceRow]) -> Array:
-    specimens = [(row.mention.specimen.latitude, row.mention.specimen.longitude) for row in rows]
-    places = [(row.located.estimate.latitude, row.located.estimate.longitude) for row in rows]
-    return lines_between(np.array(specimens), np.array(places, dtype=float))
-
-
-def _region_rows(results: Iterator[Located]) -> Iterator[Shape]:
-    """Larger regions first, so that the smaller ones draw on top."""
-    for one in results:
-        yield from (Shape(one, name, shape) for name, shape in [*one.estimate.regions.items()][::-1])
-        yield from _footprint(one, 2)
-
-
-def _line_rows(results: Iterator[Located]) -> Iterator[Shape]:
-    return (shape for one in results for shape in _footprint(one, 1))
-
-
-def _footprint(one: Located, dimensions: int) -> list[Shape]:
-    shape = one.estimate.footprint
-    return [Shape(one, "footprint", shape)] if shape and shapely.get_dimensions(shape) == dimensions else []
-
-
-def _evidence_rows(results: Iterator[Located]) -> Iterator[EvidenceRow]:
-    judged = (
-        (one, *each)
-        for one in results
-        for each in zip(one.candidate.place.mentions, one.estimate.weights, one.estimate.agreement, strict=True)
-    )
-    for cells in batched(judged, _MENTIONS_AT_ONCE):
-        ends = [
-            (one.estimate.latitude, one.estimate.longitude, m.specimen.latitude, m.specimen.longitude)
-            for one, m, _, _ in cells
-        ]
-        apart = distance_km(*np.array(ends, dtype=float).T).tolist()
-        yield from (EvidenceRow(*row, None if math.isnan(km) else km) for row, km in zip(cells, apart, strict=True))
-
-
-_ID, _NAME, _VARIANTS, _RECORDS = (column.through("candidate") for column in NAME_COLUMNS)
-_METHOD = Column("method", str, lambda row: row.locator.method, "The method that made the estimate.")
-_OF_PLACE = [column.through("located") for column in (_ID, _NAME, _METHOD)]
+_METHOD = Column(
+    "method", str, lambda rows: repeated(rows.locator.method, len(rows)), "The method that made the estimate."
+)
+_OF_PLACE = [*PLACE_COLUMNS[:2], _METHOD._replace(value=lambda rows: repeated(rows.located.locator.method, len(rows)))]
 # Its name is short enough for a Shapefile.
-_WITHHELD = Column("withheld", bool, lambda row: row.located.is_withheld, "True if it rests on a withheld record.")
+_WITHHELD = Column("withheld", bool, attrgetter("is_withheld"), "True if it rests on a withheld record.")
 
 PLACES = Output(
     "places",
     [
-        _ID,
-        _NAME,
-        _VARIANTS,
+        *(column.through("places") for column in PLACE_COLUMNS[:3]),
         Column(
-            "decimalLatitude", float, lambda row: rounded(row.estimate.latitude, 6), "Empty where there is no estimate."
+            "decimalLatitude", float, lambda rows: rows.estimates.latitude.round(6), "Empty where there is no estimate."
         ),
-        Column("decimalLongitude", float, lambda row: rounded(row.estimate.longitude, 6), "From -180 to 180."),
-        Column(
-            "coordinateUncertaintyInMeters",
-            int,
-            lambda row: _metres(row.estimate),
-            "Encloses the 95% region or ALR, and any footprint.",
-        ),
-        _RECORDS,
+        Column("decimalLongitude", float, lambda rows: rows.estimates.longitude.round(6), "From -180 to 180."),
+        Column("coordinateUncertaintyInMeters", int, _metres, "Encloses the 95% region or ALR, and any footprint."),
+        PLACE_COLUMNS[3].through("places"),
         _METHOD,
-        Column("status", str, lambda row: row.estimate.status, "One of the statuses."),
-        Column("remarks", str, lambda row: row.estimate.remarks, "Why there is no estimate, or what to beware of."),
+        Column("status", str, attrgetter("estimates.status"), "One of the statuses."),
+        Column("remarks", str, attrgetter("estimates.remarks"), "Why there is no estimate, or what to beware of."),
         Column(
             "priority",
             float,
-            lambda row: round(priority(row.candidate.place, row.candidate.confidence), 3),
+            lambda rows: priority(rows.candidates).round(3),
             "What it is worth to review. Rows are in this order.",
         ),
+        Column("featureKind", str, attrgetter("places.kind"), "What its feature word says that it is."),
+        Column("agreeing", int, _agreeing, "How many mentions agree with the estimate."),
+        Column("evidenceChanged", bool, attrgetter("is_changed"), "True if it was reviewed on other evidence."),
         Column(
-            "featureKind",
-            str,
-            lambda row: name_parts(row.candidate.place.key).kind,
-            "What its feature word says that it is.",
+            "geodeticDatum", str, lambda rows: text_where(rows.estimates.is_located, "EPSG:4326"), "Always `EPSG:4326`."
         ),
-        Column(
-            "agreeing",
-            int,
-            lambda row: sum(map(bool, row.estimate.agreement)),
-            "How many mentions agree with the estimate.",
-        ),
-        Column("evidenceChanged", bool, lambda row: row.is_changed, "True if it was reviewed on other evidence."),
-        Column("geodeticDatum", str, lambda row: _if_located(row, "EPSG:4326"), "Always `EPSG:4326`."),
-        Column(
-            "georeferenceProtocol",
-            str,
-            lambda row: _if_located(row, row.decided_protocol or row.locator.protocol),
-            "Where the method is stated.",
-        ),
-        *(column.through("candidate") for column in SCREENING_COLUMNS),
-        *(column.through("marks") for column in MARK_COLUMNS),
+        Column("georeferenceProtocol", str, _protocols, "Where the method is stated."),
+        *(column.through("candidates") for column in SCREENING_COLUMNS),
+        WITHHELD_NOTE,
+        MARK_COLUMNS[1]._replace(value=lambda rows: [taxa or None for taxa in rows.taxa()]),
     ],
     "Point",
-    _place_points,
+    lambda rows: points_at(np.column_stack([rows.estimates.latitude, rows.estimates.longitude])),
+    by_columns=True,
 )
 REGIONS = Output(
     "regions",
     [
         *_OF_PLACE,
-        Column("region", str, lambda row: row.region, "`50%`, `95%`, `ALR`, or `footprint` for an area."),
-        Column("areaKm2", float, lambda row: round(row.planar.area, 4), "Its area."),
+        Column(
+            "region",
+            str,
+            lambda rows: objects(_SHAPE_NAMES)[rows.parts],
+            "`50%`, `95%`, `ALR`, or `footprint` for an area.",
+        ),
+        Column("areaKm2", float, lambda rows: shapely.area(rows.planar).round(4), "Its area."),
         _WITHHELD,
     ],
     "MultiPolygon",
-    _shapes,
-    _region_rows,
+    _Shapes.in_degrees,
+    _Shapes.areas,
+    by_columns=True,
 )
 LINES = Output(
     "lines",
     [
         *_OF_PLACE,
-        Column("lengthKm", float, lambda row: round(row.planar.length, 3), "The footprint's length."),
+        Column("lengthKm", float, lambda rows: shapely.length(rows.planar).round(3), "The footprint's length."),
         _WITHHELD,
     ],
     "MultiLineString",
-    _shapes,
-    _line_rows,
+    _Shapes.in_degrees,
+    _Shapes.lines,
+    by_columns=True,
 )
 EVIDENCE = Output(
     "evidence",
     [
-        _ID.through("located"),
-        Column("placeName", str, lambda row: row.located.candidate.place.name, "The place's name."),
+        PLACE_ID,
+        Column("placeName", str, attrgetter("name"), "The place's name."),
         Column(
-            "weight", float, lambda row: round(row.weight, 3), "How much the mention counted; 0 if it was not used."
+            "weight",
+            float,
+            lambda rows: rows.located.estimates.weights[rows.parts].round(3),
+            "How much the mention counted; 0 if it was not used.",
         ),
-        Column("agrees", bool, lambda row: row.agrees, "Whether it fits the estimate; empty if it was not judged."),
-        Column("apartKm", float, lambda row: rounded(row.apart_km, 3), "From the specimen to the estimate."),
+        Column("agrees", bool, _agrees, "Whether it fits the estimate; empty if it was not judged."),
+        Column("apartKm", float, lambda rows: rows.apart_km().round(3), "From the specimen to the estimate."),
         _WITHHELD,
-        *(column.through("mention") for column in MENTION_COLUMNS),
+        *(column.through("mentions") for column in MENTION_COLUMNS),
     ],
     "MultiLineString",
-    _evidence_lines,
-    _evidence_rows,
+    CitingMentions.lines,
+    CitingMentions.of,
+    by_columns=True,
 )
-
 
 PLACE_TABLES = (PLACES, REGIONS, EVIDENCE, LINES)

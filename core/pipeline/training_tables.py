@@ -16,6 +16,7 @@ _OF_SPECIMEN = ("recordID", "locality", "decimalLatitude", "decimalLongitude", "
 SPLIT_RECORDS = Output(
     "split records",
     [
+        # These columns only read attributes, which one row has under the same names as many.
         *(column for column in MENTION_COLUMNS if column.name in _OF_SPECIMEN),
         Column("split", str, lambda row: row.split, "`train`, `validation` or `test`."),
     ],

@@ -4,11 +4,14 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from ..geodesy import distance_km
-from ..text.mentions import Mention
+from ..groups import first_rows, numbered
+from ..text.mentions import Mention, Mentions
 from .decisions import Decision
 from .format_1 import is_old_key, old_mention_keys
-from .keys import MentionKey, mention_keys
+from .keys import MentionKey, mention_keys, record_key
 
 _SAME_PLACE_KM = 300.0
 
@@ -99,3 +102,15 @@ class RunMentions:
 
 def record_of(mention_key: str) -> str:
     return mention_key.partition(":")[0]
+
+
+def record_keys(mentions: Mentions) -> list[str]:
+    """What `record_of` would give for the key of each mention."""
+    has_span = mentions.readings.name_span[mentions.reading_keys, 0] >= 0
+    names = mentions.readings.name.take(mentions.reading_keys)
+    pairs = numbered(mentions.record_keys, np.where(has_span, -1, names.codes))
+    firsts = first_rows(pairs)
+    records = mentions.records.take(mentions.record_keys[firsts])
+    distinct = zip(records, has_span[firsts].tolist(), names.take(firsts).tolist(), strict=True)
+    keys = [record_key(record, "" if is_placed else name) for record, is_placed, name in distinct]
+    return [keys[pair] for pair in pairs.tolist()]

@@ -2,108 +2,135 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator
 
 import numpy as np
-from rapidfuzz import fuzz
 
+from ..gazetteer.entries import Entry
 from ..gazetteer.index import Gazetteer
-from ..gazetteer.matching import Match, alike_nearby, nearest_with_key
+from ..gazetteer.matching import Matches, alike_nearby, nearest_with_keys
 from ..geodesy import Array
-from ..locate.places import Place
+from ..groups import Groups, least_rows, objects, repeated
+from ..locate.places import Places
 from ..names.folding import fold
 from ..names.keys import AREA_KINDS, LINE_KINDS, name_parts
 from ..progress import Progress
-from .verdicts import LISTED, UNLISTED, Verdict
+from ..records.record_set import Texts
 
 # A gazetteer's one point for a river or a range can be far from where anyone collected.
-_EXACT_REACH_KM = {"compact": 50.0, "long": 70.0, "vast": 300.0}
-_ALIKE_REACH_KM = {"compact": 15.0, "long": 25.0, "vast": 100.0}
+_COMPACT, _LONG, _VAST = range(3)
+_EXACT_REACH_KM = np.array([50.0, 70.0, 300.0])
+_ALIKE_REACH_KM = np.array([15.0, 25.0, 100.0])
+_MOST_ADDED_REACH_KM = 100.0
 _RELATED_REACH_KM = 12.0
 _SHORT_FORM_REACH_KM = 4.0
-_UNMATCHED = Verdict(UNLISTED)
+_PAIRS_AT_ONCE = 500_000
+_SAINTS_TOWN = re.compile(r"(san|santa|santo|santiago|heroica) (.*)")
 
 
-def screen_by_location(places: Sequence[Place], gazetteer: Gazetteer, progress: Progress) -> list[Verdict]:
+def match_by_location(places: Places, gazetteer: Gazetteer, progress: Progress) -> Matches:
+    """The best match of each place that has any.
+
+    The same name nearby is best, then a like name nearby, then a related one, and last the same name far away.
+    """
     if not len(gazetteer):
-        return [_UNMATCHED] * len(places)
-    matches = [_nearest_exact(place, gazetteer) for place in progress.part(0, 0.2).track(places)]
-    open_ = [index for index, match in enumerate(progress.watch(matches)) if match is None or match.kind == "distant"]
-    keys = [places[index].key for index in progress.watch(open_)]
-    points = np.fromiter((places[index].centre for index in progress.watch(open_)), dtype=(float, 3)).reshape(-1, 3)
-    reaches = np.array([_reach(places[index], _ALIKE_REACH_KM) for index in progress.watch(open_)])
-    alike = alike_nearby(gazetteer, keys, points, reaches, progress.part(0.2, 0.8))
-    sharing = _WordIndex(gazetteer, {word for key in progress.watch(keys) for word in key.split()}, progress)
-    for at, index in enumerate(progress.part(0.8, 1).track(open_)):
-        matches[index] = alike[at][0] if at in alike else sharing.nearest(places[index]) or matches[index]
-    return [_verdict(place, match, gazetteer) for place, match in zip(progress.watch(places), matches, strict=True)]
+        return Matches.joined([])
+    keys = places.key.compact()
+    extents = progress.wait_for(lambda: keys.each(_extent, int))
+    added_km = np.minimum(2 * places.spread_km, _MOST_ADDED_REACH_KM)
+
+    same = Matches.joined(list(_same_names(places, gazetteer, progress.part(0, 0.2))))
+    is_near = same.distance_km <= (_EXACT_REACH_KM[extents] + added_km)[same.query]
+    same.kind[~is_near] = "distant"
+
+    left = np.setdiff1d(np.arange(len(places)), same.query[is_near])
+    reaches = (_ALIKE_REACH_KM[extents] + added_km)[left]
+    alike = alike_nearby(gazetteer, keys.take(left), places.centre[left], reaches, progress.part(0.2, 0.8))
+    alike = alike._replace(query=left[alike.query]).take(least_rows(alike.query, alike.distance_km))
+
+    left = np.setdiff1d(left, alike.query)
+    related = Matches.joined(list(_related_names(places, left, gazetteer, progress.part(0.8, 1))))
+    by_preference = Matches.joined([same.take(is_near), alike, related, same.take(~is_near)])
+    return by_preference.take(least_rows(by_preference.query))
 
 
-def _reach(place: Place, reaches_km: dict[str, float]) -> float:
-    parts = name_parts(place.key)
-    is_vast = parts.kind in AREA_KINDS or parts.group == "stream.river"
-    return reaches_km["vast" if is_vast else "long" if parts.kind in LINE_KINDS | {"lake"} else "compact"] + min(
-        2 * place.spread_km, 100
+def _extent(key: str) -> int:
+    parts = name_parts(key)
+    if parts.kind in AREA_KINDS or parts.group == "stream.river":
+        return _VAST
+    return _LONG if parts.kind in LINE_KINDS or parts.kind == "lake" else _COMPACT
+
+
+def _same_names(places: Places, gazetteer: Gazetteer, progress: Progress) -> Iterator[Matches]:
+    """The nearest entry, however far, under each place's own key or the key of another of its spellings."""
+    for keys, batch, _ in places.batches(progress):
+        cited = batch.mentions.readings.key.take(batch.mentions.reading_keys)
+        by_place, rows = batch.groups.distinct(cited.codes)
+        own, others = (
+            names.compact().each(lambda key: gazetteer.code_of.get(key, -1), int)
+            for names in (batch.key, cited.take(rows))
+        )
+        others[others == own[by_place.owner]] = -1
+        found = Matches.joined(
+            [
+                nearest_with_keys(gazetteer, keys, own, places.centre, "exact"),
+                nearest_with_keys(gazetteer, keys[by_place.owner], others, places.centre, "variant"),
+            ]
+        )
+        yield found.take(least_rows(found.query, found.distance_km))
+
+
+def _related_names(places: Places, asked: Array, gazetteer: Gazetteer, progress: Progress) -> Iterator[Matches]:
+    """Nearby names that hold a name's proper part: "Tapachula" in "Tapachula de Córdova y Ordóñez"."""
+    specifics = progress.wait_for(
+        lambda: places.key.take(asked).compact().changed(lambda key: name_parts(key).specific)
     )
+    by_specific, holders = _listings_that_hold(specifics, gazetteer, progress)
+    for batch in progress.track(Groups(by_specific.sizes[specifics.codes]).batches(_PAIRS_AT_ONCE), every=1):
+        by_query, rows = by_specific.take(specifics.codes[batch])
+        queries, entries = asked[batch][by_query.owner], gazetteer.listed[holders[rows]]
+        km = np.linalg.norm(gazetteer.points[entries] - places.centre[queries], axis=1)
+        found = Matches(queries, entries, gazetteer.keys.codes[holders[rows]], repeated("related", len(km)), km)
+        found = found.take(km <= _RELATED_REACH_KM + places.spread_km[queries])
+
+        own, listed = objects(places.key.take(found.query).tolist()), objects(gazetteer.keys.values)[found.code]
+        is_beside = found.distance_km <= _SHORT_FORM_REACH_KM + places.spread_km[found.query]
+        for row in progress.watch(np.flatnonzero(is_beside).tolist()):
+            if _is_short_form(own[row], listed[row], gazetteer.entries[found.entry[row]]):
+                found.kind[row] = "short form"
+        found = found.take(own != listed)
+        yield found.take(least_rows(found.query, found.kind == "related", found.distance_km))
 
 
-def _nearest_exact(place: Place, gazetteer: Gazetteer) -> Match | None:
-    keys = dict.fromkeys([place.key, *(mention.reading.key for mention in place.mentions)])
-    found = [match for key in keys if (match := nearest_with_key(gazetteer, key, place.centre))]
-    if not found:
-        return None
-    match = min(found, key=lambda match: match.distance_km)
-    if match.distance_km > _reach(place, _EXACT_REACH_KM):
-        return match._replace(kind="distant")
-    return match if match.key == place.key else match._replace(kind="variant")
+def _listings_that_hold(phrases: Texts, gazetteer: Gazetteer, progress: Progress) -> tuple[Groups, Array]:
+    """For each distinct phrase, the listings whose keys have its words in a row."""
+    wanted = {word for phrase in progress.watch(phrases.values) for word in phrase.split()}
+    keys_with: dict[str, list[tuple[str, int]]] = defaultdict(list)
+    for code, key in enumerate(progress.watch(gazetteer.keys.values)):
+        for word in wanted.intersection(key.split()):
+            keys_with[word].append((f" {key} ", code))
+
+    codes, counts = [], []
+    for phrase in progress.watch(phrases.values, every=256):
+        rarest = min([keys_with.get(word, ()) for word in phrase.split()], key=len, default=())
+        padded = f" {phrase} "
+        own = [code for key, code in rarest if padded in key]
+        codes += own
+        counts.append(len(own))
+    by_code, listings = gazetteer.listings_by_code
+    by_holder, rows = by_code.take(np.array(codes, int))
+    return Groups.of_sizes(Groups.of_sizes(counts).sum(by_holder.sizes)), listings[rows]
 
 
-def _verdict(place: Place, match: Match | None, gazetteer: Gazetteer) -> Verdict:
-    if match is None:
-        return _UNMATCHED
-    outcome = UNLISTED if match.kind in ("related", "distant") else LISTED
-    return Verdict(
-        outcome, gazetteer.entries[match.entry], match.kind, fuzz.ratio(place.key, match.key), match.distance_km
-    )
-
-
-class _WordIndex:
-    """Finds the listed names that hold a name's proper part: "Tapachula" in "Tapachula de Córdova y Ordóñez"."""
-
-    def __init__(self, gazetteer: Gazetteer, wanted: set[str], progress: Progress) -> None:
-        self._gazetteer = gazetteer
-        self._keys_with: dict[str, list[str]] = defaultdict(list)
-        for key in progress.watch(gazetteer.by_key):
-            for word in wanted.intersection(key.split()):
-                self._keys_with[word].append(key)
-        self._holding: dict[str, tuple[list[tuple[str, int]], Array] | None] = {}
-
-    def nearest(self, place: Place) -> Match | None:
-        specific = name_parts(place.key).specific
-        if specific not in self._holding:
-            rarest = min((self._keys_with.get(word, []) for word in specific.split()), key=len, default=[])
-            padded = f" {specific} "
-            owners = [(key, at) for key in rarest if padded in f" {key} " for at in self._gazetteer.by_key[key]]
-            self._holding[specific] = (owners, self._gazetteer.points[[at for _, at in owners]]) if owners else None
-        if not (holding := self._holding[specific]):
-            return None
-        owners, distances = holding[0], np.linalg.norm(holding[1] - place.centre, axis=1)
-        matches = [
-            Match(owners[at][1], owners[at][0], self._kind(place, *owners[at], distances[at]), float(distances[at]))
-            for at in np.flatnonzero(distances <= _RELATED_REACH_KM + place.spread_km)
-            if owners[at][0] != place.key
-        ]
-        return min(matches, key=lambda match: (match.kind == "related", match.distance_km), default=None)
-
-    def _kind(self, place: Place, key: str, entry: int, distance_km: float) -> str:
-        own = name_parts(place.key)
-        if distance_km > _SHORT_FORM_REACH_KM + place.spread_km:
-            return "related"
-        listed_kind = name_parts(f"the {self._gazetteer.entries[entry].feature_type.lower()}").kind
-        if key == own.specific and own.kind in ("settlement", listed_kind or None):  # "Kokiri village", "Mt Rewa"
-            return "short form"
-        if key in (f"{place.key} town", f"{place.key} city"):
-            return "short form"
-        is_saints_town = re.match(rf"(san|santa|santo|santiago|heroica) .*{re.escape(place.key)}$", key)
-        is_dedicated = re.match(rf"{re.escape(place.key)} del? ", fold(self._gazetteer.entries[entry].name))
-        return "short form" if not own.kind and (is_saints_town or is_dedicated) else "related"
+def _is_short_form(key: str, listed_key: str, entry: Entry) -> bool:
+    """Whether a name at the same spot as an entry is the everyday form of the entry's."""
+    own = name_parts(key)
+    if listed_key == own.specific:  # "Kokiri village" for Kokiri, and "Mt Rewa" for the hill Rewa
+        listed_kind = name_parts(f"the {entry.feature_type.lower()}").kind
+        if own.kind in ("settlement", listed_kind or None):
+            return True
+    if listed_key in (f"{key} town", f"{key} city"):
+        return True
+    saints_town = _SAINTS_TOWN.match(listed_key)
+    is_dedicated = fold(entry.name).startswith((f"{key} de ", f"{key} del "))
+    return not own.kind and (is_dedicated or bool(saints_town and saints_town[2].endswith(key)))

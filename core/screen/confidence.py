@@ -1,17 +1,25 @@
 """How likely an unlisted name is to be a real place, and what it is worth to review."""
 
-import math
 import re
-from collections.abc import Iterator
+from typing import NamedTuple
 
-from ..locate.places import Place
+import numpy as np
+
+from ..geodesy import Array
+from ..locate.places import Places
 from ..names.keys import AREA_KINDS, name_key, name_parts
 from ..text.cues import MEASURED
 from ..text.relations import IMPLICIT
 from ..text.tokens import VOCABULARY
-from .verdicts import Verdict
+from ..text.word_classes import InName
+from .verdicts import Candidates, Verdicts
 
+SAMPLE = 200
+"""A place is judged on no more than this many of its mentions."""
+
+_ODD_LAST_WORDS = InName.any_of("QUALIFIER HABITAT")
 _EVERYDAY_ENDING = re.compile(r"\w{3,}(ed|ing|ly|ous|tion|sion|ive|ment|ness|ary|ish|ful|ic|ical|ate|ity|ence|ance)s?$")
+_LETTER_OR_NUMBER = re.compile(r"(?:^| )(?:\d|[^ ](?: |$))")
 _BUILT_KINDS = ("road", "building", "settlement")
 _PART_WORDS = frozenset({"summit", "saddle", "junction", "bridge", "crossing", "valley", "canyon", "gorge", "divide",
                          "basin", "estuary", "top", "forks", "swamp", "ridge", "roads"})  # fmt: skip
@@ -44,75 +52,124 @@ _EFFECTS = {
 }
 
 
-def confidence(place: Place, verdict: Verdict, namesake_mentions: int) -> float:
-    """`namesake_mentions` counts the name's mentions in the whole collection."""
-    log_odds = sum(_EFFECTS[sign] * amount for sign, amount in _signs(place, verdict, namesake_mentions) if amount)
-    return round(1 / (1 + math.exp(-max(log_odds, -30))), 3)
+def confidence(places: Places, verdicts: Verdicts, namesake_mentions: Array) -> Array:
+    """From 0 to 1 for each place. `namesake_mentions` counts its name's mentions in the whole collection."""
+    signs = _signs(places, verdicts, namesake_mentions)
+    log_odds = sum((effect * signs[sign] for sign, effect in _EFFECTS.items()), np.zeros(len(places)))
+    return np.round(1 / (1 + np.exp(-np.maximum(log_odds, -30))), 3)
 
 
-def priority(place: Place, confidence: float) -> float:
+def priority(candidates: Candidates) -> Array:
     """Well-cited, compact places come first: deciding one settles the most records."""
-    return confidence * math.log2(1 + place.records) * _WORTH.get(name_parts(place.key).kind, 1.0)
+    worth = candidates.places.kind.each(lambda kind: _WORTH.get(kind, 1.0), float)
+    return candidates.verdicts.confidence * np.log2(1 + candidates.places.records) * worth
 
 
-def _signs(place: Place, verdict: Verdict, namesake_mentions: int) -> Iterator[tuple[str, float]]:
-    parts = name_parts(place.key)
-    words = place.key.split()
-    proper = [word for word in parts.specific.split() if VOCABULARY[word].name == "w"]
-    sample = place.mentions[:200]
-    relations = [mention.reading.relation for mention in sample]
-    origins = sum(relation in MEASURED for relation in relations)
-    explicit = sum(relation not in IMPLICIT for relation in relations)
-    has_capitals = any(not name.islower() and not name.isupper() for name in (m.reading.name for m in sample))
-    sites = len({(mention.specimen.latitude, mention.specimen.longitude) for mention in sample})
+def _signs(places: Places, verdicts: Verdicts, namesake_mentions: Array) -> dict[str, Array]:
+    """How far each of the `_EFFECTS` applies to each place."""
+    keys = places.key.compact()
+    words = _Words(*np.reshape([_words_of(key) for key in keys.values], (-1, len(_Words._fields)))[keys.codes].T)
+    use = _use_of(places)
+    has_kind, has_proper = places.kind.each(bool, bool), words.proper_words > 0
+    is_built = places.kind.each(_BUILT_KINDS.__contains__, bool)
+    mentions, is_lone, is_rare = places.groups.sizes, use.sites == 1, use.sites < 3
+    is_related = verdicts.kind == "related"
 
-    yield "any name", 1
-    yield "has a feature word", bool(parts.kind)
-    yield "is an origin", min(origins, 3) ** 0.5 * (0.5 if parts.kind else 1)
-    yield "has a relation", explicit > 0
-    yield "has capitals", has_capitals * (0.5 if parts.kind else 1)
-    yield "is the whole description", any(len(m.specimen.description) <= len(m.reading.name) + 2 for m in sample)
-    yield "recurs", math.log(sites) * (1 if parts.kind or origins or has_capitals else 0.6)
-    yield "is everyday words", (not proper) * (1 if has_capitals else 1.2) * (1.5 if sites == 1 else 1)
-    yield "has an everyday ending", not has_capitals and any(_EVERYDAY_ENDING.match(word) for word in proper)
-    yield (
-        "is scattered",
-        0 if parts.kind and proper else math.log(place.namesakes) * (len(place.mentions) < namesake_mentions / 2),
-    )
-    yield (
-        "is a stray",
-        sites < 3 and namesake_mentions >= 8 * len(place.mentions) and not (parts.kind and place.namesakes > 4),
-    )
-    yield "is long", max(len(proper) - 2, 0) + max(len(words) - 4, 0)
-    yield "is very short", len(parts.specific) <= 3 and bool(proper)
-    yield (
-        "has odd tokens",
-        any(len(word) == 1 or word[0].isdigit() for word in words)
-        or words[0] == "junction"
-        or VOCABULARY[words[-1]].name in "qh",
-    )
-    yield (
-        "is two names joined",
-        "-" in place.name and sites == 1 and (not parts.kind or place.name.split("-")[-1].count(" ") == 0),
-    )
-    yield "is a numbered route", parts.kind == "route"
-    yield (
-        "may be short for a listed name",
-        verdict.kind == "related" and not parts.kind and origins < 2 and explicit < 3,
-    )
-    yield "may be a listed landform", verdict.kind == "related" and parts.kind not in ("", *_BUILT_KINDS)
-    related = name_key(verdict.entry.name) if verdict.entry and verdict.kind == "related" else ""
-    yield "is another word for a listed stream", parts.kind == "stream" and name_parts(related)[:2] == parts[:2]
-    # Ranges and rivers are seldom missing from a gazetteer, and often misspelt.
-    yield "is a lone large feature", sites == 1 and (parts.kind == "range" or parts.group == "stream.river")
-    yield "describes part of another name", _describes_part(place)
-    yield "is listed elsewhere", verdict.kind == "distant" and sites < 3
+    names = places.name.compact()
+    has_hyphen = names.each(lambda name: "-" in name, bool)
+    ends_in_one_word = names.each(lambda name: " " not in name.rpartition("-")[2], bool)
+    has_lower_case_tail = names.each(lambda name: name[0].isupper() and name.split()[-1].islower(), bool)
+
+    # A feature word already shows that it is a name, so the other signs of that add less.
+    unless_shown = np.where(has_kind, 0.5, 1)
+    return {
+        "any name": np.ones(len(places)),
+        "has a feature word": has_kind,
+        "is an origin": np.minimum(use.origins, 3) ** 0.5 * unless_shown,
+        "has a relation": use.relations > 0,
+        "has capitals": use.has_capitals * unless_shown,
+        "is the whole description": use.stands_alone,
+        "recurs": np.log(use.sites) * np.where(has_kind | (use.origins > 0) | use.has_capitals, 1, 0.6),
+        "is everyday words": ~has_proper * np.where(use.has_capitals, 1, 1.2) * np.where(is_lone, 1.5, 1),
+        "has an everyday ending": ~use.has_capitals * words.has_everyday_ending,
+        "is scattered": ~(has_kind & has_proper) * np.log(places.namesakes) * (mentions < namesake_mentions / 2),
+        "is a stray": is_rare & (namesake_mentions >= 8 * mentions) & ~(has_kind & (places.namesakes > 4)),
+        "is long": words.excess_words,
+        "is very short": words.is_very_short,
+        "has odd tokens": words.has_odd_tokens,
+        "is two names joined": has_hyphen & is_lone & (~has_kind | ends_in_one_word),
+        "is a numbered route": places.kind.each("route".__eq__, bool),
+        "may be short for a listed name": is_related & ~has_kind & (use.origins < 2) & (use.relations < 3),
+        "may be a listed landform": is_related & has_kind & ~is_built,
+        # "Jackson Bay stream" and "Cobb River valley" describe ground at a named place, and are not names.
+        "describes part of another name": words.holds_a_name
+        * np.maximum(words.ends_in_part, has_lower_case_tail & ~is_built),
+        "is another word for a listed stream": _is_listed_stream(places, verdicts),
+        # Ranges and rivers are seldom missing from a gazetteer, and often misspelt.
+        "is a lone large feature": is_lone * words.is_large,
+        "is listed elsewhere": (verdicts.kind == "distant") & is_rare,
+    }
 
 
-def _describes_part(place: Place) -> bool:
-    """ "Jackson Bay stream" and "Cobb River valley" describe ground at a named place, and are not names."""
-    stem, _, last = place.key.rpartition(" ")
-    if not name_parts(stem).kind or not name_parts(place.key).kind:
-        return False
-    is_lower_case_tail = place.name[0].isupper() and place.name.split()[-1].islower()
-    return last in _PART_WORDS or (is_lower_case_tail and name_parts(place.key).kind not in _BUILT_KINDS)
+class _Words(NamedTuple):
+    """What the words of each key show."""
+
+    proper_words: Array
+    excess_words: Array
+    has_everyday_ending: Array
+    is_very_short: Array
+    has_odd_tokens: Array
+    is_large: Array
+    holds_a_name: Array
+    """It is a name with a feature word, followed by another feature word."""
+    ends_in_part: Array
+
+
+def _words_of(key: str) -> tuple[int, ...]:
+    """One row of `_Words`."""
+    parts, words = name_parts(key), key.split() or ["?"]
+    proper = [word for word in parts.specific.split() if VOCABULARY[word].name == InName.PROPER]
+    excess_words = max(len(proper) - 2, 0) + max(len(words) - 4, 0)
+    has_everyday_ending = any(map(_EVERYDAY_ENDING.match, proper))
+    is_very_short = len(parts.specific) <= 3 and bool(proper)
+    has_odd_tokens = (
+        bool(_LETTER_OR_NUMBER.search(key)) or words[0] == "junction" or VOCABULARY[words[-1]].name in _ODD_LAST_WORDS
+    )
+    is_large = parts.kind == "range" or parts.group == "stream.river"
+    holds_a_name = bool(parts.kind and len(words) > 2 and name_parts(key.rpartition(" ")[0]).kind)
+    ends_in_part = words[-1] in _PART_WORDS
+    return (len(proper), excess_words, has_everyday_ending, is_very_short, has_odd_tokens, is_large, holds_a_name,
+            ends_in_part)  # fmt: skip
+
+
+class _Use(NamedTuple):
+    """How the records use each name."""
+
+    origins: Array
+    """How many mentions measure a distance or bearing from it."""
+    relations: Array
+    sites: Array
+    has_capitals: Array
+    stands_alone: Array
+
+
+def _use_of(places: Places) -> _Use:
+    sample = places.take(np.arange(len(places)), SAMPLE)
+    groups, reading, specimen = sample.groups, sample.mentions.reading, sample.mentions.specimen
+    written = reading.name.compact()
+    return _Use(
+        origins=groups.sum(reading.has_relation(*MEASURED)),
+        relations=groups.sum(~reading.has_relation(*IMPLICIT)),
+        sites=groups.distinct(specimen.latitude, specimen.longitude)[0].sizes,
+        has_capitals=groups.any(written.each(lambda name: not name.islower() and not name.isupper(), bool)),
+        stands_alone=groups.any(sample.mentions.other_characters() <= 2),
+    )
+
+
+def _is_listed_stream(places: Places, verdicts: Verdicts) -> Array:
+    """True for "Cobb Stream" where the gazetteer has Cobb River."""
+    result = places.kind.each("stream".__eq__, bool) & (verdicts.kind == "related")
+    for key in np.flatnonzero(result).tolist():
+        own, listed = name_parts(places.key[key]), name_parts(name_key(verdicts.entry[key].name))
+        result[key] = (own.specific, own.kind) == (listed.specific, listed.kind)
+    return result

@@ -1,50 +1,52 @@
 """The paper's third stage: names that the gazetteers lack are looked up in OpenStreetMap."""
 
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import replace
+
+import numpy as np
 
 from ..gazetteer.index import Gazetteer
 from ..gazetteer.sources.openstreetmap import ATTRIBUTION
 from ..geodesy import from_cartesian
+from ..locate.places import Places
 from ..progress import SILENT, Progress
 from ..settings import ScreenSettings
 from .confidence import priority
 from .nominatim import Nominatim, NotChecked
 from .nominatim_policy import POLICY
 from .screening import match_places
-from .verdicts import LISTED, NOT_CHECKED, UNLISTED, Candidate
+from .verdicts import LISTED, NOT_CHECKED, UNLISTED, Candidates, Verdicts
 
 
-def screen_online(
-    candidates: Sequence[Candidate], nominatim: Nominatim, settings: ScreenSettings, progress: Progress
-) -> list[Candidate]:
-    """Those most worth a review go first, in case the server stops answering."""
-    results = list(candidates)
-    unlisted = [index for index, one in enumerate(results) if one.verdict.outcome == UNLISTED]
-    unlisted.sort(key=lambda index: -priority(results[index].place, results[index].confidence))
+def screen_online(candidates: Candidates, nominatim: Nominatim, settings: ScreenSettings, progress: Progress) -> None:
+    """Changes the verdicts of the unlisted names that Nominatim has, or could not be asked about.
+
+    Those most worth a review go first, in case the server stops answering.
+    """
+    verdicts = candidates.verdicts
+    unlisted = np.flatnonzero(verdicts.outcome == UNLISTED)
+    unlisted = unlisted[np.argsort(-priority(candidates.take(unlisted)), kind="stable")]
     if nominatim.is_public:
         progress.warn(POLICY)
     progress.inform(f"Looking up {len(unlisted):,} names in Nominatim. Its data is {ATTRIBUTION}.")
     failures: Counter[str] = Counter()
-    for index, share in progress.shares(unlisted):
+    for key, share in progress.shares(unlisted.tolist()):
+        only = np.array([key])
         try:
-            results[index] = _looked_up(results[index], nominatim, settings, share)
+            found = _look_up(candidates.places.take(only), nominatim, settings, share)
         except NotChecked as reason:
             failures[str(reason)] += 1
-            results[index] = replace(results[index], verdict=replace(results[index].verdict, outcome=NOT_CHECKED))
+            verdicts.outcome[key] = NOT_CHECKED
+            continue
+        if found.outcome[0] == LISTED:
+            verdicts.put(only, found)
     for cause, count in failures.most_common():
         progress.warn(f"Not checked in Nominatim, because {cause}: {count:,}.")
-    return results
 
 
-def _looked_up(candidate: Candidate, nominatim: Nominatim, settings: ScreenSettings, progress: Progress) -> Candidate:
-    place = candidate.place
-    if any(mention.specimen.withheld for mention in place.mentions):
+def _look_up(one: Places, nominatim: Nominatim, settings: ScreenSettings, progress: Progress) -> Verdicts:
+    """Matches one place with what Nominatim has of its name in its area."""
+    if one.is_withheld[0]:
         raise NotChecked("a withheld record cites the name")
-    latitude, longitude = from_cartesian(place.centre)
-    if entries := nominatim.search(place.name, float(latitude), float(longitude), progress):
-        (verdict,) = match_places([place], Gazetteer(entries), settings, SILENT)
-        if verdict.outcome == LISTED:
-            return Candidate(place, verdict, 0.0)
-    return candidate
+    latitude, longitude = from_cartesian(one.centre[0])
+    entries = nominatim.search(one.name[0], float(latitude), float(longitude), progress)
+    return match_places(one, Gazetteer(entries), settings, SILENT)

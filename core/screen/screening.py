@@ -1,87 +1,76 @@
 """Sorts places into listed, administrative, doubtful and unlisted."""
 
-from collections import Counter
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
-from functools import lru_cache
+import numpy as np
+from rapidfuzz import fuzz
 
 from ..gazetteer.index import Gazetteer
-from ..locate.places import Place
+from ..geodesy import Array
+from ..groups import objects
+from ..locate.places import Places
 from ..names.area_names import well_known_areas
-from ..names.keys import name_key, name_parts
+from ..names.keys import name_key
 from ..progress import SILENT, Progress
 from ..settings import ScreenSettings
 from ..text.cues import MEASURED
-from .by_location import screen_by_location
-from .by_spelling import screen_by_spelling
-from .confidence import confidence
-from .verdicts import ADMINISTRATIVE, DOUBTFUL, UNLISTED, Candidate, Verdict
+from .by_location import match_by_location
+from .by_spelling import match_by_spelling
+from .confidence import SAMPLE, confidence
+from .verdicts import ADMINISTRATIVE, DOUBTFUL, LISTED, UNLISTED, Candidates, Verdicts
 
 _AREA_SPREAD_KM = 10.0
 
 
-def screen(
-    places: Sequence[Place],
-    gazetteer: Gazetteer,
-    settings: ScreenSettings,
-    progress: Progress = SILENT,
-    mentions_of: Mapping[str, int] | None = None,
-) -> list[Candidate]:
-    """`mentions_of` counts each key's mentions in the whole collection, where these places are only some of it."""
-    verdicts = match_places(places, gazetteer, settings, progress.part(0, 0.8))
-    mentions_of = count_mentions(places, progress) if mentions_of is None else mentions_of
-    return [
-        _candidate(place, verdict, mentions_of[place.key], settings)
-        for place, verdict in zip(progress.part(0.8, 1).track(places), verdicts, strict=True)
-    ]
+def screen(places: Places, gazetteer: Gazetteer, settings: ScreenSettings, progress: Progress = SILENT) -> Candidates:
+    """Matches the places with the gazetteer, and then judges whether each of the rest is a real place."""
+    verdicts = match_places(places, gazetteer, settings, progress.part(0, 0.7))
+    namesake_mentions = np.bincount(places.key.codes, places.groups.sizes)[places.key.codes]
+    for keys, batch, _ in places.batches(progress.part(0.7, 1)):
+        is_unlisted = verdicts.outcome[keys] == UNLISTED
+        is_area = is_unlisted & _is_administrative(batch)
+        verdicts.outcome[keys[is_area]] = ADMINISTRATIVE
+
+        left = np.flatnonzero(is_unlisted & ~is_area)
+        sureness = confidence(batch.take(left), verdicts.take(keys[left]), namesake_mentions[keys[left]])
+        is_doubtful = (sureness < settings.min_confidence) | (batch.records[left] < settings.min_records)
+        verdicts.confidence[keys[left]] = sureness
+        verdicts.outcome[keys[left[is_doubtful]]] = DOUBTFUL
+    return Candidates(places, verdicts)
 
 
-def count_mentions(places: Sequence[Place], progress: Progress) -> Counter[str]:
-    counts: Counter[str] = Counter()
-    for place in progress.watch(places):
-        counts[place.key] += len(place.mentions)
-    return counts
-
-
-def match_places(
-    places: Sequence[Place], gazetteer: Gazetteer, settings: ScreenSettings, progress: Progress
-) -> list[Verdict]:
+def match_places(places: Places, gazetteer: Gazetteer, settings: ScreenSettings, progress: Progress) -> Verdicts:
+    """Says of each place only whether it is listed, and which entry came closest."""
     if settings.rule == "spelling":
-        return screen_by_spelling(places, gazetteer, settings.threshold, progress)
-    return screen_by_location(places, gazetteer, progress)
+        matches = match_by_spelling(places, gazetteer, settings.threshold, progress)
+    else:
+        matches = match_by_location(places, gazetteer, progress)
+    verdicts = Verdicts.unmatched(len(places))
+    keys = matches.query
+    verdicts.outcome[keys[(matches.kind != "related") & (matches.kind != "distant")]] = LISTED
+    verdicts.entry[keys] = objects([gazetteer.entries[entry] for entry in matches.entry.tolist()])
+    verdicts.kind[keys] = matches.kind
+    listed_keys = [gazetteer.keys.values[code] for code in matches.code.tolist()]
+    verdicts.score[keys] = list(map(fuzz.ratio, places.key.take(keys).tolist(), listed_keys))
+    verdicts.distance_km[keys] = matches.distance_km
+    return verdicts
 
 
-def _candidate(place: Place, verdict: Verdict, namesake_mentions: int, settings: ScreenSettings) -> Candidate:
-    if verdict.outcome != UNLISTED:
-        return Candidate(place, verdict, 0.0)
-    if _is_administrative(place):
-        return Candidate(place, _with_outcome(verdict, ADMINISTRATIVE), 0.0)
-    sureness = confidence(place, verdict, namesake_mentions)
-    is_doubtful = sureness < settings.min_confidence or place.records < settings.min_records
-    return Candidate(place, _with_outcome(verdict, DOUBTFUL) if is_doubtful else verdict, sureness)
+def _is_administrative(places: Places) -> Array:
+    """True for a county, state or country.
 
+    That includes a bare name that repeats its records' own, unless distances are measured from it as from a town.
+    """
+    is_area = places.kind.each("admin".__eq__, bool)
+    is_well_known = places.key.compact().each(well_known_areas().__contains__, bool)
+    is_wide = places.spread_km > _AREA_SPREAD_KM
+    possible = np.flatnonzero(is_well_known | is_wide)
 
-@lru_cache(maxsize=64)
-def _with_outcome(verdict: Verdict, outcome: str) -> Verdict:
-    """Cached, so that the many names with no match share a verdict."""
-    return replace(verdict, outcome=outcome)
+    sample = places.take(possible, SAMPLE)
+    groups, reading, specimen = sample.groups, sample.mentions.reading, sample.mentions.specimen
+    as_town = groups.sum(reading.has_relation(*MEASURED, "near") & reading.part.each("side".__ne__, bool))
+    own_key = objects(sample.key.tolist())[groups.owner]
+    areas = [column.compact().each(name_key) for column in (specimen.country, specimen.state, specimen.county)]
+    repeats = groups.sum(np.any([area == own_key for area in areas], axis=0))
 
-
-def _is_administrative(place: Place) -> bool:
-    """A bare name that repeats its records' state or county, unless distances are measured from it as from a town."""
-    if name_parts(place.key).kind == "admin":
-        return True
-    if place.spread_km <= _AREA_SPREAD_KM and place.key not in well_known_areas():
-        return False
-    sample = place.mentions[:200]
-    as_town = sum(one.reading.relation in (*MEASURED, "near") and one.reading.part != "side" for one in sample)
-    if place.key in well_known_areas() and as_town < len(sample) / 3:
-        return True
-    repeats = sum(
-        any(
-            place.key == name_key(area)
-            for area in (mention.specimen.country, mention.specimen.state, mention.specimen.county)
-        )
-        for mention in sample
-    )
-    return repeats > len(sample) / 2 and place.spread_km > _AREA_SPREAD_KM and as_town < max(1, len(sample) / 20)
+    is_area[possible] |= is_well_known[possible] & (as_town < groups.sizes / 3)
+    is_area[possible] |= is_wide[possible] & (repeats > groups.sizes / 2) & (as_town < np.maximum(1, groups.sizes / 20))
+    return is_area

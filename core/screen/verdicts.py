@@ -1,9 +1,15 @@
-"""What screening says about a place."""
+"""What screening says about places."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from typing import NamedTuple
+
+import numpy as np
 
 from ..gazetteer.entries import Entry
-from ..locate.places import Place
+from ..geodesy import Array
+from ..groups import objects
+from ..locate.places import Places
 
 UNLISTED = "unlisted"
 LISTED = "listed"
@@ -27,19 +33,63 @@ MATCH_KINDS = {
 }
 
 
-@dataclass(frozen=True, slots=True)
-class Verdict:
+class Verdict(NamedTuple):
+    """What screening says about one place."""
+
     outcome: str
     entry: Entry | None = None
+    """The gazetteer entry that came closest."""
     kind: str = ""
+    """One of the `MATCH_KINDS`."""
     score: float | None = None
     """rapidfuzz's ratio between the two keys, from 0 to 100."""
     distance_km: float | None = None
-
-
-@dataclass(frozen=True, slots=True)
-class Candidate:
-    place: Place
-    verdict: Verdict
-    confidence: float
+    confidence: float = 0.0
     """That this is a real place which the gazetteers lack."""
+
+
+@dataclass(frozen=True, eq=False)
+class Verdicts:
+    """The fields of `Verdict`, as columns that each step of screening fills in. A missing number is NaN."""
+
+    outcome: Array
+    entry: Array
+    kind: Array
+    score: Array
+    distance_km: Array
+    confidence: Array
+
+    @classmethod
+    def of(cls, verdicts: Sequence[Verdict]) -> "Verdicts":
+        columns = [objects([verdict[field] for verdict in verdicts]) for field in range(len(Verdict._fields))]
+        return cls(*columns[:3], *(numbers.astype(float) for numbers in columns[3:]))
+
+    @classmethod
+    def unmatched(cls, count: int) -> "Verdicts":
+        return cls.of([Verdict(UNLISTED)]).take(np.zeros(count, np.intp))
+
+    def take(self, keys: Array) -> "Verdicts":
+        return Verdicts(*(getattr(self, field.name)[keys] for field in fields(self)))
+
+    def put(self, keys: Array, others: "Verdicts") -> None:
+        """Replaces the verdicts at these keys."""
+        for field in fields(self):
+            getattr(self, field.name)[keys] = getattr(others, field.name)
+
+
+@dataclass(frozen=True, eq=False)
+class Candidates:
+    """Places that have been screened."""
+
+    places: Places
+    verdicts: Verdicts
+
+    def __len__(self) -> int:
+        return len(self.places)
+
+    def take(self, keys: Array) -> "Candidates":
+        return Candidates(self.places.take(keys), self.verdicts.take(keys))
+
+    def to_locate(self) -> Array:
+        """The keys of those that no gazetteer is known to list."""
+        return np.flatnonzero((self.verdicts.outcome == UNLISTED) | (self.verdicts.outcome == NOT_CHECKED))

@@ -39,9 +39,7 @@ def read_descriptions(
         parts.append(_read(parses[number], spans))
         parses[number] = parse()  # The parses are the bulk of a job's memory, so each goes as soon as it is read.
     readings = progress.wait_for(lambda: Readings.joined([part.readings for part in parts]))
-    return ReadDescriptions(
-        readings, Groups.of_sizes(np.concatenate([[], *(one.by_description.sizes for one in parts)]))
-    )
+    return ReadDescriptions(readings, Groups.joined([part.by_description for part in parts]))
 
 
 def _read(parsed: Parse, spans: Spans) -> ReadDescriptions:

@@ -53,12 +53,16 @@ class Mentions:
 
     def __iter__(self) -> Iterator[Mention]:
         """The mentions of one record share one `Specimen`."""
-        keys = self.record_keys.tolist()
-        specimens = {key: self.records[key] for key in set(keys)}
-        return (Mention(specimens[key], reading) for key, reading in zip(keys, self.reading, strict=True))
+        keys, numbers = np.unique(self.record_keys, return_inverse=True)
+        specimens = list(self.records.take(keys))
+        return map(Mention, map(specimens.__getitem__, numbers.tolist()), self.readings.take(self.reading_keys))
 
     def take(self, rows: Array) -> "Mentions":
         return Mentions(self.records, self.record_keys[rows], self.readings, self.reading_keys[rows])
+
+    def other_characters(self) -> Array:
+        """How much longer each description is than the name in it."""
+        return self.specimen.description.compact().each(len, int) - self.reading.name.compact().each(len, int)
 
 
 def extract_mentions(records: Records, recognise: Recogniser, progress: Progress = SILENT) -> Mentions:
