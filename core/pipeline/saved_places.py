@@ -1,51 +1,41 @@
 """Saves a run's places for the dock."""
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping
 from itertools import compress
 from operator import attrgetter
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from scipy.spatial import KDTree
 
 from ..gazetteer.index import Gazetteer
-from ..locate.places import Locator
+from ..locate.estimates import Locator
 from ..outputs import Column, Output
 from ..progress import Progress
-from ..review.decisions import PLACES, mention_keys
-from ..text.mentions import Mention
+from ..review.assignment import record_keys
+from ..review.collection import Collection
+from ..review.decisions import PLACES
+from ..review.result_file import write_result
 from . import place_tables
-from .mention_tables import MENTION_COLUMNS, specimen_points
-from .place_tables import Located
-from .result_file import write_result
+from .located import Located
+from .mention_tables import MENTION_COLUMNS, PLACE_ID, specimen_points
 
 NEARBY_KM = 25.0
-
-
-class _Member(NamedTuple):
-    place_id: str
-    key: str
-    mention: Mention
-
-
-def _members(results: Iterator[Located]) -> Iterator[_Member]:
-    for place in (one.candidate.place for one in results):
-        for key, mention in zip(mention_keys(place.mentions), place.mentions, strict=True):
-            yield _Member(place.place_id, key, mention)
 
 
 _MENTIONS = Output(
     "mentions",
     [
-        Column("placeID", str, attrgetter("place_id"), ""),
-        Column("mentionKey", str, attrgetter("key"), ""),
-        *(column.through("mention") for column in MENTION_COLUMNS),
+        PLACE_ID,
+        Column("recordKey", str, lambda rows: record_keys(rows.mentions), ""),
+        *(column.through("mentions") for column in MENTION_COLUMNS),
     ],
     "Point",
-    lambda rows: specimen_points([row.mention for row in rows]),
-    _members,
+    lambda rows: specimen_points(rows.mentions),
+    place_tables.CitingMentions.of,
+    by_columns=True,
 )
 _ENTRY_FIELDS = {"name": str, "latitude": float, "longitude": float, "source": str}
 _NEARBY = Output("nearby", [Column(name, kind, attrgetter(name), "") for name, kind in _ENTRY_FIELDS.items()])
@@ -53,14 +43,23 @@ _NEARBY = Output("nearby", [Column(name, kind, attrgetter(name), "") for name, k
 
 def save_places(
     path: Path,
-    results: Sequence[Located],
+    results: Located,
     gazetteer: Gazetteer,
     locator: Locator,
     settings: Mapping[str, Any],
+    collection: Collection,
     progress: Progress,
 ) -> None:
-    centres = np.array([one.candidate.place.centre for one in results]).reshape(-1, 3)
+    """`settings` are the locator's. Any fitted model goes into the file, so that it opens on another machine."""
+    centres = results.places.centre
     apart, _ = progress.wait_for(lambda: KDTree(centres).query(gazetteer.points, distance_upper_bound=NEARBY_KM))
     nearby = [entry for entry in compress(gazetteer.entries, np.isfinite(apart).tolist()) if not entry.withheld]
-    facts = {"queue": PLACES, "method": locator.method, "settings": json.dumps(settings)}
+    model = settings.get("model")
+    facts = {
+        "queue": PLACES,
+        "collection": collection.to_json(),
+        "method": locator.method,
+        "settings": json.dumps({name: value for name, value in settings.items() if name != "model"}),
+        "model": Path(model).read_text(encoding="utf-8") if model else "",
+    }
     write_result(path, facts, [(place_tables.PLACES, results), (_MENTIONS, results), (_NEARBY, nearby)], progress)
