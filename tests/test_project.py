@@ -16,6 +16,7 @@ LAYERS = [
     "records",
     "gazetteer",
     "text",
+    "evidence",
     "locate",
     "screen",
     "georeference",

@@ -1,0 +1,1 @@
+"""How likely a position is, given what a label says. One file for each kind of evidence."""
