@@ -8,15 +8,12 @@ import sys
 
 import numpy as np
 
-from relatum.core.bulk import collection_paused
 from relatum.core.gazetteer.index import Gazetteer
-from relatum.core.pipeline.check_records import check_table
-from relatum.core.pipeline.whole_tables import read_whole
+from relatum.core.georeference.checking import findings
 from relatum.core.progress import SILENT
-from relatum.core.records.specimens import ReadOptions
-from relatum.core.records.table import Row, Table
+from relatum.core.records.record_set import Records
 
-from corpora import ALL, DATA, entries, print_table, rows
+from corpora import ALL, DATA, entries, print_table, rows, specimens
 
 MOST_ROWS = 20_000
 DEFAULT_THRESHOLD = 0.5
@@ -35,22 +32,22 @@ def spoil(latitude: float, longitude: float, kind: int, chance: random.Random) -
 
 def score(corpus: str, scored: str) -> list[str]:
     """A third of the scored split's rows are spoilt. The rest of that split are the untouched ones."""
-    records, chance = rows(DATA / corpus / "specimens.csv")[:MOST_ROWS], random.Random(1)
-    chosen = [at for at, row in enumerate(records) if row["split"] == scored]
-    planted, untouched = chosen[::3], chosen[1::3] + chosen[2::3]
-    truths = {at: (float(records[at]["decimalLatitude"]), float(records[at]["decimalLongitude"])) for at in planted}
-    for number, at in enumerate(planted):
-        records[at]["decimalLatitude"], records[at]["decimalLongitude"] = map(
-            str, spoil(*truths[at], number % 3, chance)
-        )
-    table = Table(corpus, list(records[0]), [Row(at, list(row.values())) for at, row in enumerate(records)])
-    checked = check_table(
-        read_whole(table, ReadOptions(), SILENT), Gazetteer(entries(corpus)), None, None, DEFAULT_THRESHOLD, SILENT
-    )
-    suspicion = np.array([row.check.suspicion if row.check else 0 for row in checked])
-    flagged = [at for at in planted if suspicion[at] > np.quantile(suspicion[untouched], 0.95)]
-    proposals = [(check.proposal.latitude, check.proposal.longitude) for at in flagged if (check := checked[at].check)]
-    is_repaired = np.abs(np.array(proposals, dtype=float) - [truths[at] for at in flagged]).max(axis=1) < 1e-4
+    firsts, chance = rows(DATA / corpus / "specimens.csv")[:MOST_ROWS], random.Random(1)
+    usable = {specimen.record_id: specimen for specimen in specimens(corpus)}
+    firsts = [row for row in firsts if row["occurrenceID"] in usable]
+    records = Records.of([usable[row["occurrenceID"]] for row in firsts])
+    chosen = np.flatnonzero([row["split"] == scored for row in firsts])
+    planted, untouched = chosen[::3], np.r_[chosen[1::3], chosen[2::3]]
+    truths = np.column_stack([records.latitude, records.longitude])
+    for number, key in enumerate(planted):
+        latitude, longitude = truths[key]
+        records.latitude[key], records.longitude[key] = spoil(latitude, longitude, number % 3, chance)
+
+    everything, evidence = np.arange(len(records)), np.flatnonzero(np.abs(records.latitude) <= 90)
+    found = findings(records, everything, evidence, Gazetteer(entries(corpus)), DEFAULT_THRESHOLD, SILENT)
+    suspicion = found.suspicion
+    flagged = planted[suspicion[planted] > np.quantile(suspicion[untouched], 0.95)]
+    is_repaired = np.abs(np.column_stack([found.latitude, found.longitude]) - truths)[flagged].max(axis=1) < 1e-4
     by_default = [np.mean(suspicion[part] >= DEFAULT_THRESHOLD) for part in (planted, untouched)]
     return [
         corpus,
@@ -68,7 +65,4 @@ if __name__ == "__main__":
         "flagged by default",
         "untouched flagged by default",
     ]
-    with collection_paused():
-        print_table(
-            header, [score(corpus, sys.argv[1] if len(sys.argv) > 1 else "test") for corpus in sys.argv[2:] or ALL]
-        )
+    print_table(header, [score(corpus, sys.argv[1] if len(sys.argv) > 1 else "test") for corpus in sys.argv[2:] or ALL])

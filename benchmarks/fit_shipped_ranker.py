@@ -5,29 +5,42 @@ import sys
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 import lightgbm
 import numpy as np
 
-from relatum.core.bulk import collection_paused
 from relatum.core.gazetteer.index import Gazetteer
 from relatum.core.geodesy import Array, cartesian
-from relatum.core.georeference.features import Measures, measure
-from relatum.core.georeference.knowledge import Knowledge, read_all
-from relatum.core.georeference.queries import query_batches
-from relatum.core.georeference.ranker import ERROR_FLOOR_KM, SHIPPED, Ranker, outlook
+from relatum.core.georeference.cases import cases_for
+from relatum.core.georeference.descriptions import read_all
+from relatum.core.georeference.features import FEATURES, measure
+from relatum.core.georeference.knowledge import Knowledge
+from relatum.core.georeference.per_group import apart_km, best_rows, spread
+from relatum.core.georeference.proposals import propose
+from relatum.core.georeference.questions import questions_about
+from relatum.core.georeference.trees import ERROR_FLOOR_KM, SHIPPED, Trees, outlook
+from relatum.core.groups import Groups
 from relatum.core.progress import SILENT
-from relatum.core.records.specimens import Specimen
+from relatum.core.records.record_set import Records, Specimen, Texts
 
 from corpora import ALL, entries, split
 
 SHARED = {"verbose": -1, "seed": 1, "deterministic": True, "force_col_wise": True, "feature_fraction": 0.6}
-SCORER = {"objective": "l2", "learning_rate": 0.1, "num_leaves": 40, "min_data_in_leaf": 200}
+SCORER = {"objective": "l2", "learning_rate": 0.2, "num_leaves": 48, "min_data_in_leaf": 200}
 SIZER = {"objective": "quantile", "alpha": 0.95, "learning_rate": 0.1, "num_leaves": 12, "min_data_in_leaf": 120}
-SCORER_TREES, SIZER_TREES = 200, 150
+SCORER_TREES, SIZER_TREES = 90, 150
 WORST_KM = 150
 
-Lesson = tuple[Measures, Array]
+
+class Lesson(NamedTuple):
+    """The proposals for some questions whose answers are known."""
+
+    counts: Array
+    """How many each question has."""
+    features: Array
+    points: Array
+    errors_km: Array
 
 
 def settings(corpus: str, rows: list[Specimen]) -> Iterator[tuple[list[Specimen], list[Specimen], bool]]:
@@ -50,39 +63,38 @@ def settings(corpus: str, rows: list[Specimen]) -> Iterator[tuple[list[Specimen]
 def lessons(corpus: str) -> Iterator[Lesson]:
     rows, gazetteer = split(corpus, "train"), Gazetteer(entries(corpus))
     random.Random(1).shuffle(rows)
-    readings = read_all(rows, gazetteer)
+    descriptions = read_all([Texts.of(row.description for row in rows)], gazetteer)
     for reference, asked, has_gazetteer in settings(corpus, rows):
-        knowledge = Knowledge(reference, gazetteer if has_gazetteer else Gazetteer(), readings)
-        batches = query_batches(asked, knowledge, SILENT)
-        queries = [one for batch in batches for one in batch if one.proposals and (one.clauses or one.survey)]
-        measures = measure(queries, knowledge)
-        truths = cartesian(*np.array([(query.record.latitude, query.record.longitude) for query in queries]).T)
-        yield measures, np.linalg.norm(measures.points - np.repeat(truths, np.diff(measures.starts), axis=0), axis=1)
+        knowledge = Knowledge(Records.of(reference), gazetteer if has_gazetteer else Gazetteer(), descriptions)
+        knowledge.learn()
+        for cases in cases_for(questions_about(Records.of(asked), None, knowledge, SILENT), knowledge, SILENT):
+            proposals, records = propose(cases, knowledge), cases.questions.records
+            truths = cartesian(records.latitude, records.longitude)[proposals.question]
+            counts, features = np.bincount(proposals.question), measure(cases, proposals, knowledge)
+            yield Lesson(counts[counts > 0], features, proposals.point, apart_km(proposals.point, truths))
 
 
-def fit(taught: list[Lesson]) -> Ranker:
-    counts = np.concatenate([np.diff(measures.starts) for measures, _ in taught])
-    values, points = (np.vstack([getattr(measures, part) for measures, _ in taught]) for part in ("values", "points"))
-    measures = Measures(taught[0][0].names, values, np.r_[0, np.cumsum(counts)], points)
-    log_errors = np.log(np.concatenate([errors for _, errors in taught]) + ERROR_FLOOR_KM)
+def fit(taught: list[Lesson]) -> Trees:
+    counts, features, points, errors_km = map(np.concatenate, zip(*taught, strict=True))
+    by_question, log_errors = Groups(counts), np.log(errors_km + ERROR_FLOOR_KM)
     targets = -np.minimum(log_errors, np.log(WORST_KM))
 
     def scorer(rows: Array) -> lightgbm.Booster:
-        return lightgbm.train(SHARED | SCORER, lightgbm.Dataset(values[rows], targets[rows]), SCORER_TREES)
+        return lightgbm.train(SHARED | SCORER, lightgbm.Dataset(features[rows], targets[rows]), SCORER_TREES)
 
     # The radius is learned from winners that the scorer had not seen.
-    halves, scores = np.repeat(np.arange(len(counts)) % 2, counts), np.zeros(len(targets))
+    halves, scores = spread(by_question, np.arange(len(counts)) % 2), np.zeros(len(targets))
     for half in (0, 1):
-        scores[halves == half] = scorer(halves != half).predict(values[halves == half])
-    chosen, outlooks = outlook(measures, scores)
+        scores[halves == half] = scorer(halves != half).predict(features[halves == half])
+    chosen = best_rows(by_question, scores)
+    outlooks = np.hstack([features[chosen], outlook(by_question, points, scores, chosen)])
     is_kept_back = np.arange(len(chosen)) % 5 == 0
     data = lightgbm.Dataset(outlooks[~is_kept_back], log_errors[chosen][~is_kept_back])
     sizer = lightgbm.train(SHARED | SIZER, data, SIZER_TREES)
     widening = np.quantile(log_errors[chosen][is_kept_back] - sizer.predict(outlooks[is_kept_back]), 0.95)
-    return Ranker(scorer(halves >= 0), sizer, round(float(widening), 4))
+    return Trees(FEATURES, scorer(halves >= 0), sizer, round(float(widening), 4))
 
 
 if __name__ == "__main__":
     left_out, target = (sys.argv[1], Path(sys.argv[2])) if len(sys.argv) > 2 else ("", SHIPPED)
-    with collection_paused():
-        fit([lesson for corpus in ALL if corpus != left_out for lesson in lessons(corpus)]).save(target)
+    fit([lesson for corpus in ALL if corpus != left_out for lesson in lessons(corpus)]).save(target)

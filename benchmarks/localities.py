@@ -6,18 +6,18 @@ Arguments: the split to score (test), and a ranker file to use in place of the s
 import sys
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
-from relatum.core.bulk import collection_paused
-from relatum.core.evaluate.locality_benchmark import Case, run_cases
+from relatum.core.evaluate.locality_benchmark import Case, read_cases, run_cases
 from relatum.core.evaluate.scores import Errors
 from relatum.core.gazetteer.index import Gazetteer
 from relatum.core.georeference.gazetteer_matching import GazetteerMatcher
-from relatum.core.georeference.knowledge import Knowledge, read_all
+from relatum.core.georeference.knowledge import Knowledge
 from relatum.core.georeference.ranked import RankedGeoreferencer
-from relatum.core.georeference.ranker import SHIPPED, load_ranker
+from relatum.core.georeference.trees import SHIPPED, load_trees
 from relatum.core.progress import SILENT
 from relatum.standalone.transforms import to_wgs84
 
@@ -37,16 +37,16 @@ def cases(corpus: str, scored: str) -> Iterator[Case]:
 
 
 def score(corpus: str, scored: str, ranker_file: Path) -> dict[str, list[Errors]]:
-    gazetteer, ranker = Gazetteer(entries(corpus)), load_ranker(ranker_file)
+    gazetteer, trees = Gazetteer(entries(corpus)), load_trees(ranker_file)
     results = {}
     for case in cases(corpus, scored):
-        readings = read_all([*case.training, *case.test], gazetteer)
+        descriptions = read_cases([case], gazetteer, SILENT)
         scores = run_cases(
             [case],
             ["ranked", "gazetteer"],
-            lambda training, readings=readings: Knowledge(training, gazetteer, readings, to_wgs84),  # type: ignore[misc]
+            partial(Knowledge, gazetteer=gazetteer, descriptions=descriptions, transform=to_wgs84),
             lambda method, known: (
-                RankedGeoreferencer(known, ranker=ranker) if method == "ranked" else GazetteerMatcher(known)
+                RankedGeoreferencer(known, trees=trees) if method == "ranked" else GazetteerMatcher(known)
             ),
             SILENT,
         )
@@ -69,12 +69,9 @@ if __name__ == "__main__":
         sys.argv[1] if len(sys.argv) > 1 else "test",
         Path(sys.argv[2]) if len(sys.argv) > 2 else SHIPPED,
     )
-    with collection_paused():
-        results = {
-            label: errors
-            for corpus in sys.argv[3:] or ALL
-            for label, errors in score(corpus, scored, ranker_file).items()
-        }
+    results = {
+        label: errors for corpus in sys.argv[3:] or ALL for label, errors in score(corpus, scored, ranker_file).items()
+    }
     whole = [errors for label, errors in results.items() if label in ALL]
     results["pooled"] = [Errors.pooled(list(parts)) for parts in zip(*whole, strict=True)]
     header = [

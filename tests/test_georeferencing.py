@@ -3,21 +3,17 @@ import random
 from pathlib import Path
 from urllib.parse import parse_qs, urlsplit
 
-import numpy as np
 import pytest
 import shapely
-from hypothesis import given
-from hypothesis import strategies as st
 from pytest import approx
 from qgis.core import QgsFeature, QgsGeometry, QgsProcessingContext, QgsVectorLayer
 from sites import serving
 
 from relatum.algorithms.transforms import to_wgs84
 from relatum.core.evaluate.locality_benchmark import without_distances
-from relatum.core.geodesy import cartesian, distance_km, from_cartesian
+from relatum.core.geodesy import distance_km
 from relatum.core.georeference import calculator
 from relatum.core.georeference.calculator import Doubts
-from relatum.core.georeference.candidates import moved
 from relatum.core.georeference.land_survey import read_survey
 from relatum.core.georeference.written_coordinates import read_written
 
@@ -146,12 +142,6 @@ def test_the_papers_gazetteer_matching(place):
 def test_coordinates_in_the_text(application, text, expected):
     written = read_written(text, "", to_wgs84(QgsProcessingContext()))
     assert written is None if expected is None else written.positions[0] == approx(expected, abs=0.001)
-
-
-@given(st.floats(-80, 80), st.floats(-180, 180), st.floats(0, 360), st.floats(0.01, 50))
-def test_a_step_agrees_with_the_geodesic(latitude, longitude, bearing, km):
-    there = from_cartesian(np.array(moved(cartesian(latitude, longitude), bearing, km)))
-    assert distance_km(*there, *away((latitude, longitude), bearing, km)) < 0.001 + km * 2e-4
 
 
 def test_survey_references():

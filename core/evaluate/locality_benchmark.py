@@ -5,17 +5,24 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
 from ..errors import RelatumError
+from ..gazetteer.index import Gazetteer
+from ..geodesy import distance_km
+from ..georeference.answers import Georeferencer
+from ..georeference.descriptions import Descriptions, read_all
 from ..georeference.knowledge import Knowledge
-from ..georeference.results import GEOREFERENCED, REFUSED, Georeference, Georeferencer
+from ..georeference.results import GEOREFERENCED, REFUSED, Georeference
 from ..names.area_names import area_key
 from ..pipeline.whole_tables import WholeTable
 from ..progress import Progress
 from ..records.columns import find_columns
+from ..records.record_set import Records, Texts
 from ..records.specimens import ReadOptions, Specimen, SpecimenReader
 from ..records.table import Table, cell_text
 from ..text.cues import parse
@@ -127,10 +134,16 @@ def without_distances(description: str) -> str:
     return description
 
 
+def read_cases(cases: Sequence[Case], gazetteer: Gazetteer, progress: Progress) -> Descriptions:
+    """All the cases' descriptions, read together."""
+    texts = (record.description for case in cases for record in progress.watch(chain(case.training, case.test)))
+    return read_all([Texts.of(texts)], gazetteer, progress)
+
+
 def run_cases(
     cases: Sequence[Case],
     methods: Sequence[str],
-    learn: Callable[[Sequence[Specimen]], Knowledge],
+    learn: Callable[[Records], Knowledge],
     make: Callable[[str, Knowledge], Georeferencer],
     progress: Progress,
 ) -> list[Score]:
@@ -143,10 +156,13 @@ def run_cases(
     for at, part in progress.shares(order):
         case = cases[at]
         if case.training is not learned_from:
-            learned_from, knowledge = case.training, learn(case.training)
-        hidden = [replace(record, latitude=np.nan, longitude=np.nan, uncertainty_m=None) for record in case.test]
+            learned_from, knowledge = case.training, learn(part.wait_for(partial(Records.of, case.training)))
+        test, unknown = Records.of(case.test), np.full(len(case.test), np.nan)
+        hidden = replace(test, latitude=unknown, longitude=unknown, uncertainty_m=unknown)
         for method, share in part.shares(methods):
-            errors = Errors.between(make(method, knowledge).georeference(hidden, share), case.test)
+            found = make(method, knowledge).georeference(hidden, share)
+            km = distance_km(found.latitude, found.longitude, test.latitude, test.longitude)
+            errors = Errors(np.nan_to_num(km, nan=np.inf), found.radius_km)
             scores[at].append(Score(case.experiment, case.label, method, errors, case.test))
     return [score for own in scores for score in own]
 

@@ -1,223 +1,190 @@
-"""Weighs a record's coordinates against its own description, and against the ways in which coordinates go wrong."""
+"""Checks records' coordinates against their own descriptions.
+
+1. Duplicates are made one record, and each record is left out of its own evidence.
+2. A record that plainly fits one of its names and its county is cleared (`clearing`). Most end here.
+3. The others are georeferenced, and their coordinates are weighed against the result (`suspicion`).
+4. Each is given the likeliest cause, which is its issue if the suspicion reaches the threshold.
+"""
 
 import math
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import compress
-from typing import NamedTuple
 
 import numpy as np
-from scipy.special import softmax
 
-from ..geodesy import Array, cartesian, positions_of
+from ..gazetteer.index import Gazetteer
+from ..geodesy import Array
 from ..locate.evidence import STOCK_RADII_M
+from ..locate.relation_model import RelationModel
 from ..progress import Progress
-from ..records.specimens import Specimen
-from .areas import FAR_KM, GroupedPoints
-from .candidates import Query
-from .knowledge import Readings
+from ..records.record_set import Keys, Records, Texts
+from ..records.table import Transform
+from .answering import first_alike, rows_among
+from .answers import Answers
+from .centroids import is_on_centroid
+from .clearing import AGREES_WITHIN_KM, plainly_fit
+from .decision import Decisions
+from .descriptions import read_all
+from .knowledge import Knowledge
+from .land_survey import SurveyLayer
+from .per_group import looked_up, taken
+from .questions import Questions, questions_about
 from .ranked import RankedGeoreferencer
 from .ranking import Ranking
 from .results import GEOREFERENCED, Alternative, Georeference
+from .slips import CENTROID, ELSEWHERE, INVALID, ISSUES, SLIPS, repaired
+from .suspicion import Weighed, Weigher, is_valid
 
-SIGN, SWAPPED, DIGIT, CENTROID, ELSEWHERE, INVALID = (
-    "sign",
-    "swapped axes",
-    "wrong digit",
-    "centroid",
-    "far from its description",
-    "invalid coordinates",
-)
-ISSUES = {
-    SIGN: "A minus sign is missing, or should be.",
-    SWAPPED: "Latitude and longitude are in each other's columns.",
-    DIGIT: "The whole degrees are wrong.",
-    CENTROID: "Many unrelated descriptions share the point, as they do a county's or a map's centre.",
-    ELSEWHERE: "The position does not fit, and no simple slip explains it.",
-    INVALID: "The coordinates are out of range, unreadable or 0, 0.",
-}
-_OTHER_ERROR_RATE = 0.08
-_OTHER_ERROR_KM = 60.0
-_MIN_DISAGREEMENT_KM = 5.0
-_CENTROID_DESCRIPTIONS = 5
+_CAUSES = ("", *ISSUES)
+_CAUSE_OF_SLIP = np.array([_CAUSES.index(slip.issue) for slip in SLIPS])
 _CENTROID_SUSPICION = 0.6
-# The third nearest point of an area, so that neither the record's own nor another stray vouches for it.
-_WITNESSES = 3
-# For a state and a county, then for a collection: typical area in km², and how far past its points it may reach.
-_AREAS = ((2e5, 40.0), (5e3, 12.0))
-_COLLECTION = (1e6, 100.0)
+_CENTROID_APART_KM = 10.0
+_REPAIRS_AT_ONCE = 10_000
 
 
-class Repair(NamedTuple):
-    issue: str
-    latitude: float
-    longitude: float
-    rate: float
-    """Roughly how often this slip is made."""
+@dataclass(frozen=True, eq=False)
+class Findings:
+    """By record key. A number that does not apply is NaN, as the suspicion of a record that was not checked."""
 
-
-@dataclass(frozen=True, slots=True)
-class Check:
-    suspicion: float
+    suspicion: Array
     """From 0 to 1, that the coordinates are wrong."""
-    issue: str
-    """The likeliest cause, if they are."""
-    proposal: Georeference
-    apart_km: float | None
+    issue: Texts
+    """The likeliest cause where the suspicion reaches the threshold, and otherwise ""."""
+    apart_km: Array
+    """From the position that the description gives, where the two disagree."""
+    latitude: Array
+    """Of the proposed position: the repaired coordinates, or else the description's. And so for the next two."""
+    longitude: Array
+    radius_km: Array
+    slip: Array
+    """The number of the slip that was undone, or -1."""
+    is_centroid: Array
+    uncertainty_m: Array
+    """As recorded."""
+    expected: Answers
+    """Where the description points, for the records that were not cleared at once."""
 
+    def __len__(self) -> int:
+        return len(self.suspicion)
 
-_FITS = Check(0.0, "", Georeference(GEOREFERENCED, ""), None)
+    def take(self, keys: Keys) -> "Findings":
+        return taken(self, keys)
 
-
-def repairs(latitude: float, longitude: float) -> Iterator[Repair]:
-    signs = ((1, 1), (-1, 1), (1, -1), (-1, -1))
-    options = [Repair(SIGN, north * latitude, east * longitude, 0.002) for north, east in signs[1:]]
-    options += [
-        Repair(SWAPPED, north * longitude, east * latitude, 0.002 if north == east == 1 else 0.0005)
-        for north, east in signs
-    ]
-    for degrees in (1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 20, 100):
-        rate = 0.003 / min(degrees, 5) ** 1.5
-        for step in (degrees, -degrees):
-            options += [
-                Repair(DIGIT, latitude + step, longitude, rate),
-                Repair(DIGIT, latitude, longitude + step, rate),
-            ]
-    return (one for one in options if abs(one.latitude) <= 90 and -180 <= one.longitude <= 360)
-
-
-def _kernel(km: Array, scale_km: float) -> Array:
-    """A heavy-tailed density on the plane."""
-    return (1 + (km / scale_km) ** 2 / 2) ** -2 / (2 * math.pi * scale_km**2)
-
-
-class Checker:
-    def __init__(self, georeferencer: RankedGeoreferencer, progress: Progress) -> None:
-        self._georeferencer = georeferencer
-        knowledge = self._knowledge = georeferencer.knowledge
-        everything = np.vstack(
-            [knowledge.points, knowledge.gazetteer.points[:: len(knowledge.gazetteer) // 50_000 + 1]]
-        )
-        self._collection = GroupedPoints(np.zeros(len(everything)), everything)
-        # In a large collection several records share a slip, so more witnesses are needed.
-        self._collection_witnesses = min(max(len(everything) // 200, _WITNESSES), 20)
-        # Only records at a crowded latitude can be at a crowded point, and the rest need no list.
-        latitudes, _ = positions_of(progress.watch(knowledge.reference))
-        _, spots, counts = np.unique(latitudes, return_inverse=True, return_counts=True)
-        sharing = defaultdict(list)
-        for record in progress.watch(compress(knowledge.reference, counts[spots] >= _CENTROID_DESCRIPTIONS)):
-            sharing[record.latitude, record.longitude].append(record.description)
-        self._centroids = {
-            point for point, own in progress.watch(sharing.items()) if _are_unrelated(own, knowledge.readings)
-        }
-
-    def check(self, records: Sequence[Specimen], progress: Progress) -> list[Check]:
-        """A record's coordinates may be out of range, or NaN."""
-        return [self._check(*assessed) for assessed in self._georeferencer.assess(records, progress)]
-
-    def _check(self, query: Query, ranking: Ranking | None) -> Check:
-        record = query.record
-        if math.isnan(record.latitude):
-            return Check(1.0, INVALID, self._georeferencer.decide(query, ranking, True), None)
-        expected = self._georeferencer.decide(query, ranking, False)
-        is_valid = abs(record.latitude) <= 90 and abs(record.longitude) <= 180
-        recorded = cartesian(record.latitude, record.longitude)
-        apart = None
-        if is_valid and expected.latitude is not None and expected.longitude is not None:
-            apart = math.dist(recorded, cartesian(expected.latitude, expected.longitude))
-            if apart <= max(min(expected.radius_km or 0, 30), _MIN_DISAGREEMENT_KM):
-                # Most records end here, and no reviewer will see what their descriptions rest on.
-                return _FITS
-        expected = self._georeferencer.decide(query, ranking, True)
-
-        options = list(repairs(record.latitude, record.longitude))
-        points = np.vstack([recorded, cartesian(*np.array([one[1:3] for one in options]).reshape(-1, 2).T)])
-        fit, astray = self._densities(points, query, ranking, expected)
-        odds = fit[1:] * [one.rate for one in options]
-        other = _OTHER_ERROR_RATE * astray
-        suspicion = float((odds.sum() + other) / (odds.sum() + other + fit[0])) if is_valid else 1.0
-        is_centroid = is_valid and self.is_centroid(record)
-        if is_centroid and (apart or 0) > 2 * _MIN_DISAGREEMENT_KM:
-            return Check(max(suspicion, _CENTROID_SUSPICION), CENTROID, expected, apart)
-        if len(odds) and odds.max() > other * is_valid + 1e-11 and odds.max() > 0.4 * odds.sum():
-            repair = options[int(odds.argmax())]
-            longitude = repair.longitude - 360 * (repair.longitude > 180)
-            radius = record.uncertainty_m / 1000 if record.uncertainty_m else expected.radius_km
-            because = "They then lie among the other records." if expected.latitude is None else expected.account
-            account = f"The recorded coordinates, repaired ({repair.issue}). {because}"
-            proposal = Georeference(
-                GEOREFERENCED,
-                account,
-                round(repair.latitude, 7),
-                round(longitude, 7),
-                radius,
-                sources=["the recorded coordinates"],
-                marks=expected.marks,
-            )
-            if expected.latitude is not None and expected.longitude is not None:
-                circle = expected.latitude, expected.longitude, expected.radius_km
-                proposal.alternatives = [Alternative(*circle, expected.account, expected.sources, expected.marks)]
-            return Check(suspicion, repair.issue, proposal, apart)
-        return Check(suspicion, INVALID if not is_valid else CENTROID if is_centroid else ELSEWHERE, expected, apart)
-
-    def _densities(
-        self, points: Array, query: Query, ranking: Ranking | None, expected: Georeference
-    ) -> tuple[Array, float]:
-        """Of each point if it is the true position; and of the first if it is wrong for no known reason."""
-        area = self._area_density(points, query)
-        if ranking is None and expected.latitude is None:
-            return area, 1e-10
-        centres, weights = np.zeros((0, 3)), np.zeros(0)
-        if ranking is not None:
-            centres, weights = ranking.points, softmax(2 * ranking.scores)
+    def proposal(self, key: int) -> Georeference:
+        """The proposed position, with all that a reviewer needs to judge it."""
+        expected = self.expected[key]
+        if self.slip[key] < 0:
+            return expected
+        because, alternatives = "They then lie among the other records.", []
         if expected.latitude is not None and expected.longitude is not None:
-            centres, weights = np.vstack([centres, cartesian(expected.latitude, expected.longitude)]), np.r_[weights, 1]
-        radius = expected.radius_km or (ranking.radius_km if ranking else 1)
-        own = min(query.record.uncertainty_m or 0, 30_000) / 3000
-        apart = np.linalg.norm(points[:, None] - centres, axis=2)
-        near = sum(
-            share * _kernel(apart, math.hypot(radius / parts, own, 0.2)) for share, parts in ((0.55, 12), (0.45, 3))
+            circle, because = (expected.latitude, expected.longitude, expected.radius_km), expected.account
+            alternatives.append(Alternative(*circle, because, expected.sources, expected.marks))
+        return Georeference(
+            GEOREFERENCED,
+            f"The recorded coordinates, repaired ({SLIPS[self.slip[key]].issue}). {because}",
+            self.latitude.item(key),
+            self.longitude.item(key),
+            None if math.isnan(self.radius_km[key]) else self.radius_km.item(key),
+            sources=["the recorded coordinates"],
+            alternatives=alternatives,
+            marks=expected.marks,
         )
-        vagueness = min(max(radius / 250, 0.02), 0.6)
-        fit = (1 - vagueness) * near @ weights / weights.sum() + vagueness * area
-        return fit, float(_kernel(apart[0], max(_OTHER_ERROR_KM, radius)) @ weights / weights.sum()) + 1e-10
 
-    def _area_density(self, points: Array, query: Query) -> Array:
-        """From the record's county if it is known, or else its state, or else the collection as a whole."""
-        apart = self._collection.nearest(np.zeros(len(points)), points, [self._collection_witnesses])[0][:, 0]
-        density = _plateau(apart, *_COLLECTION) if apart.min() < FAR_KM else np.full(len(points), 1e-8)
-        areas = self._knowledge.areas
-        for level, area, shape in zip((areas.states, areas.counties), query.areas[1:], _AREAS, strict=True):
-            if area >= 0:
-                density = 0.03 * density + _plateau(level.distance_km(np.array(area), points, _WITNESSES), *shape)
-        return density
-
-    def is_centroid(self, record: Specimen) -> bool:
-        return (record.latitude, record.longitude) in self._centroids
+    def remarks(self) -> list[str]:
+        """The lesser findings of each record, in words. Ask for a batch at a time, with `take`."""
+        found: list[list[str]] = [[] for _ in range(len(self))]
+        for key in np.flatnonzero(np.isin(self.uncertainty_m, STOCK_RADII_M)).tolist():
+            stated = f"The uncertainty of {self.uncertainty_m[key]:g} m"
+            found[key].append(f"{stated} is a stock radius, probably machine-made and not measured.")
+        for key in np.flatnonzero(self.is_centroid).tolist():
+            found[key].append("Many unrelated descriptions share this point; it may be a centroid.")
+        for key in np.flatnonzero(self.apart_km > np.fmax(self.radius_km, AGREES_WITHIN_KM)).tolist():
+            found[key].append(f"It is {self.apart_km[key]:.0f} km from where the description points.")
+        return list(map(" ".join, found))
 
 
-def _are_unrelated(descriptions: list[str], readings: Readings) -> bool:
-    """True where there are many, and no name is common to even half of them."""
-    distinct = set(descriptions[:200])
-    if len(distinct) < _CENTROID_DESCRIPTIONS:
-        return False
-    names = Counter(key for text in distinct for key in {one.key for one in readings[text]})
-    return max(names.values(), default=0) < len(distinct) / 2
+def findings(
+    records: Records,
+    checked: Keys,
+    evidence: Keys,
+    gazetteer: Gazetteer,
+    threshold: float,
+    progress: Progress,
+    transform: Transform | None = None,
+    survey_layer: SurveyLayer | None = None,
+    model: RelationModel | None = None,
+) -> Findings:
+    """Checks the records with the keys `checked`, learning from those of them that are among `evidence`.
+
+    Coordinates that are out of range should be given as written, since a swap may explain them; unreadable ones as NaN.
+    """
+    part = progress.part
+    # Duplicates of one gathering share their errors, so they are one record, and none vouches for another.
+    texts = progress.wait_for(lambda: records.description.changed(str.casefold))
+    position = np.nan_to_num(records.latitude, nan=np.inf), np.nan_to_num(records.longitude, nan=np.inf)
+    likeness: list[Array] = [texts.codes, *position, records.state.codes, records.county.codes]
+    firsts, stand_ins = progress.wait_for(lambda: first_alike(checked, likeness))
+    reference = firsts[rows_among(evidence, len(records))[firsts] >= 0]
+
+    distinct = records.take(firsts)
+    descriptions = read_all([distinct.description], gazetteer, part(0, 0.25))
+    knowledge = Knowledge(records.take(reference), gazetteer, descriptions, transform, survey_layer, model)
+    knowledge.learn(part(0.25, 0.6))
+    questions = questions_about(distinct, rows_among(reference, len(records))[firsts], knowledge, progress)
+    is_centroid = is_on_centroid(distinct.latitude, distinct.longitude, knowledge, progress)
+
+    # The records of one county share their names, so a batch of them has less to work out.
+    order = questions.label.argsort(kind="stable")
+    tried = order[(is_valid(distinct.latitude, distinct.longitude) & ~is_centroid)[order]]
+    cleared = tried[plainly_fit(taken(questions, tried), knowledge, part(0.6, 0.7))]
+    doubted = order[rows_among(cleared, len(questions))[order] < 0]
+    expected, weighed = _weighed(taken(questions, doubted), knowledge, part(0.7, 1))
+
+    at = looked_up(rows_among(doubted, len(questions)), stand_ins, -1)
+    suspicion = np.where(stand_ins < 0, np.nan, looked_up(weighed.suspicion, at, 0))
+    weighed = Weighed(suspicion, looked_up(weighed.apart_km, at), looked_up(weighed.slip, at, -1))
+    return _judged(records, weighed, looked_up(is_centroid, stand_ins, False), expected.take(at), threshold)
 
 
-def _plateau(km: Array, area_km2: float, reach_km: float) -> Array:
-    return (1 + (km / reach_km) ** 2) ** -3 / area_km2
+def _weighed(questions: Questions, knowledge: Knowledge, progress: Progress) -> tuple[Answers, Weighed]:
+    """Georeferences the records, and weighs their coordinates while each batch's proposals are at hand."""
+    georeferencer, weigher = RankedGeoreferencer(knowledge), progress.wait_for(lambda: Weigher(knowledge))
+    parts = [Weighed(np.zeros(0), np.zeros(0), np.zeros(0, int))]
+
+    def assessed() -> Iterator[tuple[Ranking, Decisions]]:
+        for batch in georeferencer.assess(questions, progress, all_alternatives=True):
+            parts.append(weigher.weigh(*batch))
+            yield batch
+
+    expected = georeferencer.answers(questions.records, assessed())
+    return expected, Weighed(*map(np.concatenate, zip(*parts, strict=True)))
 
 
-def lesser_findings(record: Specimen, check: Check, is_centroid: bool) -> list[str]:
-    findings = []
-    if record.uncertainty_m in STOCK_RADII_M:
-        findings.append(
-            f"The uncertainty of {record.uncertainty_m:g} m is a stock radius, probably machine-made and not measured."
-        )
-    if is_centroid:
-        findings.append("Many unrelated descriptions share this point; it may be a centroid.")
-    if check.apart_km and check.apart_km > max(check.proposal.radius_km or 0, _MIN_DISAGREEMENT_KM):
-        findings.append(f"It is {check.apart_km:.0f} km from where the description points.")
-    return findings
+def _judged(records: Records, weighed: Weighed, is_centroid: Array, expected: Answers, threshold: float) -> Findings:
+    """Names each record's likeliest cause, and proposes a position."""
+    suspicion, apart_km, slip = weighed
+    # A centroid well away from the description is flagged, however vague that is, and is no slip.
+    is_far_centroid = is_centroid & (apart_km > _CENTROID_APART_KM)
+    suspicion = np.where(is_far_centroid, np.maximum(suspicion, _CENTROID_SUSPICION), suspicion)
+    slip = np.where(is_far_centroid, -1, slip)
+    cause = np.select(
+        [~(suspicion >= threshold), slip >= 0, ~is_valid(records.latitude, records.longitude), is_centroid],
+        [_CAUSES.index(""), _CAUSE_OF_SLIP[slip], _CAUSES.index(INVALID), _CAUSES.index(CENTROID)],
+        _CAUSES.index(ELSEWHERE),
+    )
+
+    latitude, longitude, radius_km = expected.latitude.copy(), expected.longitude.copy(), expected.radius_km.copy()
+    slipped = np.flatnonzero(slip >= 0)
+    for keys in np.array_split(slipped, len(slipped) // _REPAIRS_AT_ONCE + 1):
+        positions = repaired(records.latitude[keys], records.longitude[keys])[np.arange(len(keys)), slip[keys]]
+        latitude[keys], longitude[keys] = positions.round(7).T
+    stated = slipped[records.uncertainty_m[slipped] > 0]
+    radius_km[stated] = records.uncertainty_m[stated] / 1000
+
+    issue, uncertainty_m = (
+        Texts(cause.astype(np.int32), _CAUSES),
+        np.where(np.isnan(suspicion), np.nan, records.uncertainty_m),
+    )
+    return Findings(
+        suspicion, issue, apart_km, latitude, longitude, radius_km, slip, is_centroid, uncertainty_m, expected
+    )

@@ -1,288 +1,236 @@
-"""Measures how well each proposed position fits everything that its record says. No measure is tied to a region."""
+"""Measures how well each proposed position fits everything that its record says. No feature is tied to a region.
 
-import math
+Distances are logged. A feature that does not apply is NaN, which the trees treat as a value of its own.
+"""
+
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 
-from ..geodesy import EARTH_RADIUS_KM, Array
-from ..locate.evidence import evidence_about
-from ..locate.relation_model import likelihoods, shipped_model
+from ..evidence.area import COUNTY, STATE, AreaEvidence
+from ..geodesy import Array
+from ..groups import Groups
 from ..text.relations import RELATIONS
-from .anchors import RELATED, Anchor
-from .candidates import SURVEY, Proposal, Query
-from .knowledge import AT_THE_SITE_KM, Knowledge
-from .queries import NEIGHBOURS
+from .cases import Cases
+from .knowledge import Knowledge
+from .meanings import RELATED
+from .per_group import apart_km, greatest, least, looked_up, only, spread, total
+from .proposals import SOURCES, SURVEY, Proposals, shared_names
+from .sites import SITE_REACH_KM, is_at_site
 
-_RELATION_NUMBERS = {relation: number for number, relation in enumerate(RELATIONS)}
-# Roughly from the smallest to the largest.
-_KINDS = ("settlement", "building", "spring", "pass", "mountain", "lake", "flat", "coast", "", "ridge", "valley",
-          "stream", "road", "island", "reserve", "range", "region", "route")  # fmt: skip
-_KIND_NUMBERS = {kind: number for number, kind in enumerate(_KINDS)}
+Features = dict[str, Array]
+
+# These are also given as the gap to the question's best proposal.
+_COMPARED = ("fit", "exact fit", "offset fit", "site fit", "crowd 0.3", "crowd 1.5", "crowd 8", "county fit",
+             "agreement 1", "agreement 5", "rarest site km")  # fmt: skip
+FEATURES = (
+    "fit", "exact fit", "best fit", "worst fit", "names that fit", "offset fit", "worst offset fit", "nearest name km",
+    "site fit", "dense site fit", "farthest site km", "rarest site km", "rarest name count",
+    "crowd 0.3", "crowd 1.5", "crowd 8", "agreement 1", "agreement 5", "best cosine within 1 km", "most similar km",
+    "survey km", "itinerary km", "county fit", "state fit",
+    *(f"{name}, against the best" for name in _COMPARED),
+    "length", "clauses", "unknown names", "offsets", "shortest offset", "unknown offset", "best cosine",
+    "second cosine", "survey miles", "proposals",
+    "source", "strength", "relation", "distance", "is air", "legs", "position", "namesakes", "other distance",
+    "kind", "match", "records", "doubt", "spread",
+    "their uncertainty", "shared names", "their other names", "same offsets",
+)  # fmt: skip
+CATEGORIES = {
+    "source": list(SOURCES),
+    "relation": list(RELATIONS),
+    # Roughly from the smallest to the largest.
+    "kind": ["settlement", "building", "spring", "pass", "mountain", "lake", "flat", "coast", "", "ridge", "valley",
+             "stream", "road", "island", "reserve", "range", "region", "route"],
+}  # fmt: skip
+"""These features are the number of a word in its list."""
+
+# How far each kind of match is believed, and the density of a specimen that its name does not explain.
 _TRUST = np.array([1.0, 0.5, 0.4, 0.1])
 _UNEXPLAINED = 2e-6
-_COMPARED = (
-    "fit",
-    "exact fit",
-    "offset fit",
-    "site fit",
-    "crowd 0.3",
-    "crowd 1.5",
-    "crowd 8",
-    "county km",
-    "agreement 1",
-    "agreement 5",
-    "rarest site km",
-)
 
 
-class Measures(NamedTuple):
-    names: list[str]
-    values: Array
-    """One row for each proposal, a query's rows together."""
-    starts: Array
-    """Each query's first row, and the end of the last."""
-    points: Array
-
-
-def measure(queries: Sequence[Query], knowledge: Knowledge) -> Measures:
-    """Every query must have a proposal."""
-    counts = np.array([len(query.proposals) for query in queries])
-    starts = np.r_[0, np.cumsum(counts)]
-    flat = np.array([proposal.point for query in queries for proposal in query.proposals])
-    is_real = np.arange(counts.max()) < counts[:, None]
-    points = flat[_padded(is_real)]
-    grids = (
-        _name_fits(queries, points)
-        | _site_fits(queries, points, is_real, knowledge)
-        | _crowds(queries, points, is_real, knowledge)
-    )
-    grids |= _area_fits(queries, points, is_real, knowledge)
+def measure(cases: Cases, proposals: Proposals, knowledge: Knowledge, names: Sequence[str] = FEATURES) -> Array:
+    """A row for each proposal, and a column for each of the named features."""
+    judge = _Judge(cases, proposals, knowledge)
+    features = judge.names() | judge.sites() | judge.similar_records() | judge.other_proposals() | judge.areas()
+    by_question = judge.by_question
     for name in _COMPARED:
-        extreme = np.fmin if name.endswith("km") else np.fmax
-        grids[f"{name}, against the best"] = grids[name] - extreme.reduce(grids[name], axis=1, keepdims=True)
-    columns = {name: grid[is_real] for name, grid in grids.items()}
-    by_query = np.array([_about_query(query) for query in queries], dtype=float)
-    about = (value for query in queries for one in query.proposals for value in _about_proposal(one, query, knowledge))
-    own = np.fromiter(about, dtype=float).reshape(len(flat), -1)
-    values = np.column_stack([*columns.values(), np.repeat(by_query, counts, axis=0), own]).astype(np.float32)
-    return Measures([*columns, *_QUERY_NAMES, *_PROPOSAL_NAMES], values, starts, flat)
+        best = least if name.endswith("km") else greatest
+        features[f"{name}, against the best"] = features[name] - spread(by_question, best(by_question, features[name]))
+    features |= {name: spread(by_question, values) for name, values in judge.question().items()}
+    features |= judge.origin() | judge.origin_record()
+    return np.array([features[name] for name in names], np.float32).T
 
 
-def _padded(is_real: Array) -> Array:
-    """Lays out one value for each real cell as a grid. Short rows repeat their first, so that all have one shape."""
-    counts = is_real.sum(axis=1, keepdims=True)
-    return np.cumsum(counts, axis=0) - counts + np.arange(is_real.shape[1]) * is_real
+def _logged(km: Array) -> Array:
+    return np.log(km + 0.1)
 
 
-def _by_query(values: Array, owners: Array, count: int, combine: np.ufunc) -> Array:
-    """Combines each query's rows; NaN for a query with none."""
-    result = np.full((count, values.shape[1]), np.nan)
-    if len(owners):
-        present, firsts = np.unique(owners, return_index=True)
-        result[present] = combine.reduceat(values, firsts, axis=0)
-    return result
+def _category(feature: str, word: str) -> float:
+    return CATEGORIES[feature].index(word) if word in CATEGORIES[feature] else np.nan
 
 
-def _on_planes(origins: Array, points: Array) -> Array:
-    """Each row of points as east + north·i about its origin, at its chord's length."""
-    east = np.cross([0, 0, 1.0], origins) + 1e-9
-    east /= np.linalg.norm(east, axis=1, keepdims=True)
-    offsets = points - origins[:, None]
-    planar = np.einsum("rpa,ra->rp", offsets, east + 1j * np.cross(origins / EARTH_RADIUS_KM, east)) + 1e-9
-    return (planar / np.abs(planar) * np.linalg.norm(offsets, axis=2)).astype(np.complex64)
+class _Judge:
+    """Each method gives one family of features."""
 
+    def __init__(self, cases: Cases, proposals: Proposals, knowledge: Knowledge) -> None:
+        self._cases, self._proposals, self._knowledge = cases, proposals, knowledge
+        self.by_question = proposals.by_question(len(cases))
+        self._points = proposals.point.astype(np.float32)  # Good to half a metre.
 
-def _name_fits(queries: Sequence[Query], points: Array) -> dict[str, Array]:
-    """The relation model's likelihood of each position, given each name's anchors."""
-    clauses = [(at, query, clause) for at, query in enumerate(queries) for clause in query.clauses if clause.anchors]
-    owners = np.array([at for at, *_ in clauses], dtype=int)
-    fits = exact = apart = np.zeros((0, points.shape[1]))
-    if clauses:
-        rows = [
-            (number, query, clause.reading, anchor)
-            for number, (_, query, clause) in enumerate(clauses)
-            for anchor in clause.anchors
-        ]
-        clause_of, anchors = np.array([row[0] for row in rows]), [row[3] for row in rows]
-        evidence = evidence_about(
-            [(query.record, reading) for _, query, reading, _ in rows],
-            [one.kind for one in anchors],
-            np.array([one.doubt_km for one in anchors]),
+    def names(self) -> Features:
+        """The relation model's likelihood of the position, given each clause and the anchors that it may mean."""
+        clauses, candidates = self._cases.clauses, self._cases.clauses.candidates
+        by_proposal, clause = self._with_clauses(np.flatnonzero(clauses.by_clause.sizes))
+        by_clause, candidate = clauses.by_clause.take(clause)
+        points = spread(by_clause, spread(by_proposal, self._points))
+        evidence = clauses.evidence(self._cases.questions, self._knowledge.model)
+        odds = np.exp(evidence.log_likelihood(candidate, points)) / np.float32(_UNEXPLAINED)
+
+        prominence = np.where(candidates.mentions > 0, np.sqrt(np.minimum(candidates.mentions, 9)) / 2, 1)
+        fit = np.log1p(by_clause.sum(odds * (_TRUST[candidates.match] * prominence)[candidate]))
+        exact_fit = np.log1p(greatest(by_clause, odds * (candidates.match != RELATED)[candidate]))
+        nearest_km = least(by_clause, apart_km(points, candidates.point.astype(np.float32).take(candidate, axis=0)))
+        is_offset = clauses.reading.has_relation("offset")[clause]
+        offsets = only(by_proposal, is_offset)
+        return {
+            "fit": total(by_proposal, fit),
+            "exact fit": total(by_proposal, exact_fit),
+            "best fit": greatest(by_proposal, exact_fit),
+            "worst fit": least(by_proposal, fit),
+            "names that fit": total(by_proposal, exact_fit > 4),
+            "offset fit": total(offsets, fit[is_offset]),
+            "worst offset fit": least(offsets, fit[is_offset]),
+            "nearest name km": _logged(least(by_proposal, nearest_km)),
+        }
+
+    def sites(self) -> Features:
+        """How near the position is to where other specimens were collected at the same names."""
+        clauses, sites, own_rows = self._cases.clauses, self._knowledge.sites, self._cases.questions.own_row
+        names, asked = clauses.reading.key.codes, clauses.by_question.owner
+        counts = sites.counts[names] - (own_rows[asked] >= 0)
+        rarest_first = np.lexsort((counts, asked))
+        has_sites = is_at_site(clauses.reading.distance_km) & (counts > 0)
+        by_proposal, clause = self._with_clauses(rarest_first[has_sites[rarest_first]])
+
+        points = spread(by_proposal, self._points)
+        nearest, third = map(_logged, sites.nearest_km(names[clause], points, own_rows[asked[clause]]))
+        out_of_reach, weights = np.log(SITE_REACH_KM + 0.1), 1 / np.log(counts[clause] + 2)
+        rarest = np.where(by_proposal.sizes > 0, by_proposal.starts, -1)
+        return {
+            "site fit": total(by_proposal, (out_of_reach - nearest) * weights),
+            "dense site fit": total(by_proposal, (out_of_reach - third) * weights),
+            "farthest site km": greatest(by_proposal, nearest),
+            "rarest site km": looked_up(nearest, rarest),
+            "rarest name count": looked_up(counts[clause], rarest),
+        }
+
+    def similar_records(self) -> Features:
+        """How closely the records with similar descriptions crowd about the position."""
+        rows, cosines = self._cases.neighbours
+        theirs = looked_up(self._knowledge.points, rows, 0).astype(np.float32)
+        x, y, z = (spread(self.by_question, theirs[..., axis]) - self._points[:, axis, None] for axis in range(3))
+        squared_km = x**2 + y**2 + z**2
+        weights = spread(self.by_question, cosines**3 / ((cosines**3).sum(axis=1, keepdims=True) + 1e-9))
+        cosines = spread(self.by_question, cosines)
+        crowds = {f"crowd {km:g}": (weights / (1 + squared_km / km**2)).sum(axis=1) for km in (0.3, 1.5, 8)}
+        return crowds | {
+            "best cosine within 1 km": ((squared_km < 1) * cosines).max(axis=1),
+            "most similar km": np.where(cosines[:, 0] > 0, _logged(np.sqrt(squared_km[:, 0])), np.nan),
+        }
+
+    def other_proposals(self) -> Features:
+        """How many of the question's other proposals agree, and how far off its survey reference and its trip lie."""
+        cases, proposals = self._cases, self._proposals
+        is_survey = proposals.source == SURVEY
+        by_proposal, km = self._distances_to(self.by_question, self._points)
+        surveyed = self._distances_to(only(self.by_question, is_survey), self._points[is_survey])
+        visited = self._distances_to(cases.by_trip, self._knowledge.points[cases.trip_rows].astype(np.float32))
+        return {
+            "agreement 1": by_proposal.sum(1 / (1 + km**2)) - 1,
+            "agreement 5": by_proposal.sum(1 / (1 + (km / 5) ** 2)) - 1,
+            "survey km": _logged(least(*surveyed)),
+            "itinerary km": _logged(least(*visited)),
+        }
+
+    def areas(self) -> Features:
+        """The likelihood of the position, given the record's county and its state."""
+        areas, questions, proposals = self._knowledge.areas, self._cases.questions, self._proposals
+        county = AreaEvidence(areas.counties.points, COUNTY, questions.county)
+        state = AreaEvidence(areas.states.points, STATE, questions.state)
+        return {
+            "county fit": county.log_likelihood(proposals.question, proposals.point),
+            "state fit": state.log_likelihood(proposals.question, proposals.point),
+        }
+
+    def question(self) -> Features:
+        """What the description is like. These have one value for each question."""
+        cases, clauses = self._cases, self._cases.clauses
+        by_question, distance_km = clauses.by_question, clauses.reading.distance_km
+        return {
+            "length": cases.questions.description_lengths,
+            "clauses": by_question.sizes,
+            "unknown names": by_question.sum(~clauses.is_known),
+            "offsets": by_question.sum(distance_km > 0),
+            "shortest offset": least(by_question, np.where(distance_km > 0, distance_km, np.nan)),
+            "unknown offset": greatest(by_question, np.where(clauses.is_known, np.nan, np.nan_to_num(distance_km))),
+            "best cosine": cases.neighbours.cosines[:, 0],
+            "second cosine": cases.neighbours.cosines[:, 1],
+            "survey miles": cases.survey_side_miles,
+            "proposals": self.by_question.sizes,
+        }
+
+    def origin(self) -> Features:
+        """The clause and the anchor that the proposal comes from."""
+        clauses, proposals = self._cases.clauses, self._proposals
+        reading, candidates = clauses.reading, clauses.candidates
+        of_clause = {
+            "relation": reading.relation.each(lambda word: _category("relation", word), float),
+            "distance": reading.distance_km,
+            "is air": reading.route.each("air".__eq__, float),
+            "legs": reading.legs,
+            "position": reading.position / reading.names,
+            "namesakes": clauses.namesakes,
+            "other distance": reading.other_distance_km,
+        }
+        of_candidate = {
+            "kind": candidates.kind.each(lambda word: _category("kind", word), float),
+            "match": candidates.match,
+            "records": candidates.mentions,
+            "doubt": candidates.doubt_km,
+            "spread": self._knowledge.anchors.spreads_km[candidates.anchor],
+        }
+        return (
+            {"source": proposals.source, "strength": proposals.strength}
+            | {name: looked_up(values, proposals.clause) for name, values in of_clause.items()}
+            | {name: looked_up(values, proposals.candidate) for name, values in of_candidate.items()}
         )
-        planar = _on_planes(np.array([anchor.point for anchor in anchors]), points[owners[clause_of]])
-        density = np.exp(likelihoods(shipped_model(), evidence).log_density(-planar))
-        matches = np.array([anchor.match for anchor in anchors])
-        trusted = density * (_TRUST[matches] * [_prominence(anchor) for anchor in anchors])[:, None]
-        fits = np.log1p(_by_query(trusted, clause_of, len(clauses), np.add) / _UNEXPLAINED)
-        exact = np.log1p(
-            _by_query(density * (matches < RELATED)[:, None], clause_of, len(clauses), np.maximum) / _UNEXPLAINED
-        )
-        apart = np.log(_by_query(np.abs(planar), clause_of, len(clauses), np.minimum) + 0.1)
-    is_offset = np.array([clause.reading.relation == "offset" for *_, clause in clauses], dtype=bool)
-    count = len(queries)
-    return {
-        "fit": _by_query(fits, owners, count, np.add),
-        "exact fit": _by_query(exact, owners, count, np.add),
-        "best fit": _by_query(exact, owners, count, np.maximum),
-        "worst fit": _by_query(fits, owners, count, np.minimum),
-        "names that fit": _by_query(1.0 * (exact > 4), owners, count, np.add),
-        "offset fit": _by_query(fits[is_offset], owners[is_offset], count, np.add),
-        "worst offset fit": _by_query(fits[is_offset], owners[is_offset], count, np.minimum),
-        "nearest name km": _by_query(apart, owners, count, np.minimum),
-    }
 
+    def origin_record(self) -> Features:
+        """How like the description is to that of the record that the proposal comes from."""
+        cases, proposals, knowledge = self._cases, self._proposals, self._knowledge
+        has_record = (proposals.row >= 0) & (proposals.source != SURVEY)
+        asked, rows = proposals.question[has_record], proposals.row[has_record]
+        by_record, clause, their_keys = shared_names(asked, rows, cases, knowledge)
+        ours, theirs = cases.clauses.reading, knowledge.descriptions.readings
+        mismatch = np.abs(np.nan_to_num(ours.distance_km)[clause] - np.nan_to_num(theirs.distance_km[their_keys]))
+        mismatch += np.nan_to_num(ours.bearing, nan=-1)[clause] != np.nan_to_num(theirs.bearing[their_keys], nan=-1)
+        their_names = knowledge.descriptions.by_description.sizes[knowledge.description_of_row[rows]]
+        features = {
+            "their uncertainty": knowledge.reference.uncertainty_m[rows],
+            "shared names": by_record.sizes / np.maximum(cases.clauses.by_question.sizes[asked], 1),
+            "their other names": their_names - by_record.sizes,
+            "same offsets": greatest(by_record, mismatch),
+        }
+        at = np.where(has_record, has_record.cumsum() - 1, -1)
+        return {name: looked_up(values, at) for name, values in features.items()}
 
-def _prominence(anchor: Anchor) -> float:
-    return min(len(anchor.place.mentions), 9) ** 0.5 / 2 if anchor.place else 1.0
+    def _with_clauses(self, clauses: Array) -> tuple[Groups, Array]:
+        """Pairs each proposal with those of the clauses that are its own question's."""
+        by_proposal, rows = only(self._cases.clauses.by_question, clauses).take(self._proposals.question)
+        return by_proposal, clauses[rows]
 
-
-def _site_fits(queries: Sequence[Query], points: Array, is_real: Array, knowledge: Knowledge) -> dict[str, Array]:
-    sites = knowledge.sites
-    rows = sorted(
-        (at, sites.counts[number], number)
-        for at, query in enumerate(queries)
-        for clause in query.clauses
-        if (clause.reading.distance_km or 0) < AT_THE_SITE_KM
-        and (number := sites.numbers.get(clause.reading.key)) is not None
-    )
-    owners, counts, groups = np.array(rows, dtype=int).reshape(-1, 3).T
-    own_rows, is_real = np.array([query.own_row for query in queries]), is_real[owners]
-    rows_of, slots = np.nonzero(is_real)
-    apart = sites.nearest_km(groups[rows_of], points[owners[rows_of], slots], own_rows[owners[rows_of]])
-    near = np.log(np.minimum(apart, 100) + 0.1)[_padded(is_real)]
-    is_rarest = np.diff(owners, prepend=-1) > 0
-    weights = 1 / np.log(counts[:, None] + 2)
-    count = len(queries)
-    return {
-        "site fit": -_by_query((near[..., 0] - math.log(100.1)) * weights, owners, count, np.add),
-        "dense site fit": -_by_query((near[..., 1] - math.log(100.1)) * weights, owners, count, np.add),
-        "farthest site km": _by_query(near[..., 0], owners, count, np.maximum),
-        "rarest site km": _by_query(near[is_rarest, :, 0], owners[is_rarest], count, np.add),
-        "rarest name count": _by_query(
-            np.broadcast_to(counts[:, None], near.shape[:2])[is_rarest], owners[is_rarest], count, np.add
-        ),
-    }
-
-
-def _apart(points: Array, others: Array) -> Array:
-    """Distances between each query's two sets of points."""
-    origin = points[:, :1]
-    one, other = points - origin, others - origin
-    squared = (one**2).sum(axis=2)[..., None] + (other**2).sum(axis=2)[:, None] - 2 * one @ other.transpose(0, 2, 1)
-    return np.sqrt(np.maximum(squared, 0)).astype(np.float32)
-
-
-def _crowds(queries: Sequence[Query], points: Array, is_real: Array, knowledge: Knowledge) -> dict[str, Array]:
-    neighbours, cosines = np.zeros((len(queries), NEIGHBOURS, 3)), np.zeros((len(queries), NEIGHBOURS))
-    survey, trip = np.full((2, *is_real.shape), np.nan)
-    for at, query in enumerate(queries):
-        neighbours[at, : len(query.neighbours)], cosines[at, : len(query.cosines)] = (
-            knowledge.points[query.neighbours],
-            query.cosines,
-        )
-        if surveyed := [proposal.point for proposal in query.proposals if proposal.source == SURVEY]:
-            survey[at] = np.log(np.linalg.norm(points[at, :, None] - surveyed, axis=2).min(axis=1) + 0.1)
-        if query.itinerary:
-            trip[at] = np.log(
-                np.linalg.norm(points[at, :, None] - knowledge.points[query.itinerary], axis=2).min(axis=1) + 0.1
-            )
-    to_neighbours, to_rivals = _apart(points, neighbours), _apart(points, points)
-    weights = (cosines**3 / ((cosines**3).sum(axis=1, keepdims=True) + 1e-9))[..., None]
-    grids = {f"crowd {km:g}": (1 / (1 + (to_neighbours / km) ** 2) @ weights)[..., 0] for km in (0.3, 1.5, 8)}
-    for km in (1, 5):
-        # Added in order, so that the padding, and so the other records in the batch, cannot change the rounding.
-        grids[f"agreement {km}"] = np.cumsum(is_real[:, None] / (1 + (to_rivals / km) ** 2), axis=2)[..., -1] - 1
-    return grids | {
-        "best cosine within 1 km": ((to_neighbours < 1) * cosines[:, None]).max(axis=2),
-        "most similar km": np.where(cosines[:, :1] > 0, np.log(to_neighbours[..., 0] + 0.1), np.nan),
-        "survey km": survey,
-        "itinerary km": trip,
-    }
-
-
-def _area_fits(queries: Sequence[Query], points: Array, is_real: Array, knowledge: Knowledge) -> dict[str, Array]:
-    _, states, counties = np.repeat([query.areas for query in queries], is_real.sum(axis=1), axis=0).T
-    areas, points, cells = knowledge.areas, points[is_real], _padded(is_real)
-    # A reference record's own point would vouch for itself; so would any point, so the distances have a floor.
-    county, state = areas.counties.distance_km(counties, points), areas.states.distance_km(states, points)
-    return {"county km": np.log(np.maximum(county, 2))[cells], "state km": np.log(np.maximum(state, 5))[cells]}
-
-
-_QUERY_NAMES = (
-    "length",
-    "clauses",
-    "unknown names",
-    "offsets",
-    "shortest offset",
-    "unknown offset",
-    "best cosine",
-    "second cosine",
-    "survey miles",
-    "proposals",
-)
-
-
-def _about_query(query: Query) -> list[float]:
-    distances = [clause.reading.distance_km for clause in query.clauses if clause.reading.distance_km]
-    unknown = [clause for clause in query.clauses if all(anchor.match == RELATED for anchor in clause.anchors)]
-    cosines = [*query.cosines[:2].tolist(), 0, 0]
-    return [
-        len(query.record.description),
-        len(query.clauses),
-        len(unknown),
-        len(distances),
-        min(distances, default=math.nan),
-        max((clause.reading.distance_km or 0 for clause in unknown), default=math.nan),
-        *cosines[:2],
-        query.survey.side_miles if query.survey else math.nan,
-        len(query.proposals),
-    ]
-
-
-_PROPOSAL_NAMES = (
-    "source", "strength", "relation", "distance", "is air", "legs", "position", "namesakes", "other distance",
-    "kind", "match", "records", "doubt", "spread", "their uncertainty", "shared names", "their other names",
-    "same offsets",
-)  # fmt: skip
-_UNKNOWN = (math.nan,) * (len(_PROPOSAL_NAMES) - 2)
-
-
-def _about_proposal(proposal: Proposal, query: Query, knowledge: Knowledge) -> list[float]:
-    values = [proposal.source, proposal.strength, *_UNKNOWN]
-    if proposal.clause >= 0:
-        reading, _, namesakes = query.clauses[proposal.clause]
-        values[2:9] = (
-            _RELATION_NUMBERS[reading.relation],
-            reading.distance_km or math.nan,
-            reading.route == "air",
-            reading.legs,
-            reading.position / reading.names,
-            namesakes,
-            reading.other_distance_km or math.nan,
-        )
-    if anchor := proposal.anchor:
-        place = anchor.place
-        values[9:14] = (
-            _KIND_NUMBERS.get(anchor.kind, math.nan),
-            anchor.match,
-            len(place.mentions) if place else 0,
-            anchor.doubt_km,
-            place.spread_km if place else math.nan,
-        )
-    if proposal.row >= 0:
-        other = knowledge.reference[proposal.row]
-        theirs = {reading.key: reading for reading in knowledge.readings[other.description]}
-        mismatches = [
-            abs((one.distance_km or 0) - (same.distance_km or 0)) + (one.bearing != same.bearing)
-            for one, _, _ in query.clauses
-            if (same := theirs.get(one.key))
-        ]
-        values[14:] = (
-            other.uncertainty_m or math.nan,
-            len(mismatches) / (len(query.clauses) or 1),
-            len(theirs) - len(mismatches),
-            max(mismatches) if mismatches else math.nan,
-        )
-    return values
+    def _distances_to(self, by_question: Groups, points: Array) -> tuple[Groups, Array]:
+        """From each proposal to each of its question's points."""
+        by_proposal, rows = by_question.take(self._proposals.question)
+        return by_proposal, apart_km(spread(by_proposal, self._points), points.take(rows, axis=0))

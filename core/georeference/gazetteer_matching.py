@@ -1,6 +1,5 @@
 """The paper's baseline (Appendix B): look up every name, cluster the hits with DBSCAN, average the largest cluster."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -11,7 +10,8 @@ from scipy.spatial import KDTree
 from ..geodesy import from_cartesian
 from ..progress import Progress
 from ..records.marks import marks_of
-from ..records.specimens import Specimen
+from ..records.record_set import Keys, Records, Specimen
+from .answers import Answers
 from .knowledge import Knowledge
 from .results import CLUSTER_KM, GEOREFERENCED, REFUSED, Georeference
 
@@ -29,14 +29,18 @@ class GazetteerMatcher:
     knowledge: Knowledge
     cluster_km: float = CLUSTER_KM
 
-    def georeference(self, records: Sequence[Specimen], progress: Progress) -> list[Georeference]:
+    def georeference(self, records: Records, progress: Progress, own_rows: Keys | None = None) -> Answers:
         self.knowledge.map_areas(progress.part(0, 0.1))
-        return [self._match(record) for record in progress.part(0.1, 1).track(records, every=32)]
+        descriptions = self.knowledge.descriptions.numbers(records.description).tolist()
+        asked = zip(progress.part(0.1, 1).track(records, every=32), descriptions, strict=True)
+        return Answers.of([self._match(record, description) for record, description in asked])
 
-    def _match(self, record: Specimen) -> Georeference:
+    def _match(self, record: Specimen, description: int) -> Georeference:
         gazetteer, states = self.knowledge.gazetteer, self.knowledge.areas.states
         state = states.known_as(record.state)
-        keys = dict.fromkeys(reading.key for reading in self.knowledge.readings[record.description])
+        descriptions = self.knowledge.descriptions
+        cited = descriptions.readings.key.codes[descriptions.by_description.span(description)]
+        keys = dict.fromkeys(descriptions.keys[name] for name in cited.tolist())
         hits = [
             index
             for key in keys

@@ -3,7 +3,6 @@
 import json
 import sqlite3
 import time
-from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,8 +12,9 @@ from urllib.parse import urlencode
 from ..errors import RelatumError
 from ..progress import Progress
 from ..records.coordinates import checked_position, parse_number
-from ..records.specimens import Specimen
+from ..records.record_set import Keys, Records, Specimen
 from ..web import Fetch, Unreachable, checked_address
+from .answers import Answers
 from .results import GEOLOCATE_PAUSE_S, GEOLOCATE_SERVER, GEOREFERENCED, REFUSED, Alternative, Georeference
 
 _FAILURES_IN_A_ROW = 3
@@ -31,13 +31,13 @@ class GeolocateService:
     server: str = GEOLOCATE_SERVER
     pause_s: float = GEOLOCATE_PAUSE_S
 
-    def georeference(self, records: Sequence[Specimen], progress: Progress) -> list[Georeference]:
+    def georeference(self, records: Records, progress: Progress, own_rows: Keys | None = None) -> Answers:
         server, results, failures, free_at = checked_address(self.server), [], 0, 0.0
         progress.inform(f"Sending up to {len(records):,} descriptions to {server}, one every {self.pause_s:g} s.")
         self.cache.parent.mkdir(parents=True, exist_ok=True)
         with closing(sqlite3.connect(self.cache, isolation_level=None)) as store:
             store.execute("CREATE TABLE IF NOT EXISTS replies (address TEXT PRIMARY KEY, body BLOB)")
-            for record, part in progress.shares(records):
+            for record, part in progress.shares(list(records)):
                 if record.withheld or not record.country:
                     reason = "Withheld records are not sent." if record.withheld else "GEOLocate needs a country."
                     results.append(Georeference(REFUSED, reason))
@@ -60,7 +60,7 @@ class GeolocateService:
                             f"GEOLocate keeps failing: {error}. The answers so far are kept for a rerun."
                         ) from error
                 free_at = time.monotonic() + self.pause_s
-        return results
+        return Answers.of(results)
 
     def _request(self, address: str, progress: Progress) -> bytes:
         reply = self.fetch(address, progress)

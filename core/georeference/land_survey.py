@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,9 +10,10 @@ import shapely
 from scipy.spatial import KDTree
 
 from ..errors import RelatumError
-from ..geodesy import from_plane
+from ..geodesy import Array, cartesian, from_plane
+from ..progress import Progress
 from ..records.columns import Roles, describe_header, find_columns
-from ..records.specimens import Specimen
+from ..records.record_set import Records
 from ..records.table import Table, cell_text
 from ..text.measures import MILE_KM
 
@@ -26,11 +27,14 @@ PLSS_ROLES: Roles = {
 
 _TOWNSHIP = re.compile(r"\b(?:t|twp|township)[.\s]*(\d{1,3})\s*([ns])(?:orth|outh)?(?![a-qs-z])")
 _RANGE = re.compile(r"(?<![a-mo-rt-z])(?:r|rge|rng|range)[.\s]*(\d{1,3})\s*([ew])(?:ast|est)?\b")
+# Few descriptions have a range, and this looks for its end many times faster than the whole pattern can.
+_END_OF_RANGE = re.compile(r"\d\s*[ew](?:ast|est)?\b")
 _SECTION = re.compile(r"\b(?:sections?|sect|secs?|s)[.\s]*(\d{1,2})\b(?!\s*/|\.\d)")
 _QUARTER = re.compile(r"\b([ns])\.?\s?([ew])\.?\s*(?:1?/4|¼|4\b|quarter)")
 _HALF = re.compile(r"\b([nsew])\.?\s*(?:1?/2|½|half)(?!\s*mi)")
 _SIGNS = {"n": 1j, "s": -1j, "e": 1, "w": -1}
 _NEIGHBOURS_WITHIN_MILES = 20
+_MOST_NEIGHBOURS = 4
 
 
 class Survey(NamedTuple):
@@ -54,7 +58,7 @@ class Survey(NamedTuple):
 
     @property
     def radial_km(self) -> float:
-        return self.side_miles * MILE_KM / 2**0.5
+        return radial_km(self.side_miles)
 
     def __str__(self) -> str:
         north, east = "SN"[self.township > 0], "WE"[self.range > 0]
@@ -62,8 +66,15 @@ class Survey(NamedTuple):
         return f"{township} section {self.section}" if self.section else township
 
 
+def radial_km(side_miles: Any) -> Any:
+    """From the middle of a square to its corner."""
+    return side_miles * MILE_KM / 2**0.5
+
+
 def read_survey(description: str) -> Survey | None:
     text = description.lower()
+    if not _END_OF_RANGE.search(text):
+        return None
     if not (township := _TOWNSHIP.search(text)) or not (range_ := _RANGE.search(text)):
         return None
     numbers = int(township[1]) * (1 if township[2] == "n" else -1), int(range_[1]) * (1 if range_[2] == "e" else -1)
@@ -125,29 +136,36 @@ def _within(shape: Any, share: complex) -> tuple[float, float]:
     return south + (north - south) * (0.5 + share.imag), west + (east - west) * (0.5 + share.real)
 
 
+class Counted(NamedTuple):
+    """Positions that were counted from reference records."""
+
+    surveys: Array
+    points: Array
+    rows: Array
+    miles_away: Array
+
+
 class SurveyNeighbours:
     """Places a section by counting miles from reference records that give theirs."""
 
-    def __init__(self, reference: Iterable[Specimen]) -> None:
-        known = [(one, survey) for one in reference if (survey := read_survey(one.description)) and survey.section]
-        self._records = [record for record, _ in known]
-        self._miles = np.array([survey.miles for _, survey in known], dtype=complex)
+    def __init__(self, reference: Records, progress: Progress) -> None:
+        def miles_of(description: str) -> complex:
+            survey = read_survey(description)
+            return survey.miles if survey and survey.section else np.nan
+
+        miles = progress.wait_for(lambda: reference.description.compact().each(miles_of, complex))
+        self._reference, self._rows = reference, np.flatnonzero(~np.isnan(miles))
+        self._miles = miles[self._rows]
         self._tree = KDTree(np.column_stack([self._miles.real, self._miles.imag]))
 
-    def nearest(self, survey: Survey, record: Specimen) -> list[tuple[Specimen, complex, float]]:
-        """Other records nearby, each with the step from it in km, east + north·i, and how many miles away it is."""
-        miles = survey.miles
-        apart, nearest = self._tree.query((miles.real, miles.imag), 6, distance_upper_bound=_NEIGHBOURS_WITHIN_MILES)
-        return [
-            (self._records[at], (miles - self._miles[at]) * MILE_KM, distance)
-            for distance, at in sorted(zip(apart.tolist(), nearest.tolist(), strict=True))
-            if distance < _NEIGHBOURS_WITHIN_MILES and self._records[at] is not record
-        ][:4]
-
-    def locate(self, survey: Survey, record: Specimen) -> list[tuple[float, float, float]]:
-        """Positions, each with how many miles away its nearest reference is."""
-        positions = []
-        for other, step, miles in self.nearest(survey, record):
-            latitude, longitude = from_plane(other.latitude, other.longitude, step.real, step.imag)
-            positions.append((float(latitude), float(longitude), miles))
-        return positions
+    def locate(self, surveys: Sequence[Survey], own_rows: Array) -> Counted:
+        """Up to four positions for each survey reference, each counted from another record nearby."""
+        miles = np.array([survey.miles for survey in surveys], complex)
+        sought = np.column_stack([miles.real, miles.imag])
+        apart, nearest = self._tree.query(sought, _MOST_NEIGHBOURS + 1, distance_upper_bound=_NEIGHBOURS_WITHIN_MILES)
+        is_used = np.isfinite(apart) & (np.append(self._rows, -2)[nearest] != own_rows[:, None])
+        is_used &= is_used.cumsum(axis=1) <= _MOST_NEIGHBOURS
+        owners, used = np.nonzero(is_used)[0], nearest[is_used]
+        rows, steps = self._rows[used], (miles[owners] - self._miles[used]) * MILE_KM
+        starts = self._reference.latitude[rows], self._reference.longitude[rows]
+        return Counted(owners, cartesian(*from_plane(*starts, steps.real, steps.imag)), rows, apart[is_used])

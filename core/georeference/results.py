@@ -2,13 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Protocol
+from typing import Any, NamedTuple
 
-from ..progress import Progress
 from ..records.marks import UNMARKED, Marks
-
-if TYPE_CHECKING:
-    from ..records.specimens import Specimen
 
 MAX_RADIUS_KM = 200.0
 CLUSTER_KM = 20.0
@@ -60,14 +56,3 @@ class Georeference:
     def is_withheld(self) -> bool:
         """Whether it, or any of its alternatives, rests on a withheld record."""
         return self.marks.withheld or any(one.marks.withheld for one in self.alternatives)
-
-
-class Georeferencer(Protocol):
-    method: ClassVar[str]
-    protocol: ClassVar[str]
-
-    def georeference(self, records: "Sequence[Specimen]", progress: Progress) -> list[Georeference]:
-        """The records' own coordinates are never read.
-
-        A record that is in the reference is left out of its evidence.
-        """

@@ -1,11 +1,11 @@
 """Coordinates and grid references written in a description."""
 
 import re
-from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
 from ..records.coordinates import BadCoordinates, checked_position, parse_angle
+from ..records.datums import crs_named, utm_crs
 from ..records.table import Transform
 
 _MINUTE, _SECOND = r"['’′´`]", r"(?:[\"”″“]|['’′´]{2})"
@@ -33,6 +33,8 @@ _ZONE = re.compile(
 )
 _SHEET = re.compile(r"\b([a-z])\s?([0-4]\d|50)[\s:/,-]+(?:gr\s*)?(\d{3})[\s/-]?(\d{3})\b", re.IGNORECASE)
 _NEW_ZEALAND = re.compile(r"nzms\s?260|new zealand|aotearoa|\bnz\b", re.IGNORECASE)
+_SIX_DIGITS = re.compile(r"(?:\D*\d){6}")
+_LAST_NAD27_ZONE = 22
 _DEGREE_KM = 111.3
 
 
@@ -46,7 +48,7 @@ class Written(NamedTuple):
 
 
 def read_written(description: str, country: str, transform: Transform | None) -> Written | None:
-    if sum(map(str.isdigit, description)) < 6:
+    if not _SIX_DIGITS.match(description):
         return None
     if written := _geographic(description):
         return written
@@ -90,23 +92,29 @@ def _grid(description: str, transform: Transform) -> Written | None:
     precision = max(
         0.01, 10 ** min(len(str(value)) - len(str(value).rstrip("0")) for value in (easting, northing)) / 1000
     )
-    codes = list(_grid_codes(lead[0].lower(), zone, easting, "nad27" in re.sub(r"\W", "", description.lower())))
-    positions = [position for code in codes if (position := transform(f"EPSG:{code}", easting, northing, False))]
+    datum = "NAD27" if "nad27" in re.sub(r"\W", "", description.lower()) else ""
+    systems = _grid_systems(lead[0].lower(), zone, easting, northing, datum)
+    positions = [position for system in systems if (position := transform(system, easting, northing, False))]
     written = text[: (zone.end() if zone else 0) + found[1].end()]
-    return Written(written, positions, precision, len(codes) > 1) if positions else None
+    return Written(written, positions, precision, len(systems) > 1) if positions else None
 
 
-def _grid_codes(system: str, zone: re.Match[str] | None, easting: int, is_nad27: bool) -> Iterator[int]:
-    if system in ("nztm", "nzmg"):
-        yield 2193 if system == "nztm" else 27200
-    elif 100_000 <= easting <= 900_000:
-        band = (zone[2] or "").lower() if zone else ""
-        for number in [int(zone[1])] if zone and 1 <= int(zone[1]) <= 60 else range(1, 61):
-            # "11S" may be band S, in the north, or stand for south.
-            if not band or band >= "n":
-                yield (26700 if is_nad27 and number <= 22 else 32600) + number
-            if not band or band < "n" or band == "s":
-                yield 32700 + number
+def _grid_systems(lead: str, zone: re.Match[str] | None, easting: int, northing: int, datum: str) -> list[str]:
+    """The coordinate systems that the reference may be in: several, where its zone or hemisphere is left open."""
+    if lead in ("nztm", "nzmg"):
+        return [crs_named(lead)]
+    if not 100_000 <= easting <= 900_000:
+        return []
+    numbers = [int(zone[1])] if zone and 1 <= int(zone[1]) <= 60 else range(1, 61)
+    band = (zone[2] or "").lower() if zone else ""
+    # "11S" may be band S, in the north, or stand for south. I and O are no bands.
+    sides = ["north", "south"] if band in ("", "s", "i", "o") else [band]
+    systems = (
+        utm_crs(f"{number} {side}", datum if number <= _LAST_NAD27_ZONE else "", northing)
+        for number in numbers
+        for side in sides
+    )
+    return list(dict.fromkeys(filter(None, systems)))
 
 
 def _map_sheet(description: str, country: str, transform: Transform) -> Written | None:
@@ -120,6 +128,6 @@ def _map_sheet(description: str, country: str, transform: Transform) -> Written 
     ]
     if abs(moves[0]) > 30_000 or abs(moves[1]) > 25_000:
         return None
-    position = transform("EPSG:27200", middle[0] + moves[0], middle[1] + moves[1], False)
+    position = transform(crs_named("NZMG"), middle[0] + moves[0], middle[1] + moves[1], False)
     is_certain = _NEW_ZEALAND.search(f"{description} {country}")
     return Written(match[0], [position], 0.071, not is_certain) if position else None

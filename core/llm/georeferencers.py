@@ -1,15 +1,15 @@
 """The second paper's methods: a language model turns a whole description into a point."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import ClassVar
 
 import numpy as np
 
+from ..evidence.scatter import FAR_KM
 from ..gazetteer.index import Gazetteer
 from ..geodesy import cartesian, distance_km
-from ..georeference.areas import FAR_KM
+from ..georeference.answers import Answers
 from ..georeference.gazetteer_matching import PAPER
 from ..georeference.knowledge import Knowledge
 from ..georeference.ranked import RankedGeoreferencer
@@ -17,7 +17,7 @@ from ..georeference.results import GEOREFERENCED, REFUSED, Alternative, Georefer
 from ..locate.places import FAR
 from ..progress import Progress
 from ..records.marks import UNMARKED, Marks, marks_of
-from ..records.specimens import Specimen
+from ..records.record_set import Keys, Records, Specimen
 from ..settings import LlmLocalitySettings
 from .client import Llm
 from .locality_prompts import grounded_questions, pattern_question, tuned_question
@@ -36,25 +36,28 @@ class LlmGeoreferencer:
     countries: Gazetteer = field(default_factory=Gazetteer)
     """Their outlines."""
 
-    def questions(self, records: Sequence[Specimen], progress: Progress) -> list[tuple[Question, Marks]]:
+    def questions(self, records: Records, own_rows: Keys | None, progress: Progress) -> list[tuple[Question, Marks]]:
         """Each with the marks of the other records that it shows."""
         return [(pattern_question(record, self.settings.pattern, self.llm.prompts), UNMARKED) for record in records]
 
-    def georeference(self, records: Sequence[Specimen], progress: Progress) -> list[Georeference]:
-        asked = self.questions(records, progress.part(0, 0.1))
+    def georeference(self, records: Records, progress: Progress, own_rows: Keys | None = None) -> Answers:
+        asked = self.questions(records, own_rows, progress.part(0, 0.1))
         questions = [question for question, _ in asked]
         replies = self.llm.ask(questions, progress.part(0.1, 0.85))
-        results: dict[Specimen, Georeference] = {}
-        points: dict[Specimen, Point] = {}
-        for record, question, reply in zip(records, questions, replies, strict=True):
+        results: dict[int, Georeference] = {}
+        points: dict[int, Point] = {}
+        for key, (question, reply) in enumerate(zip(questions, replies, strict=True)):
             try:
-                points[record] = point_in(reply, question.fields)
+                points[key] = point_in(reply, question.fields)
             except Unusable as unusable:
-                results[record] = Georeference(REFUSED, f"{unusable.status.capitalize()}: {unusable.remarks}")
+                results[key] = Georeference(REFUSED, f"{unusable.status.capitalize()}: {unusable.remarks}")
         if points:
-            checks = RankedGeoreferencer(self.knowledge).georeference(list(points), progress.part(0.85, 1))
-            results |= {one: self._checked(one, points[one], check) for one, check in zip(points, checks, strict=True)}
-        return [_marked(results[record], marks) for record, (_, marks) in zip(records, asked, strict=True)]
+            keys, judge = np.array(list(points)), RankedGeoreferencer(self.knowledge)
+            own = None if own_rows is None else own_rows[keys]
+            checks = judge.georeference(records.take(keys), progress.part(0.85, 1), own)
+            for (key, point), check in zip(progress.watch(points.items()), checks, strict=True):
+                results[key] = self._checked(records[key], point, check)
+        return Answers.of([_marked(results[key], marks) for key, (_, marks) in enumerate(asked)])
 
     def _checked(self, record: Specimen, point: Point, check: Georeference) -> Georeference:
         """A language model's own idea of its error cannot be trusted, so the ranked method judges and sizes it."""
@@ -90,14 +93,15 @@ class LlmGeoreferencer:
 
     def _outside_its_area(self, record: Specimen, point: Point) -> str:
         """A state or county is known only by a scatter of points, so there only a gross error shows."""
-        areas, (_, state, county) = self.knowledge.areas, self.knowledge.areas_of(record)
+        areas = self.knowledge.areas
+        _, state, county = areas.find(record.country, record.state, record.county)
         position = cartesian(point.latitude, point.longitude)
         outline = self._outlines.get(areas.countries.canonical(record.country))
         abroad = 0 if outline is None else self.countries.distance_km(outline, position)
         if abroad > self.settings.reach_km:
             return f"{abroad:,.0f} km from {record.country}"
         for level, area, name in ((areas.states, state, record.state), (areas.counties, county, record.county)):
-            if level.distance_km(np.array(area), position) >= FAR_KM > self.settings.reach_km:
+            if level.distance_km(np.array([area]), position[None])[0] >= FAR_KM > self.settings.reach_km:
                 return f"over {FAR_KM:,.0f} km from {name}"
         return ""
 
@@ -114,13 +118,13 @@ class GroundedGeoreferencer(LlmGeoreferencer):
         "Relatum LLM georeferencer, given candidates and similar records (docs/llm.md in the plugin)"
     )
 
-    def questions(self, records: Sequence[Specimen], progress: Progress) -> list[tuple[Question, Marks]]:
-        return list(grounded_questions(records, self.knowledge, self.llm.prompts, progress))
+    def questions(self, records: Records, own_rows: Keys | None, progress: Progress) -> list[tuple[Question, Marks]]:
+        return list(grounded_questions(records, own_rows, self.knowledge, self.llm.prompts, progress))
 
 
 class TunedGeoreferencer(LlmGeoreferencer):
     method: ClassVar[str] = "llm-tuned"
     protocol: ClassVar[str] = f"Relatum fine-tuned LLM georeferencer, after {PAPER}"
 
-    def questions(self, records: Sequence[Specimen], progress: Progress) -> list[tuple[Question, Marks]]:
+    def questions(self, records: Records, own_rows: Keys | None, progress: Progress) -> list[tuple[Question, Marks]]:
         return [(tuned_question(record, self.llm.prompts), UNMARKED) for record in records]

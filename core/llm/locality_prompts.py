@@ -1,16 +1,20 @@
 """The questions that ask where one description is."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+
+import numpy as np
 
 from ..geodesy import from_cartesian
-from ..georeference.anchors import RELATED
-from ..georeference.candidates import Query
+from ..georeference.cases import cases_for
+from ..georeference.clauses import Candidates
 from ..georeference.knowledge import Knowledge
-from ..georeference.queries import query_batches
-from ..georeference.resting import anchor_marks
+from ..georeference.meanings import RELATED
+from ..georeference.per_group import taken
+from ..georeference.questions import questions_about
+from ..groups import Groups
 from ..progress import Progress
 from ..records.marks import Marks, marks_of
-from ..records.specimens import Specimen
+from ..records.record_set import Keys, Records, Specimen
 from .points import POINT, REASONED_POINT, written
 from .prompts import Prompts, quoted
 from .questions import Question
@@ -38,33 +42,36 @@ def tuned_question(record: Specimen, prompts: Prompts) -> Question:
 
 
 def grounded_questions(
-    records: Sequence[Specimen], knowledge: Knowledge, prompts: Prompts, progress: Progress
+    records: Records, own_rows: Keys | None, knowledge: Knowledge, prompts: Prompts, progress: Progress
 ) -> Iterator[tuple[Question, Marks]]:
     """Each question, with the marks of the places and records that it shows."""
-    for queries in query_batches(records, knowledge, progress):
-        for query in queries:
+    progress = knowledge.learn_first(len(records), progress)
+    for cases in cases_for(questions_about(records, own_rows, knowledge, progress), knowledge, progress):
+        clauses = cases.clauses
+        by_question = Groups.of_sizes(clauses.by_question.sum(clauses.by_clause.sizes))
+        for number, record in enumerate(cases.questions.records):
+            candidates = taken(clauses.candidates, np.r_[by_question.span(number)])
+            similar = [knowledge.reference[row] for row in cases.neighbours.rows[number, :_SIMILAR_SHOWN] if row >= 0]
             prompt = prompts.fill(
                 "locality-grounded",
-                **_about(query.record),
-                candidates="\n".join(dict.fromkeys(_candidates(query))) or "None was found.",
-                similar="\n".join(dict.fromkeys(_similar(query, knowledge))) or "None was found.",
+                **_about(record),
+                candidates="\n".join(dict.fromkeys(_candidates(candidates, knowledge))) or "None was found.",
+                similar="\n".join(dict.fromkeys(map(_similar, similar))) or "None was found.",
             )
-            places = [anchor_marks(anchor) for clause in query.clauses for anchor in clause.anchors]
-            similar = [knowledge.reference[row] for row in query.neighbours[:_SIMILAR_SHOWN]]
+            places = map(knowledge.anchors.marks, candidates.anchor.tolist())
             yield Question(prompt, REASONED_POINT), marks_of([*places, *similar])
 
 
-def _candidates(query: Query) -> Iterator[str]:
-    for anchor in (anchor for clause in query.clauses for anchor in clause.anchors):
-        entry = anchor.entry
+def _candidates(candidates: Candidates, knowledge: Knowledge) -> Iterator[str]:
+    for anchor, match, point in zip(candidates.anchor.tolist(), candidates.match, candidates.point, strict=True):
+        name, entry = knowledge.anchors.name(anchor), knowledge.anchors.entry(anchor)
         notes = _region(entry.feature_type, entry.county, entry.state) if entry else "placed from other specimens"
-        notes = _region(notes, "only a related name" if anchor.match == RELATED else "")
-        position = written(*map(float, from_cartesian(anchor.point)))
-        yield f"- {quoted(f'{anchor.name} ({notes})' if notes else anchor.name)} at {position}"
+        notes = _region(notes, "only a related name" if match == RELATED else "")
+        position = written(*map(float, from_cartesian(point)))
+        yield f"- {quoted(f'{name} ({notes})' if notes else name)} at {position}"
 
 
-def _similar(query: Query, knowledge: Knowledge) -> Iterator[str]:
-    for other in (knowledge.reference[row] for row in query.neighbours[:_SIMILAR_SHOWN]):
-        region = _region(other.county, other.state)
-        where = f" in {quoted(region)}" if region else ""
-        yield f"- {quoted(other.description)}{where} at {written(other.latitude, other.longitude)}"
+def _similar(other: Specimen) -> str:
+    region = _region(other.county, other.state)
+    where = f" in {quoted(region)}" if region else ""
+    return f"- {quoted(other.description)}{where} at {written(other.latitude, other.longitude)}"

@@ -1,6 +1,5 @@
 """The default locator: fitted likelihoods, a robust point, and regions that hold the place as often as they claim."""
 
-from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import ClassVar
 
@@ -44,14 +43,6 @@ class CalibratedLocator:
             inner = shapely.polygons(as_pairs(outlines(summary.scaled(self.model.scales)["50%"])))
             doubts[keys] = np.sqrt(shapely.area(inner) / np.pi)
         return points, doubts
-
-    def centres(
-        self, places: Iterable[Place], mentions: int, progress: Progress
-    ) -> Iterator[tuple[Place, Array, float]]:
-        """The same for places that are held one by one."""
-        own = list(places)
-        points, doubts = self.points_and_doubts(Places.of(own), progress)
-        return zip(own, points, doubts.tolist(), strict=True)
 
     def log_likelihood(self, place: Place, latitudes: Array, longitudes: Array) -> Array:
         evidence = gather_evidence(Places.of([place]))

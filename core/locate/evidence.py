@@ -1,7 +1,6 @@
 """Mentions as the numbers that the calibrated model reads."""
 
 from collections import defaultdict
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,9 +8,9 @@ import numpy as np
 from ..geodesy import Array, from_cartesian, to_plane
 from ..groups import first_rows, medians, numbered
 from ..names.keys import AREA_KINDS, LINE_KINDS
-from ..records.record_set import Records, Specimen, Texts
+from ..records.record_set import Records, Texts
 from ..text.measures import MILE_KM
-from ..text.readings import Reading, Readings
+from ..text.readings import Readings
 from .inversion import implied_points
 from .namesakes import link
 from .places import Places
@@ -82,13 +81,11 @@ def gather_evidence(places: Places) -> Evidence:
     return Evidence(owner, origins, east + 1j * north, heading, distance, rounding, family, traits, site, claim)
 
 
-def evidence_about(cited: Sequence[tuple[Specimen, Reading]], kinds: Sequence[str], doubts_km: Array) -> Evidence:
+def evidence_about(readings: Readings, other_characters: Array, kinds: Texts, doubts_km: Array) -> Evidence:
     """For the reverse question: each row's place is known, to within its doubt, and its specimen is not."""
-    readings = Readings.of([reading for _, reading in cited])
-    other_characters = np.array([len(specimen.description) - len(reading.name) for specimen, reading in cited])
     bearing, distance, family, heading = _measures(readings)
-    rows, zeros = np.arange(len(cited)), np.zeros(len(cited))
-    known = _text_traits(readings, other_characters, bearing, distance) | _kind_traits(Texts.of(kinds))
+    rows, zeros = np.arange(len(readings)), np.zeros(len(readings))
+    known = _text_traits(readings, other_characters, bearing, distance) | _kind_traits(kinds)
     traits = defaultdict(lambda: zeros, known)
     traits["sites"] = zeros + np.log(_TYPICAL_SITES)
     return Evidence(rows, (zeros, zeros), zeros + 0j, heading, distance, doubts_km / 2, family, traits, rows, rows)

@@ -17,10 +17,10 @@ from ..names.lexicon import lexicon
 from ..progress import SILENT, Progress
 from ..records.record_set import Texts
 from ..settings import NAMESAKE_GAP_KM
-from ..text.mentions import Mention, Mentions
+from ..text.mentions import Mentions
 from .inversion import implied_points
 from .namesakes import Clusters, median_points, namesake_clusters
-from .places import Place, Places
+from .places import Places
 from .spellings import choose_hosts
 
 _LITTLE_WORDS = frozenset().union(
@@ -47,16 +47,6 @@ def group_mentions(mentions: Mentions, gap_km: float = NAMESAKE_GAP_KM, progress
     )
     names = (name for _, batch, _ in unnamed.batches(progress.part(0.9, 1)) for name in _names(batch))
     return replace(unnamed, name=Texts.of(names))
-
-
-def group_places(
-    mentions: Sequence[Mention], gap_km: float = NAMESAKE_GAP_KM, progress: Progress = SILENT
-) -> list[Place]:
-    """The same for mentions that are held one by one. Each place holds the very objects that were given."""
-    places = group_mentions(Mentions.of(mentions), gap_km, progress)
-    own = places.groups.split([mentions[key] for key in places.mentions.reading_keys.tolist()])
-    texts = (column.tolist() for column in (places.place_id, places.name, places.key))
-    return list(map(Place, *texts, own, places.centre, places.spread_km.tolist(), places.namesakes.tolist()))
 
 
 def reviewed_places(ids: Sequence[str], names: Sequence[str], mentions: Mentions, groups: Groups) -> Places:

@@ -5,11 +5,11 @@ from typing import Any
 
 from ..errors import RelatumError
 from ..gazetteer.index import Gazetteer
+from ..georeference.answers import Georeferencer
 from ..georeference.gazetteer_matching import GazetteerMatcher
 from ..georeference.geolocate import GeolocateService
 from ..georeference.knowledge import Knowledge
 from ..georeference.ranked import RankedGeoreferencer
-from ..georeference.results import Georeferencer
 from ..settings import LLM_GEOREFERENCERS, LlmLocalitySettings
 
 

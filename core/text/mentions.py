@@ -71,12 +71,3 @@ def extract_mentions(records: Records, recognise: Recogniser, progress: Progress
     readings, by_description = read_descriptions(descriptions.values, recognise, progress)
     by_record, reading_keys = by_description.take(descriptions.codes)
     return Mentions(records, by_record.owner, readings, reading_keys.astype(np.int32))
-
-
-def readings_of(
-    specimens: Sequence[Specimen], recognise: Recogniser, progress: Progress
-) -> dict[str, tuple[Reading, ...]]:
-    """By description. Copies of one are read once."""
-    descriptions = list(dict.fromkeys(specimen.description for specimen in progress.watch(specimens)))
-    read = read_descriptions(descriptions, recognise, progress)
-    return dict(zip(descriptions, progress.wait_for(read.one_by_one), strict=True))

@@ -1,0 +1,62 @@
+"""Georeferences the records of a table, by any method."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..gazetteer.index import Gazetteer
+from ..geodesy import Array
+from ..groups import first_rows, numbered
+from ..locate.relation_model import RelationModel
+from ..progress import Progress
+from ..records.record_set import Keys, Records
+from ..records.table import Transform
+from .answers import Answers, Georeferencer
+from .descriptions import read_all
+from .knowledge import Knowledge
+from .land_survey import SurveyLayer
+
+
+def knowledge_for(
+    records: Records,
+    asked: Keys,
+    evidence: Keys,
+    gazetteer: Gazetteer,
+    progress: Progress,
+    transform: Transform | None = None,
+    survey_layer: SurveyLayer | None = None,
+    model: RelationModel | None = None,
+) -> Knowledge:
+    """Reads the descriptions, for a georeferencer that learns from the keys `evidence` and answers those `asked`."""
+    descriptions = read_all([records.description.take(np.r_[evidence, asked])], gazetteer, progress)
+    return Knowledge(records.take(evidence), gazetteer, descriptions, transform, survey_layer, model)
+
+
+def answers(records: Records, asked: Keys, evidence: Keys, method: Georeferencer, progress: Progress) -> Answers:
+    """An answer for every record, by its key. `method` has the `knowledge_for` the same records and keys.
+
+    Records that say the same are worked out once, and so agree. One that is also evidence is left out of its own.
+    """
+    own_rows = rows_among(evidence, len(records))
+    said = records.description, records.country, records.state, records.county, records.collector
+    date = np.where(records.collector.each(bool, bool), records.date.codes, -1)  # A date alone tells nothing.
+    likeness: list[Array] = [own_rows, *(column.codes for column in said), date, records.withheld]
+    firsts, stand_ins = progress.wait_for(lambda: first_alike(asked, likeness))
+    return method.georeference(records.take(firsts), progress, own_rows[firsts]).take(stand_ins)
+
+
+def rows_among(keys: Keys, count: int) -> Keys:
+    """For each of `count` records, its place among the keys, or -1."""
+    rows = np.full(count, -1)
+    rows[keys] = np.arange(len(keys))
+    return rows
+
+
+def first_alike(keys: Keys, columns: Sequence[Array]) -> tuple[Keys, Keys]:
+    """Of the keys that agree in all the columns, the first; and for every record, its first's place there, or -1."""
+    labels = numbered(*(column[keys] for column in columns))
+    firsts = keys[first_rows(labels)]
+    in_order = np.sort(firsts)
+    stand_ins = np.full(len(columns[0]), -1)
+    stand_ins[keys] = rows_among(in_order, len(stand_ins))[firsts][labels]
+    return in_order, stand_ins

@@ -1,0 +1,43 @@
+"""Every description of a job, read once."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..gazetteer.index import Gazetteer
+from ..geodesy import Array
+from ..groups import Groups
+from ..progress import SILENT, Progress
+from ..records.record_set import Texts
+from ..text.descriptions import read_descriptions
+from ..text.grammar_recogniser import GrammarRecogniser
+from ..text.readings import Readings
+
+
+@dataclass(frozen=True, eq=False)
+class Descriptions:
+    texts: Sequence[str]
+    readings: Readings
+    by_description: Groups
+
+    def numbers(self, column: Texts) -> Array:
+        """The number of each row's description, which must be among those that were read."""
+        number_of = {text: number for number, text in enumerate(self.texts)}
+        return column.each(lambda text: number_of.get(text, -1), np.int32)
+
+    @property
+    def keys(self) -> Sequence[str]:
+        """The distinct keys of the names. A *name* in the columns of this package is a place in this list."""
+        return self.readings.key.values
+
+    @cached_property
+    def name_of_key(self) -> dict[str, int]:
+        return {key: name for name, key in enumerate(self.keys)}
+
+
+def read_all(columns: Sequence[Texts], gazetteer: Gazetteer, progress: Progress = SILENT) -> Descriptions:
+    """Reads the reference's descriptions with those to be placed, so that a name is cut out the same way in both."""
+    texts = progress.wait_for(lambda: Texts.joined([column.compact() for column in columns]).values)
+    return Descriptions(texts, *read_descriptions(texts, GrammarRecogniser(gazetteer.by_key), progress))

@@ -1,0 +1,60 @@
+"""The records that are asked about, with the numbers by which the knowledge knows their descriptions and areas."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..geodesy import Array
+from ..groups import first_rows
+from ..names.area_names import area_key
+from ..progress import Progress
+from ..records.record_set import Records
+from .knowledge import Knowledge, labels_of
+
+
+@dataclass(frozen=True, eq=False)
+class Questions:
+    records: Records
+    own_row: Array
+    """The record's own row in the reference, which is left out of its evidence; or -1."""
+    description: Array
+    label: Array
+    """Equal for records that write the same country, state and county."""
+    country: Array
+    state: Array
+    county: Array
+    wider_names: Array
+    """The names of its state and its country, or -1."""
+    day: Array
+    """As `Trips` numbers it."""
+
+    def __len__(self) -> int:
+        return len(self.own_row)
+
+    @cached_property
+    def description_lengths(self) -> Array:
+        return np.array(list(map(len, self.records.description.tolist())), int)
+
+
+def questions_about(records: Records, own_rows: Array | None, knowledge: Knowledge, progress: Progress) -> Questions:
+    name_of_key = knowledge.descriptions.name_of_key
+
+    def wider_names(key: int) -> list[int]:
+        # In "Durango" from the municipality of Durango, the name is the town's and not the state's.
+        state, country, county = (area_key(area[key]) for area in (records.state, records.country, records.county))
+        return [-1 if area == county else name_of_key.get(area, -1) for area in (state, country)]
+
+    labels = progress.wait_for(lambda: labels_of(records))
+    country, state, county = knowledge.areas_of(records, progress).T
+    return Questions(
+        records,
+        np.full(len(records), -1) if own_rows is None else own_rows,
+        progress.wait_for(lambda: knowledge.descriptions.numbers(records.description)),
+        labels,
+        country,
+        state,
+        county,
+        np.array([wider_names(key) for key in first_rows(labels).tolist()], np.int32).reshape(-1, 2)[labels],
+        progress.wait_for(lambda: knowledge.trips.days_of(records)),
+    )
