@@ -15,8 +15,8 @@ from .parameters import choice, described, number, tr
 from .profile import profile_path
 
 if TYPE_CHECKING:
+    from ..core.georeference.answers import Georeferencer
     from ..core.georeference.knowledge import Knowledge
-    from ..core.georeference.results import Georeferencer
     from .job import Job
 
 _RETRAINING_EXPERIMENTS = {"training size", "regions", "folds"}

@@ -10,12 +10,14 @@ from rapidfuzz import fuzz, process
 
 from relatum.core.bulk import collection_paused
 from relatum.core.gazetteer.index import Gazetteer
-from relatum.core.georeference.knowledge import Knowledge, read_all
+from relatum.core.georeference.descriptions import read_all
+from relatum.core.georeference.knowledge import Knowledge
 from relatum.core.georeference.ranked import RankedGeoreferencer
 from relatum.core.locate.grouping import group_mentions
 from relatum.core.pipeline.find_places import extract
 from relatum.core.pipeline.locators import make_locator
 from relatum.core.progress import SILENT
+from relatum.core.records.record_set import Records
 from relatum.core.screen.screening import screen
 from relatum.core.settings import ScreenSettings
 
@@ -67,11 +69,11 @@ def _exhaustive_seconds(keys: list[str], gazetteer: Gazetteer) -> float:
 
 
 def _placing_rate(gazetteer: Gazetteer) -> float:
-    training, test = split("california", "train"), split("california", "test")[:3000]
-    knowledge = Knowledge(training, gazetteer, read_all([*training, *test], gazetteer))
+    training, test = Records.of(split("california", "train")), Records.of(split("california", "test")[:3000])
+    knowledge = Knowledge(training, gazetteer, read_all([training.description, test.description], gazetteer))
     knowledge.learn()
     method = RankedGeoreferencer(knowledge)
-    return len(test) / seconds(lambda: (read_all(test, gazetteer), method.georeference(test, SILENT)))
+    return len(test) / seconds(lambda: (read_all([test.description], gazetteer), method.georeference(test, SILENT)))
 
 
 def _screening_seconds() -> tuple[float, float]:

@@ -43,7 +43,7 @@ def georeference(job: RecordsJob, progress: Progress) -> GeoreferencedRecords:
         table, reference, gazetteer, job.settings, to_wgs84, None, part(0.1, 0.2)
     )
     method = make_georeferencer(job.method, knowledge)
-    answers = batch.answer_all(questions, method, knowledge.reference, part(0.2, 0.95))
+    answers = batch.answer_all(table, questions, method, part(0.2, 0.95))
     rows = batch.outcomes_of(table, answers, None, job.settings, part(0.95, 1))
     output = georeferenced_output(table, method.protocol, job.settings.calculator_radius)
     records = ResultTable.of(output, rows, job.inputs)

@@ -10,7 +10,7 @@ from qgis.core import QgsApplication
 
 from relatum import classFactory
 from relatum.core.evaluate import locality_report, place_report
-from relatum.core.georeference import checking, results
+from relatum.core.georeference import results, slips
 from relatum.core.locate import places
 from relatum.core.pipeline import check_records, georeferenced_table, mention_tables, place_tables
 from relatum.core.pipeline.gazetteer_table import SAVED_GAZETTEER
@@ -55,7 +55,7 @@ VOCABULARIES: dict[str, Mapping[str, str]] = {
     "Outcomes of screening": verdicts.OUTCOMES,
     "Kinds of match": verdicts.MATCH_KINDS,
     "Statuses of a georeference": results.STATUSES,
-    "Issues": checking.ISSUES,
+    "Issues": slips.ISSUES,
 }
 
 

@@ -55,7 +55,7 @@ class EvaluateLocalities(RelatumAlgorithm):
     def perform(self, job: Job) -> None:
         from ...core.evaluate import locality_benchmark as benchmark
         from ...core.evaluate.locality_report import SCORES, locality_report
-        from ...core.georeference.knowledge import Knowledge, read_all
+        from ...core.georeference.knowledge import Knowledge
         from ...core.records.specimens import SPECIMEN_ROLES
 
         part = job.progress.part
@@ -72,11 +72,11 @@ class EvaluateLocalities(RelatumAlgorithm):
                 for case in benchmark.experiment_cases(name, main, records, job.value("FOLDS"), seed, most)
             ),
         ]
-        readings = read_all([*records, *(record for case in cases for record in case.test)], gazetteer, part(0.05, 0.1))
+        descriptions = benchmark.read_cases(cases, gazetteer, part(0.05, 0.1))
         learn = partial(
             Knowledge,
             gazetteer=gazetteer,
-            readings=readings,
+            descriptions=descriptions,
             transform=to_wgs84(job.context),
             survey_layer=survey_layer(job),
         )

@@ -65,7 +65,7 @@ class GeoreferenceLocalities(RelatumAlgorithm):
             table, reference, gazetteer, settings, to_wgs84(job.context), survey_layer(job), part(0.1, 0.2)
         )
         method = georeferencer(job, name, knowledge)
-        answers = batch.answer_all(questions, method, knowledge.reference, part(0.2, 0.9))
+        answers = batch.answer_all(table, questions, method, part(0.2, 0.9))
         job.leftovers.keep(knowledge)
         outcomes = batch.outcomes_of(table, answers, reviewed, settings, part(0.9, 0.91))
         job.write(

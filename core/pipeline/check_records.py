@@ -12,16 +12,14 @@ import numpy as np
 
 from ..gazetteer.index import Gazetteer
 from ..geodesy import Array, lines_between
-from ..georeference.checking import Check, Checker, lesser_findings
-from ..georeference.knowledge import Knowledge, read_all
+from ..georeference.checking import findings
 from ..georeference.land_survey import SurveyLayer
-from ..georeference.ranked import RankedGeoreferencer
+from ..georeference.results import Georeference
 from ..outputs import Column, Output, rounded
 from ..progress import Progress
 from ..records.coordinates import NO_COORDINATES, ZERO_COORDINATES, BadCoordinates, parse_angle
-from ..records.specimens import Specimen
+from ..records.record_set import Records, Specimen
 from ..records.table import Transform
-from .georeference_records import distinct
 from .georeferenced_table import PROPOSED, proposal
 from .record_groups import Group, grouped
 from .whole_tables import FilledRow, Layout, Record, Term, WholeTable
@@ -33,6 +31,12 @@ TERMS = [
     Term("suspicion", float, "From 0 to 1, that the coordinates are wrong."),
     *PROPOSED,
 ]
+
+
+class Check(NamedTuple):
+    suspicion: float
+    proposal: Georeference
+    apart_km: float | None
 
 
 class Checked(NamedTuple):
@@ -50,28 +54,25 @@ def check_table(
     threshold: float,
     progress: Progress,
 ) -> list[Checked]:
-    # Duplicates of one gathering share their errors, so they are one record, and none vouches for another.
-    stand_ins, records = distinct(
-        (_to_check(record, table) for record in table.records),
-        lambda one: (one.description.casefold(), str(one.latitude), str(one.longitude), one.state, one.county),
-        progress,
-    )
-    usable = set(table.evidence)
-    readings = read_all(records, gazetteer, progress.part(0, 0.08))
-    knowledge = Knowledge([one for one in records if one in usable], gazetteer, readings, transform, survey_layer)
-    knowledge.learn(progress.part(0.08, 0.2))
-    checker = Checker(RankedGeoreferencer(knowledge), progress)
-    checks = dict(zip(progress.watch(records), checker.check(records, progress.part(0.2, 0.98)), strict=True))
+    given = [_to_check(record, table) for record in progress.watch(table.records)]
+    specimens = [one or record.specimen for one, record in zip(given, table.records, strict=True)]
+    records = progress.wait_for(lambda: Records.of(specimens))
+    checked = np.flatnonzero([one is not None for one in given])
+    evidence = np.flatnonzero([record.is_evidence for record in table.records])
+    found = findings(records, checked, evidence, gazetteer, threshold, progress.part(0, 0.98), transform, survey_layer)
 
     rows = []
-    for record, stand_in in zip(progress.part(0.98, 1).track(table.records), stand_ins, strict=True):
-        if stand_in is None:
+    for key, (record, remarks) in enumerate(
+        zip(progress.part(0.98, 1).track(table.records), found.remarks(), strict=True)
+    ):
+        if given[key] is None:
             rows.append(Checked(record, None, "", f"Not checked: {record.unusable or record.unplaced}."))
             continue
-        check = checks[stand_in]
-        findings = [f"{record.unplaced.capitalize()}."] if record.unplaced else []
-        findings += lesser_findings(record.specimen, check, checker.is_centroid(stand_in))
-        rows.append(Checked(record, check, check.issue if check.suspicion >= threshold else "", " ".join(findings)))
+        issue, apart_km = found.issue[key], found.apart_km.item(key)
+        proposed = found.proposal(key) if issue else Georeference("", "")
+        check = Check(found.suspicion.item(key), proposed, None if math.isnan(apart_km) else apart_km)
+        notes = [f"{record.unplaced.capitalize()}." if record.unplaced else "", remarks]
+        rows.append(Checked(record, check, issue, " ".join(filter(None, notes))))
     issues = Counter(row.issue for row in rows if row.issue)
     progress.inform(
         f"Flagged {issues.total():,} of {len(rows):,} rows"

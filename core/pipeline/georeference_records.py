@@ -2,17 +2,22 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
 
 from ..gazetteer.index import Gazetteer
-from ..georeference.knowledge import Knowledge, read_all
+from ..georeference.answering import answers, knowledge_for
+from ..georeference.answers import Georeferencer
+from ..georeference.knowledge import Knowledge
 from ..georeference.land_survey import SurveyLayer
-from ..georeference.results import HAS_COORDINATES, REFUSED, STATUSES, Georeference, Georeferencer
+from ..georeference.results import HAS_COORDINATES, REFUSED, STATUSES, Georeference
 from ..progress import Progress
 from ..records.coordinates import NO_COORDINATES, ZERO_COORDINATES
 from ..records.exclusions import CULTIVATED, ESTIMATED
-from ..records.specimens import Specimen
+from ..records.record_set import Keys, Records, Specimen
 from ..records.table import Transform
 from ..review.reviewed import Reviewed
 from .georeferenced_table import Outcome
@@ -54,6 +59,13 @@ def joined(own: Sequence[Specimen], reference: Sequence[Specimen]) -> list[Speci
     return [*own, *(one for one in reference if (one.record_id, one.description) not in seen)]
 
 
+class Asked(NamedTuple):
+    records: Records
+    """The table's rows, and then the reference records that it lacks."""
+    asked: Keys
+    evidence: Keys
+
+
 def questions_and_knowledge(
     table: WholeTable,
     more_reference: Sequence[Specimen],
@@ -62,36 +74,21 @@ def questions_and_knowledge(
     transform: Transform | None,
     survey_layer: SurveyLayer | None,
     progress: Progress,
-) -> tuple[list[Specimen | None], Knowledge]:
-    reference = joined(table.evidence, more_reference)
+) -> tuple[Asked, Knowledge]:
     questions = [question_for(record, settings) for record in progress.watch(table.records)]
-    readings = read_all([*reference, *filter(None, questions)], gazetteer, progress)
-    return questions, Knowledge(reference, gazetteer, readings, transform, survey_layer)
+    more = joined(table.evidence, more_reference)[len(table.evidence) :]
+    own = [question or record.specimen for question, record in zip(questions, table.records, strict=True)]
+    asked = Asked(
+        progress.wait_for(lambda: Records.of(own + more)),
+        np.flatnonzero([question is not None for question in questions]),
+        np.flatnonzero([record.is_evidence for record in table.records] + [True] * len(more)),
+    )
+    return asked, knowledge_for(*asked, gazetteer, progress, transform, survey_layer)
 
 
-def answer_all(
-    questions: Sequence[Specimen | None], method: Georeferencer, reference: Sequence[Specimen], progress: Progress
-) -> list[Georeference | None]:
-    """Records that say the same are worked out once, and so agree."""
-    known = set(progress.watch(reference))
-
-    def said(one: Specimen) -> Hashable:
-        if one in known:
-            return one
-        outing = one.collector, one.collector and one.date
-        return one.description, one.country, one.state, one.county, outing, one.withheld
-
-    stand_ins, asked = distinct(questions, said, progress)
-    answers = dict(zip(progress.watch(asked), method.georeference(asked, progress), strict=True))
-    return [answers[one] if one else None for one in progress.watch(stand_ins)]
-
-
-def distinct(
-    records: Iterable[Specimen | None], said: Callable[[Specimen], Hashable], progress: Progress
-) -> tuple[list[Specimen | None], list[Specimen]]:
-    """For each record, the first that said the same; and those firsts."""
-    firsts: dict[Hashable, Specimen] = {}
-    return [one and firsts.setdefault(said(one), one) for one in progress.watch(records)], list(firsts.values())
+def answer_all(table: WholeTable, asked: Asked, method: Georeferencer, progress: Progress) -> list[Georeference | None]:
+    found = answers(*asked, method, progress)
+    return [found[key] if found.status[key] else None for key in progress.watch(range(len(table.records)))]
 
 
 def settle(record: Record, answer: Georeference | None, settings: BatchSettings) -> Georeference | None:
