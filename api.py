@@ -1,24 +1,32 @@
-"""Relatum's two main jobs, for Python programs without QGIS.
+"""Relatum's jobs, for Python programs without QGIS.
 
-Failures that a user can act on raise `RelatumError`. Given a Dask `client`, a job runs on its cluster, and its tables
-stay there: read or write them before the client is closed.
+Failures that a user can act on raise `RelatumError`. Every job takes `options` for reading its files, and `progress`.
+`decisions` is a file that the review dock keeps, and is only read; `collection` names the collection, as in the plugin.
+`model` is a fitted model. Given a Dask `client`, a job runs on its cluster.
 """
 
 from collections.abc import Iterable
-from dataclasses import replace
-from os import PathLike
-from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from functools import partial
+from typing import TYPE_CHECKING, Any, Literal
 
 from .core.errors import Cancelled, RelatumError
-from .core.pipeline.georeference_records import BatchSettings
-from .core.pipeline.locators import make_locator
+from .core.jobs.sources import Run, Written
+from .core.pipeline.mention_tables import SKIPPED
 from .core.progress import SILENT, Progress
-from .core.settings import NAMESAKE_GAP_KM, OFFLINE_GEOREFERENCERS, OFFLINE_METHODS, SCREENING_RULES, ScreenSettings
-from .standalone import in_process
-from .standalone.inputs import FilePath, InputOptions, Source, existing
-from .standalone.jobs import FoundPlaces, GeoreferencedRecords, PlacesJob, RecordsJob
-from .standalone.results import ResultTable
+from .core.records.specimens import SPECIMEN_ROLES
+from .core.settings import (
+    CHECK_THRESHOLD,
+    EXPORTED_ROWS,
+    NAMESAKE_GAP_KM,
+    OFFLINE_GEOREFERENCERS,
+    OFFLINE_METHODS,
+    PUBLIC_DEGREES,
+    SCREENING_RULES,
+    BatchSettings,
+    ScreenSettings,
+)
+from .standalone.inputs import FilePath, InputOptions, Inputs, existing
+from .standalone.results import CheckedRecords, FoundPlaces, GeoreferencedRecords, ResultTable, ReviewFile
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -26,13 +34,17 @@ if TYPE_CHECKING:
 __all__ = [
     "BatchSettings",
     "Cancelled",
+    "CheckedRecords",
     "FoundPlaces",
     "GeoreferencedRecords",
     "InputOptions",
     "Progress",
     "RelatumError",
     "ResultTable",
+    "ReviewFile",
     "ScreenSettings",
+    "check_coordinates",
+    "export_records",
     "find_places",
     "georeference",
 ]
@@ -49,14 +61,19 @@ def find_places(
     model: FilePath | None = None,
     screening: ScreenSettings | None = None,
     namesake_km: float = NAMESAKE_GAP_KM,
+    decisions: FilePath | None = None,
+    collection: str = "",
     options: InputOptions | None = None,
     progress: Progress = SILENT,
     client: "Client | None" = None,
 ) -> FoundPlaces:
     """Finds and locates the places that the specimens cite and the gazetteers lack.
 
-    `specimens` is a file, or a folder of CSV or Parquet files. `model` is a fitted model for the calibrated method.
+    `specimens` is a file, or a folder of CSV or Parquet files.
     """
+    from .core.jobs import find_places as job
+    from .core.pipeline.locators import make_locator
+
     screening = screening or ScreenSettings()
     _require_among("method", method, OFFLINE_METHODS)
     _require_among("screening rule", screening.rule, SCREENING_RULES)
@@ -65,15 +82,14 @@ def find_places(
     _require_within("The gap between namesakes", namesake_km, 0, 2000)
     if model and method != "calibrated":
         raise RelatumError("Only the calibrated method uses a fitted model.")
-    locator = make_locator(method, {"model": existing(model)} if model else {})
-    job = PlacesJob(
-        Source.at(specimens, options or InputOptions()), _files(gazetteers), locator, screening, namesake_km
-    )
-    if client is None:
-        return in_process.find_places(job, progress)
-    from .standalone.cluster.places import find_places_on
+    own = {"model": existing(model)} if model else {}
+    settings = job.PlaceSettings(make_locator(method, own), own, screening, namesake_km)
 
-    return find_places_on(client, job, progress)
+    inputs, part = Inputs(options), progress.part
+    records = inputs.reader.evidence(inputs.specimens(specimens), part(0, 0.1))
+    sources = inputs.sources(gazetteers, model, decisions, collection, part(0.1, 0.15))
+    run = job.find_places(records, sources, settings, part(0.15, 1))
+    return FoundPlaces(**_results(run, inputs, "places", "regions", "evidence", "lines"))
 
 
 def georeference(
@@ -83,6 +99,9 @@ def georeference(
     reference: FilePath | None = None,
     method: RecordMethod = "ranked",
     settings: BatchSettings | None = None,
+    model: FilePath | None = None,
+    decisions: FilePath | None = None,
+    collection: str = "",
     options: InputOptions | None = None,
     progress: Progress = SILENT,
     client: "Client | None" = None,
@@ -91,25 +110,73 @@ def georeference(
 
     `specimens` and `reference` are each a file, or a folder of CSV or Parquet files.
     """
+    from .core.jobs import georeference as job
+    from .core.pipeline.georeferencers import make_georeferencer
+
     _require_among("method", method, OFFLINE_GEOREFERENCERS)
-    options = options or InputOptions()
-    job = RecordsJob(
-        Source.at(specimens, options),
-        _files(gazetteers),
-        # The chosen columns and CRS are the specimens' own.
-        Source.at(reference, replace(options, columns={}, crs="")) if reference else None,
-        method,
-        (settings or BatchSettings()).for_method(method),
-    )
-    if client is None:
-        return in_process.georeference(job, progress)
-    from .standalone.cluster.records import georeference_on
-
-    return georeference_on(client, job, progress)
+    settings = (settings or BatchSettings()).for_method(method)
+    inputs, part = Inputs(options), progress.part
+    table = inputs.reader.whole(inputs.specimens(specimens), part(0, 0.05))
+    more = inputs.reader.reference(inputs.reference(reference), part(0.05, 0.08))
+    sources = inputs.sources(gazetteers, model, decisions, collection, part(0.08, 0.1))
+    run = job.georeference(table, more, sources, partial(make_georeferencer, method), settings, part(0.1, 1))
+    return GeoreferencedRecords(**_results(run, inputs, "records"))
 
 
-def _files(given: FilePath | Iterable[FilePath]) -> list[Path]:
-    return [existing(given)] if isinstance(given, str | PathLike) else [existing(one) for one in given]
+def check_coordinates(
+    specimens: FilePath,
+    gazetteers: FilePath | Iterable[FilePath] = (),
+    *,
+    threshold: float = CHECK_THRESHOLD,
+    model: FilePath | None = None,
+    decisions: FilePath | None = None,
+    collection: str = "",
+    options: InputOptions | None = None,
+    progress: Progress = SILENT,
+    client: "Client | None" = None,
+) -> CheckedRecords:
+    """Flags the coordinates that disagree with their own description, where the suspicion reaches `threshold`."""
+    from .core.jobs import check as job
+
+    _require_within("The least suspicion", threshold, 0.001, 1)
+    inputs, part = Inputs(options), progress.part
+    table = inputs.reader.whole(inputs.specimens(specimens), part(0, 0.08), needs_position=True)
+    sources = inputs.sources(gazetteers, model, decisions, collection, part(0.08, 0.12))
+    run = job.check_coordinates(table, sources, threshold, part(0.12, 1))
+    return CheckedRecords(**_results(run, inputs, "records", "lines"))
+
+
+def export_records(
+    records: FilePath,
+    *,
+    rows: Literal["all", "georeferenced", "verified"] = "all",
+    precision: float = PUBLIC_DEGREES,
+    decisions: FilePath | None = None,
+    collection: str = "",
+    options: InputOptions | None = None,
+    progress: Progress = SILENT,
+) -> ResultTable:
+    """The user's own columns of one file, with the estimates and decisions in them.
+
+    With a `sensitive` list among the options it is a public copy, rounded to `precision` degrees where the list gives
+    none.
+    """
+    from .core.jobs import export_records as job
+
+    _require_among("choice of rows", rows, EXPORTED_ROWS)
+    _require_within("The precision", precision, 0.0001, 10)
+    if existing(records).is_dir():
+        raise RelatumError("An export is made from one file, not from a folder.")
+    inputs = Inputs(options, precision)
+    table = inputs.specimens(records)[0].table(SPECIMEN_ROLES, inputs.reader.options.columns.values())
+    sources = inputs.sources((), None, decisions, collection, SILENT)
+    return ResultTable(job.export_records(table, sources, rows, progress, precision), inputs.paths, "utf-8-sig")
+
+
+def _results(run: Run, inputs: Inputs, *names: str) -> dict[str, Any]:
+    tables = {name: run.tables[name] for name in names} | {"skipped": Written(SKIPPED, inputs.reader.skipped)}
+    results = {name: ResultTable(table, inputs.paths) for name, table in tables.items()}
+    return {**results, "review": ReviewFile(run.save_for_review, inputs.paths)}
 
 
 def _require_among(what: str, value: str, choices: tuple[str, ...]) -> None:

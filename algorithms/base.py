@@ -6,14 +6,15 @@ from typing import Any, ClassVar
 from qgis.core import QgsProcessingAlgorithm, QgsProcessingException
 from qgis.PyQt.QtGui import QIcon
 
-from ..core.bulk import collection_paused
 from ..core.errors import Cancelled, RelatumError
 from ..core.install.packages import OPTIONAL
 from ..core.resources import RESOURCES
-from .inputs import is_table_file, open_inputs, refuse_overwriting
+from .file_input import is_table_file
+from .inputs import open_inputs
 from .job import Job
 from .parameters import tr
 from .profile import use_profile_packages
+from .review import decisions_file
 
 ICON = str(RESOURCES / "icons" / "relatum.svg")
 GROUPS = {
@@ -82,7 +83,6 @@ class RelatumAlgorithm(QgsProcessingAlgorithm):
         self._inputs, self._refusal = {}, None
         try:
             self._inputs = open_inputs(self, parameters, context)
-            refuse_overwriting(self, parameters, self._inputs)
         except QgsProcessingException as refusal:
             self._refusal = refusal  # Raised from here, its message would not reach a script.
         return True
@@ -90,9 +90,14 @@ class RelatumAlgorithm(QgsProcessingAlgorithm):
     def processAlgorithm(self, parameters: dict[str, Any], context: Any, feedback: Any) -> dict[str, Any]:
         if self._refusal:
             raise self._refusal
-        job = Job(self, parameters, context, feedback, self._inputs)
         try:
-            return self._results_of(job)
+            job = Job(self, parameters, context, feedback, self._inputs)
+            job.targets.inputs.setdefault(decisions_file(), tr("the dock's decisions"))  # Even before there are any.
+            with job.running():
+                self.perform(job)
+            return job.results
+        except Cancelled:
+            return {}
         except RelatumError as error:
             raise QgsProcessingException(str(error)) from None
         except OSError as error:
@@ -107,13 +112,3 @@ class RelatumAlgorithm(QgsProcessingAlgorithm):
             raise QgsProcessingException(message.format(package.replace("_", "-"), GROUPS["data"], tick)) from None
         finally:
             self._inputs = {}
-
-    @collection_paused()
-    def _results_of(self, job: Job) -> dict[str, Any]:
-        try:
-            self.perform(job)
-        except Cancelled as cancelled:
-            job.leftovers.keep_unfinished(cancelled)
-            job.results = {}
-        job.leftovers.free()
-        return job.results

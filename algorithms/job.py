@@ -1,34 +1,34 @@
-"""One run of an algorithm: its parameter values, its inputs and its outputs."""
+"""One run of an algorithm: its parameter values, its inputs and its outputs.
 
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
+The engine is imported only when a run needs it, so that QGIS starts quickly, and loads the plugin with packages
+missing.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from qgis.core import QgsCoordinateReferenceSystem, QgsFeatureSink, QgsProcessingException
-
-from ..core.bulk import Leftovers
+from ..core.drafts import Drafts
 from ..core.progress import Progress
 from ..core.records.columns import Roles
-from ..core.records.datums import WGS84
-from ..core.records.table import DELIMITED_SUFFIXES, SkippedRow, Table
-from .features import feature_batches, fields_of, geometry_type_of
+from ..core.records.table import SkippedRow, Table
+from ..core.settings import PUBLIC_DEGREES
+from .destinations import Destination, claim_outputs, protected_inputs
 from .inputs import Input
 from .parameters import COLUMN_PARAMETERS
-from .styles import style_on_load
 
 if TYPE_CHECKING:
     from ..core.gazetteer.entries import Entry
     from ..core.gazetteer.index import Gazetteer
+    from ..core.jobs.reading import Reader
     from ..core.outputs import Output
     from ..core.pipeline.read_mentions import MentionTable
-    from ..core.pipeline.whole_tables import WholeTable
-    from ..core.records.sensitive import SensitiveTaxa
-    from ..core.records.specimens import ReadOptions, Specimen
-    from ..core.review.collection import Collection
-
-_SLOW_TO_CLOSE = 50_000
+    from ..core.records.record_set import Records
+    from ..core.records.specimens import ReadOptions
+    from ..core.records.whole import WholeTable
+    from .layer_writer import LayerWriter
 
 
 class Job:
@@ -42,11 +42,28 @@ class Job:
             feedback.pushInfo,
             feedback.pushWarning,
         )
-        self.leftovers = Leftovers()
         self.results: dict[str, Any] = {}
-        self.skipped: list[SkippedRow] = []
-        self.last_gazetteer: Gazetteer | None = None
-        self._records: tuple[list[Specimen], list[Specimen]] = [], []
+        self.targets = protected_inputs(algorithm, parameters, context, inputs)
+        self.drafts = Drafts(self.targets.require_replaceable)
+        self.destinations: dict[str, Destination] = {}
+        self.when_written: list[Callable[[], None]] = []
+        """What to do once every output is in place."""
+
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        """Checks every output's destination first. The outputs appear only if the block ends well."""
+        self.destinations = claim_outputs(self.algorithm, self.parameters, self.context, self.inputs, self.targets)
+        loaded_before = set(self.context.layersToLoadOnCompletion())
+        try:
+            with self.drafts:
+                yield
+                self.progress.check()
+        except BaseException:
+            to_load = self.context.layersToLoadOnCompletion()
+            self.context.setLayersToLoadOnCompletion({uri: to_load[uri] for uri in loaded_before})
+            raise
+        for step in self.when_written:
+            step()
 
     def value(self, name: str) -> Any:
         """As the Python type that suits the parameter; None if this algorithm does not have it."""
@@ -62,124 +79,67 @@ class Job:
             read = algorithm.parameterAsBoolean if definition.type() == "boolean" else algorithm.parameterAsString
         return read(self.parameters, name, self.context)
 
-    def destination(self, name: str) -> Path | None:
-        """The file or folder to write, which also becomes that output's value."""
-        if not self.parameters.get(name) and self.is_optional(name):
-            return None
-        path = Path(self.algorithm.parameterAsFileOutput(self.parameters, name, self.context))
-        path.parent.mkdir(parents=True, exist_ok=True)
-        self.results[name] = str(path)
-        return path
+    @cached_property
+    def options(self) -> "ReadOptions":
+        from ..core.records.sensitive import LIST_ROLES, read_sensitive
+        from ..core.records.specimens import ReadOptions
 
-    def is_optional(self, name: str) -> bool:
-        definition = self.algorithm.parameterDefinition(name)
-        return bool(definition.flags() & definition.Flag.FlagOptional)
+        columns = {role: column for role, (name, _) in COLUMN_PARAMETERS.items() if (column := self.value(name))}
+        lists = (one.table(LIST_ROLES) for one in self.inputs.get("SENSITIVE", ()))
+        sensitive = next((read_sensitive(one, self.value("PRECISION") or PUBLIC_DEGREES) for one in lists), None)
+        return ReadOptions(columns, bool(self.value("USE_WITHHELD")), sensitive)
+
+    @cached_property
+    def reader(self) -> "Reader":
+        from ..core.jobs.reading import Reader
+
+        return Reader(self.options)
 
     def table(self, source: Input, roles: Roles, chosen: Iterable[str] = ()) -> Table:
-        """A large file takes seconds to decode."""
-        return self.progress.wait_for(lambda: source.table(roles, chosen))
+        from ..core.jobs.reading import opened
 
-    def specimens(self, progress: Progress, name: str = "INPUT") -> "list[Specimen]":
-        from ..core.records.specimens import SPECIMEN_ROLES, read_specimens
+        return opened(source, roles, chosen, self.progress)
 
-        options = self.read_options()
-        if name != "INPUT":  # The chosen columns are the input's.
-            options = replace(options, columns={})
-        specimens, skipped = read_specimens(
-            self.table(self.inputs[name][0], SPECIMEN_ROLES, options.columns.values()), options, progress
-        )
-        self.report_skipped(skipped)
-        self.leftovers.keep(specimens)
-        if name == "INPUT":
-            self._records = specimens, []
-        return specimens
+    def specimens(self, progress: Progress) -> "Records":
+        return self.reader.evidence(self.inputs["INPUT"], progress)
 
     def whole_table(self, progress: Progress, needs_position: bool = False) -> "WholeTable":
-        from ..core.pipeline.whole_tables import read_whole
-        from ..core.records.specimens import SPECIMEN_ROLES
-
-        options = self.read_options()
-        table = self.table(self.inputs["INPUT"][0], SPECIMEN_ROLES, options.columns.values())
-        self.leftovers.keep(whole := read_whole(table, options, progress, needs_position))
-        self._records = whole.placed_and_others()
-        return whole
+        return self.reader.whole(self.inputs["INPUT"], progress, needs_position)
 
     def mentions(self, progress: Progress) -> "MentionTable":
-        from ..core.pipeline.read_mentions import MENTION_ROLES, read_mentions
+        return self.reader.mentions(self.inputs["MENTIONS"][0], progress)
 
-        table = read_mentions(self.table(self.inputs["MENTIONS"][0], MENTION_ROLES), self.read_options(), progress)
-        self.report_skipped(table.skipped)
-        self.leftovers.keep(table)
-        self._records = list(table.mentions.records), []
-        return table
+    def entries(self, progress: Progress) -> "list[Entry]":
+        return self.reader.entries(self.inputs.get("GAZETTEERS", []), self.value("GAZETTEER_NAME_FIELD"), progress)
 
-    def gazetteer(self, progress: Progress, more: "Sequence[Entry]" = ()) -> "Gazetteer":
-        from ..core.gazetteer.entries import GAZETTEER_ROLES
-        from ..core.pipeline.find_places import read_gazetteers
+    def gazetteer(self, progress: Progress) -> "Gazetteer":
+        from ..core.gazetteer.index import Gazetteer
 
-        name_column = self.value("GAZETTEER_NAME_FIELD")
-        tables = [
-            self.table(source, GAZETTEER_ROLES, filter(None, [name_column])) for source in self.inputs["GAZETTEERS"]
-        ]
-        gazetteer, skipped = read_gazetteers(tables, name_column, self.read_options(), progress, more)
-        self.report_skipped(skipped)
-        self.leftovers.keep(gazetteer)
-        self.last_gazetteer = gazetteer
-        return gazetteer
+        return Gazetteer(self.entries(progress.part(0, 0.6)), progress.part(0.6, 1))
 
     def report_skipped(self, skipped: list[SkippedRow]) -> None:
-        from ..core.records.specimens import summarise
+        self.reader.pass_over(skipped, self.progress)
 
-        for table in dict.fromkeys(row.table for row in skipped):
-            self.progress.warn(f"{table}: {summarise([row for row in skipped if row.table == table])}")
-        self.skipped += skipped
+    def destination(self, name: str) -> Path | None:
+        """A draft to write for a file or folder output, if that is wanted."""
+        if (to := self.destinations.get(name)) is None or to.path is None:
+            return None
+        self.results[name] = to.uri
+        is_folder = self.algorithm.parameterDefinition(name).type() == "folderDestination"
+        return self.drafts.folder(to.path) if is_folder else self.drafts.file(to.path)
+
+    def write(self, name: str, output: "Output", results: Any, progress: Progress) -> None:
+        """Writes a layer output, if that is wanted."""
+        if name in self.destinations:
+            self._layers.write(name, self.destinations[name], output, results, progress)
+
+    @cached_property
+    def _layers(self) -> "LayerWriter":
+        from .layer_writer import LayerWriter
+
+        return LayerWriter(self.algorithm, self.parameters, self.context, self.drafts, self.results)
 
     def write_skipped(self) -> None:
         from ..core.pipeline.mention_tables import SKIPPED
 
-        self.write("SKIPPED", SKIPPED, self.skipped, self.progress.part(1, 1))
-
-    def write(self, name: str, output: "Output", results: Any, progress: Progress) -> None:
-        self.leftovers.keep(results)
-        crs = QgsCoordinateReferenceSystem(WGS84)
-        sink, destination = self.algorithm.parameterAsSink(
-            self.parameters, name, self.context, fields_of(output), geometry_type_of(output), crs
-        )
-        if sink is None:
-            if self.is_optional(name):
-                return
-            raise QgsProcessingException(self.algorithm.invalidSinkError(self.parameters, name))
-        path, written = Path(destination.partition("|")[0]), 0
-        try:
-            for features in feature_batches(output, results, progress, path.suffix.lower() in DELIMITED_SUFFIXES):
-                if not sink.addFeatures(features, QgsFeatureSink.Flag.FastInsert):
-                    raise QgsProcessingException(self.algorithm.writeFeatureError(sink, self.parameters, name))
-                written += len(features)
-            sink.flushBuffer()
-        finally:
-            if written > _SLOW_TO_CLOSE and path.suffix.lower() == ".gpkg":
-                # Dropping the sink closes the file and builds its index, which Cancel need not wait for.
-                last_reference, sink = [sink], None
-                progress.wait_for(last_reference.clear)
-        self.results[name] = destination
-        style_on_load(self.context, destination, output.name)
-
-    def read_options(self) -> "ReadOptions":
-        from ..core.records.specimens import ReadOptions
-
-        columns = {role: column for role, (name, _) in COLUMN_PARAMETERS.items() if (column := self.value(name))}
-        return ReadOptions(columns, bool(self.value("USE_WITHHELD")), self.sensitive)
-
-    @cached_property
-    def collection(self) -> "Collection":
-        from ..core.review.collection import collection_of
-
-        return collection_of(self.value("COLLECTION"), *self._records)
-
-    @cached_property
-    def sensitive(self) -> "SensitiveTaxa | None":
-        from ..core.records.sensitive import DEFAULT_DEGREES, LIST_ROLES, read_sensitive
-
-        for source in self.inputs.get("SENSITIVE", ()):
-            return read_sensitive(source.table(LIST_ROLES), self.value("PRECISION") or DEFAULT_DEGREES)
-        return None
+        self.write("SKIPPED", SKIPPED, self.reader.skipped, self.progress.part(1, 1))

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import fields
 from typing import TYPE_CHECKING, Any
 
-from qgis.core import QgsProcessingParameterFile, QgsProcessingParameterString
+from qgis.core import QgsProcessingParameterString
 
 from ..core.errors import RelatumError
 from ..core.settings import (
@@ -16,7 +16,7 @@ from ..core.settings import (
     PublishedSettings,
 )
 from .llm_parameters import job_llm, llm_parameters
-from .parameters import choice, described, number, switch, tr
+from .parameters import choice, described, fitted_model, number, switch, tr
 
 if TYPE_CHECKING:
     from ..core.locate.estimates import Locator
@@ -46,8 +46,7 @@ _NUMBERS = {
 def method_parameters(*methods: str, may_show_names: bool = True) -> Iterator[Any]:
     uses_llm = any(method in LLM_METHODS for method in methods)
     if "calibrated" in methods or uses_llm:
-        model = QgsProcessingParameterFile("MODEL", tr("Calibrated: fitted model"), extension="json", optional=True)
-        yield described(model, tr("From 'Fit the model'. Empty uses the one that comes with Relatum."), True)
+        yield fitted_model()
     if _SETTINGS.keys() & methods:
         defaults = PublishedSettings()
         help_ = tr("Of a place's records with the same description or coordinates, use the first, as the paper does.")

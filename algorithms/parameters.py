@@ -119,6 +119,11 @@ def sensitive() -> Any:
     return optional_table("SENSITIVE", tr("Sensitive taxa"), help_, advanced=True)
 
 
+def fitted_model() -> Any:
+    model = QgsProcessingParameterFile("MODEL", tr("Fitted model"), extension="json", optional=True)
+    return described(model, tr("From 'Fit the model'. Empty uses the one that comes with Relatum."), True)
+
+
 def withheld() -> Any:
     help_ = tr(
         "Records marked informationWithheld or dataGeneralizations can give away a protected site, and may be moved."

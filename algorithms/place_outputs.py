@@ -9,13 +9,12 @@ from ..core.progress import Progress
 from ..core.settings import OFFLINE_METHODS
 from . import review
 from .job import Job
-from .method_parameters import method_settings
+from .method_parameters import locator, method_settings
 from .parameters import SourceType, described, number, sink, tr
 
 if TYPE_CHECKING:
-    from ..core.locate.estimates import Locator
-    from ..core.pipeline.located import Located
-    from ..core.screen.verdicts import Candidates
+    from ..core.jobs.find_places import PlaceSettings
+    from ..core.jobs.sources import Run
 
 
 def place_outputs() -> Iterator[Any]:
@@ -49,40 +48,30 @@ def place_json_output() -> Any:
     return described(file, tr("The places and their inverted relations, in the paper's format."))
 
 
-def locate_and_write(job: Job, candidates: "Candidates", locator: "Locator", progress: Progress) -> None:
-    from ..core.gazetteer.index import Gazetteer
-    from ..core.pipeline.decided_places import locate_with_decisions
-    from ..core.pipeline.saved_places import save_places
+def place_settings(job: Job, method: str) -> "PlaceSettings":
+    from ..core.jobs.find_places import PlaceSettings
 
-    job.leftovers.keep(candidates)
-    reviewed = review.reviewed(job, job.collection)
-    results = locate_with_decisions(candidates, reviewed, locator, progress.part(0, 0.45))
-    _write_places(job, results, progress.part(0.45, 0.85))
-    with review.result_file(job) as path:
-        if path:
-            settings = method_settings(job, locator.method) if locator.method in OFFLINE_METHODS else {}
-            save_places(
-                path,
-                results,
-                job.last_gazetteer or Gazetteer(),
-                locator,
-                settings,
-                job.collection,
-                progress.part(0.85, 1),
-            )
+    own = method_settings(job, method) if method in OFFLINE_METHODS else {}
+    return PlaceSettings(locator(job, method), own, namesake_km=job.value("NAMESAKE_KM"))
 
 
-def _write_places(job: Job, results: "Located", progress: Progress) -> None:
-    from ..core.pipeline import place_tables as tables
+def write_places(job: Job, run: "Run", progress: Progress) -> None:
     from ..core.pipeline.place_json import write_place_json
     from .rasters import write_surfaces
 
-    job.write("PLACES", tables.PLACES, results, progress.part(0, 0.15))
-    job.write("REGIONS", tables.REGIONS, results, progress.part(0.15, 0.4))
-    job.write("EVIDENCE", tables.EVIDENCE, results, progress.part(0.4, 0.85))
-    job.write("LINES", tables.LINES, results, progress.part(0.85, 0.9))
+    shares = {
+        "NAMES": (0, 0.05),
+        "PLACES": (0.05, 0.2),
+        "REGIONS": (0.2, 0.45),
+        "EVIDENCE": (0.45, 0.7),
+        "LINES": (0.7, 0.75),
+    }
+    for name, share in shares.items():
+        job.write(name, *run.tables[name.lower()], progress.part(*share))
+    located = run.tables["places"].results
     if folder := job.destination("SURFACES"):
-        write_surfaces(job, folder, results, progress.part(0.9, 1))
+        write_surfaces(job, folder, located, progress.part(0.75, 0.8))
     if path := job.destination("PLACE_JSON"):
-        write_place_json(path, results.places, progress)
+        write_place_json(path, located.places, progress.part(0.8, 0.8))
     job.write_skipped()
+    review.save_result(job, run, progress.part(0.8, 1))

@@ -16,6 +16,7 @@ from .job import Job
 from .parameters import tr
 from .styles import style_on_load
 
+_MOSAIC = "surfaces.vrt"
 _NO_DATA = 0.0
 _FAINTEST = 0.01
 _FINEST_DEGREES = 1e-4
@@ -54,7 +55,8 @@ def _write_mosaic(path: str, files: list[str], cell: float) -> None:
 
 
 def write_surfaces(job: Job, folder: Path, results: Located, progress: Progress) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
+    """`folder` is the draft of the output."""
+    job.when_written.append(lambda: Path(job.results["SURFACES"]).mkdir(exist_ok=True))  # Even with no surface in it.
     chosen = results.take(results.estimates.is_located.nonzero()[0][: job.value("SURFACE_COUNT")])
     files = []
     for place, estimate in zip(progress.track(chosen.places, every=1), chosen.estimates, strict=True):
@@ -66,8 +68,8 @@ def write_surfaces(job: Job, folder: Path, results: Located, progress: Progress)
         return
     # The finest surfaces go last, and so on top.
     files.sort(reverse=True)
-    mosaic = str(folder / "surfaces.vrt")
-    _write_mosaic(mosaic, [path for _, path in files], max(files[-1][0], _FINEST_DEGREES))
+    _write_mosaic(str(folder / _MOSAIC), [path for _, path in files], max(files[-1][0], _FINEST_DEGREES))
+    mosaic = str(Path(job.results["SURFACES"], _MOSAIC))
     if job.context.project():
         details = QgsProcessingContext.LayerDetails(
             tr("Likelihood surfaces"), job.context.project(), "SURFACES", QgsProcessingUtils.LayerHint.Raster

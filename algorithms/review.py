@@ -1,7 +1,6 @@
 """How algorithms meet the review: the decisions that they honour, and the result file that they leave."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -14,15 +13,14 @@ from qgis.core import (
 )
 from qgis.PyQt.QtCore import QObject, pyqtSignal
 
-from ..core.drafts import written_whole
+from ..core.progress import Progress
 from .job import Job
 from .parameters import described, tr
 from .profile import profile_path
 
 if TYPE_CHECKING:
-    from ..core.review.collection import Collection
+    from ..core.jobs.sources import Run
     from ..core.review.log import DecisionLog
-    from ..core.review.reviewed import Reviewed
 
 DECISIONS_SETTING = "relatum/decisionsFile"
 GEOPACKAGE_FILTER = "GeoPackage (*.gpkg)"
@@ -80,27 +78,13 @@ def decision_log(job: Job) -> "DecisionLog":
     return DecisionLog(path)
 
 
-def reviewed(job: Job, collection: "Collection") -> "Reviewed":
-    from ..core.review.reviewed import Reviewed
-
-    return Reviewed(decision_log(job), collection, job.read_options())
-
-
-@contextmanager
-def result_file(job: Job) -> Iterator[Path | None]:
-    """Where to save the result, if anywhere. The dock opens it once it is written."""
-    path = (
-        job.destination("RESULT")
-        if job.parameters.get("RESULT") != "TEMPORARY_OUTPUT" or not desktop.is_present
-        else None
-    )
-    if path is None and desktop.is_present:
+def save_result(job: Job, run: "Run", progress: Progress) -> None:
+    """Writes the result file, if it is wanted. The desktop always keeps one, and the dock opens it."""
+    is_temporary = job.parameters.get("RESULT") == "TEMPORARY_OUTPUT"
+    draft = None if is_temporary and desktop.is_present else job.destination("RESULT")
+    if draft is None and desktop.is_present:
         path = profile_path("results") / f"{job.algorithm.name()}-{datetime.now():%Y%m%d-%H%M%S-%f}.gpkg"
-        path.parent.mkdir(parents=True, exist_ok=True)
-        job.results["RESULT"] = str(path)
-    if path is None:
-        yield None
-    else:
-        with written_whole(path) as draft:
-            yield draft
-        desktop.result_ready.emit(str(path))
+        job.results["RESULT"], draft = str(path), job.drafts.file(path)
+    if draft:
+        run.save_for_review(draft, progress)
+        job.when_written.append(lambda: desktop.result_ready.emit(job.results["RESULT"]))

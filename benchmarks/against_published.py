@@ -8,7 +8,6 @@ from pathlib import Path
 import numpy as np
 from rapidfuzz import fuzz, process
 
-from relatum.core.bulk import collection_paused
 from relatum.core.gazetteer.index import Gazetteer
 from relatum.core.georeference.descriptions import read_all
 from relatum.core.georeference.knowledge import Knowledge
@@ -26,9 +25,8 @@ from timing import output_of, processed, seconds
 from workloads import Workload
 
 
-@collection_paused()
 def compare(folder: Path) -> None:
-    records, gazetteer = specimens("california"), Gazetteer(entries("california"))
+    records, gazetteer = Records.of(specimens("california")), Gazetteer(entries("california"))
     extracting = len(records) / seconds(partial(extract, records, gazetteer, "", SILENT))
     small, _ = _recognition("en_core_web_sm", 3000)
     transformer, transformer_gb = _recognition("en_core_web_trf", 200)
@@ -78,6 +76,6 @@ def _placing_rate(gazetteer: Gazetteer) -> float:
 
 def _screening_seconds() -> tuple[float, float]:
     gazetteer = Gazetteer(entries("mexico"))
-    places = group_mentions(extract(specimens("mexico"), Gazetteer(), "", SILENT))
+    places = group_mentions(extract(Records.of(specimens("mexico")), Gazetteer(), "", SILENT))
     ours = seconds(partial(screen, places, gazetteer, ScreenSettings()))
     return ours, _exhaustive_seconds(sorted(set(places.key.tolist())), gazetteer)

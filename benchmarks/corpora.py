@@ -12,7 +12,9 @@ from typing import NamedTuple, TypeVar
 from relatum.core.gazetteer.entries import GAZETTEER_ROLES, Entry, read_entries
 from relatum.core.names.folding import fold
 from relatum.core.records.delimited import read_delimited
-from relatum.core.records.specimens import SPECIMEN_ROLES, ReadOptions, Specimen, read_specimens
+from relatum.core.records.record_set import Specimen
+from relatum.core.records.specimens import SPECIMEN_ROLES, ReadOptions
+from relatum.core.records.whole import read_whole
 
 ROOT = Path(__file__).resolve().parent.parent
 DATA = Path(os.environ.get("RELATUM_DATA", ROOT.parent / "shared" / "data"))
@@ -35,7 +37,8 @@ class Truth(NamedTuple):
 
 @cache
 def specimens(corpus: str) -> list[Specimen]:
-    return read_specimens(read_delimited(DATA / corpus / "specimens.csv", SPECIMEN_ROLES), ReadOptions())[0]
+    table = read_whole(read_delimited(DATA / corpus / "specimens.csv", SPECIMEN_ROLES), ReadOptions(), also_kept=())
+    return list(table.records.take(table.is_evidence))
 
 
 def entries(corpus: str) -> list[Entry]:

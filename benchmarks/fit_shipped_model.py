@@ -2,12 +2,12 @@
 
 from functools import cache
 
-from relatum.core.bulk import collection_paused
 from relatum.core.evaluate.fitting import fit_relation_model
 from relatum.core.evaluate.pseudo_places import PseudoPlace, pseudo_places_in
 from relatum.core.gazetteer.index import Gazetteer
 from relatum.core.locate.relation_model import RelationModel
 from relatum.core.progress import SILENT
+from relatum.core.records.record_set import Records
 from relatum.core.resources import RESOURCES
 from relatum.core.settings import NAMESAKE_GAP_KM
 
@@ -20,7 +20,7 @@ CREDIT = (
 
 @cache
 def _known_places(corpus: str) -> list[PseudoPlace]:
-    return pseudo_places_in(specimens(corpus), Gazetteer(entries(corpus)), "", NAMESAKE_GAP_KM, SILENT)
+    return pseudo_places_in(Records.of(specimens(corpus)), Gazetteer(entries(corpus)), "", NAMESAKE_GAP_KM, SILENT)
 
 
 def fit_without(left_out: str = "") -> RelationModel:
@@ -30,5 +30,4 @@ def fit_without(left_out: str = "") -> RelationModel:
 
 
 if __name__ == "__main__":
-    with collection_paused():
-        fit_without().save(RESOURCES / "relation-model.json")
+    fit_without().save(RESOURCES / "relation-model.json")

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from relatum.core.bulk import collection_paused
 from relatum.core.evaluate.pseudo_places import PseudoPlace
 from relatum.core.evaluate.scores import Errors
 from relatum.core.gazetteer.index import Gazetteer
@@ -14,6 +13,7 @@ from relatum.core.names.folding import fold
 from relatum.core.pipeline.find_places import extract, screen_mentions
 from relatum.core.pipeline.locators import make_locator
 from relatum.core.progress import SILENT
+from relatum.core.records.record_set import Records
 from relatum.core.screen.verdicts import UNLISTED
 from relatum.core.settings import BENCHMARK_RELATIONS, NAMESAKE_GAP_KM, ScreenSettings
 
@@ -24,7 +24,7 @@ REPORTED_WITHIN_KM = 50
 
 
 def unlisted_places(corpus: str, gazetteer: Gazetteer, rule: str = "location") -> list[Place]:
-    mentions = extract(specimens(corpus), gazetteer, "", SILENT)
+    mentions = extract(Records.of(specimens(corpus)), gazetteer, "", SILENT)
     candidates = screen_mentions(mentions, gazetteer, NAMESAKE_GAP_KM, ScreenSettings(rule), SILENT)
     return list(candidates.places.take(np.flatnonzero(candidates.verdicts.outcome == UNLISTED)))
 
@@ -138,6 +138,5 @@ def screening() -> None:
 
 
 if __name__ == "__main__":
-    with collection_paused():
-        locating()
-        screening()
+    locating()
+    screening()

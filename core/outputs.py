@@ -1,7 +1,7 @@
 """How an output table is declared, so that layers, files and docs all come from one declaration."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from operator import attrgetter
 from typing import Any, NamedTuple
@@ -9,11 +9,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .bulk import batched
+from .batches import batched
 from .progress import SILENT, Progress
 
-Feature = tuple[list[Any], bytes | None]
-"""A row's cells, and its geometry as WKB."""
 _ROWS_AT_ONCE = 2000
 _COLUMN_LENGTH = 20_000
 
@@ -54,16 +52,13 @@ class Output:
 
     by_columns: bool = False
     """The results are columns with `len` and `take(keys)`. Each `value`, and `geometries`, is then given many rows."""
+    overflow: str = ""
+    """The name of a last column whose cells are JSON lists, which a CSV file has past the end of its header."""
 
-    def batches(self, results: Any, progress: Progress = SILENT) -> Iterator[Batch]:
+    def batches(self, results: Any, progress: Progress = SILENT, with_shapes: bool = True) -> Iterator[Batch]:
         """The output's cells, made as they are written."""
-        return self._from_columns(results, progress) if self.by_columns else self._from_rows(results, progress)
-
-    def features(self, results: Any, progress: Progress = SILENT) -> Iterator[list[Feature]]:
-        """The same batches, by rows."""
-        for batch in self.batches(results, progress):
-            cells = zip(*map(cells_of, batch.columns, self.columns), strict=True)
-            yield list(zip(map(list, cells), batch.shapes, strict=True))
+        output = self if with_shapes else replace(self, geometries=None)
+        return output._from_columns(results, progress) if self.by_columns else output._from_rows(results, progress)
 
     def _from_columns(self, results: Any, progress: Progress) -> Iterator[Batch]:
         results = progress.wait_for(partial(self.rows_of, results))

@@ -3,7 +3,7 @@
 Only the standard library is imported, so dialogs can show them without loading the engine.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 OFFLINE_METHODS = ("calibrated", "deterministic", "probabilistic")
 LLM_METHODS = ("llm", "hybrid")
@@ -17,8 +17,22 @@ LLM_MODES = ("direct", "batch", "estimate", "cancel batches")
 OPENAI_URL = "https://api.openai.com/v1"
 DEFAULT_LLM = "gpt-5.1"
 SCREENING_RULES = ("location", "spelling")
+CHECK_THRESHOLD = 0.5
+PUBLIC_DEGREES = 0.1
+EXPORTED_ROWS = ("all", "georeferenced", "verified")
 NAMESAKE_GAP_KM = 25.0
 BENCHMARK_RELATIONS = 3
+
+
+@dataclass(frozen=True)
+class BatchSettings:
+    propose: bool = True
+    cultivated: bool = False
+    calculator_radius: bool = False
+
+    def for_method(self, method: str) -> "BatchSettings":
+        """Only the ranked method can leave a record's own coordinates out of its answer."""
+        return replace(self, propose=self.propose and method == "ranked")
 
 
 @dataclass(frozen=True)

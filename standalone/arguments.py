@@ -3,19 +3,32 @@
 from argparse import ArgumentParser, ArgumentTypeError
 from pathlib import Path
 
-from ..core.settings import NAMESAKE_GAP_KM, OFFLINE_GEOREFERENCERS, OFFLINE_METHODS, SCREENING_RULES, ScreenSettings
+from ..core.settings import (
+    CHECK_THRESHOLD,
+    EXPORTED_ROWS,
+    NAMESAKE_GAP_KM,
+    OFFLINE_GEOREFERENCERS,
+    OFFLINE_METHODS,
+    PUBLIC_DEGREES,
+    SCREENING_RULES,
+    ScreenSettings,
+)
 from ..core.version import AGENT
 
 _DEFAULT = " (default: %(default)s)"
 
 
 def parser() -> ArgumentParser:
-    command = ArgumentParser(prog="relatum", description="Finds unlisted places, and georeferences specimens.")
+    command = ArgumentParser(
+        prog="relatum", description="Finds unlisted places, georeferences specimens, and checks their coordinates."
+    )
     command.add_argument("--version", action="version", version=AGENT)
     jobs = command.add_subparsers(dest="job", required=True)
     for name, summary, add_own in (
         ("find-places", "Find and locate the places that labels cite and gazetteers lack.", _place_arguments),
         ("georeference", "Give coordinates to the rows that have none.", _record_arguments),
+        ("check", "Flag coordinates that disagree with their own description.", _check_arguments),
+        ("export", "Write your own columns back out, with the estimates and decisions in them.", _export_arguments),
     ):
         job = jobs.add_parser(name, help=summary, description=summary)
         _shared_arguments(job)
@@ -26,26 +39,51 @@ def parser() -> ArgumentParser:
 def _shared_arguments(job: ArgumentParser) -> None:
     add = job.add_argument
     add("specimens", type=Path, metavar="SPECIMENS", help="a file, or a folder of CSV or Parquet files")
-    add("--gazetteer", type=Path, action="append", default=[], metavar="FILE", help="known places; may be repeated")
     add("--output", type=Path, required=True, metavar="FILE", help="the result, as .csv or .gpkg")
-    add("--skipped", type=Path, metavar="FILE", help="write the rows that were not used, with the reasons")
     add("--overwrite", action="store_true", help="replace outputs that exist; an input is never replaced")
-    add("--scheduler", metavar="ADDRESS", help="run on this Dask cluster, whose workers must see the input files")
+    add("--decisions", type=Path, metavar="FILE", help="apply what reviewers have decided; the file is only read")
+    add("--collection", default="", metavar="NAME", help="tables with one name share their decisions")
     add("--quiet", action="store_true", help="show only warnings and errors")
     add = job.add_argument_group("reading").add_argument
     help_ = "a column that is not recognised by its name, such as locality=Site; may be repeated"
     add("--column", type=_role_and_header, action="append", default=[], metavar="ROLE=HEADER", help=help_)
     add("--crs", default="", help="of the coordinate columns, for rows that do not state their own (default: WGS 84)")
-    add("--gazetteer-name-column", default="", metavar="HEADER", help="used in each gazetteer that has it")
-    add("--use-withheld", action="store_true", help="use withheld and generalised records, which may expose a site")
     add("--sensitive", type=Path, metavar="FILE", help="a list of taxa whose records count as withheld")
 
 
+def _evidence_arguments(job: ArgumentParser) -> None:
+    """For the three jobs that weigh evidence."""
+    add = job.add_argument_group("evidence").add_argument
+    add("--gazetteer", type=Path, action="append", default=[], metavar="FILE", help="known places; may be repeated")
+    add("--gazetteer-name-column", default="", metavar="HEADER", help="used in each gazetteer that has it")
+    add("--use-withheld", action="store_true", help="use withheld and generalised records, which may expose a site")
+    add("--model", type=Path, metavar="FILE", help="a fitted model, in the place of the shipped one")
+    add("--skipped", type=Path, metavar="FILE", help="write the rows that were not used, with the reasons")
+    add("--result", type=Path, metavar="FILE", help="write a .gpkg that the review dock can open")
+    add = job.add_mutually_exclusive_group().add_argument
+    add("--workers", type=int, metavar="N", help="divide a large collection among this many processes")
+    add("--scheduler", metavar="ADDRESS", help="divide it among the workers of this Dask cluster")
+
+
+def _check_arguments(job: ArgumentParser) -> None:
+    _evidence_arguments(job)
+    add = job.add_argument_group("checking").add_argument
+    add("--threshold", type=float, default=CHECK_THRESHOLD, metavar="N", help="the least suspicion to flag" + _DEFAULT)
+    add("--lines", type=Path, metavar="FILE", help="write a line from each flagged position to the proposed one")
+
+
+def _export_arguments(job: ArgumentParser) -> None:
+    add = job.add_argument_group("exporting").add_argument
+    add("--rows", choices=EXPORTED_ROWS, default=EXPORTED_ROWS[0], help="which rows to write" + _DEFAULT)
+    help_ = "for a public copy with --sensitive: degrees to round to, where the list gives none"
+    add("--precision", type=float, default=PUBLIC_DEGREES, metavar="N", help=help_ + _DEFAULT)
+
+
 def _place_arguments(job: ArgumentParser) -> None:
+    _evidence_arguments(job)
     defaults = ScreenSettings()
     add = job.add_argument_group("finding places").add_argument
     add("--method", choices=OFFLINE_METHODS, default=OFFLINE_METHODS[0], help="how places are located" + _DEFAULT)
-    add("--model", type=Path, metavar="FILE", help="a fitted model for the calibrated method")
     add("--screening", choices=SCREENING_RULES, default=defaults.rule, help="the rule for a match" + _DEFAULT)
     for flag, default, help_ in (
         ("--threshold", defaults.threshold, "the least likeness, in per cent, for the rule by spelling"),
@@ -60,6 +98,7 @@ def _place_arguments(job: ArgumentParser) -> None:
 
 
 def _record_arguments(job: ArgumentParser) -> None:
+    _evidence_arguments(job)
     add = job.add_argument_group("georeferencing").add_argument
     add("--reference", type=Path, metavar="FILE", help="more georeferenced records to learn from; a file or folder")
     add("--method", choices=OFFLINE_GEOREFERENCERS, default="ranked", help="how rows are placed" + _DEFAULT)

@@ -4,7 +4,6 @@ import sys
 from argparse import Namespace
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from pathlib import Path
 from typing import Any
 
 from tqdm import tqdm
@@ -13,8 +12,10 @@ from ..core.errors import RelatumError
 from ..core.progress import Progress
 from .arguments import parser
 
-_EXTRA_WITH = {"pyarrow": "parquet", "dask": "cluster", "distributed": "cluster"}
+_EXTRA_WITH = {"dask": "cluster", "distributed": "cluster"}
 _INTERRUPTED = 130
+_INPUTS = ("specimens", "reference", "model", "decisions", "sensitive")
+_TABLES = ("regions", "evidence", "lines", "skipped")
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -38,59 +39,61 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _run(arguments: Namespace) -> None:
-    targets = _targets(arguments)
-    with _client(arguments.scheduler) as client:
+    from .inputs import existing
+    from .results import check_targets, write_all
+
+    given = vars(arguments)
+    main_table = "places" if arguments.job == "find-places" else "records"
+    tables = {main_table: arguments.output} | {name: given[name] for name in _TABLES if given.get(name)}
+    review = {"review": given["result"]} if given.get("result") else {}
+    inputs = [existing(path) for path in (*given.get("gazetteer", ()), *map(given.get, _INPUTS)) if path]
+    check_targets(list(tables.values()), list(review.values()), inputs, arguments.overwrite)  # Before the work begins.
+
+    with _client(arguments) as client:
         with _progress_bar(arguments.job, arguments.quiet) as progress:
             result = _call(arguments, progress, client)
         with _progress_bar("writing", arguments.quiet) as progress:
-            for table, path in progress.track(list(targets.items()), every=1):
-                getattr(result, table).write(path, arguments.overwrite)
-                progress.inform(f"Wrote {path}.")
+            outputs = {path: result[name] for name, path in (tables | review).items()}
+            write_all(outputs, inputs, arguments.overwrite, progress)
+            progress.inform(f"Wrote {', '.join(map(str, outputs))}.")
 
 
-def _client(address: str | None) -> AbstractContextManager[Any]:
-    if address is None:
-        return nullcontext()
-    from .cluster.workers import connect
-
-    return connect(address)
+def _client(arguments: Namespace) -> AbstractContextManager[Any]:
+    return nullcontext()
 
 
-def _targets(arguments: Namespace) -> dict[str, Path]:
-    """Each table's file, checked before the work begins."""
-    from .inputs import existing
-    from .results import checked_target
-
-    given = vars(arguments)
-    targets = {"places" if arguments.job == "find-places" else "records": arguments.output}
-    targets |= {table: given[table] for table in ("regions", "evidence", "lines", "skipped") if given.get(table)}
-    inputs = [existing(path) for path in (arguments.specimens, *arguments.gazetteer, given.get("reference")) if path]
-    if len({checked_target(path, inputs, arguments.overwrite) for path in targets.values()}) < len(targets):
-        raise RelatumError("Two outputs have the same file. Give each its own.")
-    return targets
-
-
-def _call(arguments: Namespace, progress: Progress, client: Any) -> Any:
+def _call(arguments: Namespace, progress: Progress, client: Any) -> dict[str, Any]:
+    """Runs the job, and gives its results by name."""
     from .. import api
 
-    options = api.InputOptions(
-        dict(arguments.column),
-        arguments.crs,
-        arguments.use_withheld,
-        arguments.gazetteer_name_column,
-        arguments.sensitive,
-    )
+    name_column = vars(arguments).get("gazetteer_name_column", "")
+    use_withheld = vars(arguments).get("use_withheld", False)
+    options = api.InputOptions(dict(arguments.column), arguments.crs, use_withheld, name_column, arguments.sensitive)
+    shared = {
+        "decisions": arguments.decisions,
+        "collection": arguments.collection,
+        "options": options,
+        "progress": progress,
+    }
+    if arguments.job == "export":
+        return {
+            "records": api.export_records(
+                arguments.specimens, rows=arguments.rows, precision=arguments.precision, **shared
+            )
+        }
+
     inputs = arguments.specimens, arguments.gazetteer
-    shared = {"method": arguments.method, "options": options, "progress": progress, "client": client}
+    shared |= {"model": arguments.model, "client": client}
+    if arguments.job == "check":
+        return vars(api.check_coordinates(*inputs, threshold=arguments.threshold, **shared))
+    shared["method"] = arguments.method
     if arguments.job == "georeference":
         settings = api.BatchSettings(not arguments.no_propose, arguments.cultivated, arguments.radius == "calculator")
-        return api.georeference(*inputs, reference=arguments.reference, settings=settings, **shared)
+        return vars(api.georeference(*inputs, reference=arguments.reference, settings=settings, **shared))
     screening = api.ScreenSettings(
         arguments.screening, arguments.threshold, arguments.min_confidence, arguments.min_records
     )
-    return api.find_places(
-        *inputs, model=arguments.model, screening=screening, namesake_km=arguments.namesake_km, **shared
-    )
+    return vars(api.find_places(*inputs, screening=screening, namesake_km=arguments.namesake_km, **shared))
 
 
 @contextmanager

@@ -15,7 +15,7 @@ from ..core.gazetteer.entries import middle_of
 from ..core.records.columns import Roles
 from ..core.records.datums import WGS84
 from ..core.records.files import read_table
-from ..core.records.table import Row, Table
+from ..core.records.table import Row, Table, own_name
 from .transforms import to_wgs84, transformer
 
 PARQUET_SUFFIXES = frozenset({".parquet", ".pq"})
@@ -65,13 +65,14 @@ def _read_layer(path: Path) -> Table:
     import pyogrio
     from pyogrio.errors import DataLayerError, DataSourceError
 
+    as_written = {"DATE_AS_STRING": "YES"} if path.suffix.lower() == ".geojson" else {}
     try:
         layers = pyogrio.list_layers(path)[:, 0].tolist()
         layers = [name for name in layers if name != "layer_styles"]
         if len(layers) != 1:
             raise RelatumError(f"{path.name} must hold one layer, and holds: {', '.join(layers) or 'none'}.")
         facts, ids, wkb, columns = pyogrio.raw.read(
-            path, layer=layers[0], force_2d=True, return_fids=True, datetime_as_string=True
+            path, layer=layers[0], force_2d=True, return_fids=True, datetime_as_string=True, **as_written
         )
     except (DataSourceError, DataLayerError) as error:
         raise RelatumError(f"{path.name} cannot be read as a layer: {error}") from error
@@ -82,7 +83,7 @@ def _read_layer(path: Path) -> Table:
         for number, shape, *cells in zip(ids.tolist(), shapes, *(one.tolist() for one in columns), strict=True):
             yield _placed(Row(number, list(map(_cell, cells, kinds))), shape, facts["crs"] or WGS84)
 
-    return Table(path.name, facts["fields"].tolist(), rows(), len(ids), wkb is not None, kinds)
+    return Table(path.name, list(map(own_name, facts["fields"].tolist())), rows(), len(ids), wkb is not None, kinds)
 
 
 def _placed(row: Row, shape: Any, crs: str) -> Row:

@@ -1,23 +1,24 @@
 """A job's input files, and how each is read. A folder of files stands for one table in parts."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from itertools import groupby
 from os import PathLike
 from pathlib import Path
 
 from ..core.errors import RelatumError
-from ..core.gazetteer.entries import GAZETTEER_ROLES
-from ..core.gazetteer.index import Gazetteer
-from ..core.pipeline.find_places import read_gazetteers
-from ..core.pipeline.whole_tables import WholeTable, read_part
-from ..core.progress import SILENT, Progress
+from ..core.jobs.reading import Reader
+from ..core.jobs.sources import Sources
+from ..core.locate.relation_model import load_model
+from ..core.progress import Progress
+from ..core.records.columns import Roles
 from ..core.records.sensitive import LIST_ROLES, read_sensitive
-from ..core.records.specimens import SPECIMEN_ROLES, ReadOptions, Specimen, SpecimenReader, summarise
-from ..core.records.table import DELIMITED_SUFFIXES, SkippedRow, Table
+from ..core.records.specimens import SPECIMEN_ROLES, ReadOptions
+from ..core.records.table import DELIMITED_SUFFIXES, Table
+from ..core.review.log import DecisionLog
+from ..core.settings import PUBLIC_DEGREES
 from .formats import PARQUET_SUFFIXES, open_table
-from .transforms import check_crs
+from .transforms import check_crs, to_wgs84
 
 FilePath = str | PathLike[str]
 _PART_SUFFIXES = (DELIMITED_SUFFIXES - {".txt"}) | PARQUET_SUFFIXES
@@ -40,60 +41,41 @@ class InputOptions:
         if self.crs:
             check_crs(self.crs)
 
-    def for_reading(self) -> ReadOptions:
-        sensitive = read_sensitive(open_table(existing(self.sensitive), LIST_ROLES)) if self.sensitive else None
+    def for_reading(self, precision: float) -> ReadOptions:
+        sensitive = (
+            read_sensitive(open_table(existing(self.sensitive), LIST_ROLES), precision) if self.sensitive else None
+        )
         return ReadOptions(self.columns, self.use_withheld, sensitive)
 
 
 @dataclass(frozen=True)
-class Source:
-    """A table of specimens, as one file or several."""
-
+class FileSource:
     path: Path
-    parts: Sequence[Path]
-    options: InputOptions
+    name: str = ""
+    """For messages, where the file's own name does not tell it from the other parts of a table."""
+    crs: str = ""
 
-    @classmethod
-    def at(cls, location: FilePath, options: InputOptions) -> "Source":
-        path = existing(location)
-        if not path.is_dir():
-            return cls(path, [path], options)
-        parts = [
-            file
-            for file in path.rglob("*")
-            if file.suffix.lower() in _PART_SUFFIXES
-            and file.is_file()
-            and not any(name.startswith((".", "_")) for name in file.relative_to(path).parts)
-        ]
-        if not parts:
-            raise RelatumError(f"The folder {path.name} holds no CSV or Parquet file.")
-        return cls(path, sorted(parts, key=_by_number), options)
+    def table(self, roles: Roles, chosen: Iterable[str] = ()) -> Table:
+        table = open_table(self.path, roles, chosen, self.crs)
+        table.name = self.name or table.name
+        return table
 
-    def specimens_in(self, part: Path, progress: Progress = SILENT) -> tuple[list[Specimen], list[SkippedRow]]:
-        """One part may have no usable row; `require_usable` judges the whole."""
-        reader = SpecimenReader(*self._open(part))
-        return [specimen for _, specimen in reader.read(progress)], reader.skipped
 
-    def records_in(self, part: Path, progress: Progress = SILENT) -> WholeTable:
-        return read_part(*self._open(part), progress)
-
-    def require_usable(self, count: int) -> None:
-        if not count:
-            raise RelatumError(f"{self.path.name} has no record with usable coordinates and text.")
-
-    def require_alike(self, layouts: Sequence[tuple[list[str], list[type], int]]) -> None:
-        """From each part's header, types and number of rows. Rows are written back whole, under one header."""
-        if not any(count for *_, count in layouts):
-            raise RelatumError(f"{self.path.name} is empty: it has no records.")
-        for part, layout in zip(self.parts, layouts, strict=True):
-            if layout[:2] != layouts[0][:2]:
-                raise RelatumError(f"{part.name} and {self.parts[0].name} differ in their columns or column types.")
-
-    def _open(self, part: Path) -> tuple[Table, ReadOptions]:
-        table = open_table(part, SPECIMEN_ROLES, self.options.columns.values(), self.options.crs)
-        if part != self.path:
-            table.name = part.relative_to(self.path).as_posix()
-        return table, self.options.for_reading()
+def parts_of(location: FilePath, crs: str = "") -> list[FileSource]:
+    """A file, or the files of a folder that stands for one table."""
+    path = existing(location)
+    if not path.is_dir():
+        return [FileSource(path, crs=crs)]
+    files = [
+        file
+        for file in path.rglob("*")
+        if file.suffix.lower() in _PART_SUFFIXES
+        and file.is_file()
+        and not any(name.startswith((".", "_")) for name in file.relative_to(path).parts)
+    ]
+    if not files:
+        raise RelatumError(f"The folder {path.name} holds no CSV or Parquet file.")
+    return [FileSource(file, file.relative_to(path).as_posix(), crs) for file in sorted(files, key=_by_number)]
 
 
 def _by_number(path: Path) -> tuple[str, str]:
@@ -108,13 +90,43 @@ def existing(location: FilePath) -> Path:
     return path
 
 
-def load_gazetteer(
-    paths: Sequence[Path], options: InputOptions, progress: Progress = SILENT
-) -> tuple[Gazetteer, list[SkippedRow]]:
-    name_column = options.gazetteer_name_column
-    tables = [open_table(path, GAZETTEER_ROLES, filter(None, [name_column])) for path in paths]
-    return read_gazetteers(tables, name_column, options.for_reading(), progress)
+def paths_of(given: FilePath | Iterable[FilePath]) -> list[Path]:
+    return [existing(given)] if isinstance(given, str | PathLike) else [existing(one) for one in given]
 
 
-def skip_warnings(skipped: Iterable[SkippedRow]) -> list[str]:
-    return [f"{table}: {summarise(list(rows))}" for table, rows in groupby(skipped, lambda row: row.table)]
+class Inputs:
+    """The files of one job. It reads them, and remembers them, so that no output takes the place of one."""
+
+    def __init__(self, options: InputOptions | None, precision: float = PUBLIC_DEGREES) -> None:
+        self._options = options = options or InputOptions()
+        self.reader = Reader(options.for_reading(precision))
+        self.paths = [existing(options.sensitive)] if options.sensitive else []
+
+    def specimens(self, location: FilePath) -> list[FileSource]:
+        return parts_of(self._noted(location), self._options.crs)
+
+    def reference(self, location: FilePath | None) -> list[FileSource]:
+        """The chosen CRS is the specimens' own."""
+        return parts_of(self._noted(location)) if location else []
+
+    def sources(
+        self,
+        gazetteers: FilePath | Iterable[FilePath],
+        model: FilePath | None,
+        decisions: FilePath | None,
+        collection: str,
+        progress: Progress,
+    ) -> Sources:
+        files = [FileSource(self._noted(path)) for path in paths_of(gazetteers)]
+        return Sources(
+            entries=self.reader.entries(files, self._options.gazetteer_name_column, progress),
+            options=self.reader.options,
+            decisions=DecisionLog(self._noted(decisions) if decisions else None),
+            collection_name=collection,
+            model=load_model(self._noted(model)) if model else None,
+            transform=to_wgs84,
+        )
+
+    def _noted(self, location: FilePath) -> Path:
+        self.paths.append(existing(location))
+        return self.paths[-1]

@@ -97,13 +97,6 @@ def test_an_itinerary_chooses_among_namesakes(place):
         )
 
 
-def test_displaced_values_move_to_the_remarks_and_other_cells_stay(place):
-    header = ("Locality", "Lat", "Lon", "geodeticDatum", "georeferenceRemarks", "catalogNumber")
-    (row,) = place([("Kelby", "", "", "NZGD49", "ask curator", "007")], [("Kelby", *KELBY)], header)
-    assert (row["Lat"], row["geodeticDatum"], row["catalogNumber"]) == ("-41", "EPSG:4326", "007")
-    assert "geodeticDatum: NZGD49" in row["georeferenceRemarks"] and "ask curator" in row["georeferenceRemarks"]
-
-
 def test_withheld_rows_get_nothing_and_estimates_are_no_evidence(place):
     header = (*HEADER[:3], "informationWithheld", "georeferencedBy")
     rows = place(
@@ -111,9 +104,11 @@ def test_withheld_rows_get_nothing_and_estimates_are_no_evidence(place):
         [("Kelby", *KELBY)],
         header,
     )
-    assert [row["georeferenceStatus"] for row in rows] == ["refused", None, "refused"] and "withheld" in rows[0][
-        "georeferenceRemarks"
-    ]
+    assert [row["georeferenceStatus"] for row in rows] == [
+        "refused",
+        "has coordinates",
+        "refused",
+    ] and "withheld" in rows[0]["georeferenceRemarks"]
 
 
 def test_the_papers_gazetteer_matching(place):

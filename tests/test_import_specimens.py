@@ -70,10 +70,10 @@ def test_every_row_and_column_is_kept(run, table, tmp_path):
         "OUTPUT"
     )
     assert position(good) == (-41.5, 173.5) and good["geometry"].asPoint().y() == -41.5
-    own = ("locality", "original_fid", "original_decimalLatitude", "notes", "Notes_2", "column7")
+    own = ("locality", "fid", "original_decimalLatitude", "notes", "Notes [relatum 20]", "[relatum 21]")
     assert [good[column] for column in own] == ["=Kelby", "a", "41°30'S", "x", "y", "z"]
     assert unreadable["importRemarks"] == "unreadable coordinates" and unreadable["geometry"].isEmpty()
-    assert "more cells" in ragged["importRemarks"] and ragged["importRemarks"].endswith("-41")
+    assert "more cells" in ragged["importRemarks"] and ragged["relatumExtraCells"] == '["-41"]'
 
 
 @pytest.mark.parametrize(

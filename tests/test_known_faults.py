@@ -164,9 +164,9 @@ def test_09_two_edges_stay_apart_and_an_edit_survives(job, place, desk):
 
 
 def test_10_a_grid_reference_is_used_and_the_machine_signs(place):
-    (row,) = place({"text": "Kelby; UTM 59G 668200 5459300", "by": "A. Person"})
+    (row,) = place("Kelby; UTM 59G 668200 5459300")
     assert position(row) == approx((-41.0, 173.0), abs=0.001) and "UTM 59G" in row["georeferenceRemarks"]
-    assert row["georeferencedBy"].startswith("Relatum") and "georeferencedBy: A. Person" in row["georeferenceRemarks"]
+    assert row["georeferencedBy"].startswith("Relatum")
 
 
 @pytest.mark.parametrize(
@@ -394,7 +394,7 @@ def test_an_export_that_could_not_hide_its_taxa_is_refused(table, export):
 
 def test_no_other_row_points_to_a_sensitive_record(table, export):
     remarks = "From the similar record CHR 1 ('Orchid Hut'). Also fits: Kelby."
-    rows = [("CHR 1", "Orchid Hut", "Examplea rara", ""), ("CHR 2", "Kelby", "Alia alba", remarks)]
-    records = table(rows, ("catalogNumber", "locality", "scientificName", "georeferenceRemarks"))
+    rows = [("CHR 1", "Orchid Hut", "Examplea rara", "", ""), ("CHR 2", "Kelby", "Alia alba", remarks, "Relatum 0.1.0")]
+    records = table(rows, ("catalogNumber", "locality", "scientificName", "georeferenceRemarks", "georeferencedBy"))
     exported = export(records, SENSITIVE=table([("Examplea",)], ("scientificName",), "rare.csv"))
     assert "Orchid" not in str(exported) and export(records)[1]["georeferenceRemarks"] == remarks

@@ -1,17 +1,13 @@
 """What keeps large jobs small and stoppable, tried on small ones."""
 
-import gc
 import random
 import threading
-import weakref
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from qgis.core import QgsApplication, QgsProcessingContext, QgsProcessingFeedback, QgsVectorLayer
 
-from relatum.algorithms import job
-from relatum.core.bulk import Leftovers, collection_paused
 from relatum.core.errors import Cancelled
 from relatum.core.locate import namesakes
 from relatum.core.progress import Progress
@@ -51,11 +47,9 @@ def test_cancel_at_any_check_leaves_an_earlier_file_as_it_was(project, sample, t
         assert results or (earlier.read_text() == "earlier" and list(tmp_path.iterdir()) == [earlier]), check
         assert not results or check > checks / 2
         earlier.write_text("earlier")
-    assert gc.isenabled()
 
 
-def test_a_geopackage_closed_in_another_thread_is_whole_and_indexed(run, sample, tmp_path, monkeypatch):
-    monkeypatch.setattr(job, "_SLOW_TO_CLOSE", 0)
+def test_a_geopackage_is_whole_and_indexed(run, sample, tmp_path):
     layer = QgsVectorLayer(run("findplaces", **sample, PLACES=tmp_path / "places.gpkg")["PLACES"])
     assert layer.featureCount() == 9 and layer.hasSpatialIndex() == layer.SpatialIndexPresent
 
@@ -75,33 +69,6 @@ def test_tracking_keeps_every_item_and_only_goes_forward(items, every):
     shown = []
     assert list(Progress(shown.append).track(items, every=every)) == items
     assert shown == [done / len(items) for done in range(0, len(items), every)]
-
-
-def test_leftovers_are_freed_but_what_is_still_used_is_untouched():
-    class Record:
-        pass
-
-    used, dropped, freed = [Record() for _ in range(30_000)], [Record() for _ in range(30_000)], threading.Event()
-    weakref.finalize(dropped[0], freed.set)
-    leftovers = Leftovers()
-    leftovers.keep(used, dropped)
-    del dropped
-    assert not freed.is_set()
-    before = set(threading.enumerate())
-    leftovers.free()
-    for thread in set(threading.enumerate()) - before:
-        thread.join()
-    assert freed.is_set() and len(used) == 30_000 and gc.isenabled()
-
-
-def test_the_collector_waits_for_the_last_of_overlapping_jobs():
-    first, second = collection_paused(), collection_paused()
-    first.__enter__()
-    second.__enter__()
-    first.__exit__(None, None, None)
-    assert not gc.isenabled()
-    second.__exit__(None, None, None)
-    assert gc.isenabled()
 
 
 def test_places_are_the_same_however_many_mentions_are_clustered_at_once(monkeypatch):

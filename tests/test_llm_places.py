@@ -7,7 +7,7 @@ from relatum.core.geodesy import distance_km
 from relatum.core.llm.hybrid_locator import may_hide_a_relation
 from relatum.core.llm.masking import Mask
 from relatum.core.locate.places import STATUSES
-from relatum.core.records.specimens import Specimen
+from relatum.core.records.record_set import Specimen
 from relatum.core.text.mentions import Mention, Reading
 
 from helpers import KELBY, about, away, place_in

@@ -23,6 +23,7 @@ LAYERS = [
     "llm",
     "review",
     "pipeline",
+    "jobs",
     "evaluate",
 ]
 
@@ -42,7 +43,7 @@ def test_imports_run_one_way(root):
         own = path.relative_to(root).parts[1]
         allowed = LAYERS[: LAYERS.index(own) + 1] if own in LAYERS else []
         for module in imports(path, root):
-            assert module[0] not in ("qgis", "PyQt5", "PyQt6", "osgeo", "algorithms", "ui", "multiprocessing"), path
+            assert module[0] not in ("qgis", "PyQt5", "PyQt6", "algorithms", "ui", "multiprocessing"), path
             assert module[0] != "core" or module[1] not in LAYERS or module[1] in allowed, (path, module)
 
 

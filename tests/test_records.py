@@ -6,7 +6,8 @@ from relatum.core.errors import RelatumError
 from relatum.core.records.coordinates import BadCoordinates, parse_angle
 from relatum.core.records.delimited import read_delimited
 from relatum.core.records.formulas import defused, restored
-from relatum.core.records.specimens import SPECIMEN_ROLES, ReadOptions, read_specimens
+from relatum.core.records.specimens import SPECIMEN_ROLES, ReadOptions
+from relatum.core.records.whole import read_whole
 
 
 @pytest.fixture
@@ -14,7 +15,9 @@ def read(tmp_path):
     def read(content, **options):
         path = tmp_path / "records.csv"
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return read_specimens(read_delimited(path, SPECIMEN_ROLES), ReadOptions(**options))
+        table = read_whole(read_delimited(path, SPECIMEN_ROLES), ReadOptions(**options), needs_position=True)
+        table.require_evidence()
+        return list(table.records.take(table.is_evidence)), table.skipped()
 
     return read
 
@@ -136,8 +139,9 @@ def test_doubtful_latitudes_are_refused(text):
 
 
 @given(st.text("'=+-@1. a"))
-def test_formulas_are_defused_and_come_back(text):
-    assert restored(defused(text)) == text and not defused(text).startswith(("=", "@"))
+def test_formulas_are_defused_once_and_read_as_before(text):
+    assert defused(defused(text)) == defused(text) and restored(defused(text)) == restored(text)
+    assert not defused(text).startswith(("=", "@"))
 
 
 def test_a_short_row_does_not_make_a_download_quoted(read):

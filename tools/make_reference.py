@@ -11,10 +11,10 @@ from qgis.core import QgsApplication
 from relatum import classFactory
 from relatum.core.evaluate import locality_report, place_report
 from relatum.core.georeference import results, slips
+from relatum.core.jobs.import_specimens import VIEWS
 from relatum.core.locate import places
-from relatum.core.pipeline import check_records, georeferenced_table, mention_tables, place_tables
+from relatum.core.pipeline import checked_table, georeferenced_table, mention_tables, place_tables
 from relatum.core.pipeline.gazetteer_table import SAVED_GAZETTEER
-from relatum.core.pipeline.import_specimens import IMPORTED
 from relatum.core.pipeline.training_tables import SPLIT_RECORDS
 from relatum.core.review.decisions import REVIEW_STATUSES
 from relatum.core.review.own_gazetteer import GAZETTEER
@@ -39,10 +39,10 @@ TABLES = {
     "Screened names": mention_tables.NAMES.columns,
     "Skipped rows": mention_tables.SKIPPED.columns,
     "Georeferenced records: every input column, and": georeferenced_table.TERMS,
-    "Checked records: every input column, and": check_records.TERMS,
-    "Recorded to proposed": check_records.SHIFTS.columns,
+    "Checked records: every input column, and": checked_table.TERMS,
+    "Recorded to proposed": checked_table.SHIFTS.columns,
     "Reviewed gazetteer": GAZETTEER.columns,
-    "Imported specimens: every input column, and": IMPORTED.columns,
+    "Imported specimens: every input column, and": VIEWS,
     "Imported gazetteer": SAVED_GAZETTEER.columns,
     "Split records": SPLIT_RECORDS.columns,
     "Scores of locators": place_report.SCORES.columns,

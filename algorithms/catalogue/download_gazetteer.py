@@ -8,7 +8,7 @@ from ..base import RelatumAlgorithm
 from ..job import Job
 from ..network import fetch
 from ..parameters import described, tr
-from ..saved_gazetteers import gazetteer_output, gazetteer_path, save_gazetteer
+from ..saved_gazetteers import gazetteer_draft, gazetteer_output, save_gazetteer
 
 
 class DownloadGazetteer(RelatumAlgorithm):
@@ -31,6 +31,6 @@ class DownloadGazetteer(RelatumAlgorithm):
 
         source = SOURCES[job.value("SOURCE")]
         region = "" if source.name == "NZGB" else job.value("REGION").strip().upper()
-        path = gazetteer_path(job, f"{source.name} {region}".strip())
+        path = gazetteer_draft(job, f"{source.name} {region}".strip())
         imported = download(source, region, job.value("SERVER"), fetch, job.progress.part(0, 0.8))
         save_gazetteer(job, path, imported, job.progress.part(0.8, 1))

@@ -9,10 +9,9 @@ from .. import parameters
 from ..base import RelatumAlgorithm
 from ..georeference_methods import georeferencer, georeferencer_parameters
 from ..job import Job
-from ..knowledge import knowledge_parameters, survey_layer
+from ..knowledge import knowledge_parameters, sources
 from ..llm_parameters import require_all_asked
 from ..parameters import tr
-from ..transforms import to_wgs84
 
 EXPERIMENTS = ("description length", "training size", "regions", "distances removed", "folds")
 
@@ -55,15 +54,17 @@ class EvaluateLocalities(RelatumAlgorithm):
     def perform(self, job: Job) -> None:
         from ...core.evaluate import locality_benchmark as benchmark
         from ...core.evaluate.locality_report import SCORES, locality_report
+        from ...core.gazetteer.index import Gazetteer
         from ...core.georeference.knowledge import Knowledge
         from ...core.records.specimens import SPECIMEN_ROLES
 
         part = job.progress.part
-        table, gazetteer = job.whole_table(part(0, 0.02), needs_position=True), job.gazetteer(part(0.02, 0.05))
+        table, given = job.whole_table(part(0, 0.02), needs_position=True), sources(job, part(0.02, 0.04))
+        gazetteer = Gazetteer(given.entries, part(0.04, 0.05))
         job.report_skipped(table.skipped())
         seed, most, experiments = job.value("SEED"), job.value("TEST_ROWS"), job.value("EXPERIMENTS")
-        records = table.evidence
-        main = job.progress.wait_for(lambda: benchmark.hold_out(records, benchmark.stated_splits(table), seed, most))
+        records, splits = benchmark.evidence_and_splits(table)
+        main = job.progress.wait_for(lambda: benchmark.hold_out(records, splits, seed, most))
         cases = [
             main,
             *(
@@ -77,8 +78,9 @@ class EvaluateLocalities(RelatumAlgorithm):
             Knowledge,
             gazetteer=gazetteer,
             descriptions=descriptions,
-            transform=to_wgs84(job.context),
-            survey_layer=survey_layer(job),
+            transform=given.transform,
+            survey_layer=given.survey_layer,
+            model=given.model,
         )
         scores = benchmark.run_cases(cases, job.value("METHODS"), learn, partial(georeferencer, job), part(0.1, 0.97))
         require_all_asked(job)

@@ -1,6 +1,5 @@
 from collections.abc import Iterator
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 from .. import parameters, review
@@ -23,7 +22,7 @@ class ExportGazetteer(RelatumAlgorithm):
     def perform(self, job: Job) -> None:
         from ...core.review.own_gazetteer import DARWIN_CORE_GAZETTEER, GAZETTEER, is_listed
 
-        options = job.read_options()
+        options = job.options
         listed = filter(is_listed, review.decision_log(job).in_force())
         places = sorted(listed, key=lambda decision: (decision.name.casefold(), decision.id))
         places = [replace(one, rests_on_withheld=options.is_protected(one)) for one in places]
@@ -33,7 +32,6 @@ class ExportGazetteer(RelatumAlgorithm):
             places = [one for one in places if not one.withheld]
         if not places:
             job.progress.warn(tr("No place has been accepted or linked yet."))
-        is_csv = (
-            Path(job.algorithm.parameterAsOutputLayer(job.parameters, "OUTPUT", job.context)).suffix.lower() == ".csv"
-        )
+        path = job.destinations["OUTPUT"].path
+        is_csv = path is not None and path.suffix.lower() == ".csv"
         job.write("OUTPUT", DARWIN_CORE_GAZETTEER if is_csv else GAZETTEER, places, job.progress)

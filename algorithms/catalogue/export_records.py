@@ -3,10 +3,11 @@ from typing import Any
 
 from qgis.core import QgsProcessingParameterFileDestination
 
+from ...core.settings import EXPORTED_ROWS, PUBLIC_DEGREES
 from .. import parameters, review
 from ..base import RelatumAlgorithm
 from ..job import Job
-from ..knowledge import column_parameters
+from ..knowledge import column_parameters, sources
 from ..parameters import tr
 
 
@@ -18,8 +19,9 @@ class ExportRecords(RelatumAlgorithm):
             "INPUT", tr("Records"), tr("Georeferenced or checked records, or the table that they came from.")
         )
         yield review.decisions_parameter()
+        yield review.collection_parameter()
         help_ = tr("Every row; those that Relatum or a reviewer georeferenced; or only those that a reviewer verified.")
-        yield parameters.choice("ROWS", tr("Rows"), help_, ("all", "georeferenced", "verified"))
+        yield parameters.choice("ROWS", tr("Rows"), help_, EXPORTED_ROWS)
         help_ = tr(
             "A table of scientific names, each with a precision in degrees or a category from 1 to 4 if you wish."
         )
@@ -28,7 +30,7 @@ class ExportRecords(RelatumAlgorithm):
             "PRECISION",
             tr("Precision for sensitive taxa (degrees)"),
             tr("Where the table gives none."),
-            0.1,
+            PUBLIC_DEGREES,
             0.0001,
             10,
         )
@@ -39,12 +41,12 @@ class ExportRecords(RelatumAlgorithm):
         yield parameters.described(file, tr("UTF-8, with your own columns and identifiers."))
 
     def perform(self, job: Job) -> None:
-        from ...core.pipeline.export_records import export_records
-        from ...core.pipeline.sensitive import LIST_ROLES, SensitiveTaxa
+        from ...core.jobs.export_records import export_records
+        from ...core.records.specimens import SPECIMEN_ROLES
+        from ...core.records.writer import write_csv
 
-        sensitive = next(
-            (SensitiveTaxa(one.table(LIST_ROLES), job.value("PRECISION")) for one in job.inputs["SENSITIVE"]), None
-        )
-        table, decisions = job.whole_table(job.progress.part(0, 0.4)), list(review.decision_log(job).in_force())
-        if path := job.destination("OUTPUT"):
-            export_records(table, decisions, sensitive, job.value("ROWS"), path, job.progress.part(0.4, 1))
+        part, given = job.progress.part, sources(job, job.progress.part(0, 0))
+        table = job.table(job.inputs["INPUT"][0], SPECIMEN_ROLES, job.options.columns.values())
+        exported = export_records(table, given, job.value("ROWS"), part(0, 0.5), job.value("PRECISION"))
+        if draft := job.destination("OUTPUT"):
+            write_csv(draft, *exported, part(0.5, 1), encoding="utf-8-sig")  # Excel needs the mark to read UTF-8.

@@ -29,24 +29,24 @@ class ExportTrainingSet(RelatumAlgorithm):
         yield parameters.skipped_output()
 
     def perform(self, job: Job) -> None:
-        from ...core.evaluate.locality_benchmark import hold_out, stated_splits
+        from ...core.evaluate.locality_benchmark import evidence_and_splits, hold_out
         from ...core.llm import finetune
         from ...core.llm.training_set import distinct_splits, write_examples
         from ...core.pipeline.training_tables import SPLIT_RECORDS, SplitRow
 
         table = job.whole_table(job.progress.part(0, 0.5), needs_position=True)
         job.report_skipped(table.skipped())
-        records, seed = table.evidence, job.value("SEED")
-        case = job.progress.wait_for(lambda: hold_out(records, stated_splits(table), seed, len(records)))
+        (records, stated), seed = evidence_and_splits(table), job.value("SEED")
+        case = job.progress.wait_for(lambda: hold_out(records, stated, seed, len(records)))
         taken = {*case.training, *case.test}
         others = [record for record in records if record not in taken]
         splits = distinct_splits({"train": case.training, "validation": others, "test": case.test}, seed, job.progress)
         if folder := job.destination("OUTPUT"):
-            folder.mkdir(exist_ok=True)
             for (name, own), part in job.progress.part(0.5, 0.7).shares(list(splits.items())):
                 write_examples(folder / f"{name}.jsonl", part.track(own), job_prompts(job))
             job.progress.inform(f"Wrote {', '.join(f'{len(own):,} {name}' for name, own in splits.items())} examples.")
-            job.progress.inform(f'To train, run outside QGIS: python "{finetune.__file__}" "{folder}" tuned')
+            examples = job.results["OUTPUT"]
+            job.progress.inform(f'To train, run outside QGIS: python "{finetune.__file__}" "{examples}" tuned')
         rows = [SplitRow(record, name) for name, own in splits.items() for record in job.progress.watch(own)]
         job.write("RECORDS", SPLIT_RECORDS, rows, job.progress.part(0.7, 1))
         job.write_skipped()

@@ -1,13 +1,15 @@
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from ...core.settings import METHODS
 from .. import parameters
 from ..base import RelatumAlgorithm
 from ..job import Job
-from ..method_parameters import locator, method_parameters
+from ..knowledge import sources
+from ..method_parameters import method_parameters
 from ..parameters import tr
-from ..place_outputs import locate_and_write, place_outputs
+from ..place_outputs import place_outputs, place_settings, write_places
 
 
 class FindPlaces(RelatumAlgorithm):
@@ -29,17 +31,14 @@ class FindPlaces(RelatumAlgorithm):
         yield parameters.skipped_output()
 
     def perform(self, job: Job) -> None:
-        from ...core.pipeline import find_places as steps
-        from ...core.pipeline.mention_tables import NAMES
+        from ...core.jobs.find_places import find_places
 
-        part, nominatim = job.progress.part, parameters.nominatim(job)
-        method = locator(job, job.value("METHOD"))
-        specimens = job.specimens(part(0, 0.05))
-        gazetteer = job.gazetteer(part(0.05, 0.1))
-        mentions = steps.extract(specimens, gazetteer, job.value("SPACY_MODEL"), part(0.1, 0.35))
-        settings = parameters.screen_settings(job)
-        candidates = steps.screen_mentions(
-            mentions, gazetteer, job.value("NAMESAKE_KM"), settings, part(0.35, 0.5), nominatim
+        part = job.progress.part
+        settings = replace(
+            place_settings(job, job.value("METHOD")),
+            screening=parameters.screen_settings(job),
+            spacy_pipeline=job.value("SPACY_MODEL"),
+            nominatim=parameters.nominatim(job),
         )
-        job.write("NAMES", NAMES, candidates, part(0.5, 0.52))
-        locate_and_write(job, candidates, method, part(0.52, 1))
+        run = find_places(job.specimens(part(0, 0.08)), sources(job, part(0.08, 0.12)), settings, part(0.12, 0.75))
+        write_places(job, run, part(0.75, 1))

@@ -1,15 +1,14 @@
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
-from ...core.settings import GEOREFERENCERS
+from ...core.settings import GEOREFERENCERS, BatchSettings
 from .. import parameters, review
 from ..base import RelatumAlgorithm
-from ..countries import WorldAreas
 from ..georeference_methods import georeferencer, georeferencer_parameters
 from ..job import Job
-from ..knowledge import knowledge_parameters, survey_layer
+from ..knowledge import knowledge_parameters, sources
 from ..parameters import SourceType, tr
-from ..transforms import to_wgs84
 
 
 class GeoreferenceLocalities(RelatumAlgorithm):
@@ -48,35 +47,18 @@ class GeoreferenceLocalities(RelatumAlgorithm):
         yield from review.review_parameters()
 
     def perform(self, job: Job) -> None:
-        from ...core.pipeline import georeference_records as batch
-        from ...core.pipeline.georeferenced_table import georeferenced_output
-        from ...core.pipeline.record_groups import save_groups
+        from ...core.jobs.georeference import georeference
 
-        part = job.progress.part
-        name = job.value("METHOD")
-        settings = batch.BatchSettings(
-            job.value("PROPOSE"), job.value("CULTIVATED"), job.value("RADIUS") == "calculator"
-        ).for_method(name)
-        table = job.whole_table(part(0, 0.03))
-        reference = job.specimens(part(0.03, 0.05), "REFERENCE") if job.inputs["REFERENCE"] else []
-        reviewed = review.reviewed(job, job.collection.with_ground(reference))
-        gazetteer = job.gazetteer(part(0.05, 0.1), reviewed.gazetteer_entries(WorldAreas()))
-        questions, knowledge = batch.questions_and_knowledge(
-            table, reference, gazetteer, settings, to_wgs84(job.context), survey_layer(job), part(0.1, 0.2)
+        part, method = job.progress.part, job.value("METHOD")
+        settings = BatchSettings(job.value("PROPOSE"), job.value("CULTIVATED"), job.value("RADIUS") == "calculator")
+        run = georeference(
+            job.whole_table(part(0, 0.05)),
+            job.reader.reference(job.inputs["REFERENCE"], part(0.05, 0.08)),
+            sources(job, part(0.08, 0.1)),
+            partial(georeferencer, job, method),
+            settings.for_method(method),
+            part(0.1, 0.85),
         )
-        method = georeferencer(job, name, knowledge)
-        answers = batch.answer_all(table, questions, method, part(0.2, 0.9))
-        job.leftovers.keep(knowledge)
-        outcomes = batch.outcomes_of(table, answers, reviewed, settings, part(0.9, 0.91))
-        job.write(
-            "OUTPUT", georeferenced_output(table, method.protocol, settings.calculator_radius), outcomes, part(0.91, 1)
-        )
+        job.write("OUTPUT", *run.tables["records"], part(0.85, 0.97))
         job.write_skipped()
-        with review.result_file(job) as path:
-            if path:
-                save_groups(
-                    path,
-                    batch.groups_to_review(job.progress.watch(outcomes), method.protocol, settings),
-                    reviewed.collection,
-                    part(1, 1),
-                )
+        review.save_result(job, run, part(0.97, 1))

@@ -8,7 +8,7 @@ from .. import parameters
 from ..base import RelatumAlgorithm
 from ..job import Job
 from ..parameters import SourceType, described, tr
-from ..saved_gazetteers import gazetteer_output, gazetteer_path, save_gazetteer
+from ..saved_gazetteers import gazetteer_draft, gazetteer_output, save_gazetteer
 
 
 class ImportGazetteer(RelatumAlgorithm):
@@ -31,7 +31,8 @@ class ImportGazetteer(RelatumAlgorithm):
         from ...core.gazetteer.entries import GAZETTEER_ROLES
         from ...core.gazetteer.importing import import_tables
 
-        path = gazetteer_path(job, Path(job.value("FILE")).name)
+        origin = Path(job.value("FILE"))
+        path = gazetteer_draft(job, origin.name, origin)
         name_column = job.value("GAZETTEER_NAME_FIELD")
         main = job.table(job.inputs["FILE"][0], GAZETTEER_ROLES, filter(None, [name_column]))
         extras = [job.table(one, GAZETTEER_ROLES) for one in job.inputs["EXTRA_FILES"]]

@@ -22,16 +22,10 @@ class ImportSpecimens(RelatumAlgorithm):
         yield parameters.skipped_output()
 
     def perform(self, job: Job) -> None:
-        from ...core.pipeline.import_specimens import import_specimens
-        from ...core.records.specimens import SPECIMEN_ROLES, reasons
+        from ...core.jobs.import_specimens import import_specimens
+        from ...core.records.specimens import SPECIMEN_ROLES
 
-        options = job.read_options()
-        table = job.table(job.inputs["FILE"][0], SPECIMEN_ROLES, options.columns.values())
-        output, records, job.skipped = import_specimens(table, options, job.progress.part(0, 0.4))
-        job.write("OUTPUT", output, records, job.progress.part(0.4, 1))
-        placed = sum(record.is_placed for record in records)
-        job.progress.inform(tr("Imported all {:,} rows, {:,} of them with coordinates.").format(len(records), placed))
-        if job.skipped:
-            message = tr("These stay in the layer, but are no evidence for finding places: {}.")
-            job.progress.inform(message.format(reasons(job.skipped)))
+        table = job.table(job.inputs["FILE"][0], SPECIMEN_ROLES, job.options.columns.values())
+        imported, job.reader.skipped = import_specimens(table, job.options, job.progress.part(0, 0.5))
+        job.write("OUTPUT", *imported, job.progress.part(0.5, 1))
         job.write_skipped()

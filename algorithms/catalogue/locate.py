@@ -6,9 +6,10 @@ from typing import Any, ClassVar
 from .. import parameters
 from ..base import RelatumAlgorithm
 from ..job import Job
-from ..method_parameters import locator, method_parameters
+from ..knowledge import sources
+from ..method_parameters import method_parameters
 from ..parameters import tr
-from ..place_outputs import locate_and_write, place_outputs
+from ..place_outputs import place_outputs, place_settings, write_places
 
 
 class _Locate(RelatumAlgorithm):
@@ -25,12 +26,14 @@ class _Locate(RelatumAlgorithm):
         yield parameters.skipped_output()
 
     def perform(self, job: Job) -> None:
+        from ...core.gazetteer.index import Gazetteer
+        from ...core.jobs.find_places import locate_places
         from ...core.pipeline.find_places import candidates_in
 
-        part = job.progress.part
-        method = locator(job, self.method)
-        candidates = candidates_in(job.mentions(part(0, 0.2)), job.value("NAMESAKE_KM"), part(0.2, 0.4))
-        locate_and_write(job, candidates, method, part(0.4, 1))
+        part, settings = job.progress.part, place_settings(job, self.method)
+        candidates = candidates_in(job.mentions(part(0, 0.3)), settings.namesake_km, part(0.3, 0.45))
+        run = locate_places(candidates, Gazetteer(), sources(job, part(0.45, 0.45)), settings, part(0.45, 0.7))
+        write_places(job, run, part(0.7, 1))
 
 
 class LocateCalibrated(_Locate):

@@ -19,12 +19,12 @@ from ..georeference.descriptions import Descriptions, read_all
 from ..georeference.knowledge import Knowledge
 from ..georeference.results import GEOREFERENCED, REFUSED, Georeference
 from ..names.area_names import area_key
-from ..pipeline.whole_tables import WholeTable
 from ..progress import Progress
 from ..records.columns import find_columns
-from ..records.record_set import Records, Texts
-from ..records.specimens import ReadOptions, Specimen, SpecimenReader
-from ..records.table import Table, cell_text
+from ..records.record_set import Records, Specimen, Texts
+from ..records.specimens import ReadOptions
+from ..records.table import Table
+from ..records.whole import WholeTable, read_whole
 from ..text.cues import parse
 from ..text.measures import AMOUNT
 from .scores import Errors
@@ -53,9 +53,11 @@ class Score:
     test: Sequence[Specimen]
 
 
-def stated_splits(table: WholeTable) -> dict[Specimen, str]:
-    columns = find_columns(table.header, {"split": ("split",)})
-    return {record.specimen: cell_text(record.cells[at]).lower() for at in columns.values() for record in table.records}
+def evidence_and_splits(table: WholeTable) -> tuple[list[Specimen], dict[Specimen, str]]:
+    """The records that can be learned from and tested on, and the split that the table states for each."""
+    records = list(table.records.take(table.is_evidence))
+    splits = table.cells.texts(find_columns(table.cells.header, {"split": ("split",)}).get("split"))
+    return records, dict(zip(records, splits.changed(str.lower).take(table.is_evidence).tolist(), strict=True))
 
 
 def hold_out(records: Sequence[Specimen], splits: Mapping[Specimen, str], seed: int, most: int) -> Case:
@@ -186,10 +188,9 @@ def score_predictions(table: Table, main: Case, records: Sequence[Specimen]) -> 
 
     It is scored on the held-out rows if it covers most, or else on its own.
     """
-    reader = SpecimenReader(table, ReadOptions(use_withheld=True), needs_text=False)
+    predictions = read_whole(table, ReadOptions(use_withheld=True), needs_text=False, needs_position=True, also_kept=())
     answers: dict[str, Georeference] = {}
-    for row in table.rows:
-        predicted, _, unplaced = reader.inspect(row)
+    for predicted, unplaced in zip(predictions.records, predictions.unplaced.tolist(), strict=True):
         radius = predicted.uncertainty_m and predicted.uncertainty_m / 1000
         answer = Georeference(GEOREFERENCED, "", predicted.latitude, predicted.longitude, radius)
         answers.setdefault(predicted.record_id, Georeference(REFUSED, "") if unplaced else answer)

@@ -14,7 +14,7 @@ from ..locate.published import constraints
 from ..names.keys import EXTENDED_KINDS, name_parts
 from ..pipeline.find_places import extract
 from ..progress import Progress
-from ..records.record_set import Records, Specimen
+from ..records.record_set import Records
 
 DERIVED_WITHIN_KM = 0.15
 _MATCH_WITHIN_KM = 100.0
@@ -49,7 +49,7 @@ class PseudoPlace:
 
 
 def pseudo_places_in(
-    specimens: Records | Sequence[Specimen],
+    specimens: Records,
     gazetteer: Gazetteer,
     spacy_pipeline: str,
     gap_km: float,

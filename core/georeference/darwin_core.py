@@ -9,12 +9,40 @@ import shapely
 
 from ..geodesy import shape_to_plane, shapes_from_plane
 from ..records.datums import WGS84
+from ..records.layout import Term
 from ..version import AGENT
 from .results import Alternative, Georeference
 
 UNVERIFIED = "requires verification"
 NOT_DONE = "requires georeference"
 UNABLE = "unable to georeference"
+VERIFIED = "verified by data custodian"
+LATITUDE, LONGITUDE, DATUM, RADIUS = (
+    "decimalLatitude",
+    "decimalLongitude",
+    "geodeticDatum",
+    "coordinateUncertaintyInMeters",
+)
+STATUS, REMARKS = "georeferenceVerificationStatus", "georeferenceRemarks"
+DARWIN_CORE = [
+    Term("decimalLatitude", float, "In WGS 84, or in the datum that the row already states."),
+    Term("decimalLongitude", float, "The same."),
+    Term("geodeticDatum", str, "`EPSG:4326`, unless the row states one."),
+    Term("coordinateUncertaintyInMeters", int, "Holds the true position about 95 times in 100."),
+    Term("coordinatePrecision", float, "Of the output."),
+    Term("pointRadiusSpatialFit", float, "The circle's area over the feature's, where that is a polygon."),
+    Term("footprintWKT", str, "The feature's shape, or else the circle."),
+    Term("footprintSRS", str, "`EPSG:4326`."),
+    Term("footprintSpatialFit", float, "1 where the footprint is the feature's own polygon."),
+    Term("georeferencedBy", str, "Relatum and its version, marked as a machine."),
+    Term("georeferencedDate", str, "The day of the run."),
+    Term("georeferenceProtocol", str, "Where the method is stated."),
+    Term("georeferenceSources", str, "The gazetteer or records that the answer rests on."),
+    Term("georeferenceVerificationStatus", str, "`requires verification`, or `requires georeference`."),
+    Term(
+        "georeferenceRemarks", str, "What was used, or why there is no answer, where the row has no remarks of its own."
+    ),
+]
 _DIGITS = 6
 _CORNERS = 16
 _UNIT_POLYGON = np.exp(2j * np.pi * np.arange(_CORNERS) / _CORNERS)

@@ -14,11 +14,13 @@ GEOLOCATE_PAUSE_S = 3.0
 GEOREFERENCED = "georeferenced"
 AMBIGUOUS = "ambiguous"
 REFUSED = "refused"
+PROPOSED = "proposed"
 HAS_COORDINATES = "has coordinates"
 STATUSES = {
     GEOREFERENCED: "The row had no coordinates, and has been given some.",
     AMBIGUOUS: "Places far apart fit equally well. They are in the alternatives, and the row has no coordinates.",
     REFUSED: "Relatum cannot tell, or must not. The remarks say why.",
+    PROPOSED: "A cell of the row's own is in the estimate's way. The estimate is in the proposed columns, for review.",
     HAS_COORDINATES: "The row had coordinates and is unchanged. Any suggestion is in the proposed columns.",
 }
 

@@ -15,6 +15,7 @@ REQUIRED = {
     "openpyxl": Package("openpyxl>=3", "reading workbooks"),
     "lightgbm": Package("lightgbm>=4", "georeferencing"),
     "matplotlib": Package("matplotlib", "reports"),
+    "pyarrow": Package("pyarrow>=14", "holding and writing tables"),
     "scipy": Package("scipy", "finding neighbours"),
     "shapely": Package("shapely>=2", "regions"),
 }

@@ -1,21 +1,16 @@
-"""The main job and its steps: extract, screen, locate."""
+"""The steps of the main job: extract, screen, locate."""
 
 from collections import Counter
-from collections.abc import Sequence
 
 import numpy as np
 
-from ..gazetteer.entries import Entry, read_entries
 from ..gazetteer.index import Gazetteer
 from ..geodesy import Array
 from ..groups import first_rows, least_rows, numbered
 from ..locate.estimates import Locator
 from ..locate.grouping import group_mentions
 from ..progress import Progress
-from ..records.exclusions import WITHHELD
 from ..records.record_set import Records, Texts
-from ..records.specimens import ReadOptions, Specimen
-from ..records.table import SkippedRow, Table
 from ..screen.confidence import priority
 from ..screen.nominatim import Nominatim
 from ..screen.online import screen_online
@@ -31,28 +26,8 @@ from .read_mentions import MentionTable
 NO_GAZETTEER = "No gazetteer was given, so every name counts as unlisted. 'Download a gazetteer' fetches one."
 
 
-def read_gazetteers(
-    tables: Sequence[Table], name_column: str, options: ReadOptions, progress: Progress, more: Sequence[Entry] = ()
-) -> tuple[Gazetteer, list[SkippedRow]]:
-    """Joins the tables and `more` into one. Places that rest on withheld records are left out, as the records are."""
-    entries, skipped = [], []
-    for table, part in progress.part(0, 0.6).shares(tables):
-        good, bad = read_entries(table, name_column, part)
-        skipped += bad
-        for entry in good:
-            entry.withheld = options.is_protected(entry)
-            if entry.withheld and not options.use_withheld:
-                skipped.append(SkippedRow(table.name, None, entry.source_id, WITHHELD, "", withheld=True))
-            else:
-                entries.append(entry)
-    return Gazetteer([*entries, *more], progress.part(0.6, 1)), skipped
-
-
-def extract(
-    specimens: Records | Sequence[Specimen], gazetteer: Gazetteer, spacy_pipeline: str, progress: Progress
-) -> Mentions:
+def extract(records: Records, gazetteer: Gazetteer, spacy_pipeline: str, progress: Progress) -> Mentions:
     """Finds the names in the descriptions, and their relations. With no spaCy pipeline, the grammar finds them."""
-    records = specimens if isinstance(specimens, Records) else progress.wait_for(lambda: Records.of(specimens))
     recogniser = SpacyRecogniser(spacy_pipeline) if spacy_pipeline else GrammarRecogniser(gazetteer.code_of)
     mentions = extract_mentions(records, recogniser, progress)
     progress.inform(describe_mentions(len(mentions), len(records)))

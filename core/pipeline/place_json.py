@@ -13,7 +13,7 @@ from ..names.compass import POINTS
 from ..progress import Progress
 from ..records.coordinates import parse_number
 from ..records.marks import RESTS_ON_WITHHELD
-from ..records.table import Row, Table, cell_text
+from ..records.table import Row, Table, cell_text, written_text
 from ..text.cues import parse
 from ..text.mentions import Mention
 
@@ -66,7 +66,9 @@ def read_place_json(path: Path) -> Table:
         raise RelatumError(
             f"{path.name} is not place JSON: it needs place_data, a list with place_name and relations ({error})."
         ) from error
-    return Table(path.name, _HEADER, rows, len(rows))
+    return Table(
+        path.name, _HEADER, [row._replace(cells=list(map(written_text, row.cells))) for row in rows], len(rows)
+    )
 
 
 def _rows(places: list[dict[str, Any]]) -> Iterator[Row]:

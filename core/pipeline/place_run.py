@@ -8,7 +8,7 @@ from operator import itemgetter
 from typing import Any
 
 from ..names.keys import name_key
-from ..records.specimens import Specimen
+from ..records.record_set import Specimen
 from ..review.assignment import RunMentions, record_of
 from ..review.decisions import PENDING, Decision
 from ..review.format_1 import is_old_key

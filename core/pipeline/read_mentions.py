@@ -1,24 +1,25 @@
 """Takes back a table of mentions, which a person may have edited or made."""
 
-from array import array
-from collections.abc import Callable, Iterator, Sequence
-from functools import cache, lru_cache
-from operator import itemgetter
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..bulk import batched
+from ..batches import batched
 from ..errors import RelatumError
 from ..gazetteer.entries import Entry
 from ..geodesy import Array
+from ..groups import first_rows, numbered
 from ..names.keys import name_key
 from ..progress import Progress
 from ..records.columns import describe_header, find_columns
 from ..records.coordinates import is_blank, parse_number
-from ..records.record_set import Records
-from ..records.specimens import SPECIMEN_ROLES, ReadOptions, Specimen, SpecimenReader
+from ..records.record_set import Records, Texts, distinct_rows
+from ..records.specimens import SPECIMEN_ROLES, ReadOptions
 from ..records.table import SkippedRow, Table, cell_text
+from ..records.whole import read_whole
 from ..screen.verdicts import OUTCOMES, Verdict, Verdicts
 from ..text.cues import MAX_OFFSET_KM, parse
 from ..text.mentions import Mentions
@@ -56,42 +57,52 @@ def read_mentions(table: Table, options: ReadOptions, progress: Progress) -> Men
             + describe_header(table.header)
         )
 
-    def reading(read: Callable[..., Any], *roles: str) -> Callable[[Sequence[Any]], Any]:
-        """Rows repeat their cells, so each set is read once and then shared. A column that is absent is the last."""
-        cells_of, cached = itemgetter(*(columns.get(role, -1) for role in roles)), cache(read)
-        return lambda cells: cached(*cells_of(cells))
+    whole = read_whole(
+        table, options, progress.part(0, 0.7), False, needs_position=True, also_kept=list(columns.values())
+    )
+    whole.require_evidence()
 
-    names, spans = reading(_names, "name", "fullName"), reading(_spans, "nameSpan", "relationSpan")
-    relation = reading(_relation, "relation", "bearing", "distanceKm", "route", "legs", "part")
-    context, screening = reading(_context, *_CONTEXT), reading(_screening, "screening", "confidence", *_MATCH)
-    reader = SpecimenReader(table, options, needs_text=False)
-    specimens: list[Specimen] = []
-    record_key_of: dict[tuple[str, str, float, float], int] = {}
-    verdict_key_of: dict[Verdict | None, int] = {None: -1}
-    record_keys, verdict_keys = array("i"), array("i")
+    def reading(read: Callable[..., Any], *roles: str) -> tuple[list[Any], Array]:
+        """What each distinct set of these cells means, or else the error, and which set each row has."""
+        distinct, numbers = distinct_rows([whole.cells.texts(columns.get(role)) for role in roles])
+        return [_or_error(read, cells) for cells in progress.watch(distinct)], numbers
 
-    def readings() -> Iterator[Reading]:
-        """Notes each usable row's record and verdict as it goes."""
-        for row, specimen in reader.read(progress):
-            cells = [*row.cells, None]
-            try:
-                found = Reading(*names(cells), *relation(cells), *spans(cells), *context(cells))
-            except ValueError as error:
-                reader.skip(row, specimen, str(error))
-                continue
-            identity = specimen.record_id, specimen.description, specimen.latitude, specimen.longitude
-            record_keys.append(record_key_of.setdefault(identity, len(specimens)))
-            if record_keys[-1] == len(specimens):
-                specimens.append(specimen)
-            verdict_keys.append(verdict_key_of.setdefault(screening(cells), len(verdict_key_of) - 1))
-            yield found
+    parts = [
+        reading(_names, "name", "fullName"),
+        reading(_relation, "relation", "bearing", "distanceKm", "route", "legs", "part"),
+        reading(_spans, "nameSpan", "relationSpan"),
+        reading(_context, *_CONTEXT),
+    ]
+    errors = [
+        Texts.of(str(one) if isinstance(one, ValueError) else "" for one in meanings).take(numbers)
+        for meanings, numbers in parts
+    ]
+    reasons = Texts.first_filled([whole.unusable, whole.unplaced, *errors])
+    rows = np.flatnonzero(~reasons.is_filled())
+    of_rows = zip(*(map(meanings.__getitem__, numbers[rows].tolist()) for meanings, numbers in parts), strict=True)
+    each = (Reading(*chain(*meanings)) for meanings in progress.part(0.7, 1).track(of_rows, len(rows)))
+    readings = Readings.joined([Readings.of(batch) for batch in batched(each, _ROWS_AT_ONCE)] or [Readings.of([])])
 
-    parts = [Readings.of(batch) for batch in batched(readings(), _ROWS_AT_ONCE)]
-    reader.require_usable()
-    records, all_readings = progress.wait_for(lambda: (Records.of(specimens), Readings.joined(parts)))
-    mentions = Mentions(records, np.array(record_keys), all_readings, np.arange(len(record_keys), dtype=np.int32))
-    verdicts = Verdicts.of([verdict for verdict in verdict_key_of if verdict])
-    return MentionTable(mentions, verdicts, np.array(verdict_keys), reader.skipped)
+    records, record_keys = _distinct_records(whole.records.take(rows))
+    screenings, screening_of_row = reading(_screening, "screening", "confidence", *_MATCH)
+    is_screened = np.array([verdict is not None for verdict in screenings])
+    verdict_keys = np.where(is_screened, is_screened.cumsum() - 1, -1)[screening_of_row[rows]]
+    mentions = Mentions(records, record_keys, readings, np.arange(len(rows), dtype=np.int32))
+    return MentionTable(mentions, Verdicts.of(list(filter(None, screenings))), verdict_keys, whole.skipped(reasons))
+
+
+def _or_error(read: Callable[..., Any], cells: Sequence[str]) -> Any:
+    try:
+        return read(*cells)
+    except ValueError as error:
+        return error
+
+
+def _distinct_records(of_rows: Records) -> tuple[Records, Array]:
+    """A record fills a row for each of its mentions. Gives the records in order, and each row's key among them."""
+    labels = numbered(of_rows.record_id.codes, of_rows.description.codes, of_rows.latitude, of_rows.longitude)
+    firsts = first_rows(labels)
+    return of_rows.take(np.sort(firsts)), firsts.argsort().argsort()[labels].astype(np.int32)
 
 
 def _number(column: str, cell: Any) -> float | None:

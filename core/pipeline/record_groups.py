@@ -2,23 +2,30 @@
 
 import json
 import math
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
+import numpy as np
 import shapely
+from numpy.typing import NDArray
 
+from ..batches import batched
 from ..geodesy import points_at
 from ..georeference.darwin_core import UNABLE
 from ..georeference.results import GEOREFERENCED, REFUSED, Georeference
 from ..outputs import Column, Output
 from ..progress import Progress
-from ..records.specimens import Specimen
+from ..records.record_set import Keys, Records, Specimen, Texts
 from ..review.collection import Collection
 from ..review.decisions import ACCEPTED, DISPUTED, GIVEN_UP, RECORDS, REJECTED, Decision
-from ..review.keys import group_id, member_key
+from ..review.keys import group_ids, member_key
 from ..review.own_gazetteer import provenance
 from ..review.result_file import write_result
+
+_GROUPS_AT_ONCE = 1000
 
 
 def decided(decision: Decision | None) -> Georeference | None:
@@ -48,22 +55,42 @@ def decided(decision: Decision | None) -> Georeference | None:
     return Georeference(REFUSED, f"{accounts[decision.status]} {decision.note}".strip(), terms=terms)
 
 
-@dataclass
-class Group:
+class Group(NamedTuple):
     id: str
     result: Georeference
     protocol: str
-    issue: str = ""
-    records: list[Specimen] = field(default_factory=list)
+    issue: str
+    records: list[Specimen]
 
 
-def grouped(entries: Iterable[tuple[Specimen, Georeference, str]], protocol: str) -> list[Group]:
-    """From each record with its result and any issue. The largest groups come first."""
-    groups: dict[str, Group] = {}
-    for record, result, issue in entries:
-        id_ = group_id(record, bool(issue))
-        groups.setdefault(id_, Group(id_, result, protocol, issue)).records.append(record)
-    return sorted(groups.values(), key=lambda group: (-len(group.records), group.result.latitude is None))
+class ToReview(NamedTuple):
+    """The records of a run that a reviewer should see."""
+
+    records: Records
+    keys: Keys
+    has_position: NDArray[np.bool_]
+    """By record key, as are the next two."""
+    result_of: Callable[[int], Georeference]
+    issues: Texts | None
+    """For flagged records."""
+    protocol: str
+
+    def grouped(self) -> list[tuple[str, Keys]]:
+        """Each group's ID and keys. The largest come first, and of equal ones those that have a position."""
+        if not len(self.keys):
+            return []
+        ids = group_ids(self.records.take(self.keys), self.issues is not None)
+        members = np.split(self.keys[ids.codes.argsort(kind="stable")], np.bincount(ids.codes).cumsum()[:-1])
+        groups = zip(ids.values, members, strict=True)
+        return sorted(groups, key=lambda group: (-len(group[1]), not self.has_position[group[1][0]], group[1][0]))
+
+    def groups(self, grouped: Iterator[tuple[str, Keys]]) -> Iterator[Group]:
+        for some in batched(grouped, _GROUPS_AT_ONCE):
+            specimens = iter(self.records.take(np.concatenate([keys for _, keys in some])))
+            for id_, keys in some:
+                first = keys.item(0)
+                issue = "" if self.issues is None else self.issues[first]
+                yield Group(id_, self.result_of(first), self.protocol, issue, list(islice(specimens, len(keys))))
 
 
 def _members(group: Group) -> str:
@@ -113,5 +140,6 @@ _GROUPS = Output(
 )
 
 
-def save_groups(path: Path, groups: Sequence[Group], collection: Collection, progress: Progress) -> None:
-    write_result(path, {"queue": RECORDS, "collection": collection.to_json()}, [(_GROUPS, groups)], progress)
+def save_groups(path: Path, to_review: ToReview, collection: Collection, progress: Progress) -> None:
+    table = replace(_GROUPS, rows_of=to_review.groups), progress.wait_for(to_review.grouped)
+    write_result(path, {"queue": RECORDS, "collection": collection.to_json()}, [table], progress)

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from ..outputs import Column, Output
-from ..records.specimens import Specimen
+from ..records.record_set import Specimen
 from .mention_tables import MENTION_COLUMNS
 
 

@@ -49,7 +49,10 @@ def _plain(header: str) -> str:
 
 def find_columns(header: Sequence[str], roles: Roles, chosen: Mapping[str, str] | None = None) -> dict[str, int]:
     """The position of each role's column. `chosen` gives the user's own choice of header for a role."""
-    plain = [_plain(name) for name in header]
+    first: dict[str, int] = {}
+    # "latitude" is preferred to "latitude (verbatim)", wherever it stands.
+    for at in sorted(range(len(header)), key=lambda at: "(" in header[at] or "[" in header[at]):
+        first.setdefault(_plain(header[at]), at)
     found = {}
     for role, aliases in roles.items():
         if choice := (chosen or {}).get(role):
@@ -57,8 +60,8 @@ def find_columns(header: Sequence[str], roles: Roles, chosen: Mapping[str, str] 
             continue
         names = [_plain(alias) for alias in aliases]
         for name in (*names, names[0][:_SHAPEFILE_LIMIT]):
-            if name in plain and plain.index(name) not in found.values():
-                found[role] = plain.index(name)
+            if name in first and first[name] not in found.values():
+                found[role] = first[name]
                 break
     return found
 

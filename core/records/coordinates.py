@@ -18,6 +18,7 @@ _ANGLE = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 _GROUPED = re.compile(r"[1-9]\d{0,2}(?P<mark>[,. \u00a0\u202f'’])\d{3}(?:(?P=mark)\d{3})*(?P<fraction>[.,]\d+)?")
+_UNITS = {"km|kilomet\\w+": 1000.0, "mi|miles?|millas": 1609.344, "ft|feet|pies": 0.3048}
 _BLANKS = frozenset({"", "na", "n/a", "nan", "null", "none", "\\n", "-", "?", "nd", "#n/a"})
 
 
@@ -45,6 +46,12 @@ def parse_metres(value: Any, decimal_comma: bool = False) -> float | None:
         if grouped["fraction"] or not is_fraction:
             text = text.replace(mark, "")
     return parse_number(text)
+
+
+def metres_in_unit(heading: str) -> float:
+    """The length of the unit that a column's heading names, as "Uncertainty (km)" does. With none, it is the metre."""
+    words = re.sub(r"(?<=[a-z])(?=[A-Z])|_", " ", heading).lower()
+    return next((metres for unit, metres in _UNITS.items() if re.search(rf"\b(?:{unit})\b", words)), 1.0)
 
 
 def parse_angle(value: Any, hemispheres: str) -> float:

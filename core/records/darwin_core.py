@@ -14,11 +14,10 @@ from zipfile import ZipFile
 from ..errors import RelatumError
 from .columns import POSITION_ROLES, find_columns
 from .delimited import decode, delimited_rows, text_lines
-from .table import Row, Table
+from .table import MAX_COLUMNS, Row, Table, require_width
 from .zips import damaged, member_bytes
 
 _MAX_DESCRIPTOR_BYTES = 5 * 1024**2
-_MAX_COLUMNS = 2_000
 
 
 class _Field(NamedTuple):
@@ -64,7 +63,7 @@ def _fields(name: str, section: Any) -> list[_Field]:
         tag, index = element.tag.rpartition("}")[2].lower(), element.get("index", "").strip()
         if tag not in ("id", "coreid", "field"):
             continue
-        if index and not (index.isdecimal() and int(index[:9]) < _MAX_COLUMNS):
+        if index and not (index.isdecimal() and int(index[:9]) < MAX_COLUMNS):
             raise RelatumError(f"{name} is damaged: its meta.xml gives '{index[:20]}' as a column's index.")
         field = _Field(_term(element.get("term", tag)), int(index) if index else None, element.get("default", ""))
         fields.insert(len(fields) if tag == "field" else 0, field)
@@ -81,19 +80,22 @@ def _table(name: str, archive: ZipFile, folder: str, section: Any) -> Table:
     skipped = section.get("ignoreHeaderLines", "0")
     if len(separator) != 1 or not skipped.isdecimal():
         raise RelatumError(f"{name} is damaged: its meta.xml gives no usable separator or count of header lines.")
-    parts, size, above = [], 0, int(skipped)
-    for location in section.findall("{*}files/{*}location"):
-        member = posixpath.normpath(posixpath.join(folder, (location.text or "").strip()))
-        lines = text_lines(_text(member, member_bytes(archive, member), section.get("encoding", "")))
-        # A file may have columns that meta.xml leaves out.
-        width = max(
-            [(field.column or 0) + 1 for field in fields]
-            + [line.count(separator) + 1 for line in lines[: min(above, 1)]]
-        )
-        is_quoted = section.get("fieldsEnclosedBy") != ""
-        parts.append(delimited_rows(member, lines[above:], above, separator, [""] * width, is_quoted))
-        size += len(lines)
-    return Table(name, [field.name for field in fields], _mapped(chain(*parts), fields), size)
+    above, is_quoted = int(skipped), section.get("fieldsEnclosedBy") != ""
+    locations = [(location.text or "").strip() for location in section.findall("{*}files/{*}location")]
+    members = [posixpath.normpath(posixpath.join(folder, location)) for location in locations]
+    files = [text_lines(_text(one, member_bytes(archive, one), section.get("encoding", ""))) for one in members]
+    headings = files[0][0].rstrip("\r\n").split(separator) if above and files and files[0] else []
+    width = max([len(headings), *((field.column or 0) + 1 for field in fields)])
+    require_width(name, width)
+    # A file may have columns that meta.xml leaves out.
+    mapped = {field.column for field in fields}
+    fields += [_Field(heading.strip('"'), at, "") for at, heading in enumerate(headings) if at not in mapped]
+    parts = [
+        delimited_rows(member, lines[above:], above, separator, [""] * width, is_quoted)
+        for member, lines in zip(members, files, strict=True)
+    ]
+    rows = _mapped(chain(*parts), fields, width)
+    return Table(name, [field.name for field in fields], rows, sum(map(len, files)))
 
 
 def _text(member: str, content: bytes, declared: str) -> str:
@@ -106,9 +108,10 @@ def _text(member: str, content: bytes, declared: str) -> str:
         raise damaged(member, error) from error
 
 
-def _mapped(rows: Iterator[Row], fields: list[_Field]) -> Iterator[Row]:
+def _mapped(rows: Iterator[Row], fields: list[_Field], width: int) -> Iterator[Row]:
     for row in rows:
-        yield row._replace(cells=[default if at is None else row.cells[at] or default for _, at, default in fields])
+        cells = [default if at is None else row.cells[at] or default for _, at, default in fields]
+        yield row._replace(cells=[*cells, *row.cells[width:]])
 
 
 def _joined(extension: Table, core: Table) -> Table:
@@ -118,7 +121,8 @@ def _joined(extension: Table, core: Table) -> Table:
     def rows() -> Iterator[Row]:
         parents = {row.cells[0]: row for row in core.rows}
         for row in extension.rows:
-            cells, parent = [*row.cells, *[""] * (len(header) - len(row.cells))], parents.get(row.cells[0])
+            own = len(extension.header)
+            cells, parent = [*row.cells[:own], *[""] * (len(header) - own), *row.cells[own:]], parents.get(row.cells[0])
             for target, cell in zip(targets, parent.cells[1:] if parent else (), strict=False):
                 cells[target] = cells[target] or cell
             yield row._replace(cells=cells, fault=row.fault or (parent.fault if parent else ""))

@@ -12,7 +12,7 @@ from charset_normalizer import from_bytes
 from ..errors import RelatumError
 from .columns import Roles, find_columns, with_chosen
 from .headerless import implied_header
-from .table import Row, Table
+from .table import MAX_COLUMNS, TOO_MANY_CELLS, Row, Table, require_width
 
 MAX_FILE_BYTES = 2 * 1024**3
 # Windows-1252 can decode nearly any bytes, so it counts only where the others cannot.
@@ -23,18 +23,18 @@ _MAX_LINES_IN_ROW = 200
 _MAX_CELL_CHARACTERS = 10_000_000
 
 
-def read_delimited(path: Path, roles: Roles, also_wanted: Iterable[str] = ()) -> Table:
+def read_delimited(path: Path, roles: Roles, also_wanted: Iterable[str] = (), encoding: str = "") -> Table:
     """The header is the early line, and the separator the one, that shows most of the wanted columns."""
     try:
         if path.stat().st_size > MAX_FILE_BYTES:
             raise RelatumError(f"{path.name} is larger than 2 GB. Split it, or load it into a GeoPackage.")
-        return parse_delimited(path.name, decode(path.name, path.read_bytes()), roles, also_wanted)
+        return parse_delimited(path.name, decode(path.name, path.read_bytes(), encoding), roles, also_wanted)
     except OSError as error:
         raise RelatumError(f"{path.name} cannot be read: {error.strerror}.") from error
 
 
-def decode(name: str, content: bytes) -> str:
-    readings = from_bytes(content, cp_isolation=_ENCODINGS, threshold=1.0)
+def decode(name: str, content: bytes, encoding: str = "") -> str:
+    readings = from_bytes(content, cp_isolation=[encoding] if encoding else _ENCODINGS, threshold=1.0)
     if not readings:
         raise RelatumError(f"{name} is not text in UTF-8, UTF-16 or Windows-1252. Save it as CSV in UTF-8.")
     return str(min(readings, key=lambda reading: reading.encoding == "cp1252"))
@@ -42,7 +42,8 @@ def decode(name: str, content: bytes) -> str:
 
 def text_lines(text: str) -> list[str]:
     csv.field_size_limit(max(csv.field_size_limit(), _MAX_CELL_CHARACTERS))
-    return io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8").readlines()  # StringIO takes four bytes a letter.
+    # StringIO takes four bytes a letter. The line endings are kept, since some are inside cells.
+    return io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8", newline="").readlines()
 
 
 def parse_delimited(name: str, text: str, roles: Roles, also_wanted: Iterable[str] = ()) -> Table:
@@ -52,29 +53,52 @@ def parse_delimited(name: str, text: str, roles: Roles, also_wanted: Iterable[st
         (len(find_columns(cells, wanted)), sum(map(bool, cells)), -number, separator, cells)
         for number, line in enumerate(islice(lines, LINES_ABOVE_HEADER), start=1)
         for separator in _SEPARATORS
-        if line.strip() and (cells := next(csv.reader([line[:100_000]], delimiter=separator, skipinitialspace=True)))
+        if line.strip()
+        and (cells := next(csv.reader([line[:100_000]], delimiter=separator, skipinitialspace=True))[:MAX_COLUMNS])
     ]
     if not options:
         raise RelatumError(f"{name} is empty.")
     # With nothing recognised, the first line is the likeliest header to show in the message.
-    recognised, _, negated, separator, header = max(options, key=lambda o: (o[0], o[2], o[1]))
+    recognised, _, negated, separator, _ = max(options, key=lambda o: (o[0], o[2], o[1]))
     for *_, other_separator, cells in options if recognised < 3 else ():
         if implied := implied_header(cells):
             return Table(name, implied, delimited_rows(name, lines, 0, other_separator, implied), len(lines))
-    rows = delimited_rows(name, lines[-negated:], -negated, separator, header)
-    return Table(name, [cell.strip() for cell in header], rows, len(lines))
+    above = -negated - 1
+    header, header_lines, is_spaced = _header(name, lines[above : above + _MAX_LINES_IN_ROW], separator)
+    require_width(name, len(header))
+    start = above + header_lines
+    return Table(
+        name, header, delimited_rows(name, lines[start:], start, separator, header, True, is_spaced), len(lines)
+    )
+
+
+def _header(name: str, lines: list[str], separator: str) -> tuple[list[str], int, bool]:
+    """Its names, how many lines they take, and whether a space follows each separator, as in "id, locality"."""
+    first = lines[0].rstrip("\r\n")
+    is_spaced = separator in first and first.count(separator) == first.count(f"{separator} ")
+    for taken, is_strict in ((lines, True), ([first], False)):
+        reader = csv.reader(taken, delimiter=separator, skipinitialspace=is_spaced, strict=is_strict)
+        with suppress(csv.Error):
+            return next(reader), reader.line_num, is_spaced
+    raise RelatumError(f"{name} has a header that cannot be read.")
 
 
 def delimited_rows(
-    name: str, lines: list[str], before: int, separator: str, header: list[str], is_quoted: bool = True
+    name: str,
+    lines: list[str],
+    before: int,
+    separator: str,
+    header: list[str],
+    is_quoted: bool = True,
+    is_spaced: bool = False,
 ) -> Iterator[Row]:
     """`before` counts the file's lines above these."""
     if not is_quoted:
-        split = (line.rstrip("\n").split(separator) for line in lines)
+        split = (line.rstrip("\r\n").split(separator) for line in lines)
         return fitted_rows(enumerate(split, start=before + 1), header)
     if separator in "\t|":
         return fitted_rows(_split_mostly_unquoted(lines, before, separator, len(header)), header)
-    return fitted_rows(_split_quoted(name, lines, before, separator), header)
+    return fitted_rows(_split_quoted(name, lines, before, separator, len(header), is_spaced), header)
 
 
 def fitted_rows(numbered: Iterable[tuple[int, list[str]]], header: list[str]) -> Iterator[Row]:
@@ -83,8 +107,12 @@ def fitted_rows(numbered: Iterable[tuple[int, list[str]]], header: list[str]) ->
     for number, cells in numbered:
         if not any(map(str.strip, cells)) or cells == header:
             continue
-        fault = "more cells than the header has" if any(map(str.strip, cells[width:])) else ""
-        yield Row(number, cells + [""] * (width - len(cells)), fault=fault)
+        if len(cells) == width:
+            yield Row(number, cells)
+        elif any(map(str.strip, cells[width:])):
+            yield Row(number, cells, fault=TOO_MANY_CELLS)
+        else:
+            yield Row(number, (cells + [""] * (width - len(cells)))[:width])
 
 
 def _split_mostly_unquoted(
@@ -96,7 +124,7 @@ def _split_mostly_unquoted(
     """
     at = 0
     while at < len(lines):
-        cells, taken = lines[at].rstrip("\n").split(separator), 1
+        cells, taken = lines[at].rstrip("\r\n").split(separator), 1
         if '"' in lines[at]:
             cells = [_unquoted(cell) for cell in cells]
             if len(cells) != width or cells[-1].startswith('"'):
@@ -110,16 +138,20 @@ def _split_mostly_unquoted(
         at += taken
 
 
-def _split_quoted(name: str, lines: list[str], before: int, separator: str) -> Iterator[tuple[int, list[str]]]:
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+def _split_quoted(
+    name: str, lines: list[str], before: int, separator: str, width: int, is_spaced: bool
+) -> Iterator[tuple[int, list[str]]]:
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=is_spaced)
     start = 0
     try:
         for cells in reader:
             if reader.line_num - start > 1:
                 # A cell may hold line breaks, but only between properly paired quotation marks.
-                list(
-                    csv.reader(lines[start : reader.line_num], delimiter=separator, skipinitialspace=True, strict=True)
-                )
+                own_lines = lines[start : reader.line_num]
+                list(csv.reader(own_lines, delimiter=separator, skipinitialspace=is_spaced, strict=True))
+            elif len(cells) > width and f'{separator} "' in lines[start]:
+                # A row typed by hand, with a space before a quoted cell.
+                cells = next(csv.reader([lines[start]], delimiter=separator, skipinitialspace=True))
             yield before + start + 1, cells
             start = reader.line_num
     except csv.Error as error:

@@ -15,12 +15,12 @@ from .zips import member_bytes, opened_zip
 _NOT_DATA = re.compile(r"(?i)(^|/)(\.|__macosx/|(readme|citations?|rights|headings|licen[cs]e|doi)\.\w+$)")
 
 
-def read_table(path: Path, roles: Roles, also_wanted: Iterable[str] = (), part: str = "") -> Table:
+def read_table(path: Path, roles: Roles, also_wanted: Iterable[str] = (), part: str = "", encoding: str = "") -> Table:
     """`part` names a sheet of a workbook, or a file in a ZIP."""
     if path.suffix.lower() in WORKBOOK_SUFFIXES:
         return read_workbook(path, roles, also_wanted, part)
     if path.suffix.lower() != ".zip":
-        return read_delimited(path, roles, also_wanted)
+        return read_delimited(path, roles, also_wanted, encoding)
     with opened_zip(path) as archive:
         members = [member for member in archive.namelist() if not _NOT_DATA.search(member)]
         if descriptors := [member for member in members if PurePosixPath(member).name == "meta.xml"]:

@@ -2,13 +2,16 @@
 
 import re
 
-_FORMULA = re.compile(r"'*\s*[=+@-]")
-_NUMBER = re.compile(r"[+-]?\d*\.?\d+(?:[eE][+-]?\d+)?")
+_FORMULA = re.compile(r"\s*[=+@-]")
+# A number, with either decimal mark, or a lone sign.
+_HARMLESS = re.compile(r"\s*(?:[+-]?\d*[.,]?\d+(?:[eE][+-]?\d+)?|[+-]+)\s*")
 
 
 def defused(text: str) -> str:
-    return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
+    """The text with an apostrophe before it, if it needs one. Text that has one already needs no other."""
+    return f"'{text}" if _FORMULA.match(text) and not _HARMLESS.fullmatch(text) else text
 
 
 def restored(text: str) -> str:
-    return text[1:] if text[:1] == "'" and _FORMULA.match(text) else text
+    """The text as it reads without that apostrophe."""
+    return text[1:] if text[:1] == "'" and _FORMULA.match(text, 1) else text

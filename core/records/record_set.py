@@ -7,6 +7,7 @@ text can be worked out once for each distinct value.
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields
+from itertools import starmap
 from typing import Any
 
 import numpy as np
@@ -59,13 +60,25 @@ class Texts:
         recoded = [part.each(lambda text: code_of.setdefault(text, len(code_of)), np.int32) for part in parts]
         return cls(np.concatenate(recoded), list(code_of))
 
+    @classmethod
+    def first_filled(cls, columns: Sequence["Texts"]) -> "Texts":
+        """For each row, its text in the first of the columns that has any."""
+        stacked, rows = cls.joined(columns), np.arange(len(columns[0]))
+        is_filled = stacked.is_filled().reshape(len(columns), len(rows))
+        return stacked.take(is_filled.argmax(axis=0) * len(rows) + rows)
+
+    @classmethod
+    def where(cls, is_so: NDArray[np.bool_], text: str) -> "Texts":
+        """The text in those rows, and "" in the others."""
+        return cls(is_so.astype(np.int32), ["", text])
+
     def __len__(self) -> int:
         return len(self.codes)
 
     def __getitem__(self, row: int) -> str:
         return self.values[self.codes[row]]
 
-    def take(self, rows: Keys | NDArray[np.bool_]) -> "Texts":
+    def take(self, rows: NDArray[Any]) -> "Texts":
         return Texts(self.codes[rows], self.values)
 
     def compact(self) -> "Texts":
@@ -77,6 +90,12 @@ class Texts:
         """The function's result for every row. It is called once for each distinct value."""
         return np.fromiter(map(function, self.values), dtype, len(self.values))[self.codes]
 
+    def is_filled(self) -> NDArray[np.bool_]:
+        return self.each(bool, bool)
+
+    def is_in(self, *texts: str) -> NDArray[np.bool_]:
+        return self.each(texts.__contains__, bool)
+
     def changed(self, function: Callable[[str], str]) -> "Texts":
         """The column with the function applied to its text."""
         results = Texts.of(map(function, self.values))
@@ -84,6 +103,20 @@ class Texts:
 
     def tolist(self) -> list[str]:
         return [self.values[code] for code in self.codes.tolist()]
+
+
+def distinct_rows(columns: Sequence[Texts]) -> tuple[Iterator[tuple[str, ...]], Keys]:
+    """Each distinct combination of the columns' text, and for each row the number of its own."""
+    codes = np.zeros(len(columns[0]), np.int64)
+    for column in columns:
+        _, firsts, codes = np.unique(codes * len(column.values) + column.codes, return_index=True, return_inverse=True)
+    return zip(*(column.take(firsts).tolist() for column in columns), strict=True), codes
+
+
+def combined(columns: Sequence[Texts], function: Callable[..., str]) -> Texts:
+    """The text that the function makes of each row's cells. It is called once for each distinct combination."""
+    rows, codes = distinct_rows(columns)
+    return Texts.of(starmap(function, rows)).take(codes)
 
 
 @dataclass(frozen=True, eq=False)
@@ -128,9 +161,7 @@ class Records:
         return len(self.latitude)
 
     def __getitem__(self, key: int) -> Specimen:
-        cells: list[Any] = [
-            column[key] if isinstance(column, Texts) else column[key].item() for column in self._columns()
-        ]
+        cells: list[Any] = [one[key] if isinstance(one, Texts) else one[key].item() for one in self._columns()]
         specimen = Specimen(*cells)
         if np.isnan(self.uncertainty_m[key]):
             specimen.uncertainty_m = None

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ..errors import RelatumError
+from ..settings import PUBLIC_DEGREES
 from .columns import Roles, describe_header, find_columns
 from .coordinates import parse_number
 from .table import Row, Table, cell_text
@@ -24,7 +25,6 @@ from .taxa import (
     taxon_cells,
 )
 
-DEFAULT_DEGREES = 0.1
 LIST_ROLES: Roles = {
     **TAXON_ROLES,
     "precision": ("precision", "degrees", "generalisation", "generalization"),
@@ -95,7 +95,7 @@ class SensitiveTaxa:
                 )
 
 
-def read_sensitive(table: Table, default_degrees: float = DEFAULT_DEGREES) -> SensitiveTaxa:
+def read_sensitive(table: Table, default_degrees: float = PUBLIC_DEGREES) -> SensitiveTaxa:
     """Reads the list. `default_degrees` is the precision for the entries that give none."""
     columns = find_columns(table.header, LIST_ROLES)
     if not columns.keys() & TAXON_ROLES.keys():

@@ -135,6 +135,16 @@ def record_keys(cells: Mapping[str, str]) -> set[str]:
     return keys
 
 
+def with_ranks_filled(rows: Sequence[Mapping[str, str]]) -> list[dict[str, str]]:
+    """Gives a row that leaves its family, or another rank, empty the one that its genus has elsewhere in the table."""
+    genera = [next((name.genus for name in names_in_row(row) if not name.is_abbreviated), "") for row in rows]
+    ranks_of: dict[str, dict[str, str]] = {}
+    for genus, row in zip(genera, rows, strict=True):
+        if genus:
+            ranks_of.setdefault(genus, {}).update({rank: row[rank] for rank in RANK_ROLES if rank in row})
+    return [{**ranks_of.get(genus, {}), **row} for genus, row in zip(genera, rows, strict=True)]
+
+
 def listed_keys(name: Name) -> set[str]:
     """The keys of the records that a listed name covers. A variety is often filed under its species, so covers it."""
     if name.is_abbreviated:

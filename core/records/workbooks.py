@@ -1,6 +1,7 @@
 """Excel workbooks."""
 
 import io
+import re
 from collections.abc import Iterable
 from datetime import date, datetime, time
 from itertools import islice
@@ -10,8 +11,12 @@ from typing import Any
 from ..errors import RelatumError
 from .columns import Roles, find_columns, with_chosen
 from .delimited import LINES_ABOVE_HEADER, MAX_FILE_BYTES, fitted_rows
-from .table import Table, cell_text
+from .table import Table, own_name, require_width, written_text
 from .zips import ZIP_FAULTS, damaged, opened_zip
+
+# XML cannot hold a carriage return or other control character, so a workbook spells it out, as in "_x000D_".
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f]")
+_ESCAPE = re.compile(r"_x(00[01][0-9A-F])_")
 
 
 def read_workbook(path: Path, roles: Roles, also_wanted: Iterable[str] = (), sheet: str = "") -> Table:
@@ -43,8 +48,11 @@ def read_workbook(path: Path, roles: Roles, also_wanted: Iterable[str] = (), she
             f"{path.name} has records on several sheets: {', '.join(twins)}. "
             "Drag the workbook onto the map, add the sheet that you want, and choose that layer."
         )
+    while not header[-1]:  # Cells that have only a format.
+        header.pop()
+    require_width(path.name, len(header))
     rows = fitted_rows(_rows_below(path.name, book[title], header_row), header)
-    return Table(path.name, [cell.strip() for cell in header], rows)
+    return Table(path.name, list(map(own_name, header)), rows)
 
 
 def _numbered(page: Any) -> Iterable[tuple[int, list[str]]]:
@@ -62,4 +70,13 @@ def _rows_below(name: str, page: Any, header_row: int) -> Iterable[tuple[int, li
 def _text(cell: Any) -> str:
     if isinstance(cell, datetime) and cell.time() == time():
         cell = cell.date()
-    return cell.isoformat() if isinstance(cell, date) else cell if isinstance(cell, str) else cell_text(cell)
+    if isinstance(cell, str):
+        return _ESCAPE.sub(lambda escape: chr(int(escape[1], 16)), cell) if "_x" in cell else cell
+    if isinstance(cell, bool):
+        return str(cell).upper()
+    return cell.isoformat() if isinstance(cell, date) else written_text(cell)
+
+
+def escaped(text: str) -> str:
+    """Text as a workbook stores it."""
+    return _CONTROL.sub(lambda control: f"_x{ord(control[0]):04X}_", text)

@@ -5,7 +5,7 @@ sample of its records, and by where they lie, unless the user names it.
 """
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from heapq import nsmallest
@@ -14,7 +14,8 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from ..geodesy import Array, cartesian
-from ..records.specimens import Specimen
+from ..records.record_set import Records, Specimen
+from ..records.whole import WholeTable
 from .keys import short_hash
 
 _SAMPLE = 256
@@ -35,9 +36,9 @@ class Collection:
         cells = {(round(latitude), round(longitude)) for latitude, longitude in positions}
         return cls(" ".join(name.split()), tuple(nsmallest(_SAMPLE, set(hashes))), tuple(sorted(cells)))
 
-    def with_ground(self, records: Iterable[Specimen]) -> "Collection":
+    def with_ground(self, records: Records) -> "Collection":
         """The same, taken to lie also where these other records do."""
-        return self.of(self.name, self.sample, [*self.cells, *((one.latitude, one.longitude) for one in records)])
+        return self.of(self.name, self.sample, [*self.cells, *_whole_degrees(records)])
 
     @classmethod
     def from_json(cls, text: str) -> "Collection":
@@ -77,13 +78,22 @@ class Collection:
         return KDTree(self._points)
 
 
-def collection_of(name: str, placed: Sequence[Specimen], others: Iterable[Specimen] = ()) -> Collection:
+def collection_of(name: str, placed: Records, unplaced: Iterable[Specimen] = ()) -> Collection:
     """The collection of a table, from its records that have coordinates of their own and those that have none."""
     hashes = [_hash(record, round(record.latitude, 1), round(record.longitude, 1)) for record in placed]
-    unplaced = list(others)
     hashes += [_hash(record) for record in unplaced if record.has_id]
     # A description alone may be anyone's, so it counts only where there is nothing better.
-    return Collection.of(name, hashes or map(_hash, unplaced), ((one.latitude, one.longitude) for one in placed))
+    return Collection.of(name, hashes or map(_hash, unplaced), _whole_degrees(placed))
+
+
+def collection_of_table(name: str, table: WholeTable) -> Collection:
+    """The same before and after Relatum has given the table's rows coordinates."""
+    is_own = ~table.unplaced.is_filled() & ~table.is_estimated
+    return collection_of(name, table.records.take(is_own), table.records.take(~is_own))
+
+
+def _whole_degrees(records: Records) -> list[tuple[float, float]]:
+    return list({*zip(records.latitude.round().tolist(), records.longitude.round().tolist(), strict=True)})
 
 
 def _hash(record: Specimen, *position: float) -> str:

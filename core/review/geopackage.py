@@ -1,37 +1,21 @@
-"""The little of the GeoPackage standard that Relatum's own files need. SQLite is used directly for its transactions."""
+"""Reads and adds to Relatum's own GeoPackages. GDAL makes them; SQLite is then used directly, for its transactions."""
 
 import sqlite3
 import struct
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from ..errors import RelatumError
+from ..outputs import Output
+from ..progress import SILENT
+from ..records.writer import Layer, write_geopackage
 
-_APPLICATION_ID, _GEOPACKAGE_VERSION = 0x47504B47, 10300
 _BLOB_HEADER = b"GP\x00\x01" + struct.pack("<i", 4326)
-_SQL_TYPES = {str: "TEXT", float: "REAL", int: "INTEGER", bool: "BOOLEAN"}
 # Long enough for a colleague's decision to be saved on a network drive.
 _WAIT_FOR_LOCK_S = 2.0
-_WGS84 = (
-    'GEOGCS["WGS 84",DATUM["WGS_1984",SPHEROID["WGS 84",6378137,298.257223563]],PRIMEM["Greenwich",0],'
-    'UNIT["degree",0.0174532925199433],AUTHORITY["EPSG","4326"]]'
-)
-_SYSTEM_TABLES = (
-    """CREATE TABLE gpkg_spatial_ref_sys (srs_name TEXT NOT NULL, srs_id INTEGER NOT NULL PRIMARY KEY,
-    organization TEXT NOT NULL, organization_coordsys_id INTEGER NOT NULL, definition TEXT NOT NULL, description
-    TEXT)""",
-    """CREATE TABLE gpkg_contents (table_name TEXT NOT NULL PRIMARY KEY, data_type TEXT NOT NULL,
-    identifier TEXT UNIQUE, description TEXT DEFAULT '',
-    last_change DATETIME NOT NULL DEFAULT (strftime('%Y-%m-%dT%H:%M:%fZ','now')),
-    min_x DOUBLE, min_y DOUBLE, max_x DOUBLE, max_y DOUBLE, srs_id INTEGER REFERENCES gpkg_spatial_ref_sys(srs_id))""",
-    """CREATE TABLE gpkg_geometry_columns (table_name TEXT NOT NULL UNIQUE REFERENCES gpkg_contents(table_name),
-    column_name TEXT NOT NULL, geometry_type_name TEXT NOT NULL,
-    srs_id INTEGER NOT NULL REFERENCES gpkg_spatial_ref_sys(srs_id), z TINYINT NOT NULL, m TINYINT NOT NULL,
-    PRIMARY KEY (table_name, column_name))""",
-    "CREATE TABLE relatum (key TEXT PRIMARY KEY, value TEXT)",
-)
 
 
 @contextmanager
@@ -39,9 +23,10 @@ def transaction(path: Path, writing: bool = False) -> Iterator[sqlite3.Connectio
     """All or nothing. No connection outlives it, so no lock is held between actions."""
     if writing and path.exists() and not path.stat().st_mode & 0o222:
         raise RelatumError(f"{path.name} is read-only, so nothing was saved.")
+    if not writing and not path.is_file():  # SQLite would make it.
+        raise RelatumError(f"{path.name} cannot be opened: there is no such file.")
     try:
-        uri = f"{path.resolve().as_uri()}?mode={'rwc' if writing else 'rw'}"
-        connection = sqlite3.connect(uri, _WAIT_FOR_LOCK_S, isolation_level=None, uri=True)
+        connection = sqlite3.connect(path, _WAIT_FOR_LOCK_S, isolation_level=None)
         try:
             connection.row_factory = sqlite3.Row
             connection.execute("BEGIN IMMEDIATE" if writing else "BEGIN")
@@ -67,20 +52,10 @@ def is_blank(connection: sqlite3.Connection) -> bool:
     return not connection.execute("SELECT count(*) FROM sqlite_master").fetchone()[0]
 
 
-def initialise(connection: sqlite3.Connection, facts: dict[str, str]) -> None:
-    connection.execute(f"PRAGMA application_id = {_APPLICATION_ID}")
-    connection.execute(f"PRAGMA user_version = {_GEOPACKAGE_VERSION}")
-    for statement in _SYSTEM_TABLES:
-        connection.execute(statement)
-    systems = [
-        ("Undefined Cartesian", -1, "NONE", -1, "undefined"),
-        ("Undefined geographic", 0, "NONE", 0, "undefined"),
-    ]
-    connection.executemany(
-        "INSERT INTO gpkg_spatial_ref_sys VALUES (?, ?, ?, ?, ?, '')",
-        [*systems, ("WGS 84", 4326, "EPSG", 4326, _WGS84)],
-    )
-    connection.executemany("INSERT INTO relatum VALUES (?, ?)", facts.items())
+def write_facts(connection: sqlite3.Connection, facts: dict[str, str]) -> None:
+    """Records what kind of file this is, in which format."""
+    connection.execute("CREATE TABLE IF NOT EXISTS relatum (key TEXT PRIMARY KEY, value TEXT)")
+    connection.executemany("INSERT OR REPLACE INTO relatum VALUES (?, ?)", facts.items())
 
 
 def read_facts(connection: sqlite3.Connection, path: Path, kind: str, version: int) -> dict[str, str]:
@@ -95,25 +70,27 @@ def read_facts(connection: sqlite3.Connection, path: Path, kind: str, version: i
     return facts
 
 
-def create_table(
-    connection: sqlite3.Connection, name: str, columns: Iterable[tuple[str, type]], geometry_type: str = ""
-) -> None:
-    """Names here and in `insert` are Relatum's own, never a user's."""
-    geometry = [f"geom {geometry_type.upper()}"] if geometry_type else []
-    definitions = [
-        "fid INTEGER PRIMARY KEY AUTOINCREMENT",
-        *geometry,
-        *(f'"{column}" {_SQL_TYPES[kind]}' for column, kind in columns),
-    ]
-    connection.execute(f'CREATE TABLE "{name}" ({", ".join(definitions)})')
-    contents = (name, "features" if geometry_type else "attributes", name, 4326 if geometry_type else None)
-    connection.execute(
-        "INSERT INTO gpkg_contents (table_name, data_type, identifier, srs_id) VALUES (?, ?, ?, ?)", contents
-    )
-    if geometry_type:
-        connection.execute(
-            "INSERT INTO gpkg_geometry_columns VALUES (?, 'geom', ?, 4326, 0, 0)", (name, geometry_type.upper())
-        )
+def add_empty_tables(connection: sqlite3.Connection, outputs: Sequence[Output]) -> None:
+    """Gives the file these tables, and whichever of GeoPackage's own it lacks.
+
+    GDAL makes them in a file apart. They are copied from there within the transaction, since a colleague may be
+    starting the same file at the same moment.
+    """
+    with TemporaryDirectory() as folder:
+        path = Path(folder, "empty.gpkg")
+        write_geopackage(path, [Layer(one.name, one, [], has_spatial_index=False) for one in outputs], SILENT)
+        with closing(sqlite3.connect(path)) as empty:
+            present = {name for (name,) in connection.execute("SELECT name FROM sqlite_master")}
+            objects = empty.execute(
+                "SELECT name, type, sql FROM sqlite_master WHERE name NOT GLOB 'sqlite_*'"
+            ).fetchall()
+            for name, kind, statement in objects:
+                if name not in present:
+                    connection.execute(statement)
+                for row in empty.execute(f'SELECT * FROM "{name}"') if kind == "table" else ():  # nosec B608
+                    connection.execute(f'INSERT OR IGNORE INTO "{name}" VALUES ({", ".join("?" * len(row))})', row)  # nosec B608
+            for setting in ("application_id", "user_version"):
+                connection.execute(f"PRAGMA {setting} = {empty.execute(f'PRAGMA {setting}').fetchone()[0]}")
 
 
 def drop_table(connection: sqlite3.Connection, name: str) -> None:
@@ -123,6 +100,7 @@ def drop_table(connection: sqlite3.Connection, name: str) -> None:
 
 
 def insert(connection: sqlite3.Connection, name: str, columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    """The names are Relatum's own, never a user's."""
     listed = ", ".join(f'"{column}"' for column in columns)
     connection.executemany(f'INSERT INTO "{name}" ({listed}) VALUES ({", ".join("?" * len(columns))})', rows)  # nosec B608
 

@@ -8,11 +8,11 @@ import hashlib
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple
 
 from ..names.folding import fold
-from ..records.specimens import Specimen
+from ..records.record_set import Records, Specimen, Texts, combined
 from ..text.mentions import Mention
 
 # Numbers keep their points, so that "1.5 km" is not "15 km".
@@ -80,8 +80,18 @@ def evidence_digest(records: Iterable[Specimen]) -> str:
 
 def group_id(record: Specimen, is_flagged: bool = False) -> str:
     """Shared by the records that say the same. Those flagged by the check are another group than those to place."""
-    areas = map(_area, (record.country, record.state, record.county))
-    return ("f" if is_flagged else "r") + short_hash(_WORDS.findall(fold(record.description)), *areas)
+    return _group_id(is_flagged, record.description, record.country, record.state, record.county)
+
+
+def group_ids(records: Records, is_flagged: bool = False) -> Texts:
+    """The same, for many records."""
+    return combined(
+        [records.description, records.country, records.state, records.county], partial(_group_id, is_flagged)
+    )
+
+
+def _group_id(is_flagged: bool, description: str, *areas: str) -> str:
+    return ("f" if is_flagged else "r") + short_hash(_WORDS.findall(fold(description)), *map(_area, areas))
 
 
 def member_key(record: Specimen) -> str:

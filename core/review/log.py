@@ -29,6 +29,9 @@ class DecisionLog:
         self._stamp: tuple[int, int] | None = None
         self.catch_up()
 
+    def __len__(self) -> int:
+        return len(self._entries)
+
     def catch_up(self) -> set[Item]:
         """Reads what others have added, and returns the items that it is about."""
         if self.path is None or not self.path.exists():

@@ -2,7 +2,7 @@
 
 import shapely
 
-from ..georeference.darwin_core import metres
+from ..georeference.darwin_core import VERIFIED, metres
 from ..georeference.reviewed import ReviewedEntry
 from ..outputs import Column, Output, rounded
 from ..records.datums import WGS84
@@ -11,7 +11,6 @@ from ..version import AGENT
 from .decisions import ACCEPTED, LINKED, PLACES, Decision
 
 SOURCE = "the reviewed gazetteer"
-VERIFIED = "verified by data custodian"
 
 
 def is_listed(decision: Decision) -> bool:

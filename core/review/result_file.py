@@ -11,6 +11,7 @@ from typing import Any
 from ..errors import RelatumError
 from ..outputs import Output
 from ..progress import Progress
+from ..records.writer import Layer, write_geopackage
 from . import geopackage, result_format_1
 from .collection import Collection
 
@@ -23,30 +24,19 @@ _INDEXED = {"placeID", "recordKey", "latitude"}
 def write_result(
     path: Path, facts: Mapping[str, str], tables: Sequence[tuple[Output, Any]], progress: Progress
 ) -> None:
+    """Writes the tables, what the file says of itself, and the indexes that the dock looks things up by."""
+    layers = [Layer(output.name, output, results, has_spatial_index=False) for output, results in tables]
+    write_geopackage(path, layers, progress)
     with geopackage.transaction(path, writing=True) as connection:
-        geopackage.initialise(connection, {"kind": KIND, "format": str(FORMAT_VERSION), **facts})
-        for table, part in progress.shares(tables):
-            _write_table(connection, *table, part)
-
-
-def _write_table(connection: sqlite3.Connection, output: Output, results: Sequence[Any], progress: Progress) -> None:
-    names = [column.name for column in output.columns]
-    geopackage.create_table(
-        connection, output.name, [(one.name, one.type) for one in output.columns], output.geometry_type
-    )
-    for batch in output.features(results, progress):
-        if output.geometry_type:
-            rows = ([*cells, geopackage.blob(wkb)] for cells, wkb in batch)
-            geopackage.insert(connection, output.name, [*names, "geom"], rows)
-        else:
-            geopackage.insert(connection, output.name, names, (cells for cells, _ in batch))
-    connection.set_progress_handler(progress.is_cancelled, _STEPS_BETWEEN_CHECKS)
-    try:
-        for name in sorted(_INDEXED.intersection(names)):
-            connection.execute(f'CREATE INDEX "{output.name}_{name}" ON "{output.name}" ("{name}")')
-    finally:
-        connection.set_progress_handler(None, 0)
-        progress.check()
+        geopackage.write_facts(connection, {"kind": KIND, "format": str(FORMAT_VERSION), **facts})
+        connection.set_progress_handler(progress.is_cancelled, _STEPS_BETWEEN_CHECKS)
+        try:
+            for output, _ in tables:
+                for name in sorted(_INDEXED.intersection(column.name for column in output.columns)):
+                    connection.execute(f'CREATE INDEX "{output.name}_{name}" ON "{output.name}" ("{name}")')
+        finally:
+            connection.set_progress_handler(None, 0)
+            progress.check()
 
 
 class SavedResult:

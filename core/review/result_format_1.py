@@ -4,7 +4,7 @@ import json
 import sqlite3
 from pathlib import Path
 
-from ..records.specimens import Specimen
+from ..records.record_set import Specimen
 from ..records.taxa import UNNAMED_CODE
 from .collection import Collection
 from .decisions import PLACES

@@ -6,11 +6,12 @@ from dataclasses import dataclass, field, replace
 
 from ..gazetteer.entries import Entry
 from ..georeference.reviewed import Whereabouts
-from ..records.specimens import ReadOptions, Specimen
+from ..records.record_set import Keys, Records, Specimen
+from ..records.specimens import ReadOptions
 from .assignment import RunMentions
 from .collection import Collection
 from .decisions import ACCEPTED, PLACES, RECORDS, Decision
-from .keys import group_id, member_key
+from .keys import group_ids, member_key
 from .log import DecisionLog, Item
 from .own_gazetteer import entry_of, is_listed
 
@@ -72,18 +73,22 @@ class Reviewed:
             return True
         return self.collection.is_near(decision.latitude, decision.longitude)
 
-    def on_records(self, records: Iterable[Specimen], is_flagged: bool = False) -> dict[Specimen, Decision]:
-        """The decision in force for each record that has one: on where it lies, or on a repair of its coordinates."""
+    def on_records(self, records: Records, keys: Keys, is_flagged: bool = False) -> dict[int, Decision]:
+        """The decision in force for each of these records that has one: on where it lies, or on a repair."""
         decisions = [one for one in self.in_force(self.log.items(RECORDS)) if one.id.startswith("f") == is_flagged]
-        groups: dict[str, list[Specimen]] = {decision.id: [] for decision in decisions}
-        for record in records if groups else ():
-            if (id_ := group_id(record, is_flagged)) in groups:
-                groups[id_].append(record)
-        adopted = self.on_groups(decisions, {id_: GroupMembers.of(own) for id_, own in groups.items() if own})
+        if not decisions or not len(keys):
+            return {}
+        groups: dict[str, dict[int, Specimen]] = {decision.id: {} for decision in decisions}
+        ids = group_ids(records.take(keys), is_flagged)
+        is_decided = ids.each(groups.__contains__, bool)
+        keys = keys[is_decided]
+        for id_, key, record in zip(ids.take(is_decided).tolist(), keys.tolist(), records.take(keys), strict=True):
+            groups[id_][key] = record
+        members = {id_: GroupMembers.of(list(own.values())) for id_, own in groups.items() if own}
         return {
-            record: decision
-            for id_, decision in adopted.items()
-            for record in groups[id_]
+            key: decision
+            for id_, decision in self.on_groups(decisions, members).items()
+            for key, record in groups[id_].items()
             if _reaches(decision, record, is_flagged)
         }
 

@@ -12,11 +12,12 @@ import shapely
 
 from ..drafts import written_whole
 from ..errors import RelatumError
+from ..outputs import Column, Output
 from . import format_1, geopackage
 from .collection import Collection
 from .combining import LogEntry
 from .decisions import Decision
-from .own_gazetteer import GAZETTEER_COLUMNS, gazetteer_row, is_listed
+from .own_gazetteer import GAZETTEER, GAZETTEER_COLUMNS, gazetteer_row, is_listed
 
 FORMAT_VERSION = 2
 KIND = "decisions"
@@ -70,13 +71,10 @@ def start_log(connection: sqlite3.Connection, path: Path) -> None:
         _keep_original(path)
         for table in ("gazetteer", "decisions", "history"):
             geopackage.drop_table(connection, table)
-        connection.execute("UPDATE relatum SET value = ? WHERE key = 'format'", [str(FORMAT_VERSION)])
-    else:
-        geopackage.initialise(connection, {"kind": KIND, "format": str(FORMAT_VERSION)})
-    geopackage.create_table(connection, "gazetteer", [(one.name, one.type) for one in GAZETTEER_COLUMNS], "Point")
-    geopackage.create_table(connection, "decisions", [(name, str) for name in _DECISION_COLUMNS])
-    geopackage.create_table(connection, "history", [(name, str) for name in _LOG_COLUMNS])
-    geopackage.create_table(connection, "collections", [(name, str) for name in ("id", "name", "state")])
+    own = {"decisions": _DECISION_COLUMNS, "history": _LOG_COLUMNS, "collections": ("id", "name", "state")}
+    tables = [Output(table, [Column(name, str, str, "") for name in names]) for table, names in own.items()]
+    geopackage.add_empty_tables(connection, [GAZETTEER, *tables])
+    geopackage.write_facts(connection, {"kind": KIND, "format": str(FORMAT_VERSION)})
     connection.execute("CREATE INDEX gazetteer_by_id ON gazetteer (placeID)")
     connection.execute("CREATE INDEX decisions_by_id ON decisions (queue, id)")
     connection.execute("CREATE UNIQUE INDEX history_by_entry ON history (entry)")

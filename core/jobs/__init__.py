@@ -1,0 +1,1 @@
+"""One function a job. Every front end calls these."""

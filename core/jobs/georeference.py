@@ -1,0 +1,84 @@
+"""The job that gives coordinates to the rows that have none, and leaves the others as they are."""
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cache, partial
+from pathlib import Path
+
+import numpy as np
+
+from ..georeference.answering import answers, knowledge_for
+from ..georeference.answers import Georeferencer
+from ..georeference.knowledge import Knowledge
+from ..pipeline.georeferenced_table import georeferenced_table
+from ..pipeline.outcomes import Outcomes
+from ..pipeline.record_groups import save_groups
+from ..progress import Progress
+from ..records.exclusions import CULTIVATED, ESTIMATED
+from ..records.record_set import Keys, Records, Texts, distinct_rows
+from ..records.whole import WholeTable
+from ..review.collection import Collection, collection_of_table
+from ..settings import BatchSettings
+from .sources import Run, Sources, Written
+
+_PROVENANCE = re.compile(
+    r"(?i)[,;:(\s]*\b(?:seeds?|cuttings?|plants?|material|stock|originally|ex|semillas?)\b[^,;]{0,25}?\b(?:from|de|ex)\b.*"
+)
+
+
+def georeference(
+    table: WholeTable,
+    reference: Records,
+    sources: Sources,
+    make_method: Callable[[Knowledge], Georeferencer],
+    settings: BatchSettings,
+    progress: Progress,
+) -> Run:
+    """Georeferences a table, learning from its rows that have coordinates and from the reference."""
+    table.require_rows()
+    part = progress.part
+
+    @cache
+    def collection() -> Collection:
+        return progress.wait_for(partial(collection_of_table, sources.collection_name, table)).with_ground(reference)
+
+    reviewed = sources.reviewed(collection)
+    gazetteer = sources.gazetteer(reviewed, part(0, 0.05))
+    records, asked, evidence = progress.wait_for(partial(_questions, table, reference, settings))
+    knowledge = knowledge_for(
+        records, asked, evidence, gazetteer, part(0.05, 0.3), sources.transform, sources.survey_layer, sources.model
+    )
+    method = make_method(knowledge)
+    found = answers(records, asked, evidence, method, part(0.3, 1))
+
+    decisions = reviewed.on_records(table.records, asked[table.lacks_coordinates[asked]])
+    has_secrets = knowledge.reference.withheld.any() or any(entry.withheld for entry in gazetteer.entries)
+    outcomes = Outcomes(table, found, decisions, settings, method.protocol, bool(has_secrets))
+    output, rows, statuses = progress.wait_for(partial(georeferenced_table, outcomes))
+    progress.inform(statuses)
+
+    def save_for_review(path: Path, progress: Progress) -> None:
+        save_groups(path, outcomes.to_review(), collection(), progress)
+
+    return Run({"records": Written(output, rows)}, save_for_review)
+
+
+def _questions(table: WholeTable, reference: Records, settings: BatchSettings) -> tuple[Records, Keys, Keys]:
+    """The table's records followed by the reference's, the keys to ask about, and the keys to learn from."""
+    own, lacks = table.records, table.lacks_coordinates
+    is_asked = lacks & table.unusable.is_in("", ESTIMATED) & own.description.is_filled()
+    if settings.propose:
+        is_asked |= ~lacks & ~table.unusable.is_filled()
+    if settings.cultivated and (is_kept := lacks & table.unusable.is_in(CULTIVATED)).any():
+        is_asked |= is_kept
+        pairs = zip(own.description.tolist(), is_kept.tolist(), strict=True)
+        own = replace(own, description=Texts.of(_PROVENANCE.sub("", text) if cut else text for text, cut in pairs))
+    is_evidence = table.is_evidence
+    if len(reference):
+        own = Records.joined([own, reference])
+        # A record that is in both tables counts once, or it would vouch for itself.
+        _, identity = distinct_rows([own.record_id, own.description])
+        is_new = ~np.isin(identity[len(table) :], identity[: len(table)][is_evidence])
+        is_evidence = np.r_[is_evidence, is_new]
+    return own, np.flatnonzero(is_asked), np.flatnonzero(is_evidence)

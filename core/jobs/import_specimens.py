@@ -1,0 +1,89 @@
+"""The job that shows any specimen table as points in WGS 84, under Darwin Core's names, with all its own columns."""
+
+import numpy as np
+
+from ..progress import Progress
+from ..records.columns import find_columns
+from ..records.datums import WGS84
+from ..records.layout import Filling, Layout, Sheet, Term
+from ..records.positions import PositionReader
+from ..records.record_set import Texts, combined
+from ..records.specimens import SPECIMEN_ROLES, ReadOptions, reasons
+from ..records.steps import IMPORT, out_of_the_way
+from ..records.table import SkippedRow, Table
+from ..records.views import FINGERPRINT, fingerprints, number_views, text_views
+from ..records.whole import NO_TEXT, WholeTable, read_whole
+from .sources import Written
+
+VIEWS = [
+    Term("recordID", str, "The `occurrenceID`, another identifier, or the row."),
+    Term("locality", str, "The locality, or else the verbatim locality."),
+    Term("decimalLatitude", float, "In WGS 84."),
+    Term("decimalLongitude", float, "In WGS 84."),
+    Term("geodeticDatum", str, "`EPSG:4326` where there are coordinates."),
+    Term("coordinateUncertaintyInMeters", float, "As a number of metres."),
+    Term("country", str, "From the record; its code, if it has no name."),
+    Term("stateProvince", str, "From the record."),
+    Term("county", str, "From the record."),
+    Term("recordedBy", str, "From the record."),
+    Term("eventDate", str, "As written."),
+    Term("importRemarks", str, "Why it has no point or is no evidence, or what was assumed."),
+    Term("hasRecordID", bool, "False where `recordID` is only the row."),
+    Term(FINGERPRINT, str, "Lets the export tell which of these columns have been changed since."),
+]
+"""The input's own columns follow these. One whose name is taken gets the prefix `original_`."""
+
+
+def import_specimens(table: Table, options: ReadOptions, progress: Progress) -> tuple[Written, list[SkippedRow]]:
+    """Imports every row. The skipped ones are those that the other jobs will not use as evidence."""
+    # It must have descriptions or positions.
+    has_position = PositionReader(table, find_columns(table.header, SPECIMEN_ROLES, options.columns)).has_source
+    whole = read_whole(table, options, progress, needs_text=not has_position)
+    whole.require_rows()
+    no_text = Texts.where(~whole.records.description.is_filled(), NO_TEXT)
+    skipped = whole.skipped(Texts.first_filled([whole.unusable, whole.unplaced, no_text]))
+
+    placed = np.count_nonzero(~np.isnan(whole.records.latitude))
+    progress.inform(f"Imported all {len(whole):,} rows, {placed:,} of them with coordinates.")
+    if skipped:
+        progress.inform(f"These stay in the layer, but are no evidence for finding places: {reasons(skipped)}.")
+    remarks = combined([whole.unusable, whole.unplaced, no_text, _unknown_datums(whole)], _listed)
+    return _imported_table(whole, remarks), skipped
+
+
+def _unknown_datums(table: WholeTable) -> Texts:
+    reader = table.positions
+    columns = [table.cells.texts(at) for at in reader.used]
+    is_from_cells = ~np.isnan(table.records.latitude) & np.isnan(table.cells.points[:, 0])
+
+    def remark(is_read: str, *texts: str) -> str:
+        datum = is_read and reader.unknown_datum(dict(zip(reader.used, texts, strict=True)))
+        return datum and f"datum '{datum}' taken as WGS 84"
+
+    return combined([Texts.where(is_from_cells, "yes"), *columns], remark)
+
+
+def _listed(*remarks: str) -> str:
+    return "; ".join(dict.fromkeys(filter(None, remarks)))
+
+
+def _imported_table(table: WholeTable, remarks: Texts) -> Written:
+    header, points = table.cells.header, table.points
+    # A layer that was imported before keeps its views, and so any changes that were made in them.
+    terms = [] if IMPORT.was_taken(header) else VIEWS
+    layout = Layout(table.cells, dict(enumerate(out_of_the_way(header, IMPORT))), terms, {}, first=True)
+
+    def fill(sheet: Sheet) -> None:
+        sheet.positions = points[sheet.keys]
+        if not terms:
+            return
+        records = table.records.take(sheet.keys)
+        is_placed = ~np.isnan(records.latitude)
+        for name, column in (*text_views(records).items(), *number_views(records).items()):
+            sheet.put_column(name, column)
+        sheet.put_column("geodeticDatum", np.where(is_placed, WGS84, None))
+        sheet.put_column("importRemarks", remarks.take(sheet.keys))
+        sheet.put_column("hasRecordID", records.has_id)
+        sheet.put_column(FINGERPRINT, fingerprints(records))
+
+    return Written(layout.output("specimens"), Filling(layout, np.arange(len(table)), fill))

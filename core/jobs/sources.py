@@ -1,0 +1,53 @@
+"""What a job draws on beside its records, and what it gives back."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ..gazetteer.entries import Entry
+from ..gazetteer.index import Gazetteer
+from ..georeference.land_survey import SurveyLayer
+from ..locate.relation_model import RelationModel
+from ..outputs import Output
+from ..progress import Progress
+from ..records.specimens import ReadOptions
+from ..records.table import Transform
+from ..review.collection import Collection
+from ..review.log import DecisionLog
+from ..review.reviewed import AreasAt, Reviewed, no_areas
+
+
+@dataclass(frozen=True)
+class Sources:
+    entries: Sequence[Entry] = ()
+    """Of all the gazetteers."""
+    options: ReadOptions = field(default_factory=ReadOptions)
+    decisions: DecisionLog = field(default_factory=lambda: DecisionLog(None))
+    collection_name: str = ""
+    model: RelationModel | None = None
+    """A fitted model, in the place of the shipped one."""
+    survey_layer: SurveyLayer | None = None
+    transform: Transform | None = None
+    areas_at: AreasAt = no_areas
+
+    def reviewed(self, collection: Callable[[], Collection]) -> Reviewed:
+        """The decisions that bear on a collection. Telling which that is takes time, so it is done only at need."""
+        return Reviewed(self.decisions, collection() if len(self.decisions) else Collection("", (), ()), self.options)
+
+    def gazetteer(self, reviewed: Reviewed, progress: Progress) -> Gazetteer:
+        """The gazetteers, with the places that reviewers have accepted."""
+        return Gazetteer([*self.entries, *reviewed.gazetteer_entries(self.areas_at)], progress)
+
+
+class Written(NamedTuple):
+    """A table, ready to be written."""
+
+    output: Output
+    results: Any
+
+
+class Run(NamedTuple):
+    tables: dict[str, Written]
+    save_for_review: Callable[[Path, Progress], None]
+    """Writes the result file that the dock opens."""
