@@ -17,7 +17,10 @@ from qgis.core import (
 from qgis.PyQt.QtCore import QEventLoop, QVariant
 
 from relatum import classFactory
+from relatum.core.pipeline.place_review import PlaceSession
+from relatum.core.pipeline.record_review import RecordSession
 from relatum.core.resources import RESOURCES
+from relatum.core.review.result_file import SavedResult
 
 from helpers import KELBY, away, invented_name
 
@@ -30,6 +33,12 @@ ROOT = Path(__file__).resolve().parent.parent
 @pytest.fixture(scope="session")
 def root():
     return ROOT
+
+
+@pytest.fixture(scope="session")
+def cases():
+    """Invented inputs that once went wrong."""
+    return ROOT / "tests" / "cases" / "safety"
 
 
 @pytest.fixture(scope="session")
@@ -78,6 +87,10 @@ def rows_of(layer):
     ]
 
 
+class Exported(list):
+    path, log = None, ""
+
+
 class Outcome(dict):
     log = ""
 
@@ -119,6 +132,33 @@ def table(tmp_path):
         return str(tmp_path / name)
 
     return table
+
+
+@pytest.fixture
+def export(run, tmp_path):
+    """Exports records, and gives the file's rows as dicts, with its path and the log."""
+
+    def export(records, **parameters):
+        outcome = run("exportrecords", INPUT=records, **{"OUTPUT": tmp_path / "export.csv", **parameters})
+        with Path(outcome["OUTPUT"]).open(encoding="utf-8-sig", newline="") as file:
+            rows = Exported(csv.DictReader(file))
+        rows.path, rows.log = Path(outcome["OUTPUT"]), outcome.log
+        return rows
+
+    return export
+
+
+@pytest.fixture
+def review(tmp_path):
+    """Opens a run's result as the dock does, with `review.decisions` as the decisions file."""
+
+    def review(outcome, who="Ann", decisions=None):
+        result = SavedResult(Path(outcome["RESULT"]))
+        kind = PlaceSession if result.facts["queue"] == "places" else RecordSession
+        return kind(result, decisions or review.decisions, who)
+
+    review.decisions = tmp_path / "decisions.gpkg"
+    return review
 
 
 @pytest.fixture

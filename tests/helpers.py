@@ -1,5 +1,8 @@
 """Short ways to build the engine's inputs."""
 
+import csv
+from pathlib import Path
+
 from relatum.core.geodesy import distance_km, travel
 from relatum.core.locate.grouping import group_mentions
 from relatum.core.records.record_set import Records, Specimen
@@ -40,6 +43,17 @@ def place_in(records, name):
 
 def error_km(estimate, truth):
     return float(distance_km(estimate.latitude, estimate.longitude, *truth))
+
+
+def id_of(session, name):
+    (id_,) = [id_ for id_, item in session.items.items() if item.name == name]
+    return id_
+
+
+def lines_of(path):
+    """The header and rows of a CSV file, as lists."""
+    with Path(path).open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.reader(file))
 
 
 def invented_name(chance):

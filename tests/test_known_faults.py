@@ -2,7 +2,6 @@
 they bear on.
 """
 
-import csv
 from pathlib import Path
 
 import pytest
@@ -73,16 +72,6 @@ def job(run, table, tmp_path):
 @pytest.fixture
 def place(job):
     return lambda *rows, **parameters: job("georeferencelocalities", *rows, **parameters).rows("OUTPUT")
-
-
-@pytest.fixture
-def export(run, tmp_path):
-    def export(records, **parameters):
-        run("exportrecords", INPUT=records, OUTPUT=tmp_path / "export.csv", **parameters)
-        with (tmp_path / "export.csv").open(encoding="utf-8-sig", newline="") as file:
-            return list(csv.DictReader(file))
-
-    return export
 
 
 def test_01_a_misspelt_town_is_flagged_and_a_direction_is_no_place(place):

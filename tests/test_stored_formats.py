@@ -2,12 +2,15 @@
 
 import shutil
 
+from qgis.core import QgsVectorLayer
+
 from relatum.core.pipeline.place_review import PlaceSession
 from relatum.core.pipeline.record_review import RecordSession
 from relatum.core.review.decisions import ACCEPTED
+from relatum.core.review.log import load_decisions
 from relatum.core.review.result_file import SavedResult
 
-from helpers import KELBY, about
+from helpers import KELBY, about, id_of
 
 
 def test_a_result_of_places_in_format_1_opens_whole(root, tmp_path):
@@ -24,6 +27,24 @@ def test_a_result_of_records_in_format_1_opens_whole(root, tmp_path):
     assert sorted(len(session.detail(id_).lines) for id_ in session.items) == [1, 1, 1, 3]
     session.decide([first := next(iter(session.items))], ACCEPTED)
     assert session.decisions[first].name == "2 km NE of Harrow Hut" and session.decisions[first].radius_km
+
+
+def test_a_decisions_file_of_format_1_is_migrated_by_the_first_edit_and_its_original_kept(
+    root, run, review, sample, tmp_path
+):
+    original = (root / "tests/fixtures/decisions-format-1.gpkg").read_bytes()
+    review.decisions.write_bytes(original)
+    before = load_decisions(review.decisions)
+    session = review(run("findplaces", **sample, RESULT=tmp_path / "result.gpkg"))
+    assert review.decisions.read_bytes() == original
+    session.set_note(id_of(session, "Cabstand"), "checked")
+    assert (tmp_path / "decisions.format-1.gpkg").read_bytes() == original
+    after = load_decisions(review.decisions)
+    assert [(one.name, one.status, one.latitude) for one in after] == [
+        (one.name, one.status, one.latitude) for one in before
+    ]
+    assert QgsVectorLayer(f"{review.decisions}|layername=gazetteer").featureCount() == 3
+    assert run("findplaces", **sample, DECISIONS=review.decisions).named()["Cabstand"]["remarks"] == "checked"
 
 
 def test_a_model_in_format_1_locates(root, run, table):

@@ -81,7 +81,7 @@ def _imported_table(table: WholeTable, remarks: Texts) -> Written:
         is_placed = ~np.isnan(records.latitude)
         for name, column in (*text_views(records).items(), *number_views(records).items()):
             sheet.put_column(name, column)
-        sheet.put_column("geodeticDatum", np.where(is_placed, WGS84, None))
+        sheet.put_column("geodeticDatum", [WGS84 if placed else None for placed in is_placed.tolist()])
         sheet.put_column("importRemarks", remarks.take(sheet.keys))
         sheet.put_column("hasRecordID", records.has_id)
         sheet.put_column(FINGERPRINT, fingerprints(records))

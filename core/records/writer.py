@@ -4,7 +4,7 @@ import csv
 import json
 import struct
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -75,24 +75,42 @@ def replace_layers(path: Path, layers: Sequence[Layer], progress: Progress) -> N
 
 @contextmanager
 def _opened(path: Path, settings: dict[str, str]) -> Iterator[Any]:
-    from osgeo import gdal, ogr
+    """The file, with a transaction that is committed only if the block ends well."""
+    from osgeo import gdal, ogr, osr
 
     if not hasattr(ogr.Layer, "WritePyArrow"):
         raise RelatumError(f"Relatum writes GeoPackages with GDAL 3.8 or later, and this is {gdal.__version__}.")
     try:
-        with gdal.ExceptionMgr(), ogr.ExceptionMgr(), gdal.config_options(settings):
+        with gdal.ExceptionMgr(), ogr.ExceptionMgr(), osr.ExceptionMgr(), gdal.config_options(settings):
             driver = ogr.GetDriverByName("GPKG")
             dataset = driver.Open(str(path), 1) if path.exists() else driver.CreateDataSource(str(path))
             if dataset is None:
                 raise RelatumError(f"{path.name} cannot be opened as a GeoPackage.")
-            with dataset:
+            try:
+                dataset.StartTransaction()
                 yield dataset
+                dataset.CommitTransaction()
+            except BaseException:
+                _abandon(dataset)
+                raise
+            dataset.Close()
     except RuntimeError as error:
         raise _unwritten(path, error) from error
 
 
+def _abandon(dataset: Any) -> None:
+    """Closes the file without the transaction's changes."""
+    # On a full disk SQLite goes back by itself, and GDAL would then write the lost layer's count and extent over the
+    # old one's. The dialect "DEBUG" passes a statement on without flushing those first.
+    with suppress(RuntimeError):
+        dataset.ExecuteSQL("PRAGMA query_only = ON", dialect="DEBUG")
+    with suppress(RuntimeError):
+        dataset.Close()
+
+
 def _unwritten(path: Path, error: Exception) -> RelatumError:
-    return RelatumError(f"{path.name} could not be written, and any earlier file is as it was: {str(error)[-300:]}")
+    cause = str(error).rpartition("failed:")[2].strip()[:200]  # GDAL puts the whole SQL statement before it.
+    return RelatumError(f"{path.name} could not be written ({cause}). Any earlier file is as it was.")
 
 
 def _add_layers(dataset: Any, layers: Sequence[Layer], progress: Progress) -> None:
@@ -100,7 +118,6 @@ def _add_layers(dataset: Any, layers: Sequence[Layer], progress: Progress) -> No
 
     crs = osr.SpatialReference(osr.SRS_WKT_WGS84_LAT_LONG)
     crs.SetAxisMappingStrategy(osr.OAMS_TRADITIONAL_GIS_ORDER)
-    dataset.StartTransaction()  # Closing the file before the commit takes everything back.
     for layer, part in progress.shares(layers):
         kind, schema, options = layer.output.geometry_type, _schema(layer.output), _options(layer)
         stated = [f"{name}={value}" for name, value in (options | {"OVERWRITE": "YES"}).items()]
@@ -110,7 +127,6 @@ def _add_layers(dataset: Any, layers: Sequence[Layer], progress: Progress) -> No
         for batch in _record_batches(layer, schema, part):
             table.WritePyArrow(batch)
     progress.check()
-    dataset.CommitTransaction()
 
 
 def _write_with_pyogrio(path: Path, layer: Layer, progress: Progress) -> None:

@@ -1,0 +1,205 @@
+"""A decision belongs to its collection, and none is overwritten."""
+
+import shutil
+import sqlite3
+from pathlib import Path
+
+import pytest
+from pytest import approx
+from qgis.core import QgsVectorLayer
+from qgis.PyQt.QtTest import QTest
+
+from relatum import api
+from relatum.core.review.log import load_decisions
+from relatum.standalone.command import main
+
+from helpers import KELBY, about, away, id_of, lines_of
+
+NEW_ZEALAND, UTAH = (-43.5, 172.0), (39.5, -111.5)
+
+
+def position(row):
+    return row["decimalLatitude"] and (float(row["decimalLatitude"]), float(row["decimalLongitude"]))
+
+
+@pytest.fixture
+def find(run, review, tmp_path):
+    def find(records, **parameters):
+        decisions = {"DECISIONS": review.decisions} if review.decisions.exists() else {}
+        result = tmp_path / f"{Path(records).stem}-result.gpkg"
+        return run("findplaces", INPUT=records, RESULT=result, **decisions | parameters)
+
+    return find
+
+
+@pytest.fixture
+def kelby(find, table):
+    return find(table([(f"id{n}", *row) for n, row in enumerate(about("Kelby"))], ("id", "locality", "lat", "lon")))
+
+
+def test_a_namesake_in_another_collection_is_decided_apart(find, review, cases):
+    first = review(find(cases / "collection-nz.csv"))
+    first.decide(list(first.items), "accepted")
+    utah = find(cases / "collection-utah.csv")
+    assert utah.named()["Mill Flat"]["status"] != "accepted" and position(utah.named()["Mill Flat"]) == approx(
+        UTAH, abs=0.01
+    )
+    second = review(utah)
+    second.move(id_of(second, "Mill Flat"), 39.6, -111.6)
+    second.decide(list(second.items), "accepted")
+    assert position(find(cases / "collection-nz.csv").named()["Mill Flat"]) == approx(NEW_ZEALAND, abs=0.01)
+    assert position(find(cases / "collection-utah.csv").named()["Mill Flat"]) == (39.6, -111.6)
+
+
+def test_an_accepted_record_never_places_another_collections(run, export, review, cases, tmp_path):
+    session = review(run("georeferencelocalities", INPUT=cases / "records-nz.csv", RESULT=tmp_path / "result.gpkg"))
+    session.decide(list(session.items), "accepted")
+    own, other = (
+        run("georeferencelocalities", INPUT=cases / name, DECISIONS=review.decisions).rows("OUTPUT")[-1]
+        for name in ("records-nz.csv", "records-utah.csv")
+    )
+    assert own["georeferenceVerificationStatus"] == "verified by data custodian"
+    assert (
+        position(other) == approx(UTAH, abs=0.02) and other["georeferenceVerificationStatus"] == "requires verification"
+    )
+    assert export(cases / "records-utah.csv", DECISIONS=review.decisions)[-1]["decimalLatitude"] == ""
+
+
+@pytest.mark.parametrize(
+    ("country", "state", "is_served"),
+    [
+        ("New Zealand", "Canterbury", True),
+        ("NZ", "", True),
+        ("New Zealand", "Otago", False),
+        ("United States", "Utah", False),
+    ],
+)
+def test_an_accepted_place_serves_another_collection_only_where_it_fits(
+    run, find, review, cases, table, country, state, is_served
+):
+    session = review(find(cases / "collection-nz.csv"))
+    session.decide(list(session.items), "accepted")
+    backlog = table([("b1", "1 km S of Mill Flat", country, state)], ("id", "locality", "country", "stateProvince"))
+    (row,) = run("georeferencelocalities", INPUT=backlog, DECISIONS=review.decisions).rows("OUTPUT")
+    assert bool(position(row)) == is_served
+
+
+def test_decisions_follow_a_collection_that_is_sorted_cut_down_or_imported(run, find, review, kelby, table, tmp_path):
+    session = review(kelby)
+    session.decide(list(session.items), "accepted")
+    header, *rows = lines_of(tmp_path / "table.csv")
+    imported = run("importspecimens", FILE=table(rows[:0:-1], header, "fewer.csv"), OUTPUT=tmp_path / "imported.gpkg")
+    assert find(imported["OUTPUT"]).named()["Kelby"]["status"] == "accepted"
+
+
+def test_a_decision_outlives_a_change_in_how_its_name_is_read(run, find, review, table):
+    rows = [(f"id{n}", *row) for n, row in enumerate(about("Upper Kelby"))]
+    records = table(rows, ("id", "locality", "lat", "lon"))
+    session = review(find(records))
+    (before,) = session.items.values()
+    session.decide([before.id], "accepted")
+    mentions = [(*row, "Kelby", f"{row[1].index('Kelby')} to {len(row[1])}") for row in rows]
+    reread = table(mentions, ("recordID", "locality", "lat", "lon", "name", "nameSpan"), "mentions.csv")
+    places = run("locatecalibrated", MENTIONS=reread, DECISIONS=review.decisions).rows("PLACES")
+    assert [(one["name"], one["status"]) for one in places] == [(before.name, "accepted")] != [("Kelby", "accepted")]
+
+
+def test_a_note_by_one_reviewer_combines_with_anothers_position(review, kelby):
+    ann, bob = review(kelby, "Ann"), review(kelby, "Bob")
+    (id_,) = ann.items
+    ann.move(id_, -41.01, 173.01, 0.5)
+    ann.decide([id_], "accepted")
+    bob.set_note(id_, "seen on an old map")
+    (decision,) = load_decisions(review.decisions)
+    assert (decision.status, decision.latitude, decision.note, decision.decided_by) == (
+        "accepted",
+        -41.01,
+        "seen on an old map",
+        "Ann",
+    )
+    assert ann.catch_up() == {id_} and ann.decisions[id_] == bob.decisions[id_] == decision
+    bob.undo()
+    assert load_decisions(review.decisions)[0].latitude == -41.01
+
+
+def test_edits_that_clash_are_both_kept_until_someone_settles_them(find, review, kelby, tmp_path):
+    ann, bob = review(kelby, "Ann"), review(kelby, "Bob")
+    (id_,) = ann.items
+    ann.decide([id_], "accepted")
+    bob.decide([id_], "rejected")
+    assert bob.items[id_].has_clash and find(tmp_path / "table.csv").named()["Kelby"]["status"] == "disputed"
+    versions = {offer.name: offer for offer in bob.detail(id_).offers if offer.kind == "version"}
+    assert versions.keys() == {"Ann", "Bob"}
+    bob.settle(id_, versions["Ann"])
+    (decision,) = load_decisions(review.decisions)
+    assert (decision.status, decision.decided_by) == ("accepted", "Ann") and not bob.items[id_].has_clash
+
+
+def test_the_log_is_only_ever_added_to(review, kelby):
+    session = review(kelby)
+    session.decide(list(session.items), "accepted")
+    session.undo()
+    with sqlite3.connect(review.decisions) as connection:
+        first, second = connection.execute("SELECT entry, buildsOn, decidedBy, decidedAt, collection FROM history")
+        assert first[0] in second[1] and first[2] == "Ann" and all(first[3:]) and load_decisions(review.decisions) == []
+        with pytest.raises(sqlite3.IntegrityError):
+            connection.execute("DELETE FROM history")
+    assert QgsVectorLayer(f"{review.decisions}|layername=history").featureCount() == 2
+
+
+def test_two_copies_merge_in_either_order_and_neither_changes(run, review, kelby, tmp_path):
+    ann = review(kelby, "Ann")
+    (id_,) = ann.items
+    ann.set_note(id_, "before the trip")
+    copy = Path(shutil.copy(review.decisions, tmp_path / "copy.gpkg"))
+    ann.decide([id_], "accepted")
+    review(kelby, "Bob", copy).rename(id_, "Kelby Township")
+    before = review.decisions.read_bytes(), copy.read_bytes()
+    merged = [
+        load_decisions(
+            Path(
+                run("mergedecisions", DECISIONS=one, OTHER=other, OUTPUT=tmp_path / f"{one.stem}-merged.gpkg")["OUTPUT"]
+            )
+        )
+        for one, other in ((review.decisions, copy), (copy, review.decisions))
+    ]
+    assert merged[0] == merged[1] and (review.decisions.read_bytes(), copy.read_bytes()) == before
+    assert [(one.name, one.status, one.note) for one in merged[0]] == [
+        ("Kelby Township", "accepted", "before the trip")
+    ]
+
+
+def test_an_open_dock_shows_a_colleagues_decision_and_their_clash(desk, review, kelby):
+    desk.panel.open_result(Path(kelby["RESULT"]))
+    bob = review(kelby, "Bob", desk.decisions)
+    (id_,) = bob.items
+    desk.press("x")
+    bob.move(id_, *away(KELBY, 0, 1))
+    for _ in range(100):
+        QTest.qWait(100)
+        if desk.current().status == "disputed":
+            break
+    assert desk.current().has_clash and "version" in {feature["kind"] for feature in desk.drawn("points")}
+    desk.press("ol")
+    assert not desk.current().has_clash and desk.star() == approx(away(KELBY, 0, 1))
+
+
+def test_a_result_opens_without_its_fitted_model(root, find, review, table, tmp_path):
+    model = Path(shutil.copy(root / "tests/fixtures/model-format-1.json", tmp_path))
+    outcome = find(table(about("Kelby")), MODEL=model)
+    model.unlink()
+    session = review(outcome)
+    decision = session.detail(id_of(session, "Kelby")).decision
+    assert (decision.latitude, decision.longitude) == approx(position(outcome.named()["Kelby"]), abs=1e-5)
+
+
+def test_the_command_leaves_a_result_to_review_and_applies_the_decisions(review, cases, tmp_path):
+    records, result = str(cases / "records-nz.csv"), tmp_path / "result.gpkg"
+    assert main(["georeference", records, f"--output={tmp_path}/placed.csv", f"--result={result}"]) == 0
+    session = review({"RESULT": result})
+    session.decide(list(session.items), "accepted")
+    for table in (
+        api.georeference(records, decisions=review.decisions).records,
+        api.export_records(records, decisions=review.decisions),
+    ):
+        assert list(table)[-1]["georeferenceVerificationStatus"] == "verified by data custodian"

@@ -1,0 +1,175 @@
+"""Protection fails closed: what rests on a withheld or sensitive record reaches no public copy or outside service."""
+
+import pytest
+from qgis.core import QgsProcessingException
+
+from relatum.standalone.command import main
+
+from helpers import id_of, lines_of
+
+pytest_plugins = ["llm_loopback"]
+SITE = ("43.512", "172.043", "totara", "woolshed")
+
+
+def gives_the_site_away(written):
+    text = written if isinstance(written, str) else written.path.read_text(encoding="utf-8")
+    return any(clue in text for clue in SITE)
+
+
+@pytest.mark.parametrize("records", ["orchid", "orchid-in-two-columns"])
+@pytest.mark.parametrize(
+    "listed", ["sensitive", "sensitive-common-and-latin", "sensitive-in-two-columns", "sensitive-spp"]
+)
+def test_lists_are_read_as_people_lay_them_out(export, cases, records, listed):
+    (row,) = exported = export(cases / f"{records}.csv", SENSITIVE=cases / f"{listed}.csv")
+    assert not gives_the_site_away(exported) and "rounded" in row["dataGeneralizations"]
+    assert "Pterostylis" in exported.log and "matched 1 row" in exported.log
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "P. irwinii",
+        "Pterostylis sp.",
+        "PTEROSTYLIS IRWINII",
+        "Pterostylis irwinii D.L.Jones",
+        "Greenhood (Pterostylis irwinii)",
+        "Pterostylis irwini",
+    ],
+)
+def test_names_are_read_as_people_write_them(export, cases, table, name):
+    assert not gives_the_site_away(export(cases / "orchid.csv", SENSITIVE=table([(name,)], ("scientificName",))))
+
+
+@pytest.mark.parametrize(
+    ("header", "rows", "cause"),
+    [
+        (("scientificName",), [], "no taxon"),
+        (("scientificName",), [("Orchidaceae",)], "family"),
+        (("Name",), [("Greenhood orchid",)], "common name"),
+        (("Notes",), [("Pterostylis irwinii",)], "column"),
+        (("Genus", "Species"), [("Pterostylis", "banksii"), ("", "irwinii")], "genus"),
+        (("scientificName", "precision"), [("Pterostylis irwinii", "10 km")], "precision"),
+    ],
+)
+def test_an_unclear_list_writes_no_file(export, cases, table, tmp_path, header, rows, cause):
+    with pytest.raises(QgsProcessingException, match=cause):
+        export(cases / "orchid.csv", SENSITIVE=table(rows, header))
+    assert not (tmp_path / "export.csv").exists()
+
+
+@pytest.mark.parametrize(
+    ("header", "rows", "cause"),
+    [
+        (("id", "locality", "Species"), [("1", "Kelby", "irwinii")], "genus and species"),
+        (("id", "locality", "scientificName"), [("1", "Kelby", "wet bank", "Pterostylis irwinii")], "more cells"),
+    ],
+)
+def test_records_that_cannot_be_judged_write_no_file(export, cases, table, header, rows, cause):
+    with pytest.raises(QgsProcessingException, match=cause):
+        export(table(rows, header), SENSITIVE=cases / "sensitive.csv")
+
+
+def test_a_family_covers_its_genera_and_a_row_without_one_is_generalised(export, cases, table):
+    taxa = [
+        ("Orchidaceae", "Pterostylis irwinii"),
+        ("Poaceae", "Poa cita"),
+        ("", "Poa annua"),
+        ("", "Corybas rivularis"),
+    ]
+    records = table(
+        [(str(n), "Kelby", *taxon) for n, taxon in enumerate(taxa)], ("id", "locality", "family", "scientificName")
+    )
+    exported = export(records, SENSITIVE=cases / "sensitive-family.csv")
+    assert [row["locality"] for row in exported] == ["", "Kelby", "Kelby", ""] and "cannot be judged" in exported.log
+
+
+@pytest.mark.parametrize("route", ["layer", "csv", "an export", "reviewed"])
+def test_an_estimate_from_a_sensitive_record_is_generalised(run, export, review, cases, tmp_path, route):
+    source, more = cases / "grass-beside-orchid.csv", {}
+    output = {"OUTPUT": tmp_path / "placed.csv"} if route == "csv" else {}
+    placed = run(
+        "georeferencelocalities",
+        INPUT=source,
+        REFERENCE=cases / "orchid.csv",
+        RESULT=tmp_path / "result.gpkg",
+        **output,
+    )
+    records = placed["OUTPUT"]
+    private = export(records, OUTPUT=tmp_path / "private.csv")
+    assert gives_the_site_away(private)
+    if route == "an export":
+        records = private.path
+    if route == "reviewed":
+        session = review(placed)
+        session.decide(list(session.items), "accepted")
+        records, more = source, {"DECISIONS": review.decisions}
+    (row,) = public = export(records, SENSITIVE=cases / "sensitive.csv", **more)
+    assert not gives_the_site_away(public) and row["decimalLatitude"] == "-44" and "taxonCodes" not in row
+
+
+def test_an_estimate_from_a_gazetteer_stays_exact_in_a_public_copy(run, export, cases):
+    placed = run(
+        "georeferencelocalities", INPUT=cases / "grass-beside-orchid.csv", GAZETTEERS=[str(cases / "gazetteer.csv")]
+    )
+    (row,) = public = export(placed["OUTPUT"], SENSITIVE=cases / "sensitive.csv")
+    assert row["decimalLatitude"] == "-43.1" and "matched 0 rows" in public.log and "No entry" in public.log
+
+
+@pytest.fixture
+def hut(run, review, cases, tmp_path):
+    """A decisions file with a place that was accepted from withheld records."""
+    session = review(
+        run("findplaces", INPUT=cases / "withheld-hut.csv", USE_WITHHELD=True, RESULT=tmp_path / "hut.gpkg")
+    )
+    session.decide([id_of(session, "Orchid Hut")], "accepted")
+    return {"INPUT": cases / "grass-at-hut.csv", "DECISIONS": review.decisions}
+
+
+def test_a_place_from_withheld_records_serves_only_on_request_and_marks_what_it_places(
+    run, export, cases, hut, tmp_path
+):
+    assert not gives_the_site_away(str(run("georeferencelocalities", **hut).rows("OUTPUT")))
+    placed = run("georeferencelocalities", **hut, USE_WITHHELD=True)
+    (row,) = placed.rows("OUTPUT")
+    assert gives_the_site_away(str(row)) and row["informationWithheld"] and row["restsOnWithheld"]
+    assert export(placed["OUTPUT"])[0]["informationWithheld"]
+    (unrelated := tmp_path / "other.csv").write_text("scientificName\nCorybas rivularis\n")
+    assert not gives_the_site_away(export(placed["OUTPUT"], SENSITIVE=unrelated))
+
+
+@pytest.mark.parametrize("asked", [False, True])
+def test_a_withheld_place_is_exported_only_on_request_and_keeps_its_mark(run, cases, hut, tmp_path, asked):
+    saved = run("exportgazetteer", DECISIONS=hut["DECISIONS"], USE_WITHHELD=True, OUTPUT=tmp_path / "own.csv")["OUTPUT"]
+    imported = run("importgazetteer", FILE=saved, OUTPUT=tmp_path / "own.gpkg")["OUTPUT"]
+    (row,) = run("georeferencelocalities", INPUT=hut["INPUT"], GAZETTEERS=[imported], USE_WITHHELD=asked).rows("OUTPUT")
+    assert gives_the_site_away(str(row)) == bool(row["informationWithheld"]) == asked
+
+
+@pytest.mark.parametrize("route", ["place", "withheld reference", "sensitive reference"])
+def test_no_prompt_holds_a_withheld_site(run_llm, loopback, cases, table, hut, route):
+    header, *withheld = lines_of(cases / "withheld-hut.csv")
+    unmarked = [row[:5] for row in withheld] if route == "sensitive reference" else withheld
+    reference = table([*unmarked, ("p2", "Poa cita", "Kelby Hut", "-43.1", "172.4")], header)
+    inputs = hut if route == "place" else {"INPUT": hut["INPUT"], "REFERENCE": reference}
+    inputs |= {"METHOD": "llm-grounded", "SENSITIVE": cases / "sensitive.csv" if "sensitive" in route else None}
+    run_llm("georeferencelocalities", **inputs)
+    with pytest.raises(QgsProcessingException, match="would send them"):
+        run_llm("georeferencelocalities", **inputs, USE_WITHHELD=True)
+    assert loopback.prompts and not gives_the_site_away(" ".join(loopback.prompts))
+
+
+def test_a_withheld_row_is_skipped_without_its_text(run, cases, table):
+    header, *rows = lines_of(cases / "withheld-hut.csv")
+    records = table([*rows, ("p1", "Poa cita", "near Kelby", "-43.1", "172.4")], header)
+    skipped = run("findplaces", INPUT=records, SKIPPED="TEMPORARY_OUTPUT").rows("SKIPPED")
+    assert len(skipped) == 4 and "Orchid" not in str(skipped) and all(row["withheld"] for row in skipped)
+
+
+def test_the_command_makes_the_same_public_copy(export, cases, tmp_path):
+    arguments = ["export", str(cases / "orchid-in-two-columns.csv"), "--sensitive", str(cases / "sensitive.csv")]
+    assert main([*arguments, "--output", str(tmp_path / "public.csv")]) == 0
+    assert main([*arguments, "--output", str(tmp_path / "public.gpkg")]) == 0
+    expected = export(cases / "orchid-in-two-columns.csv", SENSITIVE=cases / "sensitive.csv")
+    assert (tmp_path / "public.csv").read_bytes() == expected.path.read_bytes()
+    assert b"totara" not in (tmp_path / "public.gpkg").read_bytes()
