@@ -9,6 +9,8 @@ from ..geodesy import Array
 
 FAR_KM = 1000.0
 _APART = 1e5
+# From afar many points are all but equally near. Allowing this share too much spares a search of them all.
+_SLACK = 0.1
 _CELL_KM = 2.0
 _CELLS_ACROSS = 8192
 
@@ -17,7 +19,7 @@ class Scatters:
     """Nearest-neighbour searches within many numbered scatters at once. The number -1 stands for no scatter."""
 
     def __init__(self, numbers: Array, points: Array) -> None:
-        self._tree = KDTree(_kept_apart(numbers, points), balanced_tree=False, compact_nodes=True)
+        self._tree = KDTree(_kept_apart(numbers, points), balanced_tree=False)
 
     def nearest(
         self, numbers: Array, points: Array, ranks: list[int], within_km: float = FAR_KM
@@ -26,7 +28,8 @@ class Scatters:
 
         Where there is none so near, the distance is `within_km` and the row is one past the last.
         """
-        distances, rows = self._tree.query(_kept_apart(numbers, points), k=ranks, distance_upper_bound=within_km)
+        sought = _kept_apart(numbers, points)
+        distances, rows = self._tree.query(sought, k=ranks, eps=_SLACK, distance_upper_bound=within_km)
         return np.minimum(distances, within_km), rows
 
     def distance_km(self, numbers: Array, points: Array, rank: int = 1) -> Array:
