@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ..geodesy import Array
-from ..groups import Groups, gather, numbered, objects, repeated
-from ..names.likeness import is_misspelling, similar_pairs, variant_keys
+from ..groups import Groups, first_rows, gather, numbered, objects, repeated
+from ..names.likeness import Spellings, is_misspelling, variant_keys
 from ..progress import SILENT, Progress
 from ..records.record_set import Texts
 from .index import NameMap
@@ -74,7 +74,7 @@ def _variants(gazetteer: NameMap, keys: Texts, progress: Progress) -> tuple[Arra
     """The number of a query and the code of a key, for each variant that the gazetteer has anywhere."""
     code_of, codes, counts = gazetteer.code_of, [], []
     for key in progress.track(keys.values):
-        own = [code_of[variant] for variant in variant_keys(key) if variant in code_of]
+        own = [code_of[variant] for variant in filter(code_of.__contains__, variant_keys(key))]
         codes += own
         counts.append(len(own))
     by_query, rows = Groups.of_sizes(counts).take(keys.codes)
@@ -88,14 +88,16 @@ def _similar_nearby(
 
     It goes a tile at a time, so that each name meets only its neighbours and not the whole gazetteer.
     """
-    asked, known = objects(keys.values)[keys.codes], objects(gazetteer.keys.values)
+    asked, known = progress.wait_for(lambda: (Spellings.of(keys.values), Spellings.of(gazetteer.keys.values)))
     found_queries, found_codes = [np.zeros(0, int)], [np.zeros(0, int)]
     for queries, listings in _tiles(gazetteer, points, reaches_km, progress):
-        codes = np.unique(gazetteer.keys.codes[listings])
-        rows, columns = similar_pairs(asked[queries].tolist(), known[codes].tolist())
+        codes = gazetteer.keys.codes[listings]
+        rows, columns = asked.take(keys.codes[queries]).similar_to(known.take(codes))
         found_queries.append(queries[rows])
         found_codes.append(codes[columns])
-    return np.concatenate(found_queries), np.concatenate(found_codes)
+    queries, codes = np.concatenate(found_queries), np.concatenate(found_codes)
+    distinct = first_rows(numbered(queries, codes))
+    return queries[distinct], codes[distinct]
 
 
 def _tiles(gazetteer: NameMap, points: Array, reaches_km: Array, progress: Progress) -> Iterator[tuple[Array, Array]]:

@@ -1,7 +1,7 @@
-"""Lines and areas for extended features, from the specimens collected on them."""
+"""Lines and areas for extended features, from the specimens collected on them.
 
-from statistics import median
-from typing import Any
+Sites are complex points: east + north·i, in km on the plane about their place.
+"""
 
 import numpy as np
 import shapely
@@ -9,52 +9,74 @@ from scipy.sparse import csr_matrix
 from scipy.sparse.csgraph import dijkstra, minimum_spanning_tree
 
 from ..geodesy import Array
-from ..groups import Groups, first_rows, numbered
+from ..groups import Groups, first_rows, least_rows, medians, numbered
 from ..names.keys import LINE_KINDS
 from ..progress import Progress
 from ..records.record_set import Texts
 from .sampling import as_pairs
 
-MIN_SITES = 3
+_MIN_SITES = 3
 _MOST_SITES = 300
 _MIN_EXTENT_KM = 0.3
 _AREA_MARGIN_KM = 0.2
 _STRAY_FACTOR = 5
+_PAIRS_AT_ONCE = 400_000
 
 
 def footprints(kinds: Texts, sites: Array, groups: Groups, progress: Progress) -> Array:
-    """A line, a polygon or None for each place. `sites` are complex points in km, grouped by place."""
-    sites = np.round(sites, 2)
-    distinct = first_rows(numbered(groups.owner, sites.real, sites.imag))
-    sites, groups = sites[distinct], Groups(np.bincount(groups.owner[distinct], minlength=len(groups)))
+    """For each place, a line or polygon through its group of sites, or None where they show no extent."""
+    sites, owner = _telling_sites(sites, groups.owner)
+    groups = Groups(np.bincount(owner, minlength=len(groups)))
+    is_line = kinds.each(LINE_KINDS.__contains__, bool)
     shapes = np.full(len(groups), None)
-    for place in progress.track(np.flatnonzero(groups.sizes >= MIN_SITES).tolist(), every=64):
-        shapes[place] = _footprint(kinds[place], sites[groups.span(place)])
+    for draw, is_drawn_so in ((_spines, is_line), (_hulls, ~is_line)):
+        places = np.flatnonzero(is_drawn_so & (groups.sizes > 0))
+        for batch in progress.watch(Groups(groups.sizes[places] ** 2).batches(_PAIRS_AT_ONCE), every=1):
+            own, rows = groups.take(places[batch])
+            shapes[places[batch]] = draw(sites[rows], own)
     return shapes
 
 
-def _footprint(kind: str, sites: Array) -> Any:
-    """None where the sites show no extent."""
-    apart = np.abs(sites - complex(median(sites.real.tolist()), median(sites.imag.tolist())))
-    sites = sites[apart <= _STRAY_FACTOR * median(apart.tolist()) + 1]
-    sites = sites[:: len(sites) // _MOST_SITES + 1]
-    if len(sites) < MIN_SITES or np.abs(sites - sites.mean()).max() < _MIN_EXTENT_KM:
-        return None
-    if kind in LINE_KINDS:
-        return shapely.LineString(as_pairs(_spine(sites)))
-    hull = shapely.concave_hull(shapely.multipoints(as_pairs(sites)), ratio=0.7)
-    return shapely.buffer(hull, _AREA_MARGIN_KM, quad_segs=2)
+def _telling_sites(sites: Array, owner: Array) -> tuple[Array, Array]:
+    """Each place's distinct sites, without strays, thinned if there are many. A place with no extent keeps none."""
+    sites = np.round(sites, 2)
+    distinct = first_rows(numbered(owner, sites.real, sites.imag))
+    sites, (places, labels) = sites[distinct], np.unique(owner[distinct], return_inverse=True)
+
+    apart = np.abs(sites - (medians(sites.real, labels) + 1j * medians(sites.imag, labels))[labels])
+    is_near = apart <= _STRAY_FACTOR * medians(apart, labels)[labels] + 1
+    sites, groups = sites[is_near], Groups(np.bincount(labels[is_near]))
+
+    is_sampled = groups.ranks() % (groups.sizes // _MOST_SITES + 1)[groups.owner] == 0
+    sites, groups = sites[is_sampled], Groups.of_sizes(groups.sum(is_sampled))
+
+    means = (groups.sum(sites.real) + 1j * groups.sum(sites.imag)) / groups.sizes
+    has_extent = (groups.sizes >= _MIN_SITES) & groups.any(np.abs(sites - means[groups.owner]) >= _MIN_EXTENT_KM)
+    return sites[has_extent[groups.owner]], places[groups.owner[has_extent[groups.owner]]]
 
 
-def _spine(sites: Array) -> Array:
-    """The longest path through the shortest tree that joins the sites, smoothed."""
-    # Given dense, the distances would go through masked arrays, which is most of the time for a few sites.
-    tree = minimum_spanning_tree(csr_matrix(np.abs(sites - sites[:, None])))
-    start = dijkstra(tree, directed=False, indices=0).argmax()
-    lengths, previous = dijkstra(tree, directed=False, indices=start, return_predecessors=True)
-    path = [lengths.argmax()]
-    while path[-1] != start:
-        path.append(previous[path[-1]])
-    spine = sites[path]
-    spine[1:-1] = (spine[:-2] + 2 * spine[1:-1] + spine[2:]) / 4
-    return spine
+def _hulls(sites: Array, groups: Groups) -> Array:
+    hulls = shapely.concave_hull(shapely.multipoints(as_pairs(sites), indices=groups.owner), ratio=0.7)
+    return shapely.buffer(hulls, _AREA_MARGIN_KM, quad_segs=2)
+
+
+def _spines(sites: Array, groups: Groups) -> Array:
+    """For each place, the longest path through the shortest tree that joins its sites, smoothed."""
+    # One graph holds all the places, with an edge between every two sites of one place.
+    later = Groups(groups.sizes[groups.owner] - 1 - groups.ranks())
+    one, other = later.owner, later.owner + 1 + later.ranks()
+    trees = minimum_spanning_tree(csr_matrix((np.abs(sites[one] - sites[other]), (one, other)), (len(sites),) * 2))
+
+    # In a tree, the site farthest from any site is one end of the longest path.
+    starts = least_rows(groups.owner, -dijkstra(trees, directed=False, indices=groups.starts, min_only=True))
+    lengths, previous, _ = dijkstra(trees, directed=False, indices=starts, min_only=True, return_predecessors=True)
+    path, previous = [], previous.tolist()
+    for site in least_rows(groups.owner, -lengths).tolist():
+        while site >= 0:
+            path.append(site)
+            site = previous[site]
+
+    spine, owner = sites[path], groups.owner[path]
+    inner = np.flatnonzero(owner[:-2] == owner[2:]) + 1
+    spine[inner] = (spine[inner - 1] + 2 * spine[inner] + spine[inner + 1]) / 4
+    return shapely.linestrings(as_pairs(spine), indices=owner)

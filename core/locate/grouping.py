@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
@@ -92,11 +92,15 @@ def display_name(spellings: Sequence[str]) -> str:
     """The commonest spelling, with capitals where the labels had none."""
     name = spellings[0]
     if spellings.count(name) < len(spellings):
-        counts = Counter(spellings)
-        folded = Counter(fold(spelling) for spelling in spellings)
-        name = max(
-            counts, key=lambda s: (folded[fold(s)], not s.islower() and not s.isupper(), not s.isascii(), len(s), s)
-        )
+        counts, folded_counts = Counter(spellings), defaultdict[str, int](int)
+        for spelling, count in counts.items():
+            folded_counts[fold(spelling)] += count
+
+        def preference(spelling: str) -> tuple[int, bool, bool, int, str]:
+            is_mixed_case = not spelling.islower() and not spelling.isupper()
+            return folded_counts[fold(spelling)], is_mixed_case, not spelling.isascii(), len(spelling), spelling
+
+        name = max(counts, key=preference)
     return _capitalised(name)
 
 

@@ -12,7 +12,7 @@ from .sampling import Posterior, Spiral
 
 MAX_MENTIONS = 128
 _BATCH_WIDTHS = np.array([1, 2, 3, 4, 6, 8, 11, 16, 22, 32, 45, 64, 90, MAX_MENTIONS])
-_MENTIONS_A_BATCH = 256
+_MENTIONS_A_BATCH = 512
 _SEEDS = 32
 _REACH_KM = 250.0
 
@@ -92,8 +92,12 @@ def batches(weighed: WeighedEvidence) -> Iterator[Batch]:
     counts = np.bincount(owner[standing])
     starts = np.cumsum(counts) - counts
     widths = _BATCH_WIDTHS[np.searchsorted(_BATCH_WIDTHS, counts)]
+    # A batch that has only plain mentions is quicker to work out.
+    plain_first = np.argsort(
+        np.bincount(owner[standing], weighed.evidence.family[standing] != PLAIN) > 0, kind="stable"
+    )
     for width in np.unique(widths):
-        alike = np.flatnonzero(widths == width)
+        alike = plain_first[widths[plain_first] == width]
         for places in np.array_split(alike, -(-len(alike) * width // _MENTIONS_A_BATCH)):
             slots = np.arange(width)
             is_real = slots < counts[places, None]

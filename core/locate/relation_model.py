@@ -117,23 +117,31 @@ class Likelihoods(NamedTuple):
         return self._sum(places, self.weight, 2)
 
     def _sum(self, places: Array, factors: Array, power: int) -> Array:
+        """Over the components, each one's factor divided by a power of its spread.
+
+        This is where locating spends its time, so the arithmetic is done in place.
+        """
         turned = (self.position[..., None] - places) * self.heading[..., None].conj()
         along, across = turned.real.copy(), turned.imag**2
         if self.is_ring.any():
             along[self.is_ring], across[self.is_ring] = np.abs(turned[self.is_ring]), 0
-        total = np.zeros_like(along)
+        # The spread is 1 + along_scale·(along - offset)² + across_scale·across², here divided by along_scale.
+        width = 1 / np.where(self.along_scale > 0, self.along_scale, 1)
+        aspect, factors = self.across_scale * width, factors * width**power
+        squared, total = along**2 + across, np.zeros_like(along)
+        spread, term = np.empty_like(along), np.empty_like(along)
         for component in range(self.offset.shape[-1]):
             at = (..., component, None)
-            spread = along - self.offset[at]
-            spread *= spread
-            spread *= self.along_scale[at]
-            spread += across * self.across_scale[at]
-            spread += 1
-            np.reciprocal(spread, out=spread)
-            term = spread * factors[at]
-            for _ in range(power - 1):
+            if self.offset[at].any() or (self.along_scale[at] != self.across_scale[at]).any():
+                np.square(np.subtract(along, self.offset[at], out=spread), out=spread)
+                spread += np.multiply(across, aspect[at], out=term)
+                spread += width[at]
+            else:  # It is round, and centred on the place.
+                np.add(squared, width[at], out=spread)
+            np.square(spread, out=term)
+            for _ in range(power - 2):
                 term *= spread
-            total += term
+            total += np.divide(factors[at], term, out=term)
         return total
 
 
@@ -147,8 +155,8 @@ def likelihoods(model: RelationModel, evidence: Evidence) -> Likelihoods:
             np.array(mixture.shapes), evidence.distance_km[rows], evidence.rounding_km[rows], number == DISTANCE
         )
         offset[at], along[at], across[at] = shapes[0], 1 / (4 * shapes[1]), 1 / (4 * shapes[2])
-        weight[at] = softmax(
-            trait_matrix(evidence, list(mixture.gates), rows) @ np.array(list(mixture.gates.values())), axis=1
-        )
+        # As a matrix product this would wake the linear algebra library's threads, which then spin for a while.
+        gates, traits = np.array(list(mixture.gates.values())), trait_matrix(evidence, list(mixture.gates), rows)
+        weight[at] = softmax(np.einsum("mt,tc->mc", traits, gates), axis=1)
     position, heading = evidence.position.astype(np.complex64), evidence.heading.astype(np.complex64)
     return Likelihoods(position, heading, evidence.family == DISTANCE, offset, along, across, weight)

@@ -5,6 +5,7 @@ Points are complex: east + north·i, in km.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -30,13 +31,15 @@ class Spiral:
 
     def points(self) -> Array:
         steps = np.arange(self.count)
-        radii = self._column(self.core_km) * np.sqrt(np.expm1((steps + 0.5) / self.count * self._span()))
-        return (self.centre[:, None] + radii * np.exp(1j * (steps * _GOLDEN_ANGLE + self.turn))).astype(np.complex64)
+        radii = self._column(self.core_km) * np.sqrt(np.expm1(np.float32((steps + 0.5) / self.count) * self._span()))
+        directions = np.exp(1j * (steps * _GOLDEN_ANGLE + self.turn)).astype(np.complex64)
+        return self.centre[:, None].astype(np.complex64) + radii * directions
 
     def density(self, points: Array) -> Array:
         """Points per square km, at each of `points`."""
-        offsets = points - self.centre[:, None].astype(np.complex64)
-        squared = offsets.real**2 + offsets.imag**2
+        squared = (points.real - self._column(self.centre.real)) ** 2 + (
+            points.imag - self._column(self.centre.imag)
+        ) ** 2
         within = squared <= self._column(self.reach_km) ** 2
         return within * (self.count / (np.pi * self._span())) / (squared + self._column(self.core_km) ** 2)
 
@@ -57,45 +60,69 @@ class Posterior:
 
     @classmethod
     def of(cls, spirals: list[Spiral], points: Array, log_density: Array) -> "Posterior":
-        return cls(points, log_density, 1 / (np.sum([spiral.density(points) for spiral in spirals], axis=0) + 1e-9))
+        """From the log density at the points of these spirals, which may overlap."""
+        return cls(points, log_density, 1 / sum((spiral.density(points) for spiral in spirals), np.float32(1e-9)))
 
+    @cached_property
     def masses(self) -> Array:
+        """The share of each place's probability that each point stands for."""
         masses = np.exp(self.log_density - self.log_density.max(axis=1, keepdims=True)) * self.areas
         return masses / masses.sum(axis=1, keepdims=True)
 
     def best_point(self) -> Array:
         """The point whose expected log error is least: robust like a median, but drawn to a sharp peak."""
-        masses = self.masses()
-        centre = np.take_along_axis(self.points, self.log_density.argmax(axis=1)[:, None], axis=1)
+        start = np.take_along_axis(self.points, self.log_density.argmax(axis=1)[:, None], axis=1)
+        east, north = self.points.real - start.real, self.points.imag - start.imag
+        moments = np.stack([east, north, np.ones_like(east)], axis=1) * self.masses[:, None]
+        centre = np.zeros((len(start), 2, 1), east.dtype)
         # First toward the geometric median, so that a tall peak with little mass cannot hold the search.
         for step, softening in enumerate(_SOFTENINGS_KM):
-            distances = np.abs(self.points - centre)
-            pulls = masses / (distances + softening)
+            distances = np.sqrt((east - centre[:, 0]) ** 2 + (north - centre[:, 1]) ** 2)
+            resistance = distances + softening
             if step >= _MEDIAN_STEPS:
-                pulls /= distances + _INDIFFERENCE_KM
-            centre = (pulls * self.points).sum(axis=1, keepdims=True) / pulls.sum(axis=1, keepdims=True)
-        return centre[:, 0]
+                resistance *= distances + _INDIFFERENCE_KM
+            sums = moments @ (1 / resistance)[..., None]
+            centre = sums[:, :2] / sums[:, 2:]
+        return start[:, 0] + centre[:, 0, 0] + 1j * centre[:, 1, 0]
 
     def distance_quantiles(self, centre: Array, shares: list[float]) -> list[Array]:
+        """How far from the centre each share of the probability lies within."""
         distances = np.abs(self.points - centre[:, None])
-        order = distances.argsort(axis=1)
-        held = np.take_along_axis(self.masses(), order, axis=1).cumsum(axis=1)
-        ordered = np.take_along_axis(distances, order, axis=1)
-        return [np.take_along_axis(ordered, (held >= share).argmax(axis=1)[:, None], axis=1)[:, 0] for share in shares]
+        order, places = _flat_order(distances), np.arange(len(centre))
+        held = self.masses.take(order).cumsum(axis=1)
+        return [distances.take(order[places, (held >= share).argmax(axis=1)]) for share in shares]
 
     def extents(self, centre: Array, shares: list[float]) -> list[Array]:
-        """How far from the centre, in each of 24 directions, reach the densest points that hold each share."""
-        order = (-self.log_density).argsort(axis=1)
-        masses = np.take_along_axis(self.masses(), order, axis=1)
+        """How far from the centre, in each of 24 directions, reach the densest points that hold each rising share."""
+        order = _flat_order(-self.log_density)
+        masses = self.masses.take(order)
         held_before = masses.cumsum(axis=1) - masses
-        offsets = (np.take_along_axis(self.points, order, axis=1) - centre[:, None]).astype(np.complex64)
-        normals = np.stack([_NORMALS.real, _NORMALS.imag]).astype(np.float32)
-        extents = []
+        offsets = (self.points - centre[:, None]).astype(np.complex64)
+        extents, reach, last_share = [], np.zeros((len(centre), _SIDES), np.float32), -1.0
         for share in shares:
-            inside = np.where(held_before < share, offsets, 0)
-            pairs = np.stack([inside.real, inside.imag], axis=1)
-            extents.append(np.maximum((normals.T @ pairs).max(axis=2), 0))
+            # Each region holds the one before, so only the points that it adds need be measured.
+            is_added = (held_before >= last_share) & (held_before < share)
+            reach, last_share = np.maximum(reach, _reach_of(offsets.take(order[is_added]), is_added.sum(axis=1))), share
+            extents.append(reach)
         return extents
+
+
+def _reach_of(points: Array, counts: Array) -> Array:
+    """How far each place's points reach in each direction. `counts` says how many of the points are each place's."""
+    east, north, starts = points.real.copy(), points.imag.copy(), (counts.cumsum() - counts)[counts > 0]
+    half = _SIDES // 2
+    farthest = np.empty((_SIDES, len(starts)), np.float32)
+    for side, normal in enumerate(_NORMALS[:half].tolist()):
+        along = east * normal.real + north * normal.imag
+        farthest[side], farthest[side + half] = np.maximum.reduceat(along, starts), -np.minimum.reduceat(along, starts)
+    reach = np.zeros((len(counts), _SIDES), np.float32)
+    reach[counts > 0] = farthest.T
+    return reach
+
+
+def _flat_order(values: Array) -> Array:
+    """What sorts each row, as positions in the flattened array."""
+    return values.argsort(axis=1) + np.arange(len(values))[:, None] * values.shape[1]
 
 
 def outlines(extents: Array) -> Array:

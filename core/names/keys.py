@@ -13,6 +13,8 @@ SLIPS = _LEXICON.slips()
 _ABBREVIATIONS = SLIPS | _LEXICON.meanings("abbreviations")
 _LEADING_ABBREVIATIONS = _ABBREVIATIONS | _LEXICON.meanings("leading abbreviations")
 _LINKS = frozenset().union(*(_LEXICON.entries("grammar", key) for key in ("of", "joining of", "definite")))
+_CHANGED_IN_KEYS = _LINKS.union(_LEADING_ABBREVIATIONS)
+_FEATURE_WORDS = frozenset(word for feature in _LEXICON.features for word in feature.split())
 _ARTICLES = _LEXICON.entries("grammar", "name article")
 _QUALIFIERS = _LEXICON.entries("grammar", "qualifier")
 _ROUTE_WORDS = frozenset(entry.split()[-1] for entry in _LEXICON.entries("grammar", "route number"))
@@ -25,9 +27,10 @@ EXTENDED_KINDS = LINE_KINDS | AREA_KINDS
 @lru_cache(maxsize=100_000)
 def name_key(name: str) -> str:
     """Both "Mt. Cook" and "MOUNT COOK" give "mount cook"."""
-    words = _WORD.findall(fold(name))
-    if len(words) < 2:
-        return "".join(words)
+    folded = fold(name)
+    words = folded.split() if folded.replace(" ", "").isalpha() else _WORD.findall(folded)
+    if len(words) < 2 or _CHANGED_IN_KEYS.isdisjoint(words):
+        return " ".join(words)
     # "St" is Saint before a word of the name, and Street after one.
     expanded = [
         (_ABBREVIATIONS if position and following in _LEXICON.features else _LEADING_ABBREVIATIONS).get(word, word)
@@ -48,12 +51,15 @@ class NameParts(NamedTuple):
 
 @lru_cache(maxsize=100_000)
 def name_parts(key: str) -> NameParts:
+    """Divides a key into its feature word, at either end, and the rest."""
     words = key.split()
     if len(words) > 1 and words[-1][0].isdigit() and (words[-2] in _ROUTE_WORDS or words[-2] == "road"):
         return NameParts(words[-1], "route", "route")
     if len(words) > 1 and words[0] in _ARTICLES:
         words = words[1:]
-    for length in (3, 2, 1):
+    if _FEATURE_WORDS.isdisjoint(words):
+        return NameParts(" ".join(words), "", "")
+    for length in (3, 2, 1) if _FEATURE_WORDS.issuperset(words[-2:]) else (1,):
         if len(words) > length and (feature := _feature(words[-length:])) and feature.trails:
             specific = words[:-length]
             while len(specific) > 1 and specific[-1] in _QUALIFIERS:

@@ -2,17 +2,19 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
-from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from ..geodesy import Array
+from ..groups import objects
 from .keys import name_parts
 from .lexicon import lexicon
 
 MAX_EDITS = 2
-_PAIRS_AT_ONCE = 4_000_000
+_PAIRS_AT_ONCE = 16_000
+_KEYS_AT_ONCE = 20_000
 _LETTERS_PER_EDIT = (5, 10)
 
 _LEXICON = lexicon()
@@ -20,9 +22,12 @@ _ARTICLES = _LEXICON.entries("grammar", "name article")
 _TELLING_WORDS = (
     _LEXICON.compass_words.keys() | _LEXICON.entries("grammar", "modifier") | _LEXICON.meanings("numbers").keys()
 )
-_SYNONYMS: dict[str, list[str]] = {}
+# By group of feature words, what may follow a name's proper part, and what may come before it.
+_ENDINGS: dict[str, list[str]] = {}
+_OPENINGS: dict[str, list[str]] = {"": [f"{article} " for article in sorted(_ARTICLES)]}
 for _word, _feature in _LEXICON.features.items():
-    _SYNONYMS.setdefault(_feature.group, []).append(_word)
+    _ENDINGS.setdefault(_feature.group, []).extend([f" {_word}"] * _feature.trails)
+    _OPENINGS.setdefault(_feature.group, []).extend([f"{_word} "] * _feature.leads)
 _FINAL_S = re.compile(r"(?<=\w{3})s\b")
 
 
@@ -31,22 +36,22 @@ def _squashed(key: str) -> str:
     return _FINAL_S.sub("", key).replace(" ", "")
 
 
-def variant_keys(key: str) -> Iterator[str]:
-    """The name with another word for the same feature, or with the article or "city" added or dropped."""
+def variant_keys(key: str) -> list[str]:
+    """The name with another word for the same feature, or with an article added or dropped."""
     specific, kind, group = name_parts(key)
     first, _, rest = key.partition(" ")
-    if first in _ARTICLES and rest:
-        yield rest
-    elif not kind:
-        yield from (f"{article} {key}" for article in _ARTICLES)
+    variants = [rest] if first in _ARTICLES and rest else []
+    if not kind:
+        return variants or [article + key for article in _OPENINGS[""]]
     if kind == "route":
-        return
-    for word in _SYNONYMS.get(group, ()):
-        feature = _LEXICON.features[word]
-        forms = [f"{specific} {word}"] * feature.trails + [f"{word} {specific}"] * feature.leads
-        yield from (form for form in forms if form != key)
+        return variants
+    variants += [specific + ending for ending in _ENDINGS[group]]
+    variants += [opening + specific for opening in _OPENINGS[group]]
+    if key in variants:
+        variants.remove(key)
     if kind == "range" and name_parts(specific).kind == "range":  # "Sierra Nevada Mountains"
-        yield specific
+        variants.append(specific)
+    return variants
 
 
 def misspellings(keys: Sequence[str], choices: Sequence[str]) -> Iterator[tuple[int, str]]:
@@ -59,14 +64,51 @@ def misspellings(keys: Sequence[str], choices: Sequence[str]) -> Iterator[tuple[
 
 def similar_pairs(keys: Sequence[str], choices: Sequence[str]) -> tuple[Array, Array]:
     """The numbers of each key and choice that differ, but by no more than `MAX_EDITS` letters."""
-    step = max(_PAIRS_AT_ONCE // (len(choices) + 1), 1)
-    pairs = [np.zeros(0, int)]
-    for start in range(0, len(keys), step):
-        batch = keys[start : start + step]
-        edits = process.cdist(batch, choices, scorer=OSA.distance, score_cutoff=MAX_EDITS, dtype=np.uint8).ravel()
-        close = np.flatnonzero(edits <= MAX_EDITS)
-        pairs.append(close[edits[close] > 0] + start * len(choices))
-    return np.divmod(np.concatenate(pairs), max(len(choices), 1))
+    return Spellings.of(keys).similar_to(Spellings.of(choices))
+
+
+class Spellings(NamedTuple):
+    """Keys, ready to be compared with many others."""
+
+    keys: Array
+    letters: Array
+    """For each key, a bit for each letter that it has, and another for each that it has twice."""
+
+    @classmethod
+    def of(cls, keys: Sequence[str]) -> "Spellings":
+        letters = np.zeros(len(keys), np.uint64)
+        for start in range(0, len(keys), _KEYS_AT_ONCE):
+            own = keys[start : start + _KEYS_AT_ONCE]
+            characters = np.frombuffer("".join(own).encode("utf-32-le"), np.uint32)
+            owner = np.repeat(np.arange(len(own)), list(map(len, own)))
+            counts = np.bincount(owner * 32 + characters % 32, minlength=32 * len(own)).reshape(-1, 32)
+            bits = np.packbits(np.hstack([counts > 0, counts > 1]), axis=1)
+            letters[start : start + len(own)] = bits.view(np.uint64)[:, 0]
+        return cls(objects(keys), letters)
+
+    def take(self, rows: Array) -> "Spellings":
+        return Spellings(self.keys[rows], self.letters[rows])
+
+    def similar_to(self, choices: "Spellings") -> tuple[Array, Array]:
+        """As `similar_pairs`. An edit brings in one letter at most, which rules out nearly all pairs cheaply."""
+        count = max(len(choices.keys), 1)
+        step, pairs = max(_PAIRS_AT_ONCE // count, 1), [np.zeros(0, int)]
+        for start in range(0, len(self.keys), step):
+            lacking = self.letters[start : start + step, None] & ~choices.letters
+            pairs.append(np.flatnonzero(_has_few_bits(lacking)) + start * count)
+        rows, columns = np.divmod(np.concatenate(pairs), count)
+        is_possible = _has_few_bits(choices.letters[columns] & ~self.letters[rows])
+        rows, columns = rows[is_possible], columns[is_possible]
+        edits = np.fromiter(map(OSA.distance, self.keys[rows], choices.keys[columns]), int, len(rows))
+        is_similar = (edits > 0) & (edits <= MAX_EDITS)
+        return rows[is_similar], columns[is_similar]
+
+
+def _has_few_bits(numbers: Array) -> Array:
+    """True where no more than `MAX_EDITS` bits are set. It spoils its argument."""
+    for _ in range(MAX_EDITS):
+        numbers &= numbers - np.uint64(1)  # Clears the lowest bit.
+    return numbers == 0
 
 
 def is_misspelling(one: str, other: str) -> bool:

@@ -56,8 +56,9 @@ class RunCutter:
 
     def cut(self, tokens: Tokens, start: int, classes: str, opens_description: bool) -> tuple[Piece, ...]:
         """The pieces of the run that begins at word `start`, and has these `InName` classes."""
-        self._tokens, self._start, self._opens_description = tokens, start, opens_description
-        self._words = tokens.words[start : start + len(classes)]
+        run = slice(start, start + len(classes))
+        self._words, self._starts, self._ends = tokens.words[run], tokens.starts[run], tokens.ends[run]
+        self._text, self._opens_description = tokens.text, opens_description
         self._classes = classes.replace(InName.INNER_OF, InName.OF)
         self._capitals = [at for at, word in enumerate(self._words) if word.capital]
         return self._pieces(0, len(classes))
@@ -164,7 +165,11 @@ class RunCutter:
             if classes[middle - 1] in _WANT_A_NEXT_WORD or classes[middle] in InName.ANY_OF:
                 continue
             start = middle + (classes[middle] == InName.DASH)
-            left_key, right_key = self._key(first, middle), self._key(start, end)
+            left_key = self._key(first, middle)
+            may_repeat = self._words[middle - 1].key == last.key or self._words[first].key == self._words[start].key
+            if not may_repeat and self._support_of(left_key) <= best_support:
+                continue
+            right_key = self._key(start, end)
             if left_key == right_key:
                 return middle
             weaker, stronger = sorted((self._support_of(left_key), self._support_of(right_key)))
@@ -187,7 +192,7 @@ class RunCutter:
         return self._alone.get(key, 0) + (RECURS if key in self._listed else 0)
 
     def _key(self, first: int, end: int) -> str:
-        return name_key(self._tokens.written(self._start + first, self._start + end))
+        return name_key(self._text[self._starts[first] : self._ends[end - 1]])
 
 
 def _only_qualifies(words: list[Word]) -> bool:
