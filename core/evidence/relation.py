@@ -1,33 +1,86 @@
-"""Evidence from a relation to a place: "2 km north of Cabstand", "near Cabstand", or just "Cabstand"."""
+"""Evidence from a relation to a place: "2 km north of Cabstand", "near Cabstand", or just "Cabstand".
 
-from typing import Protocol
+A `RelationModel` turns the words of each statement into a mixture of heavy-tailed densities on the plane. These are
+the `Likelihoods`. The locator, whose mentions already lie on planes, calls them directly.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
 
 from ..geodesy import EARTH_RADIUS_KM, Array
 
+FLOOR_DENSITY = 1e-9
 
-class Mixtures(Protocol):
-    """What a `RelationModel` makes of many statements: for each, a density on the plane."""
 
-    def take(self, rows: Array) -> "Mixtures": ...
+class Likelihoods(NamedTuple):
+    """The mixtures of many mentions. The first axes index mentions; the last four arrays add one for components."""
 
-    def log_density(self, places: Array) -> Array: ...
+    position: Array
+    heading: Array
+    is_ring: Array
+    offset: Array
+    along_scale: Array
+    across_scale: Array
+    weight: Array
+
+    def take(self, rows: Array) -> "Likelihoods":
+        return Likelihoods(*(values.take(rows, axis=0) for values in self))
+
+    def heights(self) -> Array:
+        return self.weight * np.sqrt(self.along_scale * self.across_scale) * np.float32(2 / np.pi)
+
+    def log_density(self, places: Array) -> Array:
+        """`places` has one more axis than `position`, which lists the positions to try."""
+        return np.log(self._sum(places, self.heights(), 3) + np.float32(FLOOR_DENSITY))
+
+    def surprise_odds(self, places: Array) -> Array:
+        """The chance that a specimen would lie at least this far out in its components' tails."""
+        return self._sum(places, self.weight, 2)
+
+    def _sum(self, places: Array, factors: Array, power: int) -> Array:
+        """Over the components, each one's factor divided by a power of its spread.
+
+        This is where locating spends its time, so the arithmetic is done in place.
+        """
+        turned = (self.position[..., None] - places) * self.heading[..., None].conj()
+        along, across = turned.real.copy(), turned.imag**2
+        if self.is_ring.any():
+            along[self.is_ring], across[self.is_ring] = np.abs(turned[self.is_ring]), 0
+        # The spread is 1 + along_scale·(along - offset)² + across_scale·across², here divided by along_scale.
+        width = 1 / np.where(self.along_scale > 0, self.along_scale, 1)
+        aspect, factors = self.across_scale * width, factors * width**power
+        squared, total = along**2 + across, np.zeros_like(along)
+        spread, term = np.empty_like(along), np.empty_like(along)
+        for component in range(self.offset.shape[-1]):
+            at = (..., component, None)
+            if self.offset[at].any() or (self.along_scale[at] != self.across_scale[at]).any():
+                np.square(np.subtract(along, self.offset[at], out=spread), out=spread)
+                spread += np.multiply(across, aspect[at], out=term)
+                spread += width[at]
+            else:  # It is round, and centred on the place.
+                np.add(squared, width[at], out=spread)
+            np.square(spread, out=term)
+            for _ in range(power - 2):
+                term *= spread
+            total += np.divide(factors[at], term, out=term)
+        return total
 
 
 class RelationEvidence:
-    """Statements whose places are known, and whose specimens are sought."""
-
-    def __init__(self, mixtures: Mixtures, places: Array) -> None:
-        """`places` has the earth-centred point of each statement's place."""
-        self._mixtures, self._places = mixtures, places.astype(np.float32)
-        east = np.cross([0, 0, 1.0], places) + 1e-9
+    def __init__(self, likelihoods: Likelihoods, known_points: Array, place_is_sought: bool = False) -> None:
+        """`known_points` has each statement's place; or its specimen, if it is the place that is sought."""
+        self._likelihoods = likelihoods._replace(position=np.zeros_like(likelihoods.position))
+        self._known_points = known_points.astype(np.float32)
+        east = np.cross([0, 0, 1.0], known_points) + 1e-9
         east /= np.linalg.norm(east, axis=1, keepdims=True)
-        self._axes = (east + 1j * np.cross(places / EARTH_RADIUS_KM, east)).astype(np.complex64)
+        axes = east + 1j * np.cross(known_points / EARTH_RADIUS_KM, east)
+        # The likelihoods ask where the place lies from the specimen, which is the reverse of the step to a specimen.
+        self._axes = (axes if place_is_sought else -axes).astype(np.complex64)
 
     def log_likelihood(self, statements: Array, points: Array) -> Array:
-        steps = points.astype(np.float32, copy=False) - self._places.take(statements, axis=0)
+        steps = points.astype(np.float32, copy=False) - self._known_points.take(statements, axis=0)
         planar = np.einsum("pa,pa->p", steps, self._axes.take(statements, axis=0)) + np.float32(1e-9)
         # At the chord's length, or a point on the far side of the earth would seem near.
         planar *= np.sqrt(np.einsum("pa,pa->p", steps, steps)) / np.abs(planar)
-        return self._mixtures.take(statements).log_density(-planar[:, None])[:, 0]
+        return self._likelihoods.take(statements).log_density(planar[:, None])[:, 0]

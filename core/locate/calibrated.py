@@ -20,6 +20,8 @@ from .relation_model import RelationModel, shipped_model
 from .sampling import as_pairs, outlines
 
 _POINTS_AT_ONCE = 2048
+# A point needs far fewer samples than the outline of a region does.
+_ROUGHLY = 0.25
 _ON_THE_FEATURE = frozenset({"listed", "on", "in", "at", "near", "side", "head", "mouth", "top", "base", "junction"})
 
 
@@ -38,7 +40,7 @@ class CalibratedLocator:
         points, doubts = np.zeros((len(places), 3)), np.zeros(len(places))
         for keys, batch, part in places.batches(progress):
             evidence = gather_evidence(batch)
-            summary = summarise(weigh(self.model, evidence), part)
+            summary = summarise(weigh(self.model, evidence), part, _ROUGHLY)
             points[keys] = cartesian(*from_plane(*evidence.origins, summary.points.real, summary.points.imag))
             inner = shapely.polygons(as_pairs(outlines(summary.scaled(self.model.scales)["50%"])))
             doubts[keys] = np.sqrt(shapely.area(inner) / np.pi)

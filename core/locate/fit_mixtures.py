@@ -4,10 +4,11 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import softmax
 
+from ..evidence.relation import FLOOR_DENSITY
 from ..geodesy import Array
 from ..progress import Progress
 from .evidence import DISTANCE, FAMILIES, Evidence
-from .relation_model import FLOOR_DENSITY, RING_WIDTH, Mixture, component_shapes, trait_matrix
+from .relation_model import RING_WIDTH, Mixture, component_shapes, trait_matrix
 
 _GATE_STIFFNESS = 4.0
 _SHAPE_STIFFNESS = 10.0

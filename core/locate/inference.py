@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..evidence.relation import Likelihoods
 from ..geodesy import Array
 from .evidence import DIRECTION, DISTANCE, OFFSET, PLAIN, Evidence
-from .relation_model import Likelihoods, RelationModel, likelihoods
+from .relation_model import RelationModel, likelihoods
 from .sampling import Posterior, Spiral
 
 MAX_MENTIONS = 128
@@ -82,7 +83,7 @@ class Batch:
         return (self.powers[:, None] @ self.likelihoods.log_density(points[:, None]))[:, 0]
 
 
-def batches(weighed: WeighedEvidence) -> Iterator[Batch]:
+def batches(weighed: WeighedEvidence, fineness: float = 1.0) -> Iterator[Batch]:
     owner = weighed.evidence.place
     standing = np.flatnonzero(weighed.shares)
     position = weighed.evidence.position[standing]
@@ -98,7 +99,7 @@ def batches(weighed: WeighedEvidence) -> Iterator[Batch]:
     )
     for width in np.unique(widths):
         alike = plain_first[widths[plain_first] == width]
-        for places in np.array_split(alike, -(-len(alike) * width // _MENTIONS_A_BATCH)):
+        for places in np.array_split(alike, -(-len(alike) * width // round(_MENTIONS_A_BATCH / fineness))):
             slots = np.arange(width)
             is_real = slots < counts[places, None]
             rows = standing[starts[places, None] + slots * is_real]
@@ -107,8 +108,11 @@ def batches(weighed: WeighedEvidence) -> Iterator[Batch]:
             )
 
 
-def posterior(batch: Batch, evidence: Evidence) -> Posterior:
-    """Samples about the likeliest few seeds, then again about the first estimate at its own scale."""
+def posterior(batch: Batch, evidence: Evidence, fineness: float = 1.0) -> Posterior:
+    """Samples about the likeliest few seeds, then again about the first estimate at its own scale.
+
+    `fineness` is the share of the usual number of samples.
+    """
     seeding = batch.rows[:, :_SEEDS]
     seeds = (
         evidence.position[seeding]
@@ -119,14 +123,14 @@ def posterior(batch: Batch, evidence: Evidence) -> Posterior:
     spirals = []
     for turn in range(min(3, seeds.shape[1])):
         centre = np.take_along_axis(seeds, scores.argmax(axis=1)[:, None], axis=1)
-        spirals.append(Spiral(centre[:, 0], 0.08, reach, 96, turn))
+        spirals.append(Spiral(centre[:, 0], 0.08, reach, round(96 * fineness), turn))
         scores = np.where(np.abs(seeds - centre) < 0.3, scores - 1e3, scores)
     points = np.hstack([spiral.points() for spiral in spirals])
     rough = Posterior.of(spirals, points, batch.log_density(points))
 
     middle = rough.best_point()
     core, most = rough.distance_quantiles(middle, [0.5, 0.99])
-    closer = Spiral(middle, core + 0.05, 1.5 * most + 0.3, 256)
+    closer = Spiral(middle, core + 0.05, 1.5 * most + 0.3, round(256 * fineness))
     more = closer.points()
     return Posterior.of(
         [*spirals, closer], np.hstack([points, more]), np.hstack([rough.log_density, batch.log_density(more)])

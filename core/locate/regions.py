@@ -38,13 +38,13 @@ class Summary:
         return extents
 
 
-def summarise(weighed: WeighedEvidence, progress: Progress) -> Summary:
+def summarise(weighed: WeighedEvidence, progress: Progress, fineness: float = 1.0) -> Summary:
     evidence = weighed.evidence
     order, bests, reaches = [], [], []
     done, count = 0, evidence.place[-1] + 1
-    for batch in batches(weighed):
+    for batch in batches(weighed, fineness):
         progress.report(done / count)
-        sampled = posterior(batch, evidence)
+        sampled = posterior(batch, evidence, fineness)
         order.append(batch.places)
         bests.append(sampled.best_point())
         reaches.append(np.stack(sampled.extents(bests[-1], list(SHAPE_SHARES.values()))))

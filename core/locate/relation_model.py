@@ -8,19 +8,18 @@ import json
 from dataclasses import asdict, dataclass
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 from scipy.special import softmax
 
 from ..errors import RelatumError
+from ..evidence.relation import Likelihoods
 from ..geodesy import Array
 from ..resources import RESOURCES
 from .evidence import DISTANCE, FAMILIES, Evidence
 
 FORMAT_VERSION = 1
 SHAPE_PARAMETERS = ("shift_km", "share", "along_km", "along_share", "across_km", "across_share")
-FLOOR_DENSITY = 1e-9
 # The area under a ring's cross-section, in units of its width.
 RING_WIDTH = 3 * np.pi / 4
 
@@ -89,60 +88,6 @@ def component_shapes(
     if is_ring:  # Nothing is across a ring; this value only makes its density sum to 1.
         return offset, along_variance, (np.sqrt(along_variance) + RING_WIDTH * offset) ** 2
     return offset, along_variance, across**2 + (across_share * distance) ** 2 + rounding**2
-
-
-class Likelihoods(NamedTuple):
-    """The mixtures of many mentions. The first axes index mentions; the last four arrays add one for components."""
-
-    position: Array
-    heading: Array
-    is_ring: Array
-    offset: Array
-    along_scale: Array
-    across_scale: Array
-    weight: Array
-
-    def take(self, rows: Array) -> "Likelihoods":
-        return Likelihoods(*(values[rows] for values in self))
-
-    def heights(self) -> Array:
-        return self.weight * np.sqrt(self.along_scale * self.across_scale) * np.float32(2 / np.pi)
-
-    def log_density(self, places: Array) -> Array:
-        """`places` has one more axis than `position`, which lists the positions to try."""
-        return np.log(self._sum(places, self.heights(), 3) + np.float32(FLOOR_DENSITY))
-
-    def surprise_odds(self, places: Array) -> Array:
-        """The chance that a specimen would lie at least this far out in its components' tails."""
-        return self._sum(places, self.weight, 2)
-
-    def _sum(self, places: Array, factors: Array, power: int) -> Array:
-        """Over the components, each one's factor divided by a power of its spread.
-
-        This is where locating spends its time, so the arithmetic is done in place.
-        """
-        turned = (self.position[..., None] - places) * self.heading[..., None].conj()
-        along, across = turned.real.copy(), turned.imag**2
-        if self.is_ring.any():
-            along[self.is_ring], across[self.is_ring] = np.abs(turned[self.is_ring]), 0
-        # The spread is 1 + along_scale·(along - offset)² + across_scale·across², here divided by along_scale.
-        width = 1 / np.where(self.along_scale > 0, self.along_scale, 1)
-        aspect, factors = self.across_scale * width, factors * width**power
-        squared, total = along**2 + across, np.zeros_like(along)
-        spread, term = np.empty_like(along), np.empty_like(along)
-        for component in range(self.offset.shape[-1]):
-            at = (..., component, None)
-            if self.offset[at].any() or (self.along_scale[at] != self.across_scale[at]).any():
-                np.square(np.subtract(along, self.offset[at], out=spread), out=spread)
-                spread += np.multiply(across, aspect[at], out=term)
-                spread += width[at]
-            else:  # It is round, and centred on the place.
-                np.add(squared, width[at], out=spread)
-            np.square(spread, out=term)
-            for _ in range(power - 2):
-                term *= spread
-            total += np.divide(factors[at], term, out=term)
-        return total
 
 
 def likelihoods(model: RelationModel, evidence: Evidence) -> Likelihoods:
