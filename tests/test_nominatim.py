@@ -6,8 +6,9 @@ import pytest
 from sites import serving
 
 from relatum.core.errors import RelatumError
+from relatum.core.paced_service import Unanswered
 from relatum.core.progress import SILENT
-from relatum.core.screen.nominatim import Nominatim, NotChecked
+from relatum.core.screen.nominatim import Nominatim
 from relatum.core.screen.nominatim_policy import DAILY_LIMIT
 from relatum.core.web import Reply
 
@@ -104,7 +105,7 @@ def test_the_public_servers_policy_is_shown_and_kept(tmp_path):
         public(False)
     for number in range(DAILY_LIMIT):
         public(True).search(f"Kelby {number}", *KELBY, SILENT)
-    with pytest.raises(NotChecked, match="a day"):
+    with pytest.raises(Unanswered, match="a day"):
         public(True).search("Dunmow", *KELBY, SILENT)
     assert public(True).search("Kelby 0", *KELBY, SILENT) == []
     assert len(sent) == DAILY_LIMIT and min(later - earlier for earlier, later in pairwise(sent)) >= 1

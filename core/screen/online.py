@@ -8,10 +8,11 @@ from ..gazetteer.index import Gazetteer
 from ..gazetteer.sources.openstreetmap import ATTRIBUTION
 from ..geodesy import from_cartesian
 from ..locate.places import Places
+from ..paced_service import Unanswered
 from ..progress import SILENT, Progress
 from ..settings import ScreenSettings
 from .confidence import priority
-from .nominatim import Nominatim, NotChecked
+from .nominatim import Nominatim
 from .nominatim_policy import POLICY
 from .screening import match_places
 from .verdicts import LISTED, NOT_CHECKED, UNLISTED, Candidates, Verdicts
@@ -33,7 +34,7 @@ def screen_online(candidates: Candidates, nominatim: Nominatim, settings: Screen
         only = np.array([key])
         try:
             found = _look_up(candidates.places.take(only), nominatim, settings, share)
-        except NotChecked as reason:
+        except Unanswered as reason:
             failures[str(reason)] += 1
             verdicts.outcome[key] = NOT_CHECKED
             continue
@@ -46,7 +47,7 @@ def screen_online(candidates: Candidates, nominatim: Nominatim, settings: Screen
 def _look_up(one: Places, nominatim: Nominatim, settings: ScreenSettings, progress: Progress) -> Verdicts:
     """Matches one place with what Nominatim has of its name in its area."""
     if one.is_withheld[0]:
-        raise NotChecked("a withheld record cites the name")
+        raise Unanswered("a withheld record cites the name")
     latitude, longitude = from_cartesian(one.centre[0])
     entries = nominatim.search(one.name[0], float(latitude), float(longitude), progress)
     return match_places(one, Gazetteer(entries), settings, SILENT)
