@@ -1,6 +1,6 @@
 """Reads descriptions: finds their cues and names, ties the two together, and gives the result as columns."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -11,11 +11,11 @@ from ..names.keys import AREA_KINDS, name_key, name_parts
 from ..progress import SILENT, Progress
 from ..records.record_set import Texts
 from .attachment import attach
-from .cues import Cue, Parse, parse
+from .cues import Cue, Parse
+from .parse_store import ParseStore
 from .readings import NO_SPAN, Reading, Readings
 from .spans import Recogniser, Spans
 
-_DESCRIPTIONS_AT_ONCE = 500
 _ONLY_LISTED = Cue(-1, -1, "listed")
 
 
@@ -32,17 +32,28 @@ def read_descriptions(
     descriptions: Sequence[str], recognise: Recogniser, progress: Progress = SILENT
 ) -> ReadDescriptions:
     """Reads each description once. What recurs among them helps to tell where a name ends."""
-    starts = progress.part(0, 0.35).track(range(0, len(descriptions), _DESCRIPTIONS_AT_ONCE), every=1)
-    parses = [parse(*descriptions[start : start + _DESCRIPTIONS_AT_ONCE]) for start in starts]
-    parts = []
-    for number, spans in enumerate(recognise(parses, progress.part(0.35, 1))):
-        parts.append(_read(parses[number], spans))
-        parses[number] = parse()  # The parses are the bulk of a job's memory, so each goes as soon as it is read.
+    parts = list(_read_batches(descriptions, recognise, progress))
     readings = progress.wait_for(lambda: Readings.joined([part.readings for part in parts]))
     return ReadDescriptions(readings, Groups.joined([part.by_description for part in parts]))
 
 
-def _read(parsed: Parse, spans: Spans) -> ReadDescriptions:
+def _read_batches(descriptions: Sequence[str], recognise: Recogniser, progress: Progress) -> Iterator[ReadDescriptions]:
+    parses, names = ParseStore(descriptions, progress.part(0, 0.3)), _Names()
+    for number, spans in enumerate(recognise(parses, progress.part(0.3, 1))):
+        yield _read(parses.pop(number), spans, names)
+
+
+class _Names:
+    """Keeps one copy of each name and key, however many descriptions have it."""
+
+    def __init__(self) -> None:
+        self._copies: dict[str, str] = {}
+
+    def shared(self, texts: Texts) -> Texts:
+        return Texts(texts.codes, tuple(map(self._copies.setdefault, texts.values, texts.values)))
+
+
+def _read(parsed: Parse, spans: Spans, names: _Names) -> ReadDescriptions:
     """One reading for each name of a parse."""
     attached = attach(parsed, spans)
     cues = [cue or _ONLY_LISTED for cue in attached.cues]
@@ -54,13 +65,13 @@ def _read(parsed: Parse, spans: Spans) -> ReadDescriptions:
     groups = Groups(np.bincount(description_ends.searchsorted(spans.firsts), minlength=len(description_ends)))
     name_spans = _characters(parsed, np.array(spans.firsts, np.intp), np.array(spans.ends, np.intp))
     text = parsed.tokens.text
-    names = [text[start:end] for start, end in zip(*name_spans.T.tolist(), strict=True)]
-    name = full_name = Texts.of(names)
+    written = [text[start:end] for start, end in zip(*name_spans.T.tolist(), strict=True)]
+    name = full_name = names.shared(Texts.of(written))
     if spans.shared_features:
         for number, feature in spans.shared_features.items():
-            names[number] += f" {feature}"
-        full_name = Texts.of(names)
-    key = full_name.changed(name_key)
+            written[number] += f" {feature}"
+        full_name = names.shared(Texts.of(written))
+    key = names.shared(full_name.changed(name_key))
     is_small = key.each(lambda key: name_parts(key).kind not in AREA_KINDS, bool)
 
     def among_the_others(is_counted: Array) -> Array:

@@ -6,13 +6,14 @@
 """
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Iterator
 from operator import attrgetter
 
 from ..names.keys import name_key
 from ..names.lexicon import lexicon
 from ..progress import Progress
 from .cues import MEASURED, Parse
+from .parse_store import ParseStore
 from .runs import RECURS, Piece, RunCutter
 from .spans import Spans
 from .strength import Strength
@@ -41,7 +42,7 @@ class GrammarRecogniser:
         self._listed = listed
         self._usage = usage
 
-    def __call__(self, parses: Sequence[Parse], progress: Progress) -> Iterator[Spans]:
+    def __call__(self, parses: ParseStore, progress: Progress) -> Iterator[Spans]:
         usage = self._usage or Usage()
         runs_in = find_runs if self._usage else usage.learn
         all_runs = [runs_in(parse) for parse in progress.part(0, 0.2).track(parses, every=1)]

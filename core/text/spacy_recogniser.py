@@ -1,12 +1,13 @@
 """Names from any spaCy pipeline, as in the paper."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any
 
 from ..errors import RelatumError
 from ..progress import Progress
 from .cues import Parse
+from .parse_store import ParseStore
 from .spans import Spans
 from .word_classes import InName
 
@@ -35,11 +36,11 @@ class SpacyRecogniser:
     def __init__(self, pipeline: str) -> None:
         self._nlp = load_pipeline(pipeline)
 
-    def __call__(self, parses: Sequence[Parse], progress: Progress) -> Iterator[Spans]:
+    def __call__(self, parses: ParseStore, progress: Progress) -> Iterator[Spans]:
         unused = [
             name for name in ("tagger", "parser", "lemmatizer", "attribute_ruler") if name in self._nlp.pipe_names
         ]
-        for parse, part in progress.shares(parses):
+        for parse, (_, part) in zip(parses, progress.shares(range(len(parses))), strict=True):
             starts, descriptions = zip(*parse.descriptions(), strict=True)
             documents = self._nlp.pipe(descriptions, batch_size=16, disable=unused)
             spans = Spans()

@@ -1,10 +1,10 @@
 """What every recogniser returns."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
 from ..progress import Progress
-from .cues import Parse
+from .parse_store import ParseStore
 
 
 @dataclass
@@ -17,5 +17,5 @@ class Spans:
     """By the number of a name: the "Burn" that "Slaughter" shares in "Slaughter/Long Burn"."""
 
 
-Recogniser = Callable[[Sequence[Parse], Progress], Iterable[Spans]]
+Recogniser = Callable[[ParseStore, Progress], Iterable[Spans]]
 """Sees the whole collection, as parses of many descriptions each, and gives the names in each parse in turn."""

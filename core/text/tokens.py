@@ -82,7 +82,12 @@ class Tokens:
         return self.text[self.starts[first] : self.ends[end - 1]]
 
 
+def joined_text(descriptions: Sequence[str]) -> str:
+    return _LINE_BREAK.join([*descriptions, ""])
+
+
 def tokenise(descriptions: Sequence[str]) -> Tokens:
+    """Splits descriptions into words, and looks each up in the lexicon."""
     # Gaps and tokens alternate, so their lengths add up to their positions.
     pieces = []
     for description in descriptions:
@@ -90,7 +95,7 @@ def tokenise(descriptions: Sequence[str]) -> Tokens:
         pieces.append(_LINE_BREAK)
     bounds = array("I", list(accumulate(map(len, pieces))))
     words = list(map(VOCABULARY.__getitem__, pieces[1::2]))
-    return _with_phrases(Tokens(_LINE_BREAK.join([*descriptions, ""]), words, bounds[::2], bounds[1::2]))
+    return _with_phrases(Tokens(joined_text(descriptions), words, bounds[::2], bounds[1::2]))
 
 
 def _with_phrases(tokens: Tokens) -> Tokens:
