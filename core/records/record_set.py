@@ -5,9 +5,10 @@ text can be worked out once for each distinct value.
 """
 
 import math
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields
-from itertools import starmap
+from itertools import count, starmap
 from typing import Any
 
 import numpy as np
@@ -49,15 +50,15 @@ class Texts:
 
     @classmethod
     def of(cls, texts: Iterable[str]) -> "Texts":
-        code_of: dict[str, int] = {}
-        codes = np.fromiter((code_of.setdefault(text, len(code_of)) for text in texts), np.int32)
+        code_of: dict[str, int] = defaultdict(count().__next__)  # A new value gets the next code.
+        codes = np.fromiter(map(code_of.__getitem__, texts), np.int32)
         return cls(codes, list(code_of))
 
     @classmethod
     def joined(cls, parts: Sequence["Texts"]) -> "Texts":
         """The rows of all the parts, one part after another."""
-        code_of: dict[str, int] = {}
-        recoded = [part.each(lambda text: code_of.setdefault(text, len(code_of)), np.int32) for part in parts]
+        code_of: dict[str, int] = defaultdict(count().__next__)
+        recoded = [part.each(code_of.__getitem__, np.int32) for part in parts]
         return cls(np.concatenate(recoded), list(code_of))
 
     @classmethod
