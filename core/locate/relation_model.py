@@ -8,19 +8,18 @@ import json
 from dataclasses import asdict, dataclass
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 from scipy.special import softmax
 
 from ..errors import RelatumError
+from ..evidence.relation import Likelihoods
 from ..geodesy import Array
 from ..resources import RESOURCES
 from .evidence import DISTANCE, FAMILIES, Evidence
 
 FORMAT_VERSION = 1
 SHAPE_PARAMETERS = ("shift_km", "share", "along_km", "along_share", "across_km", "across_share")
-FLOOR_DENSITY = 1e-9
 # The area under a ring's cross-section, in units of its width.
 RING_WIDTH = 3 * np.pi / 4
 
@@ -91,52 +90,6 @@ def component_shapes(
     return offset, along_variance, across**2 + (across_share * distance) ** 2 + rounding**2
 
 
-class Likelihoods(NamedTuple):
-    """The mixtures of many mentions. The first axes index mentions; the last four arrays add one for components."""
-
-    position: Array
-    heading: Array
-    is_ring: Array
-    offset: Array
-    along_scale: Array
-    across_scale: Array
-    weight: Array
-
-    def take(self, rows: Array) -> "Likelihoods":
-        return Likelihoods(*(values[rows] for values in self))
-
-    def heights(self) -> Array:
-        return self.weight * np.sqrt(self.along_scale * self.across_scale) * np.float32(2 / np.pi)
-
-    def log_density(self, places: Array) -> Array:
-        """`places` has one more axis than `position`, which lists the positions to try."""
-        return np.log(self._sum(places, self.heights(), 3) + np.float32(FLOOR_DENSITY))
-
-    def surprise_odds(self, places: Array) -> Array:
-        """The chance that a specimen would lie at least this far out in its components' tails."""
-        return self._sum(places, self.weight, 2)
-
-    def _sum(self, places: Array, factors: Array, power: int) -> Array:
-        turned = (self.position[..., None] - places) * self.heading[..., None].conj()
-        along, across = turned.real.copy(), turned.imag**2
-        if self.is_ring.any():
-            along[self.is_ring], across[self.is_ring] = np.abs(turned[self.is_ring]), 0
-        total = np.zeros_like(along)
-        for component in range(self.offset.shape[-1]):
-            at = (..., component, None)
-            spread = along - self.offset[at]
-            spread *= spread
-            spread *= self.along_scale[at]
-            spread += across * self.across_scale[at]
-            spread += 1
-            np.reciprocal(spread, out=spread)
-            term = spread * factors[at]
-            for _ in range(power - 1):
-                term *= spread
-            total += term
-        return total
-
-
 def likelihoods(model: RelationModel, evidence: Evidence) -> Likelihoods:
     width = max(len(mixture.shapes) for mixture in model.mixtures.values())
     offset, along, across, weight = np.zeros((4, len(evidence.family), width), dtype=np.float32)
@@ -147,8 +100,8 @@ def likelihoods(model: RelationModel, evidence: Evidence) -> Likelihoods:
             np.array(mixture.shapes), evidence.distance_km[rows], evidence.rounding_km[rows], number == DISTANCE
         )
         offset[at], along[at], across[at] = shapes[0], 1 / (4 * shapes[1]), 1 / (4 * shapes[2])
-        weight[at] = softmax(
-            trait_matrix(evidence, list(mixture.gates), rows) @ np.array(list(mixture.gates.values())), axis=1
-        )
+        # As a matrix product this would wake the linear algebra library's threads, which then spin for a while.
+        gates, traits = np.array(list(mixture.gates.values())), trait_matrix(evidence, list(mixture.gates), rows)
+        weight[at] = softmax(np.einsum("mt,tc->mc", traits, gates), axis=1)
     position, heading = evidence.position.astype(np.complex64), evidence.heading.astype(np.complex64)
     return Likelihoods(position, heading, evidence.family == DISTANCE, offset, along, across, weight)
