@@ -72,9 +72,9 @@ def _place_ids(hosts: Clusters, progress: Progress) -> Iterator[str]:
 
 def _names(places: Places) -> Iterator[str]:
     """Each place is named from the mentions that have its own key, and so never from a slip."""
-    reading = places.mentions.reading
-    is_own = reading.key.codes == places.key.codes[places.groups.owner]
-    spellings = Groups.of_sizes(places.groups.sum(is_own)).split(reading.full_name.take(is_own).tolist())
+    readings, keys = places.mentions.readings, places.mentions.reading_keys
+    is_own = readings.key.codes[keys] == places.key.codes[places.groups.owner]
+    spellings = Groups.of_sizes(places.groups.sum(is_own)).split(readings.full_name.take(keys[is_own]).tolist())
     return map(display_name, spellings)
 
 

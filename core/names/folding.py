@@ -10,5 +10,17 @@ def fold(text: str) -> str:
     """Lower case, with no accents or apostrophes."""
     if text.isascii():
         return text.lower().replace("'", "").replace("`", "")
+    quickly = text.encode("latin-1", "replace").translate(_PLAIN_LETTERS)
+    return _fold_any(text) if b"?" in quickly else quickly.decode("ascii")
+
+
+def _fold_any(text: str) -> str:
     # Apostrophes go first, because the acute one decomposes into a space.
     return _MARKS.sub("", unicodedata.normalize("NFKD", _MARKS.sub("", text).casefold()))
+
+
+# Most accented letters in labels are in Latin-1 and fold to one plain letter. A "?" stands for any other character.
+_PLAIN_LETTERS = bytes(
+    ord(folded) if len(folded) == 1 and folded.isascii() else ord("?")
+    for folded in map(_fold_any, map(chr, range(256)))
+)

@@ -18,7 +18,7 @@ from .runs import RECURS, Piece, RunCutter
 from .spans import Spans
 from .strength import Strength
 from .tokens import VOCABULARY
-from .usage import Runs, Usage, find_runs, odd_origin
+from .usage import Runs, Usage, odd_origin
 from .word_classes import InCue, InName
 
 _ANAPHORIC = lexicon().entries("feature positions", "anaphoric")
@@ -26,26 +26,17 @@ _LITTLE_GAPS = frozenset(map(InCue.any_of, ("OF", "OF THE", "AND", "RELATION", "
 _PAIRING = InCue.any_of("AND SLASH")
 _WITHOUT_FEATURE = InName.pattern("[PROPER DESCRIPTIVE NUMBER_WORD]+")
 _IS_CAPITAL = attrgetter("capital")
-_CACHED_RUNS = 100_000
-
-_Placed = tuple[int, int, Piece]
-"""A piece, after its first word and its end in the parse."""
 
 
 class GrammarRecogniser:
-    """Finds names with no model.
+    """Finds names with no model. `listed` holds the keys of gazetteer names."""
 
-    `listed` holds the keys of gazetteer names. `usage` is the whole collection's, where it is read in parts.
-    """
-
-    def __init__(self, listed: Container[str] = (), usage: Usage | None = None) -> None:
+    def __init__(self, listed: Container[str] = ()) -> None:
         self._listed = listed
-        self._usage = usage
 
     def __call__(self, parses: ParseStore, progress: Progress) -> Iterator[Spans]:
-        usage = self._usage or Usage()
-        runs_in = find_runs if self._usage else usage.learn
-        all_runs = [runs_in(parse) for parse in progress.part(0, 0.2).track(parses, every=1)]
+        usage = Usage()
+        all_runs = [usage.learn(parse) for parse in progress.part(0, 0.2).track(parses, every=1)]
         finder = _PieceFinder(self._listed, usage)
         for parse, runs in zip(progress.part(0.2, 1).track(parses, every=1), all_runs, strict=True):
             yield _Judge(self._listed, usage, parse, runs.classes).names(finder.pieces(parse, runs))
@@ -57,29 +48,21 @@ class _PieceFinder:
     def __init__(self, listed: Container[str], usage: Usage) -> None:
         self._listed, self._usage = listed, usage
         self._cutter = RunCutter(listed, usage.alone)
-        self._cut_runs: dict[tuple[str, str, bool], tuple[Piece, ...]] = {}
 
-    def pieces(self, parse: Parse, runs: Runs) -> list[_Placed]:
+    def pieces(self, parse: Parse, runs: Runs) -> list[Piece]:
         pieces = self._with_odd_origins(parse, runs.classes, self._cut(parse, runs))
         return self._with_listed_joined(parse, pieces) if self._listed else pieces
 
-    def _cut(self, parse: Parse, runs: Runs) -> list[_Placed]:
-        """Each distinct run is cut once."""
-        if len(self._cut_runs) > _CACHED_RUNS:
-            self._cut_runs.clear()
-        tokens, cut_runs, pieces = parse.tokens, self._cut_runs, []
-        for start, end, written in zip(runs.firsts, runs.ends, runs.written(parse), strict=True):
-            classes = runs.classes[start:end]
+    def _cut(self, parse: Parse, runs: Runs) -> list[Piece]:
+        tokens, cut, pieces = parse.tokens, self._cutter.cut, []
+        classes = runs.classes.replace(InName.INNER_OF, InName.OF)
+        for start, end in zip(runs.firsts, runs.ends, strict=True):
             opens_description = tokens.words[start].capital and parse.classes[start - 1] == InCue.END
-            # All that a cut depends on, so that the order of the descriptions does not matter.
-            run = written, classes, opens_description
-            if (cut := cut_runs.get(run)) is None:
-                cut = cut_runs[run] = self._cutter.cut(tokens, start, classes, opens_description)
-            for piece in cut:
-                pieces.append((start + piece.first, start + piece.end, piece))
+            for first, stop, key, strength, has_capital in cut(tokens, start, classes[start:end], opens_description):
+                pieces.append((start + first, start + stop, key, strength, has_capital))
         return pieces
 
-    def _with_odd_origins(self, parse: Parse, classes: str, pieces: list[_Placed]) -> list[_Placed]:
+    def _with_odd_origins(self, parse: Parse, classes: str, pieces: list[Piece]) -> list[Piece]:
         """A phrase that bearings are often taken from is one name, whatever its words."""
         for _, first, meaning in parse.placed_meanings():
             if meaning.bearing is not None and (origin := odd_origin(parse, classes, first)):
@@ -90,22 +73,22 @@ class _PieceFinder:
                     pieces[overlap_start:overlap_end] = [_proper_piece(parse, first, end, key)]
         return pieces
 
-    def _with_listed_joined(self, parse: Parse, pieces: list[_Placed]) -> list[_Placed]:
+    def _with_listed_joined(self, parse: Parse, pieces: list[Piece]) -> list[Piece]:
         """Mends listed names that hold a little word: "Hen and Chickens", "Hole in the Wall"."""
         joined = pieces[:1]
-        for placed in pieces[1:]:
-            if parse.classes[joined[-1][1] : placed[0]] in _LITTLE_GAPS:
-                first, end = joined[-1][0], placed[1]
-                if (key := name_key(parse.tokens.written(first, end))) in self._listed:
-                    joined[-1] = _proper_piece(parse, first, end, key)
-                    continue
-            joined.append(placed)
+        for piece in pieces[1:]:
+            (first, gap_start, _, _, _), (gap_end, end, _, _, _) = joined[-1], piece
+            has_little_gap = parse.classes[gap_start:gap_end] in _LITTLE_GAPS
+            if has_little_gap and (key := name_key(parse.tokens.written(first, end))) in self._listed:
+                joined[-1] = _proper_piece(parse, first, end, key)
+            else:
+                joined.append(piece)
         return joined
 
 
-def _proper_piece(parse: Parse, first: int, end: int, key: str) -> _Placed:
+def _proper_piece(parse: Parse, first: int, end: int, key: str) -> Piece:
     has_capital = any(word.capital for word in parse.tokens.words[first:end])
-    return first, end, Piece(0, end - first, key, Strength.PROPER, has_capital)
+    return first, end, key, Strength.PROPER, has_capital
 
 
 class _Judge:
@@ -123,13 +106,13 @@ class _Judge:
             if cue.legs and not cue.is_linked and parse.classes[first - 1] != InCue.END
         }
 
-    def names(self, pieces: list[_Placed]) -> Spans:
+    def names(self, pieces: list[Piece]) -> Spans:
         spans, cue_classes = Spans(), self._parse.classes
-        for number, (first, end, piece) in enumerate(pieces):
+        for number, (first, end, key, strength, has_capital) in enumerate(pieces):
             is_paired = cue_classes[end] in _PAIRING and number + 1 < len(pieces)
             if is_paired and (shared := self._shared_feature(pieces[number], pieces[number + 1])):
                 spans.shared_features[len(spans.firsts)] = shared
-            elif not self._is_name(first, end, piece):
+            elif not self._is_name(first, end, key, strength, has_capital):
                 continue
             elif end - first == 1 and self._takes_article(first):
                 first -= 1
@@ -143,12 +126,12 @@ class _Judge:
             return False
         return self._words[first - 1].capital or not self._uses_capitals[first]
 
-    def _shared_feature(self, one: _Placed, other: _Placed) -> str:
+    def _shared_feature(self, one: Piece, other: Piece) -> str:
         """The feature word left out of the first name in "Slaughter/Long Burn" or "Silver and Twin lakes"."""
-        (first, end, piece), (next_first, next_end, following) = one, other
+        (first, end, key, _, _), (next_first, next_end, next_key, next_strength, _) = one, other
         if (
             next_first != end + 1
-            or following.strength < Strength.HABITAT
+            or next_strength < Strength.HABITAT
             or not _WITHOUT_FEATURE.fullmatch(self._classes, first, end)
             or self._classes[next_end - 1] not in InName.ENDING
             or next_end - first < 4
@@ -158,36 +141,35 @@ class _Judge:
         feature = self._parse.tokens.written(next_end - 1, next_end)
         singular = feature.rstrip(".")[:-1]
         is_plural = feature.rstrip(".").lower().endswith("s") and singular and VOCABULARY[singular].feature
-        if is_plural and alone[following.key] < RECURS and following.key not in self._listed:
+        if is_plural and alone[next_key] < RECURS and next_key not in self._listed:
             feature = singular
         elif self._parse.classes[end] == InCue.AND:
-            return feature if alone[name_key(f"{piece.key} {feature}")] > alone[piece.key] else ""
-        stands_alone = piece.key in self._listed and name_key(f"{piece.key} {feature}") not in self._listed
+            return feature if alone[name_key(f"{key} {feature}")] > alone[key] else ""
+        stands_alone = key in self._listed and name_key(f"{key} {feature}") not in self._listed
         return "" if stands_alone else feature
 
-    def _is_name(self, first: int, end: int, piece: Piece) -> bool:
+    def _is_name(self, first: int, end: int, key: str, strength: int, has_capital: bool) -> bool:
         """The less the words look like a name, the more must their capitals or their use show that they are one."""
-        _, _, key, strength, has_capital = piece
-        if strength is Strength.GENERIC or len(key) < 3:
+        if strength == Strength.GENERIC or len(key) < 3:
             return False
         uses_capitals = self._uses_capitals[first]
-        if strength is Strength.PROPER and (has_capital or not uses_capitals):
+        if strength == Strength.PROPER and (has_capital or not uses_capitals):
             return True
         is_origin = first in self._origin_firsts or end in self._origin_ends
-        if strength is Strength.PROPER:
+        if strength == Strength.PROPER:
             return is_origin or key in self._listed or self._classes[end - 1] in InName.ENDING
 
         words, as_origin = self._words, self._usage.as_origin.get(key, 0)
         is_capital = uses_capitals and words[first].capital and words[end - 1].capital
         is_known_origin = is_origin and (key in self._listed or as_origin >= 2)
         is_usual_origin = as_origin >= 2 and as_origin >= self._usage.alone[key] / 8
-        if strength is Strength.BARE:
+        if strength == Strength.BARE:
             if self._classes[first - 1] == InName.THE:  # "at The Narrows"; a first word's capital shows nothing.
                 return is_capital and words[first - 1].capital and words[first - 2].cue != InCue.END
             return key not in _ANAPHORIC and (is_known_origin or is_usual_origin or (is_origin and is_capital))
         if (words[first - 1].cue == InCue.AN and not is_capital) or (uses_capitals and not has_capital):
             return False
-        if strength is Strength.DESCRIPTIVE or is_capital or is_known_origin or is_usual_origin:
+        if strength == Strength.DESCRIPTIVE or is_capital or is_known_origin or is_usual_origin:
             return True
         return is_origin and InName.HABITAT not in self._classes[first:end]
 

@@ -41,12 +41,12 @@ class Mentions:
     @cached_property
     def specimen(self) -> Records:
         """The record of each mention. This and `reading` are copies, so ask for them a batch at a time."""
-        return self.records.take(self.record_keys)
+        return self.records.take(self.record_keys.astype(np.intp))
 
     @cached_property
     def reading(self) -> Readings:
         """The reading of each mention."""
-        return self.readings.take(self.reading_keys)
+        return self.readings.take(self.reading_keys.astype(np.intp))
 
     def __len__(self) -> int:
         return len(self.record_keys)

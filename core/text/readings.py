@@ -101,7 +101,10 @@ class Readings:
         return map(Reading._make, zip(*map(_cells, self._columns()), strict=True))
 
     def take(self, keys: Array) -> "Readings":
-        columns: list[Any] = [one.take(keys) if isinstance(one, Texts) else one[keys] for one in self._columns()]
+        keys = np.flatnonzero(keys) if keys.dtype == bool else keys
+        columns: list[Any] = [
+            one.take(keys) if isinstance(one, Texts) else one.take(keys, 0) for one in self._columns()
+        ]
         return Readings(*columns)
 
     def has_relation(self, *relations: str) -> Array:

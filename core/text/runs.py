@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Container
-from typing import NamedTuple
 
 from ..names.area_names import aliases
 from ..names.keys import AREA_KINDS, LINE_KINDS, name_key, name_parts
@@ -15,11 +14,14 @@ BRANCHES = grammar_words("branch") | {"fk"}
 RECURS = 3
 """A run that stands alone this often is taken to be a name. A gazetteer's listing counts for as much."""
 
+_CACHED_RUNS = 100_000
+
 _LOOSE_START = InName.pattern("""(?:
     [DASH SLASH ANY_OF THE INITIAL UNIT]
   | NUMERAL (?!DASH? UNIT ENDING)                                       # but not: 10 Mile Creek
   | ARTICLE (?=LEADING_FEATURE [JOINING_OF ARTICLE]* [PROPER DESCRIPTIVE])   # el Cerro Azul
 )*""")
+_MAY_BE_LOOSE = InName.any_of("DASH SLASH ANY_OF THE INITIAL UNIT NUMERAL ARTICLE")
 _LOOSE_END = InName.any_of("DASH SLASH ANY_OF THE ARTICLE INITIAL COMPASS_LETTER NUMERAL")
 _LAST_OF_A_NAME = InName.pattern("""
     ENDING (?=[DASH SLASH]? [^ENDING SLASH ANY_OF DASH])                # Fish Creek | Sierra Nevada
@@ -33,14 +35,11 @@ _GROUND_WORDS = InName.any_of("HABITAT TRAILING_FEATURE")
 _WANT_A_NEXT_WORD = InName.any_of("ANY_OF ARTICLE")
 
 
-class Piece(NamedTuple):
-    """Words that may be a name. `first` and `end` count from the start of their run."""
+Piece = tuple[int, int, str, int, bool]
+"""Words that may be a name: the first of them, their end, their key, their `Strength`, and whether any has a capital.
 
-    first: int
-    end: int
-    key: str
-    strength: Strength
-    has_capital: bool
+It is a plain tuple because the garbage collector passes over those, and a collection has millions.
+"""
 
 
 class RunCutter:
@@ -53,51 +52,56 @@ class RunCutter:
     def __init__(self, listed: Container[str], alone: Counter[str]) -> None:
         self._listed = listed
         self._alone = alone
+        self._known: dict[tuple[str, str, bool], tuple[Piece, ...]] = {}
 
     def cut(self, tokens: Tokens, start: int, classes: str, opens_description: bool) -> tuple[Piece, ...]:
-        """The pieces of the run that begins at word `start`, and has these `InName` classes."""
-        run = slice(start, start + len(classes))
-        self._words, self._starts, self._ends = tokens.words[run], tokens.starts[run], tokens.ends[run]
-        self._text, self._opens_description = tokens.text, opens_description
-        self._classes = classes.replace(InName.INNER_OF, InName.OF)
-        self._capitals = [at for at, word in enumerate(self._words) if word.capital]
-        return self._pieces(0, len(classes))
+        """The pieces of the run that begins at word `start` and has these `InName` classes, counted from there."""
+        # This is all that a cut depends on, so each distinct run, or part of one, is cut once.
+        run = tokens.text[tokens.starts[start] : tokens.ends[start + len(classes) - 1]], classes, opens_description
+        if (pieces := self._known.get(run)) is None:
+            if len(self._known) > _CACHED_RUNS:
+                self._known.clear()
+            pieces = self._known[run] = self._cut_anew(tokens, start, classes, opens_description)
+        return pieces
 
-    def _pieces(self, first: int, end: int) -> tuple[Piece, ...]:
-        first, end = self._trimmed(first, end)
+    def _cut_anew(self, tokens: Tokens, start: int, classes: str, opens_description: bool) -> tuple[Piece, ...]:
+        self._tokens, self._start, self._classes = tokens, start, classes
+        self._words = tokens.words[start : start + len(classes)]
+        first, end = self._trimmed()
         if first >= end:
             return ()
         key = self._key(first, end)
-        capitals = self._capitals and [at for at in self._capitals if first <= at < end]
+        capitals = [at for at in range(first, end) if self._words[at].capital]
         if end - first > 1 and key not in self._listed:
             whole = self._alone.get(key, 0)
             middle = (
-                (capitals and self._by_case(first, end, whole, capitals))
+                (capitals and self._by_case(first, end, whole, capitals, opens_description))
                 or self._after_modifier(first, end, whole)
                 or self._after_feature(first, end, whole)
                 or self._between_known(first, end, whole)
             )
-            if middle:
-                return self._pieces(first, middle) + self._pieces(middle, end)
+            if 0 < middle < end:
+                before = self.cut(tokens, start + first, classes[first:middle], opens_description and first == 0)
+                after = self.cut(tokens, start + middle, classes[middle:end], False)
+                return (*_shifted(before, first), *_shifted(after, middle))
         if name_parts(key).kind == "map":  # "Kern Peak quadrangle" is a sheet, and no place.
             return ()
-        return (Piece(first, end, key, self._strength(first, end), bool(capitals)),)
+        return ((first, end, key, self._strength(first, end), bool(capitals)),)
 
-    def _trimmed(self, first: int, end: int) -> tuple[int, int]:
-        """Without the little words that cannot open or close a name."""
-        classes = self._classes
-        is_initials = classes.startswith(InName.INITIAL, first) and self._words[first].capital
-        if not is_initials and (loose := _LOOSE_START.match(classes, first, end)):
-            first = loose.end()
-        return first, len(classes[:end].rstrip(_LOOSE_END))
+    def _trimmed(self) -> tuple[int, int]:
+        """The run's bounds without the little words that cannot open or close a name."""
+        classes, first = self._classes, 0
+        if classes[0] in _MAY_BE_LOOSE and not (classes[0] == InName.INITIAL and self._words[0].capital):
+            first = loose.end() if (loose := _LOOSE_START.match(classes)) else 0
+        return first, len(classes.rstrip(_LOOSE_END))
 
-    def _by_case(self, first: int, end: int, whole: int, capitals: list[int]) -> int:
+    def _by_case(self, first: int, end: int, whole: int, capitals: list[int], opens_description: bool) -> int:
         """Where capitals are used, they mark the ends of the name."""
         classes = self._classes
         if capitals[0] > first and classes[first] not in InName.OPENING:
             return capitals[0] if classes[first] != InName.NUMERAL else 0
         has_loose_tail = capitals[-1] + 1 < end and classes[end - 1] not in InName.ENDING
-        is_sentence_case = (self._opens_description and capitals == [0]) or whole >= RECURS
+        is_sentence_case = (opens_description and capitals == [0]) or whole >= RECURS
         return capitals[-1] + 1 if has_loose_tail and not is_sentence_case else 0
 
     def _after_modifier(self, first: int, end: int, whole: int) -> int:
@@ -181,7 +185,7 @@ class RunCutter:
     def _is_proper(self, first: int, end: int) -> bool:
         return InName.PROPER in self._classes[first:end]
 
-    def _strength(self, first: int, end: int) -> Strength:
+    def _strength(self, first: int, end: int) -> int:
         return strength(self._words[first:end], self._classes[first:end])
 
     def _support(self, first: int, end: int) -> int:
@@ -192,7 +196,12 @@ class RunCutter:
         return self._alone.get(key, 0) + (RECURS if key in self._listed else 0)
 
     def _key(self, first: int, end: int) -> str:
-        return name_key(self._text[self._starts[first] : self._ends[end - 1]])
+        return name_key(self._tokens.written(self._start + first, self._start + end))
+
+
+def _shifted(pieces: tuple[Piece, ...], by: int) -> list[Piece]:
+    """The same pieces, counted from this many words earlier."""
+    return [(first + by, end + by, key, level, has_capital) for first, end, key, level, has_capital in pieces]
 
 
 def _only_qualifies(words: list[Word]) -> bool:

@@ -1,12 +1,12 @@
 """How much a few words look like a name, by their classes alone."""
 
-from enum import IntEnum
-
 from .word_classes import InName
 from .words import Word
 
 
-class Strength(IntEnum):
+class Strength:
+    """The levels, in rising order."""
+
     GENERIC = 0  # "ranger station": never a name.
     BARE = 1  # "bluff", "woodland": one everyday word.
     HABITAT = 2  # "rocky ridge", "sagebrush valley": more often a note than a name.
@@ -26,8 +26,8 @@ _EVERYDAY_PAIR = InName.pattern("[DESCRIPTIVE NUMBER_WORD ENDING COMPASS_WORD] D
 _ENDING = InName.pattern("ENDING")
 
 
-def strength(words: list[Word], classes: str) -> Strength:
-    """`classes` has the `InName` class of each word."""
+def strength(words: list[Word], classes: str) -> int:
+    """A `Strength`. `classes` has the `InName` class of each word."""
     if _PROPER.search(classes):
         return Strength.PROPER
     if len(classes) == 1:

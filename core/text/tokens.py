@@ -17,9 +17,10 @@ def _one_of(words: Iterable[str]) -> str:
 
 
 _LETTERS = r"[^\W\d_¼-¾⅓-⅞º][\u0300-\u036f]*"
+_LATIN = "[A-Za-zÀ-ÖØ-öø-ÿ]"
 _TOKEN = re.compile(
     rf"""(?![ ][^-–])(                                                   # skips a plain space at once
-      [A-Za-z]+(?=[,;:]|[ ][A-Za-z]) | [,;:]                             # the common cases, quickly
+      {_LATIN}+(?=[,;:)]|$|[ ]{_LATIN}) | [,;:()] | \d{{1,3}}(?=[ ])     # the common cases, quickly
     | (?i:
         (?=[a-z]{{1,9}}\.)(?:{_one_of(DOTTED)}|[a-z])\.(?!\.)            # an abbreviation
       | t\.?\s?\d{{1,3}}\s?[ns]\b[.,\s]*r\.?\s?\d{{1,3}}\s?[ew]\b        # township and range

@@ -2,7 +2,6 @@
 
 from array import array
 from collections import Counter
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import chain
 from typing import NamedTuple
@@ -50,7 +49,7 @@ class Runs(NamedTuple):
 
 @dataclass
 class Usage:
-    """What recurs in a collection's distinct descriptions, by key. Counts from separate shares of them add up."""
+    """What recurs in a collection's distinct descriptions, by key."""
 
     alone: Counter[str] = field(default_factory=Counter)
     """How often each is a whole run."""
@@ -59,18 +58,9 @@ class Usage:
     odd_origins: Counter[str] = field(default_factory=Counter)
     """The same, for the phrases that `odd_origin` finds."""
 
-    @classmethod
-    def total(cls, shares: Iterable["Usage"]) -> "Usage":
-        total = cls()
-        for share in shares:
-            total.alone.update(share.alone)
-            total.as_origin.update(share.as_origin)
-            total.odd_origins.update(share.odd_origins)
-        return total
-
     def learn(self, parse: Parse) -> Runs:
         """Counts the runs of a parse, and returns them."""
-        runs = find_runs(parse)
+        runs = _find_runs(parse)
         keys = list(map(name_key, runs.written(parse)))
         self.alone.update(keys)
         run_at = {first: number for number, first in enumerate(runs.firsts)}
@@ -85,7 +75,7 @@ class Usage:
         return runs
 
 
-def find_runs(parse: Parse) -> Runs:
+def _find_runs(parse: Parse) -> Runs:
     classes = _name_classes(parse)
     bounds = array("I", list(chain.from_iterable([run.span() for run in _RUN.finditer(classes)])))
     return Runs(classes, bounds[::2], bounds[1::2])
