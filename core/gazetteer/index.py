@@ -18,6 +18,7 @@ from ..records.record_set import Texts
 from .entries import Entry
 
 _ASIDE = re.compile(r"\s*[(\[]([^)\]]*)[)\]]")
+_MAY_LIST_SEVERAL = re.compile(r"[(\[/]")
 _FARTHER_THAN_ANYWHERE_KM = 50_000.0
 
 
@@ -133,6 +134,8 @@ def _keys_of(entries: Iterable[Entry]) -> Iterator[tuple[str, ...]]:
 
 
 def _keys(name: str) -> tuple[str, ...]:
+    if not _MAY_LIST_SEVERAL.search(name):
+        return (key,) if (key := name_key(name)) else ()
     return tuple(dict.fromkeys(filter(None, map(name_key, _readings(name)))))
 
 

@@ -9,7 +9,7 @@ from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
 from ..geodesy import EARTH_RADIUS_KM, Array
-from ..groups import Groups, first_rows, gather, medians, numbered
+from ..groups import Groups, first_rows, gather, medians, numbered, objects
 from ..names.keys import name_parts
 from ..progress import SILENT, Progress
 from ..records.record_set import Texts
@@ -105,7 +105,7 @@ def _without_strays(clusters: Clusters, labels: Array, mentions: Mentions, gap_k
 
     A lone record far from a well-cited place is more often misplaced than a namesake, unless its county differs.
     """
-    sizes, centres = clusters.size.tolist(), clusters.centre.tolist()
+    sizes, centres = clusters.size.tolist(), list(zip(*clusters.centre.T.tolist(), strict=True))
     reaches = (gap_km * 0.8 + clusters.slack_km).tolist()
     by_cluster, order = gather(labels)
     is_lone, counties = _sites_and_counties(by_cluster, mentions.take(order))
@@ -121,7 +121,7 @@ def _without_strays(clusters: Clusters, labels: Array, mentions: Mentions, gap_k
             for host in kept:
                 distance = math.dist(centres[host], centre)
                 is_dwarfed = is_lone[cluster] and sizes[host] >= _WELL_ATTESTED * size
-                is_stray = is_dwarfed and (not own or not counties[host] or own <= counties[host])
+                is_stray = is_dwarfed and (not counties[host] or not own & ~counties[host])
                 if is_stray or distance <= reach or distance <= reaches[host]:
                     hosts.append((distance, len(hosts), host))
             if hosts:
@@ -133,12 +133,13 @@ def _without_strays(clusters: Clusters, labels: Array, mentions: Mentions, gap_k
     return replace(clusters.take(left), size=np.bincount(labels)), labels
 
 
-def _sites_and_counties(by_cluster: Groups, mentions: Mentions) -> tuple[list[bool], list[set[str]]]:
-    """For each cluster, whether its specimens share one position, and the counties that they give."""
+def _sites_and_counties(by_cluster: Groups, mentions: Mentions) -> tuple[list[bool], list[int]]:
+    """For each cluster, whether its specimens share one position, and a bit for each county that they give."""
     specimen = mentions.specimen
     first = by_cluster.starts[by_cluster.owner]
     is_elsewhere = (specimen.latitude != specimen.latitude[first]) | (specimen.longitude != specimen.longitude[first])
     county = specimen.county.compact().changed(str.casefold)
+    bits = objects([1 << code if name else 0 for code, name in enumerate(county.values)])
     groups, rows = by_cluster.distinct(county.codes)
-    counties = [set(own) - {""} for own in groups.split(county.take(rows).tolist())]
+    counties = np.bitwise_or.reduceat(bits[county.codes[rows]], groups.starts).tolist()
     return (~by_cluster.any(is_elsewhere & (by_cluster.ranks() < _SAMPLE))).tolist(), counties

@@ -24,7 +24,7 @@ _ALIKE_REACH_KM = np.array([15.0, 25.0, 100.0])
 _MOST_ADDED_REACH_KM = 100.0
 _RELATED_REACH_KM = 12.0
 _SHORT_FORM_REACH_KM = 4.0
-_PAIRS_AT_ONCE = 500_000
+_PAIRS_AT_ONCE = 100_000
 _SAINTS_TOWN = re.compile(r"(san|santa|santo|santiago|heroica) (.*)")
 
 
@@ -86,14 +86,16 @@ def _related_names(places: Places, asked: Array, gazetteer: Gazetteer, progress:
         lambda: places.key.take(asked).compact().changed(lambda key: name_parts(key).specific)
     )
     by_specific, holders = _listings_that_hold(specifics, gazetteer, progress)
+    listed_keys = objects(gazetteer.keys.values)
     for batch in progress.track(Groups(by_specific.sizes[specifics.codes]).batches(_PAIRS_AT_ONCE), every=1):
         by_query, rows = by_specific.take(specifics.codes[batch])
         queries, entries = asked[batch][by_query.owner], gazetteer.listed[holders[rows]]
-        km = np.linalg.norm(gazetteer.points[entries] - places.centre[queries], axis=1)
-        found = Matches(queries, entries, gazetteer.keys.codes[holders[rows]], repeated("related", len(km)), km)
-        found = found.take(km <= _RELATED_REACH_KM + places.spread_km[queries])
+        km = np.linalg.norm(gazetteer.points.take(entries, 0) - places.centre.take(queries, 0), axis=1)
+        near = np.flatnonzero(km <= _RELATED_REACH_KM + places.spread_km[queries])
+        codes = gazetteer.keys.codes[holders[rows[near]]]
+        found = Matches(queries[near], entries[near], codes, repeated("related", len(near)), km[near])
 
-        own, listed = objects(places.key.take(found.query).tolist()), objects(gazetteer.keys.values)[found.code]
+        own, listed = objects(places.key.take(found.query).tolist()), listed_keys[found.code]
         is_beside = found.distance_km <= _SHORT_FORM_REACH_KM + places.spread_km[found.query]
         for row in progress.watch(np.flatnonzero(is_beside).tolist()):
             if _is_short_form(own[row], listed[row], gazetteer.entries[found.entry[row]]):
