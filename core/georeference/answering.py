@@ -38,16 +38,19 @@ def answers(records: Records, asked: Keys, evidence: Keys, method: Georeferencer
     Records that say the same are worked out once, and so agree. One that is also evidence is left out of its own.
     """
     own_rows = rows_among(evidence, len(records))
-    said = records.description, records.country, records.state, records.county, records.collector
-    date = np.where(records.collector.each(bool, bool), records.date.codes, -1)  # A date alone tells nothing.
-    likeness: list[Array] = [own_rows, *(column.codes for column in said), date, records.withheld]
-    firsts, stand_ins = progress.wait_for(lambda: first_alike(asked, likeness))
+    firsts, stand_ins = progress.wait_for(lambda: first_alike(asked, [own_rows, *_what_they_say(records)]))
     return method.georeference(records.take(firsts), progress, own_rows[firsts]).take(stand_ins)
+
+
+def _what_they_say(records: Records) -> list[Array]:
+    texts = records.description, records.country, records.state, records.county, records.collector
+    date = np.where(records.collector.each(bool, bool), records.date.codes, -1)  # A date alone tells nothing.
+    return [*(column.codes for column in texts), date, records.withheld.astype(np.int8)]
 
 
 def rows_among(keys: Keys, count: int) -> Keys:
     """For each of `count` records, its place among the keys, or -1."""
-    rows = np.full(count, -1)
+    rows = np.full(count, -1, np.int32)
     rows[keys] = np.arange(len(keys))
     return rows
 
@@ -57,6 +60,6 @@ def first_alike(keys: Keys, columns: Sequence[Array]) -> tuple[Keys, Keys]:
     labels = numbered(*(column[keys] for column in columns))
     firsts = keys[first_rows(labels)]
     in_order = np.sort(firsts)
-    stand_ins = np.full(len(columns[0]), -1)
+    stand_ins = np.full(len(columns[0]), -1, np.int32)
     stand_ins[keys] = rows_among(in_order, len(stand_ins))[firsts][labels]
     return in_order, stand_ins

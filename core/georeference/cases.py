@@ -12,7 +12,6 @@ from ..progress import Progress
 from .clauses import ClauseFinder, Clauses
 from .knowledge import Knowledge
 from .land_survey import Survey, read_survey
-from .per_group import taken
 from .questions import Questions
 from .similar import Neighbours, terms_of
 
@@ -50,7 +49,7 @@ class Cases:
 
 def batches_of(questions: Questions, progress: Progress) -> Iterator[Questions]:
     for start in progress.track(range(0, len(questions), QUESTIONS_AT_ONCE), every=1):
-        yield taken(questions, np.arange(start, min(start + QUESTIONS_AT_ONCE, len(questions))))
+        yield questions.take(np.arange(start, min(start + QUESTIONS_AT_ONCE, len(questions))))
 
 
 def cases_for(questions: Questions, knowledge: Knowledge, progress: Progress) -> Iterator[Cases]:

@@ -120,10 +120,7 @@ def findings(
     """
     part = progress.part
     # Duplicates of one gathering share their errors, so they are one record, and none vouches for another.
-    texts = progress.wait_for(lambda: records.description.changed(str.casefold))
-    position = np.nan_to_num(records.latitude, nan=np.inf), np.nan_to_num(records.longitude, nan=np.inf)
-    likeness: list[Array] = [texts.codes, *position, records.state.codes, records.county.codes]
-    firsts, stand_ins = progress.wait_for(lambda: first_alike(checked, likeness))
+    firsts, stand_ins = progress.wait_for(lambda: first_alike(checked, _gatherings(records)))
     reference = firsts[rows_among(evidence, len(records))[firsts] >= 0]
 
     distinct = records.take(firsts)
@@ -136,14 +133,20 @@ def findings(
     # The records of one county share their names, so a batch of them has less to work out.
     order = questions.label.argsort(kind="stable")
     tried = order[(is_valid(distinct.latitude, distinct.longitude) & ~is_centroid)[order]]
-    cleared = tried[plainly_fit(taken(questions, tried), knowledge, part(0.6, 0.7))]
+    cleared = tried[plainly_fit(questions.take(tried), knowledge, part(0.6, 0.7))]
     doubted = order[rows_among(cleared, len(questions))[order] < 0]
-    expected, weighed = _weighed(taken(questions, doubted), knowledge, part(0.7, 1))
+    expected, weighed = _weighed(questions.take(doubted), knowledge, part(0.7, 1))
 
     at = looked_up(rows_among(doubted, len(questions)), stand_ins, -1)
     suspicion = np.where(stand_ins < 0, np.nan, looked_up(weighed.suspicion, at, 0))
     weighed = Weighed(suspicion, looked_up(weighed.apart_km, at), looked_up(weighed.slip, at, -1))
     return _judged(records, weighed, looked_up(is_centroid, stand_ins, False), expected.take(at), threshold)
+
+
+def _gatherings(records: Records) -> list[Array]:
+    """What the duplicates of one gathering agree in."""
+    position = np.nan_to_num(records.latitude, nan=np.inf), np.nan_to_num(records.longitude, nan=np.inf)
+    return [records.description.changed(str.casefold).codes, *position, records.state.codes, records.county.codes]
 
 
 def _weighed(questions: Questions, knowledge: Knowledge, progress: Progress) -> tuple[Answers, Weighed]:
@@ -156,7 +159,7 @@ def _weighed(questions: Questions, knowledge: Knowledge, progress: Progress) -> 
             parts.append(weigher.weigh(*batch))
             yield batch
 
-    expected = georeferencer.answers(questions.records, assessed())
+    expected = georeferencer.answers(questions, assessed())
     return expected, Weighed(*map(np.concatenate, zip(*parts, strict=True)))
 
 

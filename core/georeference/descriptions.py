@@ -21,9 +21,15 @@ class Descriptions:
     texts: Sequence[str]
     readings: Readings
     by_description: Groups
+    source: Texts
+    """The same texts, as a column that has the values of the one they were read from."""
 
     def numbers(self, column: Texts) -> Array:
         """The number of each row's description, which must be among those that were read."""
+        if column.values is self.source.values:  # No text need be looked at.
+            number_of_code = np.full(len(column.values), -1, np.int32)
+            number_of_code[self.source.codes] = np.arange(len(self.texts))
+            return number_of_code[column.codes]
         number_of = {text: number for number, text in enumerate(self.texts)}
         return column.each(lambda text: number_of.get(text, -1), np.int32)
 
@@ -39,5 +45,7 @@ class Descriptions:
 
 def read_all(columns: Sequence[Texts], gazetteer: Gazetteer, progress: Progress = SILENT) -> Descriptions:
     """Reads the reference's descriptions with those to be placed, so that a name is cut out the same way in both."""
-    texts = progress.wait_for(lambda: Texts.joined([column.compact() for column in columns]).values)
-    return Descriptions(texts, *read_descriptions(texts, GrammarRecogniser(gazetteer.by_key), progress))
+    column = columns[0] if len(columns) == 1 else progress.wait_for(lambda: Texts.joined(columns))
+    source = Texts(np.flatnonzero(np.bincount(column.codes)).astype(np.int32), column.values)
+    texts = source.tolist()
+    return Descriptions(texts, *read_descriptions(texts, GrammarRecogniser(gazetteer), progress), source)

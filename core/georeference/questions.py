@@ -1,6 +1,6 @@
 """The records that are asked about, with the numbers by which the knowledge knows their descriptions and areas."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
 
 import numpy as np
@@ -15,7 +15,9 @@ from .knowledge import Knowledge, labels_of
 
 @dataclass(frozen=True, eq=False)
 class Questions:
-    records: Records
+    table: Records
+    key: Array
+    """Each question's record in the table. A selection of questions shares the table, and copies no record."""
     own_row: Array
     """The record's own row in the reference, which is left out of its evidence; or -1."""
     description: Array
@@ -31,6 +33,14 @@ class Questions:
 
     def __len__(self) -> int:
         return len(self.own_row)
+
+    def take(self, numbers: Array) -> "Questions":
+        return Questions(self.table, *(getattr(self, column.name)[numbers] for column in fields(self)[1:]))
+
+    @cached_property
+    def records(self) -> Records:
+        """These are a copy, so ask for them a batch at a time."""
+        return self.table.take(self.key)
 
     @cached_property
     def description_lengths(self) -> Array:
@@ -49,9 +59,10 @@ def questions_about(records: Records, own_rows: Array | None, knowledge: Knowled
     country, state, county = knowledge.areas_of(records, progress).T
     return Questions(
         records,
-        np.full(len(records), -1) if own_rows is None else own_rows,
+        np.arange(len(records), dtype=np.int32),
+        np.full(len(records), -1) if own_rows is None else own_rows.astype(np.int32),
         progress.wait_for(lambda: knowledge.descriptions.numbers(records.description)),
-        labels,
+        labels.astype(np.int32),
         country,
         state,
         county,

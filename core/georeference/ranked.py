@@ -13,7 +13,6 @@ from .answers import ANSWER_STATUSES, Answers
 from .cases import QUESTIONS_AT_ONCE, cases_for
 from .decision import Decisions, Outcome, decide
 from .knowledge import Knowledge
-from .per_group import taken
 from .questions import Questions, questions_about
 from .ranking import Ranking, rank
 from .results import MAX_RADIUS_KM, Georeference
@@ -36,8 +35,8 @@ class RankedGeoreferencer:
         questions = questions_about(records, own_rows, self.knowledge, progress)
         # The records of one county share their names, so a batch of them has less to work out.
         order = questions.label.argsort(kind="stable")
-        questions = taken(questions, order)
-        return self.answers(questions.records, self.assess(questions, progress)).take(order.argsort())
+        questions = questions.take(order)
+        return self.answers(questions, self.assess(questions, progress)).take(order.argsort())
 
     def assess(
         self, questions: Questions, progress: Progress, all_alternatives: bool = False
@@ -47,15 +46,17 @@ class RankedGeoreferencer:
             ranking = rank(cases, self.knowledge, self.trees, (cases.questions.own_row < 0) | all_alternatives)
             yield ranking, decide(ranking, self.knowledge, self.max_radius_km)
 
-    def answers(self, records: Records, assessed: Iterable[tuple[Ranking, Decisions]]) -> Answers:
-        """Keeps what is needed of each batch that `assess` gives for these records."""
+    def answers(self, questions: Questions, assessed: Iterable[tuple[Ranking, Decisions]]) -> Answers:
+        """Keeps what is needed of each batch that `assess` gives for these questions."""
         accounts, outcomes, circles = [], [np.zeros(0, np.int8)], [np.zeros((0, 3))]
         for ranking, decisions in assessed:
             accounts.append(Accounts(ranking, decisions, self.knowledge))
             outcomes.append(decisions.outcome)
             circles.append(decisions.circles)
         return Answers.of_columns(
-            _STATUS_CODES[np.concatenate(outcomes)], np.vstack(circles), _Batches(accounts, records)
+            _STATUS_CODES[np.concatenate(outcomes)],
+            np.vstack(circles),
+            _Batches(accounts, questions.table, questions.key),
         )
 
 
@@ -63,11 +64,12 @@ class RankedGeoreferencer:
 class _Batches:
     accounts: list[Accounts]
     records: Records
+    keys: Keys
 
     def account(self, number: int) -> str:
         batch, question = divmod(number, QUESTIONS_AT_ONCE)
-        return self.accounts[batch].account(question, self.records, number)
+        return self.accounts[batch].account(question, self.records, self.keys.item(number))
 
     def georeference(self, number: int) -> Georeference:
         batch, question = divmod(number, QUESTIONS_AT_ONCE)
-        return self.accounts[batch].georeference(question, self.records, number)
+        return self.accounts[batch].georeference(question, self.records, self.keys.item(number))

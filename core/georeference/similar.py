@@ -2,10 +2,10 @@
 
 import re
 from array import array
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import chain, pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from zlib import crc32
 
 import numpy as np
@@ -24,7 +24,7 @@ _WORD = re.compile(r"\d+(?:[./]\d+)?|[^\W\d_]+")
 _SPELT_OUT = lexicon().meanings("abbreviations") | {"miles": "mi", "mile": "mi", "mount": "mountain"}
 _MOST_COMMON = 1500
 _ENOUGH_ROWS = 1000
-_POSTINGS_AT_ONCE = 1_000_000
+_TERMS_AT_ONCE = 2_000_000
 _HALF = np.uint64(32)
 
 
@@ -80,34 +80,24 @@ class SimilarTexts:
 
     def __init__(self, reference: Iterable[Terms], progress: Progress) -> None:
         """`reference` gives the terms of all the rows, a batch at a time."""
-        postings, count = _postings(reference)
-        progress.wait_for(postings.sort)
-        terms, rows = _unpacked(postings)
-        starts = np.flatnonzero(_is_new(terms))
-        by_term = Groups(np.diff(starts, append=len(terms)).astype(np.int32))
-        self._terms = terms[starts]
-        self._weights = np.log(np.float32(count + 2) / (by_term.sizes + np.float32(0.5)), dtype=np.float32)
-        self._unseen_weight = np.log(count + 2) / 2
-        # A very common term tells little, and looking it up would touch much of the reference.
-        is_indexed = by_term.sizes <= _MOST_COMMON
-        ends = np.zeros(len(starts) + 1, np.int32)
-        np.cumsum(by_term.sizes * is_indexed, out=ends[1:])
-
-        # A part at a time, because a million records have forty million postings.
-        squared_lengths, indexed_rows = np.zeros(count), np.empty(ends[-1], np.int32)
-        cuts = [*np.unique(starts.searchsorted(np.arange(0, len(rows), _POSTINGS_AT_ONCE))).tolist(), len(starts)]
-        parts = [slice(first, end) for first, end in pairwise(cuts) if end > first]
-        for part in progress.watch(parts, every=1):
-            sizes = by_term.sizes[part]
-            own = rows[starts[part.start] :][: sizes.sum()]
-            squared_lengths += np.bincount(own, np.repeat(self._weights[part] ** 2, sizes), count)
-            indexed_rows[ends[part.start] : ends[part.stop]] = own[np.repeat(is_indexed[part], sizes)]
-        del postings, terms, rows, starts
-        values, lengths = np.repeat(self._weights, np.diff(ends)), np.sqrt(squared_lengths).astype(np.float32)
-        for part in progress.watch(parts, every=1):
-            span = slice(ends[part.start], ends[part.stop])
-            values[span] /= lengths[indexed_rows[span]]
-        self._index = csr_matrix((values, indexed_rows, ends), (len(self._terms), count))
+        by_row, terms = _joined(reference)
+        self._unseen_weight = np.log(len(by_row) + 2) / 2
+        squared_lengths = np.zeros(len(by_row))
+        # Columns that grow in place, since a million records have thirty million terms.
+        distinct, weights, ends, indexed_rows = array("I"), array("f"), array("i", [0]), array("i")
+        for own, rows in _in_order(by_row, terms, progress):
+            starts = np.flatnonzero(_is_new(own))
+            counts = np.diff(starts, append=len(own))
+            rarity = np.log((len(by_row) + 2) / (counts + 0.5))
+            squared_lengths += np.bincount(rows, np.repeat(rarity**2, counts), len(by_row))
+            # A very common term tells little, and looking it up would touch much of the reference.
+            is_indexed = counts <= _MOST_COMMON
+            _extend(distinct, own[starts])
+            _extend(weights, rarity)
+            _extend(ends, len(indexed_rows) + np.cumsum(counts * is_indexed))
+            _extend(indexed_rows, rows[np.repeat(is_indexed, counts)])
+        self._terms, self._weights, self._ends, self._rows = map(np.asarray, (distinct, weights, ends, indexed_rows))
+        self._lengths = np.sqrt(squared_lengths).astype(np.float32)
 
     def search(self, terms: Terms, own_rows: Array) -> Neighbours:
         """The most similar reference rows for each description, leaving out its own row."""
@@ -115,7 +105,7 @@ class SimilarTexts:
         found = Neighbours(np.full((count, NEIGHBOURS), -1), np.zeros((count, NEIGHBOURS), np.float32))
         if not len(self._terms):
             return found
-        products = self._vectors(terms) @ self._index
+        products = self._cosines(terms)
         by_description = Groups(np.diff(products.indptr))
         close = np.flatnonzero(products.data >= spread(by_description, _cut_offs(products)))
         owners, rows = products.indptr.searchsorted(close, side="right") - 1, products.indices[close]
@@ -126,9 +116,9 @@ class SimilarTexts:
         found.rows[owners[best], ranks], found.cosines[owners[best], ranks] = rows[best], products.data[close[best]]
         return found
 
-    def _vectors(self, terms: Terms) -> csr_matrix:
-        """A row of unit length for each description, less the terms that are not looked up."""
-        by_description, ends = terms.by_description, self._index.indptr
+    def _cosines(self, terms: Terms) -> csr_matrix:
+        """Between each description and the reference rows that share one of its rarer terms."""
+        by_description, ends = terms.by_description, self._ends
         order = terms.checksums.argsort()  # Finding them in order is several times faster.
         columns = np.empty(len(order), np.int32)
         columns[order] = self._terms[:-1].searchsorted(terms.checksums[order])
@@ -143,18 +133,40 @@ class SimilarTexts:
         is_used = (touched[order] > 0) & (
             before[:-1] - spread(by_description, before[by_description.starts]) < _ENOUGH_ROWS
         )
-        used, row_ends = order[is_used], np.r_[0, only(by_description, is_used).sizes.cumsum()].astype(np.int32)
-        shape = len(by_description), len(self._terms)
-        return csr_matrix((weights[used].astype(np.float32), columns[used], row_ends), shape)
+        used = order[is_used]
+
+        # Two sparse matrices, from the descriptions to those terms and from the terms to the reference rows.
+        by_term, with_terms = Groups(touched[used]), only(by_description, is_used)
+        rows = self._rows[spread(by_term, ends[columns[used]] - by_term.starts) + np.arange(by_term.sizes.sum())]
+        to_terms = _matrix(with_terms, np.arange(len(used)), weights[used] * self._weights[columns[used]], len(used))
+        cosines = to_terms @ _matrix(by_term, rows, np.ones(len(rows), np.float32), len(self._lengths))
+        cosines.data /= self._lengths.take(cosines.indices)
+        return cosines
 
 
-def _postings(reference: Iterable[Terms]) -> tuple[Array, int]:
-    """Each term with a row that has it, and the number of rows."""
-    postings, count = array("Q"), 0
-    for by_description, terms in reference:
-        postings.frombytes(_packed(terms, by_description.owner + count).tobytes())
-        count += len(by_description)
-    return np.frombuffer(postings, np.uint64), count
+def _matrix(by_row: Groups, columns: Array, values: Array, width: int) -> csr_matrix:
+    ends = np.r_[0, by_row.sizes.cumsum()].astype(np.int32)
+    return csr_matrix((values.astype(np.float32), columns.astype(np.int32), ends), (len(by_row), width))
+
+
+def _joined(batches: Iterable[Terms]) -> Terms:
+    sizes, terms = array("i"), array("I")
+    for batch in batches:
+        _extend(sizes, batch.by_description.sizes)
+        _extend(terms, batch.checksums)
+    return Terms(Groups.of_sizes(sizes), np.asarray(terms))
+
+
+def _in_order(by_row: Groups, terms: Array, progress: Progress) -> Iterator[tuple[Array, Array]]:
+    """The terms in order, each beside a row that has it. They come a range of checksums at a time."""
+    bounds = np.linspace(0, 2**32, len(terms) // _TERMS_AT_ONCE + 2).astype(np.int64).tolist()
+    for low, high in progress.watch(pairwise(bounds), every=1):
+        within = np.flatnonzero((terms >= low) & (terms <= high - 1))
+        yield _unpacked(np.sort(_packed(terms[within], by_row.starts.searchsorted(within, side="right") - 1)))
+
+
+def _extend(column: "array[Any]", values: Array) -> None:
+    column.frombytes(values.astype(column.typecode).tobytes())
 
 
 def _cut_offs(products: csr_matrix) -> Array:
