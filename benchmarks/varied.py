@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from itertools import count, islice
 
 from relatum.core.text.tokens import VOCABULARY
+from relatum.core.text.word_classes import InName
 
 from corpora import DATA, rows
 
@@ -33,7 +34,8 @@ def varied_gazetteer(records: int) -> Iterator[dict[str, str]]:
 def _varied(row: dict[str, str], copy: int, text: str, longitude: str) -> dict[str, str]:
     cipher = str.maketrans(_CONSONANTS, _CONSONANTS[copy:] + _CONSONANTS[:copy])
     renamed = _WORD.sub(
-        lambda word: word[0].translate(cipher) if VOCABULARY[word[0]].name == "w" else word[0], row[text].lower()
+        lambda word: word[0].translate(cipher) if VOCABULARY[word[0]].name == InName.PROPER else word[0],
+        row[text].lower(),
     )
     areas = {area: row[area].lower().translate(cipher) for area in ("stateProvince", "county") if area in row}
     return row | areas | {text: renamed, longitude: f"{float(row[longitude]) + _DEGREES_APART * copy:.6f}"}

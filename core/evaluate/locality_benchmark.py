@@ -1,7 +1,6 @@
 """Holds out georeferenced rows and scores georeferencers on them, in the second paper's experiments."""
 
 import random
-import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -26,7 +25,8 @@ from ..records.specimens import ReadOptions
 from ..records.table import Table
 from ..records.whole import WholeTable, read_whole
 from ..text.cues import parse
-from ..text.measures import AMOUNT
+from ..text.measures import AMOUNT_PATTERN
+from ..text.word_classes import InCue
 from .scores import Errors
 
 HELD_OUT = "held-out rows"
@@ -34,7 +34,9 @@ MIN_RECORDS = 20
 _LENGTHS = (0, 30, 60, 90, 120)
 _TRAINING_SHARES = (0.0, 0.1, 0.3)
 _MOST_REGIONS = 4
-_DISTANCE = re.compile(rf"\(?{AMOUNT}[-~]?[MK]*u(?:&a?H)?(?:(?<=u)\))?")
+_DISTANCE = InCue.pattern(
+    f"OPEN? {AMOUNT_PATTERN} [DASH FILLER]? [MANNER ROAD]* UNIT (?:AND AN? FRACTION_WORD | CLOSE)?"
+)
 
 
 class Case(NamedTuple):

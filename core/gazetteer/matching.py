@@ -12,7 +12,7 @@ from ..progress import SILENT, Progress
 from ..records.record_set import Texts
 from .index import NameMap
 
-TILE_KM = 40.0
+_TILE_KM = 40.0
 _QUERIES_AT_ONCE = 5_000
 
 
@@ -92,7 +92,7 @@ def _similar_nearby(
     found_queries, found_codes = [np.zeros(0, int)], [np.zeros(0, int)]
     for queries, listings in _tiles(gazetteer, points, reaches_km, progress):
         codes = gazetteer.keys.codes[listings]
-        rows, columns = asked.take(keys.codes[queries]).similar_to(known.take(codes))
+        rows, columns = asked.similar_to(known, keys.codes[queries], codes)
         found_queries.append(queries[rows])
         found_codes.append(codes[columns])
     queries, codes = np.concatenate(found_queries), np.concatenate(found_codes)
@@ -102,11 +102,11 @@ def _similar_nearby(
 
 def _tiles(gazetteer: NameMap, points: Array, reaches_km: Array, progress: Progress) -> Iterator[tuple[Array, Array]]:
     """Groups of points that lie together, each with the listings that may be within reach of them."""
-    cells = np.column_stack([points // TILE_KM, reaches_km > TILE_KM]).astype(int)
+    cells = np.column_stack([points // _TILE_KM, reaches_km > _TILE_KM]).astype(int)
     (tiles, order), tree = progress.wait_for(lambda: (gather(numbered(*cells.T)), gazetteer.tree))
     for tile in progress.track(range(len(tiles)), every=1):
         queries = order[tiles.span(tile)]
         centre = points[queries].mean(axis=0)
         radius = (np.linalg.norm(points[queries] - centre, axis=1) + reaches_km[queries]).max()
-        if nearby := tree.query_ball_point(centre, radius):
-            yield queries, np.array(nearby)
+        if nearby := tree.query_ball_point(centre, radius, return_sorted=False):
+            yield queries, np.fromiter(nearby, np.intp, len(nearby))

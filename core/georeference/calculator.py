@@ -7,6 +7,7 @@ from ..geodesy import distance_km
 from ..text.cues import parse
 from ..text.measures import read_amount
 from ..text.mentions import Reading
+from ..text.word_classes import InCue
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,7 @@ def radius_for(reading: Reading, description: str, radial_km: float) -> float | 
     if not reading.distance_km:
         return None if reading.relation == "direction" else radial_km
     words = parse(description[slice(*reading.relation_span)]).tokens.words if reading.relation_span else []
-    unit = next((at for at, word in enumerate(words) if word.cue == "u"), None)
+    unit = next((at for at, word in enumerate(words) if word.cue == InCue.UNIT), None)
     unit_km = 1.0 if unit is None else words[unit].unit_km
     amount = reading.distance_km if unit is None else read_amount(words[:unit], unit_km)
     unit_km = reading.distance_km / amount if reading.legs == 1 and amount else unit_km  # "m" may have been miles.
@@ -68,7 +69,7 @@ def radius_for(reading: Reading, description: str, radial_km: float) -> float | 
         return distance_only(reading.distance_km, doubts)
     if reading.legs > 1:
         return orthogonal(doubts)
-    in_degrees = any(word.cue == "%" for word in words)
+    in_degrees = any(word.cue == InCue.DEGREES for word in words)
     half_angle = (
         1 if in_degrees else next((step / 2 for step in (90, 45, 22.5, 11.25) if reading.bearing % step == 0), 1)
     )

@@ -5,7 +5,7 @@ Points are complex: east + north·i, in km.
 """
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 
@@ -61,7 +61,7 @@ class Posterior:
     @classmethod
     def of(cls, spirals: list[Spiral], points: Array, log_density: Array) -> "Posterior":
         """From the log density at the points of these spirals, which may overlap."""
-        return cls(points, log_density, 1 / sum((spiral.density(points) for spiral in spirals), np.float32(1e-9)))
+        return cls(points, log_density, 1 / (reduce(np.add, [one.density(points) for one in spirals]) + 1e-9))
 
     @cached_property
     def masses(self) -> Array:

@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 import numpy as np
 import shapely
-from scipy.optimize import brentq
 
 from ..geodesy import Array, to_plane, travel, wrap_degrees
 from .estimates import Estimate, Locator
@@ -54,6 +53,7 @@ def surface(locator: Locator, place: Place, estimate: Estimate, cells: int = CEL
 
 def _flattening(scores: Array, is_inner: Array) -> float:
     """The power that leaves half the mass in the 50% region, so that the surface claims no more than the regions do."""
+    from scipy.optimize import brentq  # Here, because it is slow to import and most runs make no surface.
 
     def excess(power: float) -> float:
         masses = np.exp(scores * power)

@@ -56,15 +56,10 @@ def variant_keys(key: str) -> list[str]:
 
 def misspellings(keys: Sequence[str], choices: Sequence[str]) -> Iterator[tuple[int, str]]:
     """The number of each key, with each choice that is a slip for it."""
-    rows, columns = similar_pairs(keys, choices)
+    rows, columns = Spellings.of(keys).similar_to(Spellings.of(choices), np.arange(len(keys)), np.arange(len(choices)))
     for row, column in zip(rows.tolist(), columns.tolist(), strict=True):
         if is_misspelling(keys[row], choices[column]):
             yield row, choices[column]
-
-
-def similar_pairs(keys: Sequence[str], choices: Sequence[str]) -> tuple[Array, Array]:
-    """The numbers of each key and choice that differ, but by no more than `MAX_EDITS` letters."""
-    return Spellings.of(keys).similar_to(Spellings.of(choices))
 
 
 class Spellings(NamedTuple):
@@ -86,20 +81,23 @@ class Spellings(NamedTuple):
             letters[start : start + len(own)] = bits.view(np.uint64)[:, 0]
         return cls(objects(keys), letters)
 
-    def take(self, rows: Array) -> "Spellings":
-        return Spellings(self.keys[rows], self.letters[rows])
+    def similar_to(self, choices: "Spellings", own_rows: Array, their_rows: Array) -> tuple[Array, Array]:
+        """Which of these rows differ from which of the choices' rows, but by no more than `MAX_EDITS` letters.
 
-    def similar_to(self, choices: "Spellings") -> tuple[Array, Array]:
-        """As `similar_pairs`. An edit brings in one letter at most, which rules out nearly all pairs cheaply."""
-        count = max(len(choices.keys), 1)
+        An edit brings in one letter at most, which rules out nearly all pairs cheaply.
+        """
+        own, theirs = self.letters[own_rows], choices.letters[their_rows]
+        count, not_theirs = max(len(theirs), 1), ~theirs
         step, pairs = max(_PAIRS_AT_ONCE // count, 1), [np.zeros(0, int)]
-        for start in range(0, len(self.keys), step):
-            lacking = self.letters[start : start + step, None] & ~choices.letters
-            pairs.append(np.flatnonzero(_has_few_bits(lacking)) + start * count)
+        for start in range(0, len(own), step):
+            is_possible = _has_few_bits(own[start : start + step, None] & not_theirs)
+            pairs.append(is_possible.ravel().nonzero()[0] + start * count)
         rows, columns = np.divmod(np.concatenate(pairs), count)
-        is_possible = _has_few_bits(choices.letters[columns] & ~self.letters[rows])
+        is_possible = _has_few_bits(theirs[columns] & ~own[rows])
         rows, columns = rows[is_possible], columns[is_possible]
-        edits = np.fromiter(map(OSA.distance, self.keys[rows], choices.keys[columns]), int, len(rows))
+
+        distances = map(OSA.distance, self.keys[own_rows[rows]], choices.keys[their_rows[columns]])
+        edits = np.fromiter(distances, int, len(rows))
         is_similar = (edits > 0) & (edits <= MAX_EDITS)
         return rows[is_similar], columns[is_similar]
 

@@ -17,7 +17,6 @@ AMOUNT_PATTERN = """(?:
     ){0,4} (?:OF? AN)?                      # three quarters of a
   | AN FRACTION_WORD? (?:OF AN)?            # a, a quarter of a
 )"""
-AMOUNT = InCue.spelt(AMOUNT_PATTERN)
 MILE_KM = 1.609344
 _FEWEST_METRES = 10
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")

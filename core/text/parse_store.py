@@ -4,6 +4,8 @@ from array import array
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from ..groups import objects
 from ..progress import Progress
 from .cues import Parse, parse
@@ -24,7 +26,8 @@ class _Packed:
         tokens = parsed.tokens
         size = "H" if len(tokens.text) < _SHORT_TEXT else "I"  # Two bytes a position, where that is enough.
         self._descriptions, self._words = objects(descriptions), objects(tokens.words)
-        self._rest = replace(parsed, tokens=Tokens("", [], array(size, tokens.starts), array(size, tokens.ends)))
+        starts, ends = (array(size, np.array(bounds, size).tobytes()) for bounds in (tokens.starts, tokens.ends))
+        self._rest = replace(parsed, tokens=Tokens("", [], starts, ends))
 
     def unpacked(self) -> Parse:
         text, words = joined_text(self._descriptions.tolist()), self._words.tolist()

@@ -20,7 +20,8 @@ _LETTERS = r"[^\W\d_¼-¾⅓-⅞º][\u0300-\u036f]*"
 _LATIN = "[A-Za-zÀ-ÖØ-öø-ÿ]"
 _TOKEN = re.compile(
     rf"""(?![ ][^-–])(                                                   # skips a plain space at once
-      {_LATIN}+(?=[,;:)]|$|[ ]{_LATIN}) | [,;:()] | \d{{1,3}}(?=[ ])     # the common cases, quickly
+      {_LATIN}+(?=[,;:)]|$|[ ]{_LATIN}) | [,;:()] | \.(?!\d)             # the common cases, quickly
+    | \d{{1,3}}(?=[ ]) | {_LATIN}{{3,}}(?=[ -])
     | (?i:
         (?=[a-z]{{1,9}}\.)(?:{_one_of(DOTTED)}|[a-z])\.(?!\.)            # an abbreviation
       | t\.?\s?\d{{1,3}}\s?[ns]\b[.,\s]*r\.?\s?\d{{1,3}}\s?[ew]\b        # township and range

@@ -24,18 +24,16 @@ class _Classes:
         return "".join(getattr(cls, name) for name in names.split())
 
     @classmethod
-    def spelt(cls, pattern: str) -> str:
-        """The pattern as a plain regular expression."""
+    def pattern(cls, pattern: str) -> re.Pattern[str]:
+        """Compiles a pattern that is written with the names of these classes."""
 
         def characters(match: re.Match[str]) -> str:
             return f"[{match['negated'] or ''}{re.escape(cls.any_of(match['one'] or match['choice']))}]"
 
         # The spaces go, but a class may itself be a line break.
-        return _CHOICE_OR_CLASS.sub(characters, " ".join(_COMMENT.sub("", pattern).split())).replace(" ", "")
-
-    @classmethod
-    def pattern(cls, pattern: str) -> re.Pattern[str]:
-        return re.compile(cls.spelt(pattern))
+        return re.compile(
+            _CHOICE_OR_CLASS.sub(characters, " ".join(_COMMENT.sub("", pattern).split())).replace(" ", "")
+        )
 
 
 class InCue(_Classes):
