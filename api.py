@@ -87,7 +87,7 @@ def find_places(
 
     inputs, part = Inputs(options), progress.part
     records = inputs.reader.evidence(inputs.specimens(specimens), part(0, 0.1))
-    sources = inputs.sources(gazetteers, model, decisions, collection, part(0.1, 0.15))
+    sources = inputs.sources(gazetteers, model, decisions, collection, part(0.1, 0.15), client)
     run = job.find_places(records, sources, settings, part(0.15, 1))
     return FoundPlaces(**_results(run, inputs, "places", "regions", "evidence", "lines"))
 
@@ -118,7 +118,7 @@ def georeference(
     inputs, part = Inputs(options), progress.part
     table = inputs.reader.whole(inputs.specimens(specimens), part(0, 0.05))
     more = inputs.reader.reference(inputs.reference(reference), part(0.05, 0.08))
-    sources = inputs.sources(gazetteers, model, decisions, collection, part(0.08, 0.1))
+    sources = inputs.sources(gazetteers, model, decisions, collection, part(0.08, 0.1), client)
     run = job.georeference(table, more, sources, partial(make_georeferencer, method), settings, part(0.1, 1))
     return GeoreferencedRecords(**_results(run, inputs, "records"))
 
@@ -141,7 +141,7 @@ def check_coordinates(
     _require_within("The least suspicion", threshold, 0.001, 1)
     inputs, part = Inputs(options), progress.part
     table = inputs.reader.whole(inputs.specimens(specimens), part(0, 0.08), needs_position=True)
-    sources = inputs.sources(gazetteers, model, decisions, collection, part(0.08, 0.12))
+    sources = inputs.sources(gazetteers, model, decisions, collection, part(0.08, 0.12), client)
     run = job.check_coordinates(table, sources, threshold, part(0.12, 1))
     return CheckedRecords(**_results(run, inputs, "records", "lines"))
 

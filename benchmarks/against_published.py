@@ -35,7 +35,7 @@ def compare(folder: Path) -> None:
         partial(make_locator("probabilistic").locate, places.take(np.arange(0, len(places), 20)), SILENT)
     )
     theirs = len(records) / transformer + _exhaustive_seconds(places.key.tolist(), gazetteer) + grid
-    ours = processed("findplaces", Workload("california", folder).finding)
+    ours = processed("findplaces", Workload.shared("california", folder).finding)
     lines = [
         _line("findplaces on california, against the published pipeline (s)", ours.seconds, theirs, -1),
         _line("its peak memory, QGIS included, against en_core_web_trf's alone (GB)", ours.peak_gb, transformer_gb, -1),

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from corpora import DATA, print_table, rows
 from timing import processed
-from workloads import MILLION, Workload, write_rows
+from workloads import write_rows
 
 
 def extremes(folder: Path) -> None:
@@ -40,9 +40,3 @@ def extremes(folder: Path) -> None:
         for label, inputs in cases.items()
     )
     print_table(["input", *outputs], lines)
-
-
-def scaling(folder: Path) -> None:
-    small, large = (processed("findplaces", Workload(size, folder / size).finding) for size in ("100,000", MILLION))
-    ratio = f"{large.seconds / small.seconds:.1f}x"
-    print_table(["", "100,000 varied records", "a million", "ratio"], [["findplaces", small, large, ratio]])

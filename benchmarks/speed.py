@@ -1,21 +1,24 @@
-"""Speed and memory. With no names it runs every part on every size, which takes hours because of the million."""
+"""Speed and memory, as ratios within one run. With no names it runs the parts release, scaling and workers."""
 
 from argparse import ArgumentParser
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import against_release
+import scaling
+
 import against_published
-import cluster
 import every_algorithm
 import extremes
 import waiting
 from workloads import MILLION, SIZES, Workload
 
-ONCE = {
+BY_DEFAULT = {"release": against_release.compare, "scaling": scaling.tenfold, "workers": scaling.two_workers}
+ONCE = BY_DEFAULT | {
+    "memory": scaling.million,
     "published": against_published.compare,
     "loading": waiting.loading,
     "extremes": extremes.extremes,
-    "cluster": cluster.scaling,
 }
 BY_SIZE = {
     "algorithms": every_algorithm.through_qgis_process,
@@ -26,23 +29,20 @@ BY_SIZE = {
 
 
 def main() -> None:
-    parts = [*ONCE, *BY_SIZE, "scaling"]
     parser = ArgumentParser("./dev bench", description=__doc__)
-    parser.add_argument("names", nargs="*", help=f"parts ({', '.join(parts)}) and sizes ({', '.join(SIZES)})")
+    help_ = f"parts ({', '.join(ONCE | BY_SIZE)}); and for the last four, sizes ({', '.join(SIZES)})"
+    parser.add_argument("names", nargs="*", help=help_)
     names = parser.parse_args().names
-    if unknown := set(names) - {*parts, *SIZES}:
+    if unknown := set(names) - {*ONCE, *BY_SIZE, *SIZES}:
         parser.error(f"{unknown.pop()} is neither a part nor a size")
-    parts, sizes = ([name for name in known if name in names] or known for known in (parts, SIZES))
+    parts = [name for name in ONCE | BY_SIZE if name in names] or list(BY_DEFAULT)
+    sizes = [size for size in SIZES if size in names] or [size for size in SIZES if size != MILLION]
     with TemporaryDirectory() as folder:
-        workloads = [Workload(size, Path(folder, size)) for size in sizes]
-        for part in filter(ONCE.__contains__, parts):
-            Path(folder, part).mkdir()
-            ONCE[part](Path(folder, part))
-        for group in ([one for one in workloads if (one.size == MILLION) == is_last] for is_last in (False, True)):
-            for part in filter(BY_SIZE.__contains__, parts if group else ()):
-                BY_SIZE[part](group)
-        if "scaling" in parts:
-            extremes.scaling(Path(folder))
+        for part in parts:
+            if part in ONCE:
+                ONCE[part](Path(folder))
+            else:
+                BY_SIZE[part]([Workload.shared(size, Path(folder)) for size in sizes])
 
 
 if __name__ == "__main__":

@@ -2,7 +2,7 @@
 
 import csv
 from collections.abc import Iterable, Iterator
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import chain, islice
 from pathlib import Path
 
@@ -12,7 +12,8 @@ from varied import varied_gazetteer, varied_specimens
 
 MILLION = "million"
 SIZES = ["100", *ALL, MILLION]
-_VARIED = {"100,000": 100_000, MILLION: 1_000_000}
+_VARIED = {"50,000": 50_000, "100,000": 100_000, "500,000": 500_000, MILLION: 1_000_000}
+MAIN_JOBS = ("findplaces", "georeferencelocalities", "checkcoordinates")
 
 
 def write_rows(path: Path, records: Iterable[dict[str, str]]) -> Path:
@@ -31,14 +32,21 @@ def blanked(row: dict[str, str]) -> dict[str, str]:
 class Workload:
     def __init__(self, size: str, folder: Path) -> None:
         self.size, self.folder = size, folder
-        self.label = size if size in ALL else "a million" if size == MILLION else f"{size} records"
-        self._corpus = DATA / (size if size in ALL else "california")
+        self._is_corpus = size[0].isalpha() and size != MILLION
+        self.label = size if self._is_corpus else "a million" if size == MILLION else f"{size} records"
+        self._corpus = DATA / (size if self._is_corpus else "california")
         folder.mkdir(exist_ok=True)
+
+    @staticmethod
+    @cache
+    def shared(size: str, parent: Path) -> "Workload":
+        """The same for every part that asks, so that its files are written once."""
+        return Workload(size, parent / size)
 
     def records(self) -> Iterator[dict[str, str]]:
         if self.size in _VARIED:
             return varied_specimens(_VARIED[self.size])
-        return islice(rows(self._corpus / "specimens.csv"), None if self.size in ALL else int(self.size))
+        return islice(rows(self._corpus / "specimens.csv"), None if self._is_corpus else int(self.size))
 
     @cached_property
     def specimens(self) -> Path:
@@ -64,6 +72,13 @@ class Workload:
     def finding(self) -> dict[str, object]:
         """The parameters of the main job."""
         return self.inputs | {name: self.folder / f"{name}.gpkg" for name in ("PLACES", "REGIONS", "EVIDENCE")}
+
+    def parameters(self, algorithm: str) -> dict[str, object]:
+        """For one of the main jobs, with its defaults."""
+        if algorithm == "findplaces":
+            return self.finding
+        source = self.unplaced if algorithm == "georeferencelocalities" else self.specimens
+        return self.inputs | {"INPUT": source, "OUTPUT": self.folder / f"{algorithm}.gpkg"}
 
     @property
     def result(self) -> Path:

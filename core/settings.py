@@ -29,10 +29,16 @@ class BatchSettings:
     propose: bool = True
     cultivated: bool = False
     calculator_radius: bool = False
+    by_region: bool = True
+    """Whether a large collection may be divided."""
 
     def for_method(self, method: str) -> "BatchSettings":
-        """Only the ranked method can leave a record's own coordinates out of its answer."""
-        return replace(self, propose=self.propose and method == "ranked")
+        """Only the ranked method can leave a record's own coordinates out of its answer.
+
+        A method that asks a service must see the whole job, to keep to its limits.
+        """
+        by_region = self.by_region and method in OFFLINE_GEOREFERENCERS
+        return replace(self, propose=self.propose and method == "ranked", by_region=by_region)
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,7 @@ from ..core.settings import (
 )
 from ..core.version import AGENT
 
+_MOST_WORKERS = 256
 _DEFAULT = " (default: %(default)s)"
 
 
@@ -61,7 +62,7 @@ def _evidence_arguments(job: ArgumentParser) -> None:
     add("--skipped", type=Path, metavar="FILE", help="write the rows that were not used, with the reasons")
     add("--result", type=Path, metavar="FILE", help="write a .gpkg that the review dock can open")
     add = job.add_mutually_exclusive_group().add_argument
-    add("--workers", type=int, metavar="N", help="divide a large collection among this many processes")
+    add("--workers", type=_count, metavar="N", help="divide a large collection among this many processes")
     add("--scheduler", metavar="ADDRESS", help="divide it among the workers of this Dask cluster")
 
 
@@ -105,6 +106,12 @@ def _record_arguments(job: ArgumentParser) -> None:
     add("--radius", choices=("calibrated", "calculator"), default="calibrated", help="the uncertainty" + _DEFAULT)
     add("--no-propose", action="store_true", help="propose nothing for rows that have coordinates, which is faster")
     add("--cultivated", action="store_true", help="georeference cultivated and captive records too")
+
+
+def _count(text: str) -> int:
+    if not text.isdecimal() or not 1 <= int(text) <= _MOST_WORKERS:
+        raise ArgumentTypeError(f"'{text}' is not a number from 1 to {_MOST_WORKERS}")
+    return int(text)
 
 
 def _role_and_header(text: str) -> tuple[str, str]:

@@ -59,7 +59,12 @@ def _run(arguments: Namespace) -> None:
 
 
 def _client(arguments: Namespace) -> AbstractContextManager[Any]:
-    return nullcontext()
+    address, count = vars(arguments).get("scheduler"), vars(arguments).get("workers")
+    if address is None and count in (None, 1):
+        return nullcontext()
+    from .cluster import connect, on_this_machine
+
+    return on_this_machine(count or 1) if address is None else connect(address)
 
 
 def _call(arguments: Namespace, progress: Progress, client: Any) -> dict[str, Any]:

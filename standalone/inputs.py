@@ -5,10 +5,12 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 from ..core.errors import RelatumError
 from ..core.jobs.reading import Reader
 from ..core.jobs.sources import Sources
+from ..core.jobs.workers import Workers
 from ..core.locate.relation_model import load_model
 from ..core.progress import Progress
 from ..core.records.columns import Roles
@@ -90,6 +92,14 @@ def existing(location: FilePath) -> Path:
     return path
 
 
+def _workers(client: Any) -> Workers:
+    if client is None:
+        return Workers()
+    from .cluster import DaskWorkers  # Only those who have a client have Dask.
+
+    return DaskWorkers(client)
+
+
 def paths_of(given: FilePath | Iterable[FilePath]) -> list[Path]:
     return [existing(given)] if isinstance(given, str | PathLike) else [existing(one) for one in given]
 
@@ -116,6 +126,7 @@ class Inputs:
         decisions: FilePath | None,
         collection: str,
         progress: Progress,
+        client: Any = None,
     ) -> Sources:
         files = [FileSource(self._noted(path)) for path in paths_of(gazetteers)]
         return Sources(
@@ -125,6 +136,7 @@ class Inputs:
             collection_name=collection,
             model=load_model(self._noted(model)) if model else None,
             transform=to_wgs84,
+            workers=_workers(client),
         )
 
     def _noted(self, location: FilePath) -> Path:

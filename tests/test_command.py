@@ -105,6 +105,22 @@ def test_grids_datums_and_projected_layers_are_read_as_the_plugin_reads_them(run
         assert (row["geometry"].x, row["geometry"].y) == pytest.approx((point.x(), point.y()), abs=2e-6)
 
 
+def test_a_bad_part_is_named(table, tmp_path):
+    table([("near Cabstand", -41, 173)], name="good.csv")
+    table([("x", "y")], ("one", "other"), "bad.csv")
+    with pytest.raises(api.RelatumError, match=r"bad\.csv has no locality column"):
+        api.find_places(tmp_path)
+    table([("Cabstand", "y")], ("locality", "other"), "bad.csv")
+    with pytest.raises(api.RelatumError, match="differ in their columns"):
+        api.georeference(tmp_path)
+
+
+def test_a_part_may_be_empty(table, tmp_path):
+    table([("near Cabstand", -41, 173)], name="1.csv")
+    table([], name="2.csv")
+    assert len(list(api.find_places(tmp_path).places)) == len(list(api.georeference(tmp_path).records)) == 1
+
+
 def test_parquet_parts_keep_their_types_and_order(tmp_path):
     (folder := tmp_path / "parts").mkdir()
     for number, position in ((10, (None, None)), (2, away(KELBY, 0, 2))):

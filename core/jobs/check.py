@@ -1,6 +1,7 @@
 """The job that flags coordinates which disagree with their own text. It changes none."""
 
 from collections import Counter
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache, partial
@@ -8,14 +9,17 @@ from pathlib import Path
 
 import numpy as np
 
-from ..georeference.checking import findings
+from ..geodesy import Array
+from ..georeference.checking import Findings, findings
+from ..georeference.per_group import looked_up
 from ..pipeline.checked_table import SHIFTS, checked_table, shifts
 from ..pipeline.record_groups import ToReview, save_groups
 from ..progress import Progress
 from ..records.coordinates import NO_COORDINATES, ZERO_COORDINATES, BadCoordinates, parse_angle
-from ..records.record_set import Records
+from ..records.record_set import Keys, Records, Texts
 from ..records.whole import WholeTable
 from ..review.collection import collection_of_table
+from .record_regions import Maps, Part, divided, finished, joined_answers, places_among
 from .sources import Run, Sources, Written
 
 PROTOCOL = "Relatum coordinate check, protocol 1 (docs/protocol.md in the plugin)"
@@ -28,17 +32,15 @@ def check_coordinates(table: WholeTable, sources: Sources, threshold: float, pro
     gazetteer = sources.gazetteer(sources.reviewed(collection), progress.part(0, 0.05))
     records = _as_written(table)
     checked = np.flatnonzero(~table.unusable.is_filled() & ~table.unplaced.is_in(NO_COORDINATES))
-    found = findings(
-        records,
-        checked,
-        np.flatnonzero(table.is_evidence),
-        gazetteer,
-        threshold,
-        progress.part(0.05, 1),
-        sources.transform,
-        sources.survey_layer,
-        sources.model,
-    )
+    evidence, maps = np.flatnonzero(table.is_evidence), Maps.of(gazetteer, sources)
+    regions = progress.wait_for(partial(divided, records, checked, evidence, gazetteer))
+    if len(regions) > 1:
+        workers, nothing = sources.workers, np.zeros(len(records), bool)
+        parts = [workers.share(Part.of(records, region, nothing)) for region in progress.watch(regions, every=1)]
+        results = workers.map(_check_region, parts, workers.share((maps, threshold)), progress.part(0.05, 1))
+        found = _joined(workers.fetch(results), places_among(regions, len(records)))
+    else:
+        found = _check(records, checked, evidence, maps, threshold, progress.part(0.05, 1))
     flagged = np.flatnonzero(found.issue.is_filled())
     counts = Counter(found.issue.take(flagged).tolist()).most_common()
     progress.inform(
@@ -51,6 +53,39 @@ def check_coordinates(table: WholeTable, sources: Sources, threshold: float, pro
 
     tables = {"records": Written(*checked_table(table, found)), "lines": Written(SHIFTS, shifts(table.records, found))}
     return Run(tables, save_for_review)
+
+
+def _check(
+    records: Records, checked: Keys, evidence: Keys, maps: Maps, threshold: float, progress: Progress
+) -> Findings:
+    return findings(
+        records, checked, evidence, maps.gazetteer, threshold, progress, maps.transform, maps.survey_layer, maps.model
+    )
+
+
+def _check_region(part: Part, shared: tuple[Maps, float], progress: Progress) -> Findings:
+    """The findings for the region's own records. The margin's must be checked to be learned from, and are dropped."""
+    found = _check(part.records, np.arange(len(part.records)), part.evidence, *shared, progress).take(part.own)
+    return replace(found, expected=finished(found.expected, found.issue.is_filled(), needs_account=False))
+
+
+def _joined(parts: Sequence[Findings], places: Keys) -> Findings:
+    """The findings of all the regions, by record key. `places` says where each record's are, if anywhere."""
+
+    def column(name: str, missing: object = np.nan) -> Array:
+        return looked_up(np.concatenate([getattr(part, name) for part in parts]), places, missing)
+
+    issues = Texts.joined([*(part.issue for part in parts), Texts.of([""])])  # The last is for those not checked.
+    return Findings(
+        **{
+            name: column(name)
+            for name in ("suspicion", "apart_km", "latitude", "longitude", "radius_km", "uncertainty_m")
+        },
+        issue=issues.take(places),
+        slip=column("slip", -1),
+        is_centroid=column("is_centroid", False),
+        expected=joined_answers([part.expected for part in parts]).take(places),
+    )
 
 
 def _as_written(table: WholeTable) -> Records:

@@ -1,24 +1,30 @@
 """The job that finds the places that labels cite and gazetteers lack, and locates them."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cache, partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..gazetteer.index import Gazetteer
 from ..locate.estimates import Locator
+from ..locate.grouping import group_mentions
+from ..locate.places import Places
 from ..pipeline.decided_places import locate_with_decisions
-from ..pipeline.find_places import extract, screen_mentions
+from ..pipeline.find_places import extract, screen_places
+from ..pipeline.located import Located
 from ..pipeline.mention_tables import NAMES
 from ..pipeline.place_tables import PLACE_TABLES
 from ..pipeline.saved_places import save_places
 from ..progress import Progress
 from ..records.record_set import Records
-from ..review.collection import collection_of
+from ..review.collection import Collection, collection_of
+from ..review.reviewed import Reviewed
 from ..screen.nominatim import Nominatim
 from ..screen.verdicts import Candidates
 from ..settings import NAMESAKE_GAP_KM, ScreenSettings
+from .place_regions import Part, Tally, by_itself, joined_places
+from .regions import regions_by_position
 from .sources import Run, Sources, Written
 
 
@@ -33,27 +39,82 @@ class PlaceSettings:
     nominatim: Nominatim | None = None
 
 
+class _Shared(NamedTuple):
+    """What every region is given whole."""
+
+    gazetteer: Gazetteer
+    settings: PlaceSettings
+    reviewed: Reviewed
+    tally: Tally | None = None
+
+
 def find_places(records: Records, sources: Sources, settings: PlaceSettings, progress: Progress) -> Run:
-    """Gives the tables "names", "places", "regions", "evidence" and "lines"."""
-    part = progress.part
-    gazetteer = Gazetteer(sources.entries, part(0, 0.05))
-    mentions = extract(records, gazetteer, settings.spacy_pipeline, part(0.05, 0.45))
-    candidates = screen_mentions(
-        mentions, gazetteer, settings.namesake_km, settings.screening, part(0.45, 0.65), settings.nominatim
-    )
-    return locate_places(candidates, gazetteer, sources, settings, part(0.65, 1))
+    """Gives the tables "places", "regions", "evidence" and "lines"; and "names", unless workers share the job."""
+    part, workers = progress.part, sources.workers
+    collection = _collection(records, sources, progress)
+    shared = _Shared(Gazetteer(sources.entries, part(0, 0.05)), settings, sources.reviewed(collection))
+    regions = progress.wait_for(partial(regions_by_position, records)) if workers.is_parallel else []
+    if len(regions) < 2:
+        candidates, located = _judge(_gather(records, shared, part(0.05, 0.55)), shared, part(0.55, 1))
+        return _run(located, candidates, shared, collection)
+
+    parts = [workers.share(Part.of(records, region)) for region in progress.watch(regions, every=1)]
+    gathered = workers.map(_gather_region, parts, handle := workers.share(shared), part(0.05, 0.55))
+    # How far a name is believed depends on how it is used everywhere, so the regions pool their counts.
+    tally = Tally.total(workers.fetch(workers.map(_count_names, gathered, handle, part(0.55, 0.56))))
+    judged = workers.map(_judge_region, gathered, workers.share(shared._replace(tally=tally)), part(0.56, 1))
+    return _run(joined_places(workers.fetch(judged)), None, shared, collection)
 
 
 def locate_places(
     candidates: Candidates, gazetteer: Gazetteer, sources: Sources, settings: PlaceSettings, progress: Progress
 ) -> Run:
     """The last step by itself: locates the unlisted candidates, and applies the reviewers' decisions."""
-    records = candidates.places.mentions.records
-    collection = cache(lambda: progress.wait_for(partial(collection_of, sources.collection_name, records)))
-    located = locate_with_decisions(candidates, sources.reviewed(collection), settings.locator, progress)
+    collection = _collection(candidates.places.mentions.records, sources, progress)
+    shared = _Shared(gazetteer, settings, sources.reviewed(collection))
+    return _run(
+        locate_with_decisions(candidates, shared.reviewed, settings.locator, progress), candidates, shared, collection
+    )
 
+
+def _gather(records: Records, shared: _Shared, progress: Progress) -> Places:
+    """Finds the names in the descriptions, and gathers their mentions into places."""
+    mentions = extract(records, shared.gazetteer, shared.settings.spacy_pipeline, progress.part(0, 0.75))
+    return group_mentions(mentions, shared.settings.namesake_km, progress.part(0.75, 1))
+
+
+def _judge(places: Places, shared: _Shared, progress: Progress) -> tuple[Candidates, Located]:
+    """Screens the places, and locates those that are unlisted."""
+    gazetteer, settings, reviewed, tally = shared
+    places, namesake_mentions = tally.applied_to(places) if tally else (places, None)
+    candidates = screen_places(
+        places, gazetteer, settings.screening, progress.part(0, 0.3), settings.nominatim, namesake_mentions
+    )
+    return candidates, locate_with_decisions(candidates, reviewed, settings.locator, progress.part(0.3, 1))
+
+
+def _gather_region(part: Part, shared: _Shared, progress: Progress) -> Places:
+    return part.own_among(_gather(part.records, shared, progress))
+
+
+def _count_names(places: Places, shared: _Shared, progress: Progress) -> Tally:
+    return Tally.of(places)
+
+
+def _judge_region(places: Places, shared: _Shared, progress: Progress) -> Located:
+    return by_itself(_judge(places, shared, progress)[1])
+
+
+def _collection(records: Records, sources: Sources, progress: Progress) -> Callable[[], Collection]:
+    return cache(lambda: progress.wait_for(partial(collection_of, sources.collection_name, records)))
+
+
+def _run(located: Located, candidates: Candidates | None, shared: _Shared, collection: Callable[[], Collection]) -> Run:
     def save_for_review(path: Path, progress: Progress) -> None:
-        save_places(path, located, gazetteer, settings.locator, settings.locator_settings, collection(), progress)
+        settings = shared.settings
+        save_places(
+            path, located, shared.gazetteer, settings.locator, settings.locator_settings, collection(), progress
+        )
 
     tables = {output.name: Written(output, located) for output in PLACE_TABLES}
-    return Run(tables | {"names": Written(NAMES, candidates)}, save_for_review)
+    return Run(tables if candidates is None else tables | {"names": Written(NAMES, candidates)}, save_for_review)

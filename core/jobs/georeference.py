@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from ..georeference.answering import answers, knowledge_for
-from ..georeference.answers import Georeferencer
+from ..georeference.answers import Answers, Georeferencer
 from ..georeference.knowledge import Knowledge
 from ..pipeline.georeferenced_table import georeferenced_table
 from ..pipeline.outcomes import Outcomes
@@ -20,8 +20,10 @@ from ..records.record_set import Keys, Records, Texts, distinct_rows
 from ..records.whole import WholeTable
 from ..review.collection import Collection, collection_of_table
 from ..settings import BatchSettings
+from .record_regions import Maps, Part, divided, finished, joined_answers, places_among
 from .sources import Run, Sources, Written
 
+MakeMethod = Callable[[Knowledge], Georeferencer]
 _PROVENANCE = re.compile(
     r"(?i)[,;:(\s]*\b(?:seeds?|cuttings?|plants?|material|stock|originally|ex|semillas?)\b[^,;]{0,25}?\b(?:from|de|ex)\b.*"
 )
@@ -31,7 +33,7 @@ def georeference(
     table: WholeTable,
     reference: Records,
     sources: Sources,
-    make_method: Callable[[Knowledge], Georeferencer],
+    make_method: MakeMethod,
     settings: BatchSettings,
     progress: Progress,
 ) -> Run:
@@ -46,15 +48,24 @@ def georeference(
     reviewed = sources.reviewed(collection)
     gazetteer = sources.gazetteer(reviewed, part(0, 0.05))
     records, asked, evidence = progress.wait_for(partial(_questions, table, reference, settings))
-    knowledge = knowledge_for(
-        records, asked, evidence, gazetteer, part(0.05, 0.3), sources.transform, sources.survey_layer, sources.model
-    )
-    method = make_method(knowledge)
-    found = answers(records, asked, evidence, method, part(0.3, 1))
+    has_secrets = bool(records.withheld[evidence].any()) or any(entry.withheld for entry in gazetteer.entries)
+    shared = Maps.of(gazetteer, sources), make_method
+    regions = progress.wait_for(partial(divided, records, asked, evidence, gazetteer)) if settings.by_region else []
+    if len(regions) > 1:
+        # Where a proposal may rest on a withheld record, its marks are needed too.
+        needs_whole = np.r_[table.lacks_coordinates, np.zeros(len(reference), bool)] | has_secrets
+        workers = sources.workers
+        parts = [workers.share(Part.of(records, region, needs_whole)) for region in progress.watch(regions, every=1)]
+        answered = workers.fetch(workers.map(_answer_region, parts, workers.share(shared), part(0.05, 1)))
+        found, protocol = (
+            joined_answers([one for one, _ in answered]).take(places_among(regions, len(records))),
+            answered[0][1],
+        )
+    else:
+        found, protocol = _answer(records, asked, evidence, *shared, part(0.05, 1))
 
     decisions = reviewed.on_records(table.records, asked[table.lacks_coordinates[asked]])
-    has_secrets = knowledge.reference.withheld.any() or any(entry.withheld for entry in gazetteer.entries)
-    outcomes = Outcomes(table, found, decisions, settings, method.protocol, bool(has_secrets))
+    outcomes = Outcomes(table, found, decisions, settings, protocol, has_secrets)
     output, rows, statuses = progress.wait_for(partial(georeferenced_table, outcomes))
     progress.inform(statuses)
 
@@ -62,6 +73,30 @@ def georeference(
         save_groups(path, outcomes.to_review(), collection(), progress)
 
     return Run({"records": Written(output, rows)}, save_for_review)
+
+
+def _answer(
+    records: Records, asked: Keys, evidence: Keys, maps: Maps, make_method: MakeMethod, progress: Progress
+) -> tuple[Answers, str]:
+    """The answers by record key, and the method's protocol."""
+    method = make_method(
+        knowledge_for(
+            records,
+            asked,
+            evidence,
+            maps.gazetteer,
+            progress.part(0, 0.25),
+            maps.transform,
+            maps.survey_layer,
+            maps.model,
+        )
+    )
+    return answers(records, asked, evidence, method, progress.part(0.25, 1)), method.protocol
+
+
+def _answer_region(part: Part, shared: tuple[Maps, MakeMethod], progress: Progress) -> tuple[Answers, str]:
+    found, protocol = _answer(part.records, part.own, part.evidence, *shared, progress)
+    return progress.wait_for(partial(finished, found.take(part.own), part.needs_whole_answer[part.own], True)), protocol
 
 
 def _questions(table: WholeTable, reference: Records, settings: BatchSettings) -> tuple[Records, Keys, Keys]:

@@ -16,6 +16,7 @@ from ..records.table import Transform
 from ..review.collection import Collection
 from ..review.log import DecisionLog
 from ..review.reviewed import AreasAt, Reviewed, no_areas
+from .workers import Workers
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,7 @@ class Sources:
     survey_layer: SurveyLayer | None = None
     transform: Transform | None = None
     areas_at: AreasAt = no_areas
+    workers: Workers = field(default_factory=Workers)
 
     def reviewed(self, collection: Callable[[], Collection]) -> Reviewed:
         """The decisions that bear on a collection. Telling which that is takes time, so it is done only at need."""

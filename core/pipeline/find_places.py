@@ -9,6 +9,7 @@ from ..geodesy import Array
 from ..groups import first_rows, least_rows, numbered
 from ..locate.estimates import Locator
 from ..locate.grouping import group_mentions
+from ..locate.places import Places
 from ..progress import Progress
 from ..records.record_set import Records, Texts
 from ..screen.confidence import priority
@@ -47,11 +48,23 @@ def screen_mentions(
     nominatim: Nominatim | None = None,
 ) -> Candidates:
     """Gathers the mentions into places, and says of each whether it is listed."""
+    share = 0.1 if nominatim else 0.6
+    places = group_mentions(mentions, gap_km, progress.part(0, share))
+    return screen_places(places, gazetteer, settings, progress.part(share, 1), nominatim)
+
+
+def screen_places(
+    places: Places,
+    gazetteer: Gazetteer,
+    settings: ScreenSettings,
+    progress: Progress,
+    nominatim: Nominatim | None = None,
+    namesake_mentions: Array | None = None,
+) -> Candidates:
+    """Says of each place whether it is listed: in the gazetteer, or else in Nominatim if that is given."""
     if not len(gazetteer) and nominatim is None:
         progress.warn(NO_GAZETTEER)
-    offline = progress.part(0, 0.2) if nominatim else progress
-    places = group_mentions(mentions, gap_km, offline.part(0, 0.6))
-    candidates = screen(places, gazetteer, settings, offline.part(0.6, 1))
+    candidates = screen(places, gazetteer, settings, progress.part(0, 0.2 if nominatim else 1), namesake_mentions)
     if nominatim is not None:
         screen_online(candidates, nominatim, settings, progress.part(0.2, 1))
     progress.inform(describe_outcomes(Counter(candidates.verdicts.outcome.tolist())))

@@ -181,5 +181,10 @@ class Records:
         columns: list[Any] = [one.take(keys) if isinstance(one, Texts) else one[keys] for one in self._columns()]
         return Records(*columns)
 
+    def compact(self) -> "Records":
+        """The same records, without the text of any that were not taken."""
+        columns: list[Any] = [one.compact() if isinstance(one, Texts) else one for one in self._columns()]
+        return Records(*columns)
+
     def _columns(self) -> list[Any]:
         return [getattr(self, field.name) for field in fields(self)]

@@ -20,10 +20,20 @@ from .verdicts import ADMINISTRATIVE, DOUBTFUL, LISTED, UNLISTED, Candidates, Ve
 _AREA_SPREAD_KM = 10.0
 
 
-def screen(places: Places, gazetteer: Gazetteer, settings: ScreenSettings, progress: Progress = SILENT) -> Candidates:
-    """Matches the places with the gazetteer, and then judges whether each of the rest is a real place."""
+def screen(
+    places: Places,
+    gazetteer: Gazetteer,
+    settings: ScreenSettings,
+    progress: Progress = SILENT,
+    namesake_mentions: Array | None = None,
+) -> Candidates:
+    """Matches the places with the gazetteer, and then judges whether each of the rest is a real place.
+
+    `namesake_mentions` counts the mentions of each one's name, where these places are only some of the collection's.
+    """
     verdicts = match_places(places, gazetteer, settings, progress.part(0, 0.7))
-    namesake_mentions = np.bincount(places.key.codes, places.groups.sizes)[places.key.codes]
+    if namesake_mentions is None:
+        namesake_mentions = np.bincount(places.key.codes, places.groups.sizes)[places.key.codes]
     for keys, batch, _ in places.batches(progress.part(0.7, 1)):
         is_unlisted = verdicts.outcome[keys] == UNLISTED
         is_area = is_unlisted & _is_administrative(batch)

@@ -1,0 +1,145 @@
+"""Has a Dask cluster work on a job's regions at the same time."""
+
+import logging
+import pickle  # nosec B403: only the job's own values, on their way to its own workers
+import re
+import time
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import CancelledError
+from contextlib import contextmanager
+from typing import Any
+
+from distributed import Client, Future, KilledWorker, LocalCluster
+from distributed.utils import silence_logging_cmgr
+
+from ..core.errors import RelatumError
+from ..core.jobs.workers import Workers, in_region
+from ..core.progress import Progress
+from ..core.version import VERSION
+
+_ADDRESS = re.compile(r"(?:(?:tcp|tls)://)?[^/\s]+:\d{1,5}")
+_PATIENCE_S = 30
+_JOBS = ["relatum.core.jobs.find_places", "relatum.core.jobs.georeference", "relatum.core.jobs.check"]
+_POLL_S = 0.05
+
+
+@contextmanager
+def connect(address: str) -> Iterator[Client]:
+    """A client of a cluster that is running."""
+    if not _ADDRESS.fullmatch(address):  # Dask takes a minute to refuse a malformed one.
+        raise RelatumError(f"'{address}' is not a scheduler's address, such as tcp://127.0.0.1:8786.")
+    with silence_logging_cmgr(logging.CRITICAL, "distributed.client"):  # It logs failures that are also raised.
+        try:
+            client = Client(address, set_as_default=False)
+        except (OSError, ValueError, RuntimeError) as error:
+            raise RelatumError(f"No Dask scheduler answers at {address}: {error}") from error
+        with client:
+            yield client
+
+
+@contextmanager
+def on_this_machine(count: int) -> Iterator[Client]:
+    """A client of new worker processes, which only this machine can reach."""
+    private = {"host": "127.0.0.1", "dashboard_address": None, "worker_dashboard_address": None}
+    each = {"threads_per_worker": 1, "memory_limit": 0, "silence_logs": logging.CRITICAL, "preload": _JOBS}
+    with (
+        silence_logging_cmgr(logging.CRITICAL, "distributed"),
+        LocalCluster(n_workers=0, **each, **private) as cluster,
+        Client(cluster, set_as_default=False) as client,
+    ):
+        cluster.scale(count)  # They start while the inputs are being read.
+        yield client
+
+
+class DaskWorkers(Workers):
+    """A handle is a future of a value, with the messages that its task left."""
+
+    is_parallel = True
+
+    def __init__(self, client: Client) -> None:
+        self._client = client
+        self._warned: set[str] = set()
+        try:
+            client.wait_for_workers(1, _PATIENCE_S)
+        except TimeoutError:
+            raise RelatumError(f"No worker joined the cluster in {_PATIENCE_S} seconds.") from None
+
+        def version() -> str:  # Nested, so that it is sent whole, and runs where Relatum is missing.
+            from importlib import import_module
+
+            try:
+                return str(import_module("relatum.core.version").VERSION)
+            except ImportError:
+                return "none"
+
+        versions = client.run(version, on_error="ignore")
+        if others := {*versions.values(), client.run_on_scheduler(version)} - {VERSION}:
+            raise RelatumError(
+                f"The scheduler and every worker need Relatum {VERSION}, and some have: {', '.join(sorted(others))}."
+            )
+
+    def share(self, value: Any) -> Future:
+        # The scheduler keeps what it is sent as a task, and can give it again if a worker is lost.
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Sending large graph")
+            return self._client.submit(_Result.unpacked, pickle.dumps(value, pickle.HIGHEST_PROTOCOL), pure=False)
+
+    def map(
+        self, task: Callable[..., Any], parts: Sequence[Future], shared: Future, progress: Progress
+    ) -> list[Future]:
+        results = [self._client.submit(_Result.of, task, part, shared, pure=False) for part in parts]
+        messages = [self._client.submit(_Result.said, result, pure=False) for result in results]
+        with _explained():
+            while pending := [future for future in messages if future.status != "finished"]:
+                progress.report(1 - len(pending) / len(parts))
+                for future in filter(Future.done, pending):
+                    future.result()  # Raises what the task raised.
+                time.sleep(_POLL_S)
+            for number, (informed, warned) in enumerate(self._client.gather(messages)):
+                for message in informed:
+                    in_region(progress, number, len(parts)).inform(message)
+                for message in set(warned) - self._warned:
+                    progress.warn(message)
+                self._warned.update(warned)
+        return results
+
+    def fetch(self, handles: Sequence[Future]) -> list[Any]:
+        with _explained():
+            packed = [self._client.submit(_Result.packed, handle, pure=False) for handle in handles]
+            return [pickle.loads(one.result()) for one in packed]  # nosec B301
+
+
+class _Result:
+    """A value on a worker. Wrapped like this, Dask does not look through its millions of parts."""
+
+    def __init__(self, value: Any, informed: Sequence[str] = (), warned: Sequence[str] = ()) -> None:
+        self.value, self.informed, self.warned = value, informed, warned
+
+    @classmethod
+    def of(cls, task: Callable[..., Any], part: "_Result", shared: "_Result") -> "_Result":
+        informed: list[str] = []
+        warned: list[str] = []
+        return cls(
+            task(part.value, shared.value, Progress(inform=informed.append, warn=warned.append)), informed, warned
+        )
+
+    @classmethod
+    def unpacked(cls, packed: bytes) -> "_Result":
+        return cls(pickle.loads(packed))  # nosec B301
+
+    def packed(self) -> bytes:
+        return pickle.dumps(self.value, pickle.HIGHEST_PROTOCOL)
+
+    def said(self) -> tuple[Sequence[str], Sequence[str]]:
+        return self.informed, self.warned
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    try:
+        yield
+    except KilledWorker as error:
+        raise RelatumError("Several workers died on the same region, most likely for want of memory.") from error
+    except CancelledError as error:
+        raise RelatumError("The connection to the cluster was closed or lost before the job was done.") from error
