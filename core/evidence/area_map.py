@@ -15,6 +15,8 @@ from ..records.record_set import Texts
 from .scatter import FAR_KM, Scatters, cells_of
 
 _ANYWHERE = "*"
+# One point of an area is kept in each cell of this width.
+_CELLS_KM = {"country": 8.0, "state": 4.0, "county": 2.0}
 
 
 class Level:
@@ -31,8 +33,7 @@ class Level:
         # A county is listed under its state, and again for the records that give no state.
         listed = [self._listed(scopes, keys, points) for scopes in [anywhere, *([parents] if parents else [])]]
         areas, rows = map(np.concatenate, zip(*listed, strict=True))
-        self.points = Scatters(areas, points[rows])
-        self._labelled = points[listed[0][1]]
+        self.points = Scatters(areas, points[rows], _CELLS_KM[level])
 
     def canonical(self, name: str) -> str:
         key = area_key(name)
@@ -63,7 +64,7 @@ class Level:
 
     @cached_property
     def _any(self) -> KDTree:
-        return KDTree(self._labelled, balanced_tree=False)
+        return KDTree(self.points.points, balanced_tree=False)
 
     def _listed(self, scopes: Texts, keys: Texts, points: Array) -> tuple[Array, Array]:
         """Numbers the areas within each scope. Gives the area and the row of one point in each small cell."""
@@ -76,7 +77,7 @@ class Level:
                 self._keys_within[scopes[row]].append(keys[row])
         areas = numbers[pair_of]
         rows = np.flatnonzero(areas >= 0)
-        rows = rows[np.unique(cells_of(areas[rows], points[rows]), return_index=True)[1]]
+        rows = rows[np.unique(cells_of(areas[rows], points[rows], _CELLS_KM[self._level]), return_index=True)[1]]
         return areas[rows], rows
 
     def _closest(self, name: str, names: list[str]) -> str:

@@ -6,20 +6,27 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from ..geodesy import Array
+from ..groups import gather
 
 FAR_KM = 1000.0
 _APART = 1e5
 # From afar many points are all but equally near. Allowing this share too much spares a search of them all.
 _SLACK = 0.1
-_CELL_KM = 2.0
+_ALWAYS_SOUGHT_KM = 50.0
+_LEAF_POINTS = 24
 _CELLS_ACROSS = 8192
 
 
 class Scatters:
     """Nearest-neighbour searches within many numbered scatters at once. The number -1 stands for no scatter."""
 
-    def __init__(self, numbers: Array, points: Array) -> None:
-        self._tree = KDTree(_kept_apart(numbers, points), balanced_tree=False)
+    def __init__(self, numbers: Array, points: Array, cell_km: float = 2.0) -> None:
+        self._tree = KDTree(_kept_apart(numbers, points), _LEAF_POINTS, balanced_tree=False)
+        self._cell_km = cell_km
+
+    @property
+    def points(self) -> Array:
+        return self._tree.data[:, 1:]
 
     def nearest(
         self, numbers: Array, points: Array, ranks: list[int], within_km: float = FAR_KM
@@ -35,25 +42,44 @@ class Scatters:
     def distance_km(self, numbers: Array, points: Array, rank: int = 1) -> Array:
         """From each point to the nearest, or the `rank`th, of its scatter; NaN where it has none.
 
-        A point in the same 2 km cell as its nearest is taken to be on it, which spares most of the searches.
+        Few points need a search. One that is far from its whole scatter is measured to the box around it, and one in
+        the same cell as its nearest is taken to be on it.
         """
-        distances = np.where(numbers < 0, np.nan, 0.0)
-        is_sought = numbers >= 0
-        if rank == 1 and len(self._occupied):
-            cells = cells_of(numbers, points)
-            is_sought &= self._occupied[self._occupied[:-1].searchsorted(cells)] != cells
-        distances[is_sought] = self.nearest(numbers[is_sought], points[is_sought], [rank])[0][:, 0]
+        distances, asked = np.full(len(numbers), np.nan), np.flatnonzero(numbers >= 0)
+        if not len(asked):
+            return distances
+        numbers, points = numbers[asked].astype(np.intp), points[asked]
+        counts, lows, highs = (column[numbers] for column in self._boxes)
+        km = np.linalg.norm(points - np.clip(points, lows, highs), axis=1)
+        km[counts < rank] = FAR_KM
+        is_sought = km < np.minimum(2 * np.linalg.norm(highs - lows, axis=1) + _ALWAYS_SOUGHT_KM, FAR_KM)
+        if rank == 1:
+            cells = cells_of(numbers, points, self._cell_km)
+            is_on = self._occupied[self._occupied[:-1].searchsorted(cells)] == cells
+            km[is_on], is_sought[is_on] = 0, False
+        km[is_sought] = self.nearest(numbers[is_sought], points[is_sought], [rank])[0][:, 0]
+        distances[asked] = np.minimum(km, FAR_KM)
         return distances
+
+    def _numbers(self) -> Array:
+        return np.round(self._tree.data[:, 0] / _APART).astype(np.intp)
 
     @cached_property
     def _occupied(self) -> Array:
-        return np.sort(cells_of(np.round(self._tree.data[:, 0] / _APART), self._tree.data[:, 1:]))
+        return np.sort(cells_of(self._numbers(), self.points, self._cell_km))
+
+    @cached_property
+    def _boxes(self) -> tuple[Array, Array, Array]:
+        """How many points each scatter has, and their least and greatest coordinates. No scatter may be empty."""
+        by_scatter, order = gather(self._numbers())
+        lows, highs = (end.reduceat(self.points[order], by_scatter.starts) for end in (np.minimum, np.maximum))
+        return by_scatter.sizes, lows, highs
 
 
-def cells_of(numbers: Array, points: Array) -> Array:
-    """One whole number for each scatter and 2 km cell."""
+def cells_of(numbers: Array, points: Array, cell_km: float) -> Array:
+    """One whole number for each scatter and cell. A cell must be 2 km wide or more."""
     cells = numbers.astype(np.int64)
-    for axis in np.round(points / _CELL_KM).astype(np.int64).T:
+    for axis in np.round(points / cell_km).astype(np.int64).T:
         cells = cells * _CELLS_ACROSS + axis
     return cells
 

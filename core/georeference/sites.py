@@ -23,7 +23,7 @@ class Sites:
         names = readings.key.codes[mentions.reading_keys]
         self.counts = np.bincount(names, minlength=len(readings.key.values))
         self._points = Scatters(names, points[mentions.record_keys])
-        self._rows = np.append(mentions.record_keys, -2)
+        self._rows = np.append(mentions.record_keys, np.int32(-2))
 
     def nearest_km(self, names: Array, points: Array, own_rows: Array) -> tuple[Array, Array]:
         """From each point to the nearest and the third nearest site of its name, leaving out the record's own."""
