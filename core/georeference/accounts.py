@@ -50,7 +50,8 @@ class _Option(NamedTuple):
     row: int
 
 
-_OPTION_TYPES = np.dtype([(name, np.int32 if kind is int else float) for name, kind in _Option.__annotations__.items()])
+_TYPES = {name: np.int32 if kind is int else float for name, kind in _Option.__annotations__.items()}
+_OPTION_TYPES = np.dtype(list((_TYPES | {"source": np.int8, "match": np.int8}).items()))
 
 
 class Accounts:

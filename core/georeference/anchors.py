@@ -1,7 +1,5 @@
 """The places that a name may stand for: those learned from the reference records, and the gazetteers' entries."""
 
-from functools import lru_cache
-
 import numpy as np
 
 from ..gazetteer.entries import Entry
@@ -16,8 +14,6 @@ from ..progress import Progress
 from ..records.marks import Marked, Marks, marks_of
 from ..text.mentions import Mentions
 from .per_group import spread
-
-_PLACES_REMEMBERED = 20_000
 
 
 class Anchors:
@@ -44,8 +40,8 @@ class Anchors:
         first_rows = np.r_[self.mentions.record_keys[self.by_place.starts], listed]
         self.only_rows = np.where(self.record_counts == 1, first_rows, -2)
         """The reference row of a place that only one record cites."""
-        self.by_name, self.places_of_names = progress.wait_for(self._index_by_name)
-        self._marks = lru_cache(_PLACES_REMEMBERED)(self._marks_of_place)
+        self.by_name, self.places_of_names = progress.wait_for(lambda: self._index_by_name(places.groups))
+        self._marks: dict[int, Marks] = {}
 
     def entry(self, anchor: int) -> Entry | None:
         return self._gazetteer.entries[anchor - self.learned] if anchor >= self.learned else None
@@ -54,16 +50,19 @@ class Anchors:
         return entry.name if (entry := self.entry(anchor)) else self._names[anchor]
 
     def marks(self, anchor: int) -> Marked:
-        return self.entry(anchor) or self._marks(anchor)
+        if entry := self.entry(anchor):
+            return entry
+        if anchor not in self._marks:
+            records, rows = self.mentions.records, self.mentions.record_keys[self.by_place.span(anchor)]
+            self._marks[anchor] = marks_of(
+                map(Marks, records.withheld[rows].tolist(), records.taxa.take(rows).tolist())
+            )
+        return self._marks[anchor]
 
-    def _index_by_name(self) -> tuple[Groups, Array]:
+    def _index_by_name(self, by_place: Groups) -> tuple[Groups, Array]:
         """The learned places that each name has been used for."""
         keys = self.mentions.readings.key
         names = keys.codes[self.mentions.reading_keys]
-        by_place, rows = self.by_place.distinct(names)
+        by_place, rows = by_place.distinct(names)
         by_name, order = gather(names[rows], len(keys.values))
         return by_name, spread(by_place, np.arange(self.learned, dtype=np.int32))[order]
-
-    def _marks_of_place(self, place: int) -> Marks:
-        records, rows = self.mentions.records, self.mentions.record_keys[self.by_place.span(place)]
-        return marks_of(map(Marks, records.withheld[rows].tolist(), records.taxa.take(rows).tolist()))

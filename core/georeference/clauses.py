@@ -11,6 +11,7 @@ from ..geodesy import Array
 from ..groups import Groups, first_rows, numbered
 from ..locate.evidence import evidence_about
 from ..locate.relation_model import RelationModel, likelihoods
+from ..memory import return_freed_memory
 from ..names.keys import AREA_KINDS, EXTENDED_KINDS, name_parts
 from ..progress import Progress
 from ..records.record_set import Texts
@@ -89,14 +90,12 @@ class ClauseFinder:
         descriptions = knowledge.descriptions
         is_asked = np.zeros(len(descriptions.texts), bool)
         is_asked[questions.description] = True
-        names = np.flatnonzero(
-            np.bincount(descriptions.readings.key.codes[spread(descriptions.by_description, is_asked)])
-        )
-        self._is_admin = np.zeros(len(descriptions.keys), bool)
-        self._is_admin[names] = [
-            name_parts(descriptions.keys[one]).kind == "admin" for one in progress.watch(names.tolist())
-        ]
+        cited = descriptions.readings.key.codes[spread(descriptions.by_description, is_asked)]
+        names, keys = np.flatnonzero(np.bincount(cited)), descriptions.keys
+        self._is_admin = np.zeros(len(keys), bool)
+        self._is_admin[names] = [name_parts(keys[name]).kind == "admin" for name in progress.watch(names.tolist())]
         self._by_name, self._meanings = knowledge.names.look_up(names[~self._is_admin[names]], progress, only_exact)
+        return_freed_memory()
 
     def clauses(self, questions: Questions, similar_rows: Array) -> Clauses:
         """`similar_rows` has a few reference rows for each question, or -1. They help to choose among namesakes."""
@@ -124,46 +123,39 @@ class ClauseFinder:
 
     def _meanings_of(self, names: Array, asked: Array, questions: Questions) -> "_Choice":
         """All that each clause may mean, the likeliest first, judged by the name and the record's areas alone."""
-        knowledge, anchors, areas = self._knowledge, self._knowledge.anchors, self._knowledge.areas
         # Clauses with one name and one county have the same meanings, which are judged once.
         situations = numbered(names, questions.label[asked])
         firsts = first_rows(situations)
-        by_situation, rows = self._by_name.take(names[firsts])
-        question = spread(by_situation, asked[firsts])
+        judged = _hopeful(self._judged(names[firsts], asked[firsts], questions))
+        by_clause, rows = judged.by_clause.take(situations)
+        choice = _Choice(by_clause, judged.namesakes[situations], *judged.columns(rows))
 
+        # A place that only the record itself cites is no evidence for it.
+        is_own = self._knowledge.anchors.only_rows[choice.meanings.anchor] == spread(
+            by_clause, questions.own_row[asked]
+        )
+        return replace(choice, namesakes=choice.namesakes - only(by_clause, is_own).sizes).take(np.flatnonzero(~is_own))
+
+    def _judged(self, names: Array, asked: Array, questions: Questions) -> "_Choice":
+        """The meanings that may serve each clause's record, each with its cost."""
+        knowledge, anchors, areas = self._knowledge, self._knowledge.anchors, self._knowledge.areas
+        by_clause, rows = self._by_name.take(names)
+        question = spread(by_clause, asked)
         serves = np.ones(len(rows), bool)
         for at in np.flatnonzero(self._meanings.is_reviewed[rows]).tolist():
-            serves[at] = knowledge.serves(
-                anchors.entry(self._meanings.anchor[rows[at]]), questions.records[question[at]]
-            )
-        by_situation, meanings, question = (
-            only(by_situation, serves),
-            taken(self._meanings, rows[serves]),
-            question[serves],
-        )
+            entry = anchors.entry(self._meanings.anchor[rows[at]])
+            serves[at] = knowledge.serves(entry, questions.records[question[at]])
+        by_clause, question = only(by_clause, serves), question[serves]
+        meanings = taken(self._meanings, rows[serves])
 
-        points, has_rivals = anchors.points[meanings.anchor], spread(by_situation, by_situation.sizes > 1)
-        outside_km = np.column_stack(
-            [
-                level.distance_km(np.where(has_rivals, own[question], -1), points)
-                for level, own in ((areas.states, questions.state), (areas.counties, questions.county))
-            ]
-        )
+        # A name with one meaning needs no distances.
+        points, has_rivals = anchors.points[meanings.anchor], spread(by_clause, by_clause.sizes > 1)
+        from_state = areas.states.distance_km(np.where(has_rivals, questions.state[question], -1), points)
+        from_county = areas.counties.distance_km(np.where(has_rivals, questions.county[question], -1), points)
+        outside_km = np.column_stack([from_state, from_county])
         cost = 0.7 * meanings.match - 0.4 * np.log1p(anchors.mention_counts[meanings.anchor])
         cost += np.nansum(np.log(outside_km + 5), axis=1)
-
-        # Those so far behind that no context could put them among the likeliest are dropped now.
-        order = np.lexsort((cost, by_situation.owner))
-        last_in = np.where(by_situation.sizes > MOST_CANDIDATES, by_situation.starts + MOST_CANDIDATES, -1)
-        most = looked_up(cost[order], last_in, np.inf) + _context_cost(FAR_KM) - _context_cost(0)
-        is_hopeful = cost[order] <= spread(by_situation, most)
-        by_clause, rows = only(by_situation, is_hopeful).take(situations)
-        rows = order[is_hopeful][rows]
-        namesakes = by_situation.sizes[situations]
-        choice = _Choice(by_clause, namesakes, taken(meanings, rows), points[rows], cost[rows], outside_km[rows])
-
-        is_own = anchors.only_rows[choice.meanings.anchor] == spread(by_clause, questions.own_row[asked])
-        return replace(choice, namesakes=namesakes - only(by_clause, is_own).sizes).take(np.flatnonzero(~is_own))
+        return _Choice(by_clause, by_clause.sizes, meanings, points, cost, outside_km)
 
 
 @dataclass(frozen=True, eq=False)
@@ -179,10 +171,21 @@ class _Choice:
     outside_km: Array
     """From the record's state, and from its county; NaN where that is unknown."""
 
+    def columns(self, rows: Array) -> tuple[Meanings, Array, Array, Array]:
+        return taken(self.meanings, rows), self.points[rows], self.cost[rows], self.outside_km[rows]
+
     def take(self, rows: Array) -> "_Choice":
         """The rows must keep each clause's together."""
-        columns = taken(self.meanings, rows), self.points[rows], self.cost[rows], self.outside_km[rows]
-        return _Choice(only(self.by_clause, rows), self.namesakes, *columns)
+        return _Choice(only(self.by_clause, rows), self.namesakes, *self.columns(rows))
+
+
+def _hopeful(choice: _Choice) -> _Choice:
+    """In order of cost, without those so far behind that no context could put them among the likeliest."""
+    by_clause = choice.by_clause
+    order = np.lexsort((choice.cost, by_clause.owner))
+    last_in = np.where(by_clause.sizes > MOST_CANDIDATES, by_clause.starts + MOST_CANDIDATES, -1)
+    most = looked_up(choice.cost[order], last_in, np.inf) + _context_cost(FAR_KM) - _context_cost(0)
+    return choice.take(order[choice.cost[order] <= spread(by_clause, most)])
 
 
 def _context_cost(km: Array | float) -> Array:

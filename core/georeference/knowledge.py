@@ -10,6 +10,7 @@ from ..gazetteer.index import Gazetteer
 from ..geodesy import Array, cartesian
 from ..groups import first_rows, numbered
 from ..locate.relation_model import RelationModel, shipped_model
+from ..memory import return_freed_memory
 from ..progress import SILENT, Progress
 from ..records.record_set import Records, Specimen, Texts
 from ..records.table import Transform
@@ -65,16 +66,22 @@ class Knowledge:
         if self._is_learned:
             return
         part, reference, descriptions = progress.part, self.reference, self.descriptions
-        self.map_areas(progress)
+        return_freed_memory()
         self.description_of_row = progress.wait_for(lambda: descriptions.numbers(reference.description))
-        self.similar = SimilarTexts(self._terms(part(0, 0.15)), progress)
         by_row, reading_keys = descriptions.by_description.take(self.description_of_row)
         mentions = Mentions(reference, by_row.owner, descriptions.readings, reading_keys.astype(np.int32))
-        self.anchors = Anchors(mentions, self.gazetteer, self.model, part(0.15, 1))
-        self.names = progress.wait_for(lambda: NameIndex(descriptions, self.anchors, self.gazetteer))
+        del by_row, reading_keys
+        # The steps that need the most room while they work come first, while the least is held.
+        self.anchors = Anchors(mentions, self.gazetteer, self.model, part(0, 0.8))
+        return_freed_memory()
+        self.map_areas(progress)
+        self.similar = SimilarTexts(self._terms(part(0.8, 1)), progress)
+        return_freed_memory()
         self.sites = progress.wait_for(lambda: Sites(mentions, self.points))
+        self.names = progress.wait_for(lambda: NameIndex(descriptions, self.anchors, self.gazetteer))
         self.survey_neighbours = SurveyNeighbours(reference, progress)
         self.trips = progress.wait_for(lambda: Trips(reference))
+        return_freed_memory()
         self._is_learned = True
 
     def learn_first(self, questions: int, progress: Progress) -> Progress:

@@ -45,7 +45,7 @@ def best_rows(groups: Groups, values: Array) -> Array:
 
 
 def only(groups: Groups, is_kept: Array) -> Groups:
-    """The same groups, for the rows that are kept."""
+    """The same groups, for the rows that are kept. These are given as a mask, or by their numbers."""
     return Groups(np.bincount(groups.owner[is_kept], minlength=len(groups)))
 
 

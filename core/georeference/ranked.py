@@ -53,11 +53,8 @@ class RankedGeoreferencer:
             accounts.append(Accounts(ranking, decisions, self.knowledge))
             outcomes.append(decisions.outcome)
             circles.append(decisions.circles)
-        return Answers.of_columns(
-            _STATUS_CODES[np.concatenate(outcomes)],
-            np.vstack(circles),
-            _Batches(accounts, questions.table, questions.key),
-        )
+        details = _Batches(accounts, questions.table, questions.key)
+        return Answers.of_columns(_STATUS_CODES[np.concatenate(outcomes)], np.vstack(circles), details)
 
 
 @dataclass(frozen=True)
