@@ -129,6 +129,12 @@ def test_duplicates_do_not_vouch_for_each_other(district):
     assert found.issue.tolist()[:3] == ["wrong digit", "wrong digit", ""] and "It is 11" in found.remarks()[0]
 
 
+def test_records_that_share_a_slip_do_not_clear_each_other():
+    right = [(f"Harrow Hut, plot {number}", *away(KELBY, 20 * number, 0.3)) for number in range(18)]
+    flipped = [(f"{text}b", -latitude, longitude) for text, latitude, longitude in right[:3]]
+    assert (checked([*flipped, *right]).expected.numbers >= 0).tolist() == [True] * 3 + [False] * 18
+
+
 def test_a_point_that_unrelated_descriptions_share_is_a_centroid(district):
     centre = away(KELBY, 0, 0.1)
     found = checked([*((text.replace("near", "at"), *centre) for text, *_ in district[3::4]), *district])

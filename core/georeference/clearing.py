@@ -16,9 +16,12 @@ AGREES_WITHIN_KM = 5.0
 """Positions this close are never said to disagree."""
 WITNESSES = 3
 """An area is judged by its third nearest point, so that neither the record's own nor another stray vouches for it."""
-# Densities per km². The first is that of a specimen somewhere within 10 km of its place, and the second within 55 km.
+# Densities per km², of a specimen that lies anywhere within 10 km of its place, within 55 km, and within 1,800 km.
 _FITS = 3e-3
 _POSSIBLE = 1e-4
+_REMOTE = 1e-7
+_MINOR_SHARE = 0.5
+_WELL_CITED = 3
 # A position is within its area while its density is this share of the area's own.
 _WITHIN_AREA = 0.1
 
@@ -36,14 +39,17 @@ def _plainly_fit(questions: Questions, finder: ClauseFinder, knowledge: Knowledg
     clauses = finder.clauses(questions, np.zeros((len(questions), 0), int))
     by_question, by_clause = clauses.by_question, clauses.by_clause
     statements, recorded = np.arange(len(by_clause.owner)), spread(by_clause, spread(by_question, points))
-    density = np.exp(
-        greatest(by_clause, clauses.evidence(questions, knowledge.model).log_likelihood(statements, recorded))
-    )
+    log_densities = clauses.evidence(questions, knowledge.model).log_likelihood(statements, recorded)
 
-    # A name, placed by a gazetteer or by other records, makes the position likely. No stated distance is against it.
-    fits = by_question.any(density >= _FITS) & ~by_question.any(
-        (density < _POSSIBLE) & (clauses.reading.distance_km > 0)
-    )
+    # Records that share a slip make a false place of their own, so a namesake with far fewer records does not count.
+    citing = clauses.candidates.records
+    is_minor = (citing > 0) & (citing < spread(by_clause, greatest(by_clause, citing)) * _MINOR_SHARE)
+    density = np.exp(greatest(by_clause, np.where(is_minor, np.nan, log_densities)))
+
+    # A name, placed by a gazetteer or by other records, makes the position likely, and no other is against it.
+    is_well_cited = greatest(by_clause, citing) >= _WELL_CITED
+    is_against = np.where(clauses.reading.distance_km > 0, density < _POSSIBLE, is_well_cited & (density < _REMOTE))
+    fits = by_question.any(density >= _FITS) & ~by_question.any(is_against)
 
     # It lies within its own state and county.
     areas = knowledge.areas
