@@ -27,10 +27,10 @@ from relatum.core.records.record_set import Records, Specimen, Texts
 from corpora import ALL, entries, split
 
 SHARED = {"verbose": -1, "seed": 1, "deterministic": True, "force_col_wise": True, "feature_fraction": 0.6}
-SCORER = {"objective": "l2", "learning_rate": 0.17, "num_leaves": 48, "min_data_in_leaf": 100, "lambda_l2": 100}
+SCORER = {"objective": "l2", "learning_rate": 0.1, "num_leaves": 40, "min_data_in_leaf": 200}
 SIZER = {"objective": "quantile", "alpha": 0.95, "learning_rate": 0.1, "num_leaves": 12, "min_data_in_leaf": 120}
-# Every proposal goes through every tree of the scorer, which is a quarter of the time that georeferencing takes.
-SCORER_TREES, SIZER_TREES = 110, 150
+# Every proposal goes through every tree of the scorer, which is a third of the time that georeferencing takes.
+SCORER_TREES, SIZER_TREES = 200, 150
 WORST_KM = 150
 
 
@@ -47,7 +47,7 @@ class Lesson(NamedTuple):
 def settings(corpus: str, rows: list[Specimen]) -> Iterator[tuple[list[Specimen], list[Specimen], bool]]:
     """Reference rows, rows to place, and whether there is a gazetteer: as rich and as poor as users' data can be."""
     fifth = min(len(rows) // 5, 5000)
-    for fold in range(4 if corpus == "california" else 5):
+    for fold in range(2 if corpus == "california" else 5):
         yield rows[: fold * fifth] + rows[(fold + 1) * fifth :], rows[fold * fifth : (fold + 1) * fifth], True
     few, asked = len(rows) // 5, rows[-min(2 * fifth, 8000) :]
     without_counties = [[replace(row, county="") for row in part] for part in (rows[:few], asked)]
