@@ -36,6 +36,10 @@ class AreaEvidence:
     """How many of the area's points must be near. With more than one, a stray point cannot vouch for itself."""
 
     def log_likelihood(self, statements: Array, points: Array) -> Array:
-        size_km2, inside_km, reach_km = self.extent
-        outside_km = self.known_points.distance_km(self.areas[statements], points, self.witnesses)
-        return -3 * np.log1p((np.maximum(outside_km, inside_km) / reach_km) ** 2) - np.log(size_km2)
+        size_km2, _, reach_km = self.extent
+        return -3 * np.log1p((self.outside_km(statements, points) / reach_km) ** 2) - np.log(size_km2)
+
+    def outside_km(self, statements: Array, points: Array) -> Array:
+        """From each point to its area's known points, and never less than `inside_km`."""
+        km = self.known_points.distance_km(self.areas[statements], points, self.witnesses)
+        return np.maximum(km, self.extent.inside_km)

@@ -21,20 +21,19 @@ from .sites import SITE_REACH_KM, is_at_site
 Features = dict[str, Array]
 
 # These are also given as the gap to the question's best proposal.
-_COMPARED = ("fit", "exact fit", "offset fit", "site fit", "crowd 0.3", "crowd 1.5", "crowd 8", "county fit",
+_COMPARED = ("fit", "exact fit", "offset fit", "site fit", "crowd 0.3", "crowd 1.5", "crowd 8", "county km",
              "agreement 1", "agreement 5", "rarest site km")  # fmt: skip
 FEATURES = (
     "fit", "exact fit", "best fit", "worst fit", "names that fit", "offset fit", "worst offset fit", "nearest name km",
     "site fit", "dense site fit", "farthest site km", "rarest site km", "rarest name count",
     "crowd 0.3", "crowd 1.5", "crowd 8", "agreement 1", "agreement 5", "best cosine within 1 km", "most similar km",
-    "survey km", "itinerary km", "county fit", "state fit",
+    "survey km", "itinerary km", "county km", "state km",
     *(f"{name}, against the best" for name in _COMPARED),
     "length", "clauses", "unknown names", "offsets", "shortest offset", "unknown offset", "best cosine",
     "second cosine", "survey miles", "proposals",
     "source", "strength", "relation", "distance", "is air", "legs", "position", "namesakes", "other distance",
     "kind", "match", "records", "doubt", "spread",
     "their uncertainty", "shared names", "their other names", "same offsets",
-    "crowd 0.05", "agreement 0.2", "cosine behind", "their length",
 )  # fmt: skip
 CATEGORIES = {
     "source": list(SOURCES),
@@ -134,7 +133,7 @@ class _Judge:
         squared_km = x**2 + y**2 + z**2
         weights = spread(self.by_question, cosines**3 / ((cosines**3).sum(axis=1, keepdims=True) + 1e-9))
         cosines = spread(self.by_question, cosines)
-        crowds = {f"crowd {km:g}": (weights / (1 + squared_km / km**2)).sum(axis=1) for km in (0.05, 0.3, 1.5, 8)}
+        crowds = {f"crowd {km:g}": (weights / (1 + squared_km / km**2)).sum(axis=1) for km in (0.3, 1.5, 8)}
         return crowds | {
             "best cosine within 1 km": ((squared_km < 1) * cosines).max(axis=1),
             "most similar km": np.where(cosines[:, 0] > 0, _logged(np.sqrt(squared_km[:, 0])), np.nan),
@@ -148,7 +147,6 @@ class _Judge:
         surveyed = self._distances_to(only(self.by_question, is_survey), self._points[is_survey])
         visited = self._distances_to(cases.by_trip, self._knowledge.points[cases.trip_rows].astype(np.float32))
         return {
-            "agreement 0.2": by_proposal.sum(1 / (1 + (km / 0.2) ** 2)) - 1,
             "agreement 1": by_proposal.sum(1 / (1 + km**2)) - 1,
             "agreement 5": by_proposal.sum(1 / (1 + (km / 5) ** 2)) - 1,
             "survey km": _logged(least(*surveyed)),
@@ -156,13 +154,13 @@ class _Judge:
         }
 
     def areas(self) -> Features:
-        """The likelihood of the position, given the record's county and its state."""
+        """How far the position is outside the record's county and its state, which is all that sets their likelihood."""
         areas, questions, proposals = self._knowledge.areas, self._cases.questions, self._proposals
         county = AreaEvidence(areas.counties.points, COUNTY, questions.county)
         state = AreaEvidence(areas.states.points, STATE, questions.state)
         return {
-            "county fit": county.log_likelihood(proposals.question, proposals.point),
-            "state fit": state.log_likelihood(proposals.question, proposals.point),
+            "county km": np.log(county.outside_km(proposals.question, proposals.point)),
+            "state km": np.log(state.outside_km(proposals.question, proposals.point)),
         }
 
     def question(self) -> Features:
@@ -218,11 +216,8 @@ class _Judge:
         mismatch = np.abs(np.nan_to_num(ours.distance_km)[clause] - np.nan_to_num(theirs.distance_km[their_keys]))
         mismatch += np.nan_to_num(ours.bearing, nan=-1)[clause] != np.nan_to_num(theirs.bearing[their_keys], nan=-1)
         their_names = knowledge.descriptions.by_description.sizes[knowledge.description_of_row[rows]]
-        their_lengths = np.array(list(map(len, knowledge.reference.description.take(rows).tolist())))
         features = {
             "their uncertainty": knowledge.reference.uncertainty_m[rows],
-            "cosine behind": cases.neighbours.cosines[asked, 0] - proposals.strength[has_record],
-            "their length": their_lengths / np.maximum(cases.questions.description_lengths[asked], 1),
             "shared names": by_record.sizes / np.maximum(cases.clauses.by_question.sizes[asked], 1),
             "their other names": their_names - by_record.sizes,
             "same offsets": greatest(by_record, mismatch),

@@ -17,7 +17,8 @@ SOURCES = ("named", "similar", "shifted", "between", "survey", "itinerary")
 NAMED, SIMILAR, SHIFTED, BETWEEN, SURVEY, ITINERARY = range(len(SOURCES))
 _MOST_PROPOSALS = 40
 _MOST_NAMED = 22
-_MOST_SIMILAR = 6
+_MOST_SIMILAR = 10
+_SHIFTED_AMONG = 6
 _MOST_SHIFTED = 4
 _MOST_FROM_TRIP = 3
 _MOST_FROM_LAYER = 3
@@ -159,7 +160,7 @@ def _shifted(cases: Cases, knowledge: Knowledge) -> Proposals:
     """From a similar record "3 km N of X" to this one's "5 km N of X"."""
     clauses, (rows, cosines) = cases.clauses, cases.neighbours
     is_offset = clauses.reading.has_relation("offset")
-    question, rank = np.nonzero((rows[:, :_MOST_SIMILAR] >= 0) & clauses.by_question.any(is_offset)[:, None])
+    question, rank = np.nonzero((rows[:, :_SHIFTED_AMONG] >= 0) & clauses.by_question.any(is_offset)[:, None])
     by_neighbour, clause, their_keys = shared_names(question, rows[question, rank], cases, knowledge)
     ours, theirs = clauses.reading.take(clause), knowledge.descriptions.readings.take(their_keys)
     step = _offset(ours) - _offset(theirs)

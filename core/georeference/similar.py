@@ -23,7 +23,7 @@ NEIGHBOURS = 20
 _WORD = re.compile(r"\d+(?:[./]\d+)?|[^\W\d_]+")
 _SPELT_OUT = lexicon().meanings("abbreviations") | {"miles": "mi", "mile": "mi", "mount": "mountain"}
 _MOST_COMMON = 1500
-_ENOUGH_ROWS = 1000
+_ENOUGH_ROWS = 1500
 _TERMS_AT_ONCE = 2_000_000
 _HALF = np.uint64(32)
 

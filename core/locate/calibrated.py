@@ -20,8 +20,8 @@ from .relation_model import RelationModel, shipped_model
 from .sampling import as_pairs, outlines
 
 _POINTS_AT_ONCE = 2048
-# A point needs far fewer samples than the outline of a region does.
-_ROUGHLY = 0.25
+# A point needs fewer samples than the outline of a region does.
+_ROUGHLY = 0.5
 _ON_THE_FEATURE = frozenset({"listed", "on", "in", "at", "near", "side", "head", "mouth", "top", "base", "junction"})
 
 
