@@ -27,9 +27,10 @@ from relatum.core.records.record_set import Records, Specimen, Texts
 from corpora import ALL, entries, split
 
 SHARED = {"verbose": -1, "seed": 1, "deterministic": True, "force_col_wise": True, "feature_fraction": 0.6}
-SCORER = {"objective": "l2", "learning_rate": 0.2, "num_leaves": 48, "min_data_in_leaf": 200}
+SCORER = {"objective": "l2", "learning_rate": 0.1, "num_leaves": 40, "min_data_in_leaf": 200}
 SIZER = {"objective": "quantile", "alpha": 0.95, "learning_rate": 0.1, "num_leaves": 12, "min_data_in_leaf": 120}
-SCORER_TREES, SIZER_TREES = 90, 150
+# Every proposal goes through every tree of the scorer, which is a third of the time that georeferencing takes.
+SCORER_TREES, SIZER_TREES = 200, 150
 WORST_KM = 150
 
 

@@ -21,13 +21,13 @@ from .sites import SITE_REACH_KM, is_at_site
 Features = dict[str, Array]
 
 # These are also given as the gap to the question's best proposal.
-_COMPARED = ("fit", "exact fit", "offset fit", "site fit", "crowd 0.3", "crowd 1.5", "crowd 8", "county fit",
+_COMPARED = ("fit", "exact fit", "offset fit", "site fit", "crowd 0.3", "crowd 1.5", "crowd 8", "county km",
              "agreement 1", "agreement 5", "rarest site km")  # fmt: skip
 FEATURES = (
     "fit", "exact fit", "best fit", "worst fit", "names that fit", "offset fit", "worst offset fit", "nearest name km",
     "site fit", "dense site fit", "farthest site km", "rarest site km", "rarest name count",
     "crowd 0.3", "crowd 1.5", "crowd 8", "agreement 1", "agreement 5", "best cosine within 1 km", "most similar km",
-    "survey km", "itinerary km", "county fit", "state fit",
+    "survey km", "itinerary km", "county km", "state km",
     *(f"{name}, against the best" for name in _COMPARED),
     "length", "clauses", "unknown names", "offsets", "shortest offset", "unknown offset", "best cosine",
     "second cosine", "survey miles", "proposals",
@@ -154,13 +154,13 @@ class _Judge:
         }
 
     def areas(self) -> Features:
-        """The likelihood of the position, given the record's county and its state."""
+        """How far the position is outside the record's county and its state, which is all that sets their likelihood."""
         areas, questions, proposals = self._knowledge.areas, self._cases.questions, self._proposals
         county = AreaEvidence(areas.counties.points, COUNTY, questions.county)
         state = AreaEvidence(areas.states.points, STATE, questions.state)
         return {
-            "county fit": county.log_likelihood(proposals.question, proposals.point),
-            "state fit": state.log_likelihood(proposals.question, proposals.point),
+            "county km": np.log(county.outside_km(proposals.question, proposals.point)),
+            "state km": np.log(state.outside_km(proposals.question, proposals.point)),
         }
 
     def question(self) -> Features:
