@@ -9,6 +9,7 @@ from qgis.core import (
     QgsProcessing,
     QgsProcessingOutputLayerDefinition,
     QgsProperty,
+    QgsProviderRegistry,
     QgsVectorFileWriter,
 )
 
@@ -97,7 +98,7 @@ def _layer_destination(definition: Any, text: str, value: Any) -> Destination:
     if provider:
         parts = QgsDataSourceUri(provider[2])
         text, layer = (parts.database(), parts.table()) if parts.database() else (provider[2], "")
-    text, *options = text.split("|")
+    text, *options = text.strip().split("|")
     layer = next((one.removeprefix("layername=") for one in options if one.startswith("layername=")), layer)
     if text.lower().endswith(_SHAPEFILES):
         message = tr(
@@ -125,6 +126,11 @@ def _claim(definition: Any, path: Path, layer: str, targets: Targets) -> None:
         targets.claim_layer(name, path, layer)
     elif definition.type() == "sink":
         targets.claim_file(name, path, [path.stem, name])
+        if path.suffix.lower() not in (".gpkg", ".csv", ".geojson") and path.is_file():
+            parts = [part.name() for part in QgsProviderRegistry.instance().querySublayers(str(path))]
+            if len(parts) > 1:
+                message = tr("{} would overwrite {}, which holds other layers or sheets ({}). Choose another file.")
+                raise RelatumError(message.format(name, path.name, ", ".join(parts[:5])))
     elif name == "RESULT":
         targets.claim_file(name, path, RESULT_LAYERS, is_result=True)
     else:

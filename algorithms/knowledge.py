@@ -38,6 +38,7 @@ def sources(job: Job, progress: Progress) -> "Sources":
         options=job.options,
         decisions=review.decision_log(job),
         collection_name=job.value("COLLECTION") or "",
+        withheld=job.reader.withheld,
         model=load_model(Path(job.value("MODEL"))) if job.value("MODEL") else None,
         survey_layer=next((SurveyLayer(one.table(PLSS_ROLES)) for one in job.inputs.get("PLSS", ())), None),
         transform=to_wgs84(job.context),

@@ -120,7 +120,7 @@ class LayerWriter:
                 if writer.hasError() or not writer.addFeatures(_features(output, rows, shapes)):
                     break
             if writer.hasError():
-                raise _unfit(draft, writer.errorMessage())
+                raise _unfit(draft, writer.errorMessage().rpartition("failed:")[2].strip()[:200])
         finally:
             del writer  # Only this closes the file.
         return tally

@@ -134,6 +134,7 @@ class Inputs:
             options=self.reader.options,
             decisions=DecisionLog(self._noted(decisions) if decisions else None),
             collection_name=collection,
+            withheld=self.reader.withheld,
             model=load_model(self._noted(model)) if model else None,
             transform=to_wgs84,
             workers=_workers(client),

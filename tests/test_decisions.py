@@ -135,6 +135,88 @@ def test_edits_that_clash_are_both_kept_until_someone_settles_them(find, review,
     assert (decision.status, decision.decided_by) == ("accepted", "Ann") and not bob.items[id_].has_clash
 
 
+def test_accepting_never_sets_aside_two_chosen_positions(review, kelby):
+    ann, bob = review(kelby, "Ann"), review(kelby, "Bob")
+    (id_,) = ann.items
+    bob.move(id_, -41.01, 173.01)
+    ann.move(id_, -40.99, 172.99)
+    with pytest.raises(api.RelatumError, match="different ways"):
+        ann.decide([id_], "accepted")
+
+
+@pytest.fixture
+def three(find, review, table):
+    """Two reviewers' sessions on three places, and the places' IDs."""
+    names = ("Kelby", "Dunmow", "Fordell")
+    outcome = find(table([row for n, name in enumerate(names) for row in about(name, away(KELBY, 90, n))]))
+    ann, bob = review(outcome, "Ann"), review(outcome, "Bob")
+    return ann, bob, [id_of(ann, name) for name in names]
+
+
+def keep(session, id_, who):
+    session.settle(id_, next(offer for offer in session.detail(id_).offers if offer.name == who))
+
+
+def test_merges_into_different_places_clash(three):
+    ann, bob, (kelby, dunmow, fordell) = three
+    ann.merge([kelby, fordell])
+    bob.merge([dunmow, fordell])
+    assert bob.items[fordell].has_clash
+    keep(bob, fordell, "Ann")
+    assert {item.name: item.records for item in bob.items.values()} == {"Kelby": 8, "Dunmow": 4}
+
+
+def test_merges_each_into_the_other_clash(three):
+    ann, bob, (kelby, dunmow, _) = three
+    ann.merge([kelby, dunmow])
+    bob.merge([dunmow, kelby])
+    for id_ in (dunmow, kelby):
+        assert bob.items[id_].has_clash
+        keep(bob, id_, "Ann")
+    assert sorted((item.records, item.has_clash) for item in bob.items.values()) == [(4, False), (8, False)]
+
+
+def test_a_merge_does_not_hide_a_colleagues_note(three):
+    ann, bob, (kelby, dunmow, _) = three
+    ann.set_note(dunmow, "not the same as Kelby")
+    bob.merge([kelby, dunmow])
+    assert bob.items[dunmow].has_clash and bob.decisions[dunmow].note == "not the same as Kelby"
+
+
+@pytest.fixture
+def backlog(run, review, table, cases, tmp_path):
+    """Accepts every row of a table that has no coordinates."""
+
+    def accept(rows, header, **parameters):
+        gazetteers, result = [str(cases / "gazetteer.csv")], tmp_path / "result.gpkg"
+        session = review(
+            run("georeferencelocalities", INPUT=table(rows, header), GAZETTEERS=gazetteers, RESULT=result, **parameters)
+        )
+        session.decide(list(session.items), "accepted")
+
+    return accept
+
+
+def test_one_shared_row_carries_no_decision_into_another_collection(backlog, export, review, table):
+    backlog([("1", "Kelby"), ("2", "Dunmow"), ("3", "Marlow")], ("id", "locality"))
+    other = export(
+        table([("1", "Kelby"), ("2", "Provo"), ("3", "Orem")], ("id", "locality")), DECISIONS=review.decisions
+    )
+    assert other[0]["decimalLatitude"] == "" and "not applied" in other.log
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "is_applied"), [("NZ", "New Zealand", True), ("", "New Zealand", True), ("NZ", "Chile", False)]
+)
+def test_a_decision_outlives_the_tidying_of_its_records_country(
+    backlog, export, review, table, before, after, is_applied
+):
+    header, named = ("id", "locality", "country"), {} if before else {"COLLECTION": "Herbarium"}
+    backlog([("1", "Kelby", before)], header, **named)
+    (row,) = export(table([("1", "Kelby", after)], header), DECISIONS=review.decisions, **named)
+    assert bool(row["decimalLatitude"]) == is_applied
+
+
 def test_the_log_is_only_ever_added_to(review, kelby):
     session = review(kelby)
     session.decide(list(session.items), "accepted")

@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from openpyxl import Workbook
 from qgis.core import (
     QgsApplication,
     QgsProcessingContext,
@@ -88,6 +89,15 @@ def test_a_geopackages_other_layers_stay(run, sample, specimens, tmp_path):
             run("findplaces", **sample, **{output: specimens})
     assert main(["find-places", sample["INPUT"], "--output", str(specimens), "--overwrite"]) == 1
     assert specimens.read_bytes() == before
+
+
+def test_a_workbooks_other_sheets_stay(run, sample, tmp_path):
+    book = Workbook()
+    for sheet in (book.active, book.create_sheet("loans")):
+        sheet.append(["note"])
+    book.save(tmp_path / "book.xlsx")
+    with pytest.raises(QgsProcessingException, match="other layers or sheets"):
+        run("findplaces", **sample, PLACES=tmp_path / "book.xlsx")
 
 
 def test_layers_may_share_a_new_geopackage_and_a_rerun_replaces_its_own_file(run, sample, tmp_path):

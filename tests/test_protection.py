@@ -1,11 +1,14 @@
 """Protection fails closed: what rests on a withheld or sensitive record reaches no public copy or outside service."""
 
+import random
+
 import pytest
+from openpyxl import Workbook
 from qgis.core import QgsProcessingException
 
 from relatum.standalone.command import main
 
-from helpers import id_of, lines_of
+from helpers import id_of, invented_name, lines_of
 
 pytest_plugins = ["llm_loopback"]
 SITE = ("43.512", "172.043", "totara", "woolshed")
@@ -35,6 +38,10 @@ def test_lists_are_read_as_people_lay_them_out(export, cases, records, listed):
         "Pterostylis irwinii D.L.Jones",
         "Greenhood (Pterostylis irwinii)",
         "Pterostylis irwini",
+        "All Pterostylis",
+        "Pterostylis banksii, irwinii",
+        "Pterostylis banksii/irwinii",
+        "Pterostylis banksii x irwinii",
     ],
 )
 def test_names_are_read_as_people_write_them(export, cases, table, name):
@@ -47,6 +54,9 @@ def test_names_are_read_as_people_write_them(export, cases, table, name):
         (("scientificName",), [], "no taxon"),
         (("scientificName",), [("Orchidaceae",)], "family"),
         (("Name",), [("Greenhood orchid",)], "common name"),
+        (("scientificName",), [("Greenhood orchid",)], "common name"),
+        (("Species",), [("All orchids",)], "common name"),
+        (("Species", "Species"), [("Poa cita", "Pterostylis irwinii")], "two columns"),
         (("Notes",), [("Pterostylis irwinii",)], "column"),
         (("Genus", "Species"), [("Pterostylis", "banksii"), ("", "irwinii")], "genus"),
         (("scientificName", "precision"), [("Pterostylis irwinii", "10 km")], "precision"),
@@ -68,6 +78,51 @@ def test_an_unclear_list_writes_no_file(export, cases, table, tmp_path, header, 
 def test_records_that_cannot_be_judged_write_no_file(export, cases, table, header, rows, cause):
     with pytest.raises(QgsProcessingException, match=cause):
         export(table(rows, header), SENSITIVE=cases / "sensitive.csv")
+
+
+def test_no_part_of_a_list_is_passed_over(export, cases, table, tmp_path):
+    sorted_above = table([("scientificName",), ("Thelymitra nervosa",)], ("Pterostylis irwinii",))
+    assert not gives_the_site_away(export(cases / "orchid.csv", SENSITIVE=sorted_above))
+    book = Workbook()
+    for sheet, name in ((book.active, "Apteryx owenii"), (book.create_sheet("Plants"), "Pterostylis irwinii")):
+        sheet.append(["scientificName"])
+        sheet.append([name])
+    book.save(tmp_path / "list.xlsx")
+    with pytest.raises(QgsProcessingException, match="more sheets"):
+        export(cases / "orchid.csv", SENSITIVE=tmp_path / "list.xlsx")
+
+
+@pytest.mark.parametrize("others", [40, 400])
+def test_a_rare_taxon_among_many_still_marks_its_place(run, review, cases, table, tmp_path, others):
+    header, *rows = (row[:5] for row in lines_of(cases / "withheld-hut.csv"))
+    chance = random.Random(1)
+    common = [(f"c{n}", f"{invented_name(chance)} alba", *rows[3][2:]) for n in range(others)]
+    session = review(run("findplaces", INPUT=table([rows[2], *common * 2], header), RESULT=tmp_path / "result.gpkg"))
+    session.decide(list(session.items), "accepted")
+    assert not run("exportgazetteer", DECISIONS=review.decisions, SENSITIVE=cases / "sensitive.csv").rows("OUTPUT")
+
+
+@pytest.mark.parametrize("change", ["withheld", "named anew"])
+def test_a_place_takes_the_marks_that_its_records_have_now(run, export, review, cases, table, tmp_path, change):
+    header, *rows = lines_of(cases / "withheld-hut.csv")
+    before = table([(id_, "Poa cita", *cells[:3]) for id_, _, *cells in rows], header, "before.csv")
+    session = review(run("findplaces", INPUT=before, RESULT=tmp_path / "result.gpkg"))
+    session.decide(list(session.items), "accepted")
+    now = [(id_, "Poa cita", *cells) if change == "withheld" else (id_, name, *cells[:3]) for id_, name, *cells in rows]
+    placed = run(
+        "georeferencelocalities",
+        INPUT=table([*now, ("p1", "Poa cita", "Orchid Hut")], header),
+        DECISIONS=review.decisions,
+    )
+    assert not gives_the_site_away(export(placed["OUTPUT"], SENSITIVE=cases / "sensitive.csv"))
+
+
+@pytest.mark.parametrize("output", ["PLACES", "REGIONS"])
+def test_every_layer_of_places_carries_the_marks(run, cases, tmp_path, output):
+    found = run("findplaces", INPUT=cases / "withheld-hut.csv", USE_WITHHELD=True, **{output: tmp_path / "found.gpkg"})
+    assert all(row["taxonCodes"] for row in found.rows(output))
+    placed = run("georeferencelocalities", INPUT=cases / "grass-at-hut.csv", GAZETTEERS=[found[output]])
+    assert placed.rows("OUTPUT")[0]["georeferenceStatus"] == "refused"
 
 
 def test_a_family_covers_its_genera_and_a_row_without_one_is_generalised(export, cases, table):

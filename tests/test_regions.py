@@ -86,7 +86,9 @@ def test_places_found_by_region_are_those_of_one_process_though_a_worker_dies(cl
     again = api.find_places(collection, client=client, progress=killing_a_worker(client, 0.55, killed))
     assert killed and any(message.startswith("Region 3 of") for message in said)
     for name in ("places", "regions", "evidence"):
-        assert list(getattr(found, name)) == list(getattr(again, name)) == list(getattr(expected, name))
+        for one, other in zip(getattr(found, name), getattr(expected, name), strict=True):
+            assert one == other
+        assert list(getattr(found, name)) == list(getattr(again, name))
 
 
 def test_records_are_placed_from_their_own_region_or_else_by_their_words(collection, monkeypatch):

@@ -218,6 +218,67 @@ def test_only_a_reviewer_makes_a_row_unable_to_georeference(
     }
 
 
+@pytest.mark.parametrize("verdict", ["accepted", "rejected"])
+@pytest.mark.parametrize(
+    "edit", [{"lat": "-41.1234"}, {"coordinateUncertaintyInMeters": "30"}, {"georeferencedBy": "J. Curator"}]
+)
+def test_what_a_person_typed_over_an_estimate_stays(run, export, review, table, gazetteer, tmp_path, edit, verdict):
+    source = table([("1", "Kelby", "", "")], ("id", "locality", "lat", "lon"))
+    session = review(run("georeferencelocalities", INPUT=source, GAZETTEERS=gazetteer, RESULT=tmp_path / "result.gpkg"))
+    session.decide(list(session.items), "accepted")
+    edited = export(source, DECISIONS=review.decisions)[0] | edit
+    session.decide(list(session.items), verdict)
+    again = export(table([edited.values()], list(edited), "edited.csv"), DECISIONS=review.decisions)
+    assert again == [edited] and "stay as edited" in again.log
+
+
+@pytest.mark.parametrize("is_imported", [False, True])
+def test_an_acceptance_that_is_taken_back_leaves_the_row_as_it_was(
+    run, export, review, table, gazetteer, tmp_path, is_imported
+):
+    own = {"id": "1", "locality": "Kelby", "lat": "NA", "lon": "NA", "uncertainty": "50", "georeferenceRemarks": "ask"}
+    source = table([own.values()], list(own))
+    source = run("importspecimens", FILE=source)["OUTPUT"] if is_imported else source
+    session = review(run("georeferencelocalities", INPUT=source, GAZETTEERS=gazetteer, RESULT=tmp_path / "result.gpkg"))
+    session.decide(list(session.items), "accepted")
+    layer = run("georeferencelocalities", INPUT=source, GAZETTEERS=gazetteer, DECISIONS=review.decisions)["OUTPUT"]
+    verified = export(layer, OUTPUT=tmp_path / "verified.csv")
+    assert verified[0]["lat"] == "-41"
+    session.undo()
+    for records in (layer, verified.path):
+        (row,) = export(records, DECISIONS=review.decisions)
+        assert own.items() <= row.items() and row["georeferenceVerificationStatus"] == "requires georeference"
+
+
+def test_a_repair_that_is_taken_back_restores_the_coordinates(run, export, review, table, gazetteer, tmp_path):
+    rows = [(str(n), *row) for n, row in enumerate([*about("Kelby"), ("at Kelby", "41.000", "173.000")])]
+    source = table(rows, ("id", "locality", "lat", "lon"))
+    session = review(run("checkcoordinates", INPUT=source, GAZETTEERS=gazetteer, RESULT=tmp_path / "result.gpkg"))
+    session.decide(list(session.items), "accepted")
+    repaired = export(source, DECISIONS=review.decisions, OUTPUT=tmp_path / "repaired.csv")
+    assert repaired[-1]["lat"] == "-41" and export(repaired.path, DECISIONS=review.decisions) == repaired
+    session.decide(list(session.items), "rejected")
+    row = export(repaired.path, DECISIONS=review.decisions)[-1]
+    assert {name: cell for name, cell in row.items() if cell} == {
+        "id": "4",
+        "locality": "at Kelby",
+        "lat": "41.000",
+        "lon": "173.000",
+    }
+
+
+@pytest.mark.parametrize(
+    ("cells", "kept"),
+    [(("41°06'S", "173°24'E", "30"), ("Latitude", "Longitude")), (("-41.1", "173.4", "2 km"), ("uncertainty",))],
+)
+def test_a_columns_own_values_show_what_it_means(run, export, table, gazetteer, cells, kept):
+    source = table(
+        [("1", "Dunmow", *cells), ("2", "Kelby")], ("id", "locality", "Latitude", "Longitude", "uncertainty")
+    )
+    _, row = exported = export(run("georeferencelocalities", INPUT=source, GAZETTEERS=gazetteer)["OUTPUT"])
+    assert not any(map(row.get, kept)) and positions(run, exported.path)[1] == KELBY
+
+
 def test_a_refusal_of_the_first_release_still_requires_georeferencing(export, table):
     header = ("id", "locality", "georeferenceVerificationStatus", "georeferenceStatus", "georeferenceAlternatives")
     (row,) = export(table([("1", "nowhere", "unable to georeference", "refused", "")], header))

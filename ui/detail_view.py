@@ -200,7 +200,9 @@ def _summary(item: Item, detail: Detail) -> str:
         notes.append(tr("{} by {} on {}").format(verdict, decision.decided_by, decision.decided_at[:10]))
     lines = [f"<b>{escape(item.name[:300])}</b>", escape(" · ".join(notes))]
     if item.has_clash:
-        lines.append(f"<b>{escape(tr('These decisions clash. Choose one below and press L, or decide afresh.'))}</b>")
+        lines.append(
+            f"<b>{escape(tr('These decisions clash. Choose one below and press Keep (L), or decide afresh.'))}</b>"
+        )
         lines += [escape(f"{offer.name}: {offer.about}") for offer in detail.offers[:_MOST_VERSIONS]]
     elif item.is_changed:
         lines.append(f"<b>{escape(tr('Its evidence has changed since then.'))}</b>")

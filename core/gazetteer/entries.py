@@ -24,7 +24,7 @@ GAZETTEER_ROLES: Roles = {
     "source id": ("sourceID",),
     "footprint": ("footprintWKT",),
     "radial": ("radial", "radialInMeters", "radialMeters", "coordinateUncertaintyInMeters"),
-    "withheld": ("informationWithheld",),
+    "withheld": ("informationWithheld", "withheld"),
     "taxon codes": ("taxonCodes",),
     **POSITION_ROLES,
     **ADMIN_ROLES,

@@ -1,17 +1,14 @@
 """Enters georeferences in the user's table, and takes them out again.
 
 An estimate goes only into cells that are empty or hold a placeholder. Only what a reviewer has accepted replaces a
-value,
-which is then listed in the remarks. Whatever a cell held is kept as data, so that it can be put back.
+value, which is then listed in the remarks.
 """
 
-import json
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
-from ..errors import RelatumError
 from ..progress import SILENT
 from ..records.coordinates import NO_COORDINATES, ZERO_COORDINATES
 from ..records.datums import WGS84, crs_named
@@ -21,18 +18,23 @@ from ..records.marks import RESTS_ON_WITHHELD, TAXON_CODES_HELP, Marks
 from ..records.record_set import Records
 from ..records.table import written_text
 from ..records.whole import written_positions
-from .darwin_core import DARWIN_CORE, DATUM, LATITUDE, LONGITUDE, RADIUS, REMARKS, STATUS, UNABLE, UNVERIFIED
-from .target_columns import SAYS_UNVERIFIED, TargetColumns, is_placeholder
+from .darwin_core import DARWIN_CORE, DATUM, LATITUDE, LONGITUDE, RADIUS, REMARKS, STATUS, UNABLE
+from .entered import ENTERED_NOTE, Entered, checksum
+from .target_columns import TargetColumns, is_placeholder
 
-ACCOUNT, EARLIER_VALUES = "relatumRemarks", "relatumEarlierValues"
+ACCOUNT = "relatumRemarks"
 WITHHELD_NOTE, TAXON_CODES = "informationWithheld", "taxonCodes"
 ENTERED = [
     *DARWIN_CORE,
     Term(WITHHELD_NOTE, str, "Filled if the georeference rests on a withheld record."),
     Term(TAXON_CODES, str, TAXON_CODES_HELP),
     Term(ACCOUNT, str, "Relatum's account of the row, whether or not `georeferenceRemarks` was free for it."),
+    Term(
+        ENTERED_NOTE, str, "What Relatum entered and what the cells had held, as JSON, so that your own edits are kept."
+    ),
 ]
-EARLIER = Term(EARLIER_VALUES, str, "What the cells that Relatum filled had held, such as `NA`, as JSON.")
+_TERMS = [term.name for term in DARWIN_CORE]
+_KEPT = {*_TERMS, WITHHELD_NOTE}
 _POSITION = (LATITUDE, LONGITUDE, DATUM)
 _DIGITS = 6
 
@@ -105,18 +107,20 @@ class Entries:
                 y, x = y + latitude - shifted[0], x + (longitude - shifted[1] + 180) % 360 - 180
         return round(y, digits), round(x, digits)
 
-    def enter(self, sheet: Sheet, row: int, terms: Mapping[str, Any], marks: Marks, is_reviewed: bool) -> None:
-        """Writes a georeference, or the reason for having none, from its Darwin Core terms."""
-        is_placed = LATITUDE in terms
-        before = {
-            term: cell for term in self._targets.found if term in _KEPT and (cell := sheet.cell(row, term)) is not None
-        }
+    def enter(
+        self, sheet: Sheet, row: int, terms: Mapping[str, Any], marks: Marks, decision: Sequence[str] = ()
+    ) -> None:
+        """Writes a georeference, or the reason for having none, from its Darwin Core terms.
+
+        `decision` is the ID and the status of the reviewer's decision that it comes from, if any.
+        """
+        is_placed, is_reviewed = LATITUDE in terms, bool(decision)
+        before = self._filled_cells(sheet, row, _KEPT)
         if is_placed:
             self.enter_position(sheet, row, terms[LATITUDE], terms[LONGITUDE], is_reviewed)
         for term, value in terms.items():
-            if term not in (*_POSITION, REMARKS) and _gives_way(
-                term, sheet.text(row, term), value, is_reviewed, is_placed
-            ):
+            is_plain = term not in (*_POSITION, REMARKS)
+            if is_plain and _gives_way(term, sheet.text(row, term), value, is_reviewed, is_placed):
                 sheet.put(row, term, value)
         displaced = [
             f"{self._layout.names[self._layout.column_of[term]]}: {text}"
@@ -126,10 +130,30 @@ class Entries:
         account = terms[REMARKS] + (f" Earlier values: {'; '.join(displaced)}" if displaced else "")
         self._enter_remarks(sheet, row, account, is_reviewed and is_placed, may_show=is_placed or not marks.withheld)
         self._enter_marks(sheet, row, marks, is_placed)
-        if EARLIER_VALUES in self._layout.column_of:
-            # The row's own datum is listed though it stays, so that it is not taken for Relatum's.
-            earlier = {term: cell for term, cell in before.items() if term == DATUM or cell != sheet.cell(row, term)}
-            sheet.put(row, EARLIER_VALUES, json.dumps(earlier, ensure_ascii=False) if earlier else None)
+
+        def entered(term: str) -> str:
+            return "" if sheet.cell(row, term) == before.get(term) else sheet.text(row, term)
+
+        note = Entered(status=entered(STATUS), remarks=checksum(entered(REMARKS)), decision=list(decision))
+        if is_placed:
+            note.position = [terms[term] for term in (LATITUDE, LONGITUDE, RADIUS) if terms[term] is not None]
+            note.by = sheet.text(row, "georeferencedBy")
+            note.earlier = before  # Those that stay too, such as the row's datum, since all are taken out together.
+        else:
+            note.earlier = {term: cell for term, cell in before.items() if cell != sheet.cell(row, term)}
+        sheet.put(row, ENTERED_NOTE, note.written())
+
+    def _filled_cells(self, sheet: Sheet, row: int, terms: Collection[str]) -> dict[str, Any]:
+        """The cells of the user's own columns for these terms."""
+        cells = ((term, sheet.cell(row, term)) for term in self._targets.found if term in terms)
+        return {term: cell for term, cell in cells if cell is not None}
+
+    def note_earlier(self, sheet: Sheet, row: int, terms: Collection[str]) -> None:
+        """Notes these cells as the earlier ones, for an estimate that is about to move into them."""
+        if note := Entered.read(sheet.text(row, ENTERED_NOTE)):
+            others = {term: cell for term, cell in note.earlier.items() if term not in terms}
+            note.earlier = others | self._filled_cells(sheet, row, terms)
+            sheet.put(row, ENTERED_NOTE, note.written())
 
     def _enter_remarks(self, sheet: Sheet, row: int, account: str, may_add: bool, may_show: bool) -> None:
         own = sheet.cell(row, REMARKS) or ""
@@ -145,29 +169,33 @@ class Entries:
         if marks.withheld and is_placed and not is_set(sheet.text(row, WITHHELD_NOTE)):
             sheet.put(row, WITHHELD_NOTE, RESTS_ON_WITHHELD)
 
-    def withdraw(self, sheet: Sheet, row: int, earlier_values: str, terms: Collection[str]) -> None:
-        """Takes what Relatum entered out of these terms' cells, and puts back what they had held."""
-        earlier = _read_json(earlier_values)
-        for term in terms:
-            is_users = term == DATUM and sheet.text(row, DATUM) != WGS84
-            is_users |= term == STATUS and sheet.text(row, STATUS).lower() in SAYS_UNVERIFIED - {UNVERIFIED}
-            if term != REMARKS and not is_users:
-                sheet.put(row, term, earlier.get(term))
-        if self.withdraw_remarks(sheet, row, earlier_values):
+    def withdraw(self, sheet: Sheet, row: int, is_estimated: bool) -> None:
+        """Takes out what Relatum entered, and puts back what the cells had held."""
+        note = Entered.read(sheet.text(row, ENTERED_NOTE))
+        earlier = note.earlier if note else {}
+        if is_estimated:
+            # Without a note, a datum other than Relatum's must be the user's.
+            stays = (REMARKS, DATUM) if note is None and sheet.text(row, DATUM) != WGS84 else (REMARKS,)
+            for term in _TERMS:
+                if term not in stays:
+                    sheet.put(row, term, earlier.get(term))
+        elif note and note.status and note.status == sheet.text(row, STATUS):
+            sheet.put(row, STATUS, earlier.get(STATUS))
+        if self.withdraw_remarks(sheet, row):
             sheet.put(row, ACCOUNT, None)
             sheet.put(row, TAXON_CODES, None)
             if sheet.text(row, WITHHELD_NOTE) == RESTS_ON_WITHHELD:
                 sheet.put(row, WITHHELD_NOTE, earlier.get(WITHHELD_NOTE))
+        sheet.put(row, ENTERED_NOTE, None)
 
-    def withdraw_remarks(self, sheet: Sheet, row: int, earlier_values: str) -> bool:
-        """Takes Relatum's account out of the remarks, and says whether they are now free of it."""
-        account, remarks = (" ".join(sheet.text(row, term).split()) for term in (ACCOUNT, REMARKS))
-        if account and account == remarks:
-            sheet.put(row, REMARKS, _read_json(earlier_values).get(REMARKS))
-        return not remarks or (bool(account) and (account == remarks or account not in remarks))
-
-
-_KEPT = {*(term.name for term in DARWIN_CORE), WITHHELD_NOTE}
+    def withdraw_remarks(self, sheet: Sheet, row: int) -> bool:
+        """Takes Relatum's account out of the remarks, unless they have been edited. True if they are now free of it."""
+        note, remarks = Entered.read(sheet.text(row, ENTERED_NOTE)), sheet.text(row, REMARKS)
+        if note and note.remarks and note.remarks == checksum(remarks):
+            sheet.put(row, REMARKS, note.earlier.get(REMARKS))
+            note.remarks = 0
+            sheet.put(row, ENTERED_NOTE, note.written())
+        return not remarks or (note is not None and not note.remarks)
 
 
 def _gives_way(term: str, text: str, value: Any, is_reviewed: bool, is_placed: bool) -> bool:
@@ -176,12 +204,3 @@ def _gives_way(term: str, text: str, value: Any, is_reviewed: bool, is_placed: b
         return bool(value is not None or not is_placeholder(text))
     # Without a position there is nothing to gain by replacing even a placeholder.
     return value is not None and (is_placeholder(text) if is_placed else not text)
-
-
-def _read_json(earlier_values: str) -> dict[str, Any]:
-    try:
-        return dict(json.loads(earlier_values or "{}"))
-    except (ValueError, TypeError) as error:
-        raise RelatumError(
-            f"A cell of {EARLIER_VALUES} has been changed, and cannot be read: {earlier_values[:60]}"
-        ) from error

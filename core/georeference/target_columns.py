@@ -27,6 +27,7 @@ _NOT_DECIMAL_DEGREES = re.compile(
     r"(?i)verbatim|orig|label|^\W*[xy]\W*$|north|east|south|west|utm|grid|nzmg|nztm|dms|dm\b|min|sec|^(?!.*dec).*(?:deg|grad)"
     r"|[(\[](?!\s*(?:dec|dd\b|wgs ?84|°\s*[)\]]))"
 )
+_MINUTES_OR_HEMISPHERE = re.compile(r"\d\D+\d+\D+\d|\d\s*[°º:' ]\s*\d|\d[^a-z]*[NS]$|^[NS]\s*\d")
 _STATED_UNIT = re.compile(r"(?i)(?:uncertain|error|radius|incertid).*(?:unit|unidad)")
 _UNKNOWN = frozenset({"unknown", "not recorded", "unspecified", "desconocido", "no disponible", NOT_DONE})
 # What a collection may say of every row that nobody has verified, and so is as true of an estimate.
@@ -66,7 +67,7 @@ class TargetColumns:
         reads_targets = first is not None and first.y == found.get(LATITUDE)
         if first and reads_targets and first.datums:
             found[DATUM] = first.datums[0]
-        if "uncertainty" in roles and _holds_metres(header, roles["uncertainty"]):
+        if "uncertainty" in roles and _holds_metres(table.cells, header, roles["uncertainty"]):
             found[RADIUS] = roles["uncertainty"]
         has_parts = first is not None and reads_targets and first.has_parts
         north, east = (roles.get(f"{axis} hemisphere") if has_parts else None for axis in ("latitude", "longitude"))
@@ -98,8 +99,15 @@ def _holds_decimal_degrees(cells: Cells, header: Sequence[str], positions: Posit
         return False
     if any(_NOT_DECIMAL_DEGREES.search(header[at]) for at in (source.y, source.x)):
         return False
-    return "decimal" in header[source.y].lower() or not any(map(is_metres, cells.texts(source.y).values))
+    return "decimal" in header[source.y].lower() or not any(map(_is_other_notation, cells.texts(source.y).values))
 
 
-def _holds_metres(header: Sequence[str], at: int) -> bool:
-    return metres_in_unit(header[at]) == 1 and not any(map(_STATED_UNIT.search, header))
+def _is_other_notation(text: str) -> bool:
+    return is_metres(text) or (parse_number(text) is None and bool(_MINUTES_OR_HEMISPHERE.search(text)))
+
+
+def _holds_metres(cells: Cells, header: Sequence[str], at: int) -> bool:
+    if "meter" in header[at].lower() or "metre" in header[at].lower():
+        return metres_in_unit(header[at]) == 1
+    units = (re.sub(r"[\d.,]+", " ", text) for text in (header[at], *cells.texts(at).values))
+    return all(metres_in_unit(text) == 1 for text in units) and not any(map(_STATED_UNIT.search, header))

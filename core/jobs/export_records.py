@@ -8,19 +8,17 @@ from numpy.typing import NDArray
 
 from ..geodesy import distance_km
 from ..georeference.darwin_core import STATUS, VERIFIED
-from ..georeference.results import GEOREFERENCED, PROPOSED, Georeference
+from ..georeference.results import GEOREFERENCED, PROPOSED
+from ..pipeline.export_decisions import ExportDecisions, export_decisions, term
 from ..pipeline.exported_table import ExportedTable
 from ..pipeline.georeferenced_table import OUTCOME, upgraded
 from ..pipeline.public_copy import PublicCopy
-from ..pipeline.record_groups import decided
 from ..progress import Progress
-from ..records.columns import find_columns
 from ..records.layout import Filling
 from ..records.record_set import Texts
 from ..records.table import Table
 from ..records.whole import WholeTable, read_whole, written_positions
 from ..review.collection import collection_of_table
-from ..review.decisions import Decision
 from ..settings import PUBLIC_DEGREES
 from .sources import Sources, Written
 
@@ -40,13 +38,14 @@ def export_records(
     sources = replace(sources, options=replace(sources.options, use_withheld=True, sensitive=None))
     table = upgraded(read_whole(source, sources.options, progress))
     table.require_rows()
-    decisions = progress.wait_for(partial(_decisions, table, sources))
-    reviewed = {key: result for key, decision in decisions.items() if (result := decided(decision))}
-    decisions = {key: decisions[key] for key in reviewed}
-    public = progress.wait_for(partial(PublicCopy, table, decisions, sensitive, precision)) if sensitive else None
-    exported = progress.wait_for(partial(ExportedTable, table, reviewed, public))
+    reviewed = sources.reviewed(lambda: progress.wait_for(partial(collection_of_table, sources.collection_name, table)))
+    decisions = export_decisions(table, reviewed, progress)
+    public = (
+        progress.wait_for(partial(PublicCopy, table, decisions.settled, sensitive, precision)) if sensitive else None
+    )
+    exported = progress.wait_for(partial(ExportedTable, table, decisions, public))
 
-    kinds = _kinds(table, reviewed, exported.is_edited())
+    kinds = _kinds(table, decisions, exported.is_edited())
     is_wanted = {
         "all": kinds.is_filled(),
         "georeferenced": ~kinds.is_in("unchanged", "edited"),
@@ -62,45 +61,30 @@ def export_records(
         public.report(progress)
         counts.append(f"{np.count_nonzero(public.degrees[keys]):,} of them generalised")
     progress.inform(f"Exporting {len(keys):,} rows: {', '.join(counts) or 'none fit the choice of rows'}.")
-    _warn_of_what_stays_behind(table, reviewed, progress)
+    _warn_of_what_stays_behind(table, decisions, progress)
     return Written(exported.output(), Filling(exported.layout, keys, exported.fill))
 
 
-def _decisions(table: WholeTable, sources: Sources) -> dict[int, Decision]:
-    """A person's coordinates are replaced only by an accepted repair of that very record."""
-    reviewed = sources.reviewed(partial(collection_of_table, sources.collection_name, table))
-    is_sound = ~table.cells.faults.is_filled()
-    is_open = table.lacks_coordinates | table.is_estimated
-    decisions = reviewed.on_records(table.records, np.flatnonzero(is_sound & is_open))
-    # What was verified after the decision was made, as by a repair, stands.
-    status, day = _term(table, STATUS), _term(table, "georeferencedDate")
-    decisions = {
-        key: one for key, one in decisions.items() if status[key] != VERIFIED or day[key] <= one.decided_at[:10]
-    }
-    return decisions | reviewed.on_records(
-        table.records, np.flatnonzero(is_sound & ~table.is_estimated), is_flagged=True
-    )
-
-
-def _term(table: WholeTable, name: str) -> Texts:
-    return table.cells.texts(find_columns(table.cells.header, {name: (name,)}).get(name))
-
-
-def _kinds(table: WholeTable, reviewed: dict[int, Georeference], is_edited: NDArray[np.bool_]) -> Texts:
+def _kinds(table: WholeTable, decisions: ExportDecisions, has_changed_view: NDArray[np.bool_]) -> Texts:
     """What has been done to each row."""
-    names = ["unchanged", "edited", "unverified", "verified", "left without coordinates by a reviewer"]
-    is_verified = table.is_estimated & _term(table, STATUS).is_in(VERIFIED)
-    codes = np.select([is_verified, table.is_estimated, is_edited], [3, 2, 1], 0).astype(np.int32)
-    for key, result in reviewed.items():
-        codes[key] = names.index("verified") if result.status == GEOREFERENCED else len(names) - 1
+    names = ["unchanged", "edited", "unverified", "verified", "left without a georeference by a reviewer"]
+    _, edited, unverified, verified, left = range(len(names))
+    is_verified = table.is_estimated & term(table, STATUS).is_in(VERIFIED)
+    states = [is_verified, table.is_estimated, has_changed_view]
+    codes = np.select(states, [verified, unverified, edited]).astype(np.int32)
+    codes[list(decisions.taken_back)] = left
+    for key, result in decisions.results.items():
+        codes[key] = verified if result.status == GEOREFERENCED else left
     return Texts(codes, names)
 
 
-def _warn_of_what_stays_behind(table: WholeTable, reviewed: dict[int, Georeference], progress: Progress) -> None:
+def _warn_of_what_stays_behind(table: WholeTable, decisions: ExportDecisions, progress: Progress) -> None:
+    if edited := np.count_nonzero(decisions.is_edited):
+        progress.warn(f"{edited:,} rows have been edited since Relatum georeferenced them, and stay as edited.")
     if not table.records.has_id.any():
         progress.warn(f"{table.name} has no identifier, such as occurrenceID, by which its rows could be matched.")
     if waiting := sum(
-        key not in reviewed for key in np.flatnonzero(table.cells.named(OUTCOME).is_in(PROPOSED)).tolist()
+        key not in decisions.results for key in np.flatnonzero(table.cells.named(OUTCOME).is_in(PROPOSED)).tolist()
     ):
         progress.warn(f"{waiting:,} rows have only a proposed position, which is exported once a reviewer accepts it.")
     has_point = ~np.isnan(table.cells.points[:, 0])

@@ -52,7 +52,7 @@ def find_places(records: Records, sources: Sources, settings: PlaceSettings, pro
     """Gives the tables "places", "regions", "evidence" and "lines"; and "names", unless workers share the job."""
     part, workers = progress.part, sources.workers
     collection = _collection(records, sources, progress)
-    shared = _Shared(Gazetteer(sources.entries, part(0, 0.05)), settings, sources.reviewed(collection))
+    shared = _Shared(Gazetteer(sources.entries, part(0, 0.05)), settings, sources.reviewed(collection, records))
     regions = progress.wait_for(partial(regions_by_position, records)) if workers.is_parallel else []
     if len(regions) < 2:
         candidates, located = _judge(_gather(records, shared, part(0.05, 0.55)), shared, part(0.55, 1))
@@ -70,8 +70,9 @@ def locate_places(
     candidates: Candidates, gazetteer: Gazetteer, sources: Sources, settings: PlaceSettings, progress: Progress
 ) -> Run:
     """The last step by itself: locates the unlisted candidates, and applies the reviewers' decisions."""
-    collection = _collection(candidates.places.mentions.records, sources, progress)
-    shared = _Shared(gazetteer, settings, sources.reviewed(collection))
+    records = candidates.places.mentions.records
+    collection = _collection(records, sources, progress)
+    shared = _Shared(gazetteer, settings, sources.reviewed(collection, records))
     return _run(
         locate_with_decisions(candidates, shared.reviewed, settings.locator, progress), candidates, shared, collection
     )

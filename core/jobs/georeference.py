@@ -45,7 +45,7 @@ def georeference(
     def collection() -> Collection:
         return progress.wait_for(partial(collection_of_table, sources.collection_name, table)).with_ground(reference)
 
-    reviewed = sources.reviewed(collection)
+    reviewed = sources.reviewed(collection, table.records, reference)
     gazetteer = sources.gazetteer(reviewed, part(0, 0.05))
     records, asked, evidence = progress.wait_for(partial(_questions, table, reference, settings))
     has_secrets = bool(records.withheld[evidence].any()) or any(entry.withheld for entry in gazetteer.entries)
@@ -64,7 +64,7 @@ def georeference(
     else:
         found, protocol = _answer(records, asked, evidence, *shared, part(0.05, 1))
 
-    decisions = reviewed.on_records(table.records, asked[table.lacks_coordinates[asked]])
+    decisions = reviewed.on_records(table.records, asked[table.lacks_coordinates[asked]], progress)
     outcomes = Outcomes(table, found, decisions, settings, protocol, has_secrets)
     output, rows, statuses = progress.wait_for(partial(georeferenced_table, outcomes))
     progress.inform(statuses)

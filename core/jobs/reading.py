@@ -32,6 +32,7 @@ def opened(source: TableSource, roles: Roles, chosen: Iterable[str], progress: P
 class Reader:
     options: ReadOptions
     skipped: list[SkippedRow] = field(default_factory=list)
+    withheld: list[Records] = field(default_factory=list)
 
     def evidence(self, parts: Sequence[TableSource], progress: Progress) -> Records:
         """The records that have a description and coordinates. Several parts stand for one table."""
@@ -49,6 +50,7 @@ class Reader:
             if len(parts) == 1:
                 whole.require_evidence()
             self.pass_over(whole.skipped(), progress)
+            self.withheld.append(whole.records.take(whole.records.withheld & ~whole.is_evidence).compact())
             found.append(whole.records.take(whole.is_evidence))
         if not any(map(len, found)):
             raise RelatumError("None of the files has a record with usable coordinates and text.")

@@ -25,6 +25,8 @@ _NEIGHBOURS = np.array(list(product((-1, 0, 1), repeat=3))) @ _CELLS_ACROSS ** n
 # A cut is not made if the margins would add more than this share of work.
 _COSTLIEST_CUT = 0.3
 _CUTS_TRIED = (0.5, 0.4, 0.6, 0.3, 0.7)
+_STRAY_KM = 500
+_FEW_STRAYS = 0.1
 # A word that more descriptions have tells little, and a sample of them will do.
 _MOST_WITH_A_WORD = 1500
 
@@ -43,9 +45,21 @@ def cells_at(points: Array) -> Array:
 
 def regions_by_position(records: Records) -> list[Region]:
     """For records that all have coordinates."""
-    points = cartesian(records.latitude, records.longitude)
+    points = _without_strays(
+        cartesian(records.latitude, records.longitude), numbered(records.state.codes, records.county.codes)
+    )
     cells = cells_at(points)
     return list(_cut(np.arange(len(records)), numbered(cells), points, cells, MOST_RECORDS))
+
+
+def _without_strays(points: Array, areas: Array) -> Array:
+    """Puts the few records that lie far from the rest of their county or state back among them."""
+    if not len(points):
+        return points
+    centres = np.column_stack([medians(axis, areas) for axis in points.T])[areas]
+    is_far = np.linalg.norm(points - centres, axis=1) > _STRAY_KM
+    are_few = np.bincount(areas, is_far) < _FEW_STRAYS * np.bincount(areas)
+    return np.where((is_far & are_few[areas])[:, None], centres, points)
 
 
 def regions_by_state(records: Records, asked: Keys, evidence: Keys, most: int) -> list[Region]:

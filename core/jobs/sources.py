@@ -11,11 +11,12 @@ from ..georeference.land_survey import SurveyLayer
 from ..locate.relation_model import RelationModel
 from ..outputs import Output
 from ..progress import Progress
+from ..records.record_set import Records
 from ..records.specimens import ReadOptions
 from ..records.table import Transform
 from ..review.collection import Collection
 from ..review.log import DecisionLog
-from ..review.reviewed import AreasAt, Reviewed, no_areas
+from ..review.reviewed import AreasAt, Reviewed, marks_now, no_areas
 from .workers import Workers
 
 
@@ -26,6 +27,8 @@ class Sources:
     options: ReadOptions = field(default_factory=ReadOptions)
     decisions: DecisionLog = field(default_factory=lambda: DecisionLog(None))
     collection_name: str = ""
+    withheld: Sequence[Records] = ()
+    """The withheld records that were passed over in reading."""
     model: RelationModel | None = None
     """A fitted model, in the place of the shipped one."""
     survey_layer: SurveyLayer | None = None
@@ -33,9 +36,16 @@ class Sources:
     areas_at: AreasAt = no_areas
     workers: Workers = field(default_factory=Workers)
 
-    def reviewed(self, collection: Callable[[], Collection]) -> Reviewed:
-        """The decisions that bear on a collection. Telling which that is takes time, so it is done only at need."""
-        return Reviewed(self.decisions, collection() if len(self.decisions) else Collection("", (), ()), self.options)
+    def reviewed(self, collection: Callable[[], Collection], *records: Records) -> Reviewed:
+        """The decisions that bear on a collection, marked as the job's records now are.
+
+        Telling which collection that is takes time, so it is done only if there are decisions.
+        """
+        if not len(self.decisions):
+            return Reviewed(self.decisions, Collection("", (), ()), self.options)
+        return Reviewed(
+            self.decisions, collection(), self.options, marks_now(self.decisions, [*records, *self.withheld])
+        )
 
     def gazetteer(self, reviewed: Reviewed, progress: Progress) -> Gazetteer:
         """The gazetteers, with the places that reviewers have accepted."""

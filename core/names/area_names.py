@@ -31,8 +31,8 @@ def aliases(level: str) -> dict[str, list[str]]:
     listed.read(RESOURCES / "areas.ini", encoding="utf-8")
     found = defaultdict(list)
     for name, others in listed[level].items() if level in listed else ():
-        for other in others.split(","):
-            found[area_key(other)].append(name)
+        for key in dict.fromkeys(map(area_key, others.split(","))):
+            found[key].append(name)
     return found
 
 

@@ -6,18 +6,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..georeference.darwin_core import (
-    DARWIN_CORE,
     DATUM,
     LATITUDE,
     LONGITUDE,
+    NOT_DONE,
     RADIUS,
     REMARKS,
+    STATUS,
     footprints,
     georeference_terms,
 )
-from ..georeference.entering import ACCOUNT, EARLIER_VALUES, ENTERED, TAXON_CODES, Entries
-from ..georeference.results import Georeference
-from ..georeference.target_columns import TargetColumns
+from ..georeference.entered import ENTERED_NOTE
+from ..georeference.entering import ACCOUNT, ENTERED, TAXON_CODES, Entries
+from ..georeference.target_columns import TargetColumns, is_placeholder
 from ..outputs import Output
 from ..progress import SILENT
 from ..records.exclusions import is_set
@@ -25,19 +26,19 @@ from ..records.layout import Layout, Sheet, Term
 from ..records.steps import EXTRA_CELLS, GEOREFERENCE, IMPORT, own_columns
 from ..records.views import TEXT_VIEWS, changed_views
 from ..records.whole import WholeTable, written_positions
+from .export_decisions import ExportDecisions
 from .georeferenced_table import OUTCOME, RESTS_ON_WITHHELD, WITHOUT_POSITION
 from .public_copy import GENERALISATIONS, PublicCopy
 
 _TERMS = [*ENTERED, GENERALISATIONS]
-_ESTIMATED = [term.name for term in DARWIN_CORE]
 _POSITION = (LATITUDE, LONGITUDE, DATUM)
 
 
 class ExportedTable:
     """Fills in the export, a batch of rows at a time."""
 
-    def __init__(self, table: WholeTable, reviewed: dict[int, Georeference], public: PublicCopy | None) -> None:
-        self._table, self._reviewed, self._public = table, reviewed, public
+    def __init__(self, table: WholeTable, decisions: ExportDecisions, public: PublicCopy | None) -> None:
+        self._table, self._decisions, self._public = table, decisions, public
         cells, self._points = table.cells, table.points
         names = own_columns(cells.header)
         targets = TargetColumns.of(table, names, _TERMS)
@@ -57,7 +58,6 @@ class ExportedTable:
         self.layout = Layout(cells, names, terms, targets.found | homes)
         unmoved = replace(table.records, latitude=np.where(self._is_moved, np.nan, table.records.latitude))
         self._entries = Entries(targets, self.layout, unmoved)
-        self._earlier = cells.named(EARLIER_VALUES)
         self._is_secret = cells.named(RESTS_ON_WITHHELD).each(is_set, bool)
         was_refused = cells.named(OUTCOME).is_in(*WITHOUT_POSITION)
         self._was_refused = was_refused & GEOREFERENCE.was_taken(cells.header)
@@ -67,9 +67,9 @@ class ExportedTable:
         return np.any([self._is_moved, *self._changed.values()], axis=0)  # type: ignore[return-value, unused-ignore]
 
     def output(self) -> Output:
-        """A public copy has neither Relatum's accounts nor the codes of taxa. Others have them where there are any."""
-        notes = (ACCOUNT, TAXON_CODES)
-        unused = [term for term in notes if self.layout.is_added(term) and not self._reviewed]
+        """A public copy has none of Relatum's notes. Others have them where there are any."""
+        notes = (ACCOUNT, TAXON_CODES, ENTERED_NOTE)
+        unused = [term for term in notes if self.layout.is_added(term) and not self._decisions.results]
         output = self.layout.output("records", notes if self._public else unused, overflow=EXTRA_CELLS)
         return replace(output, geometry_type="", geometries=None)  # A point would not be generalised.
 
@@ -80,7 +80,7 @@ class ExportedTable:
         self._carry_changes(sheet)
         for row in np.flatnonzero(self._was_refused[keys]).tolist():
             # The reason stays in Relatum's own column. The user's remarks are as they were.
-            self._entries.withdraw_remarks(sheet, row, self._earlier[keys[row]])
+            self._entries.withdraw_remarks(sheet, row)
             if self._is_secret[keys[row]]:
                 sheet.put(row, ACCOUNT, None)
         self._apply_decisions(sheet, radii_m)
@@ -93,8 +93,8 @@ class ExportedTable:
         """Puts what has been changed in an imported layer's views into the user's columns."""
         for row in np.flatnonzero(self._is_moved[sheet.keys]).tolist():
             key, (latitude, longitude) = sheet.keys.item(row), sheet.positions[row].tolist()
-            if self._is_overruled(key):
-                continue
+            if self._table.is_estimated[key]:
+                self._entries.note_earlier(sheet, row, (*_POSITION, RADIUS))
             if np.isnan(latitude):
                 for term in (LATITUDE, LONGITUDE):
                     sheet.put(row, term, self._views[term][key])
@@ -102,27 +102,19 @@ class ExportedTable:
                 self._entries.enter_position(sheet, row, latitude, longitude, not self._table.is_estimated[key])
         for view, is_changed in self._changed.items():
             for row in np.flatnonzero(is_changed[sheet.keys]).tolist() if view not in _POSITION else ():
-                if view != RADIUS or not self._is_overruled(sheet.keys.item(row)):
-                    sheet.put(row, view, self._views[view][sheet.keys[row]])
-
-    def _is_overruled(self, key: int) -> bool:
-        """Whether the row has an estimate that a decision is about to replace."""
-        return key in self._reviewed and bool(self._table.is_estimated[key])
+                sheet.put(row, view, self._views[view][sheet.keys[row]])
 
     def _apply_decisions(self, sheet: Sheet, radii_m: NDArray[np.float64]) -> None:
-        decided = {row: self._reviewed[key] for row, key in enumerate(sheet.keys.tolist()) if key in self._reviewed}
-        for (row, result), footprint in zip(decided.items(), footprints(list(decided.values())), strict=True):
-            key = sheet.keys.item(row)
-            if self._table.is_estimated[key] or self._was_refused[key]:
-                self._entries.withdraw(sheet, row, self._earlier[key], self._estimated_terms(sheet, key))
-            terms = georeference_terms(result, footprint, "", "")
-            self._entries.enter(sheet, row, terms, result.marks, is_reviewed=True)
+        settled, results, taken_back, _ = self._decisions
+        rows = {key: row for row, key in enumerate(sheet.keys.tolist()) if key in results or key in taken_back}
+        for key, row in rows.items():
+            self._entries.withdraw(sheet, row, bool(self._table.is_estimated[key]))
+            sheet.positions[row], radii_m[row] = np.nan, np.nan
+            if key in taken_back and not sheet.text(row, STATUS) and is_placeholder(sheet.text(row, LATITUDE)):
+                sheet.put(row, STATUS, NOT_DONE)
+        keys = [key for key in rows if key in results]
+        for key, footprint in zip(keys, footprints([results[key] for key in keys]), strict=True):
+            row, terms = rows[key], georeference_terms(results[key], footprint, "", "")
+            self._entries.enter(sheet, row, terms, results[key].marks, (settled[key].id, settled[key].status))
             sheet.positions[row] = terms.get(LATITUDE, np.nan), terms.get(LONGITUDE, np.nan)
             radii_m[row] = terms.get(RADIUS) or np.nan
-
-    def _estimated_terms(self, sheet: Sheet, key: int) -> list[str]:
-        """The cells that hold an estimate. One that was entered in an imported layer's views is not in the user's."""
-        if not self._table.is_estimated[key]:
-            return []
-        in_views = (*_POSITION, RADIUS) if self._is_moved[key] else ()
-        return [term for term in _ESTIMATED if term not in in_views or sheet.layout.is_added(term)]

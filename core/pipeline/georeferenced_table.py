@@ -18,7 +18,8 @@ from ..georeference.darwin_core import (
     list_alternatives,
     metres,
 )
-from ..georeference.entering import ACCOUNT, EARLIER, EARLIER_VALUES, ENTERED, Entries
+from ..georeference.entered import ENTERED_NOTE
+from ..georeference.entering import ACCOUNT, ENTERED, Entries
 from ..georeference.results import AMBIGUOUS, GEOREFERENCED, HAS_COORDINATES, PROPOSED, REFUSED, STATUSES, Georeference
 from ..georeference.target_columns import TargetColumns
 from ..outputs import Output
@@ -50,7 +51,6 @@ TERMS = [
         "By the Georeferencing Calculator's rules, where the feature's extent is known.",
     ),
     *PROPOSAL,
-    EARLIER,
 ]
 _ORDER = list(STATUSES)
 
@@ -93,6 +93,7 @@ class _Filler:
             own = TargetColumns.of(self._table, own_columns(header), ENTERED)
             self._obstacles = Texts.first_filled([self._obstacles, own.obstacles()])
         self._reviewed = outcomes.reviewed()
+        self._was_georeferenced = GEOREFERENCE.was_taken(header) or ENTERED_NOTE in header
         self.statuses = self._statuses()
 
     def _statuses(self) -> Texts:
@@ -130,8 +131,8 @@ class _Filler:
 
     def _enter(self, sheet: Sheet, row: int, result: Georeference, footprint: str | None) -> None:
         key = sheet.keys.item(row)
-        if GEOREFERENCE.was_taken(self._table.cells.header):
-            self._entries.withdraw(sheet, row, sheet.text(row, EARLIER_VALUES), ())
+        if self._was_georeferenced:
+            self._entries.withdraw(sheet, row, is_estimated=False)
             for proposed in PROPOSAL:
                 sheet.put(row, proposed.name, None)
         terms = georeference_terms(result, footprint, self._outcomes.protocol_of(result), self._today)
@@ -150,7 +151,8 @@ class _Filler:
                 sheet.put(row, term, terms[term])
             sheet.put(row, ACCOUNT, terms[REMARKS])
         else:
-            self._entries.enter(sheet, row, terms, _marks(result), is_reviewed=key in self._reviewed)
+            decision = self._outcomes.decisions[key] if key in self._reviewed else None
+            self._entries.enter(sheet, row, terms, _marks(result), (decision.id, decision.status) if decision else ())
         sheet.put(row, "georeferenceAlternatives", list_alternatives(result.alternatives))
         sheet.put(row, "calculatorUncertaintyInMeters", metres(result.calculator_radius_km))
         sheet.put(row, RESTS_ON_WITHHELD, result.is_withheld or None)

@@ -242,8 +242,19 @@ class PlaceSession(Session):
             corrections={key: value for one in parts for key, value in one.corrections.items()},
             note=" ".join(filter(None, (one.note for one in parts))),
         )
-        absorbed = [replace(one, status=MERGED, by_hand=False) for one in parts[1:]]
+        absorbed = [replace(one, status=MERGED, by_hand=False, linked_to=merged.name) for one in parts[1:]]
         self._commit("merge", [*self._reworked([merged]), *absorbed], insisting=[GROUPING])
+
+    def _implied_by(self, settled: Decision) -> list[Decision]:
+        """Where two people merged a place into different ones, it leaves those that were not chosen."""
+        own = set(settled.members)
+        hosts = [one for one in self.decisions.values() if one.id != settled.id and own < set(one.members)]
+        unchosen = [one for one in hosts if settled.status == MERGED and one.name != settled.linked_to]
+        if len(unchosen) == len(hosts):
+            return []
+        return self._reworked(
+            [replace(one, members=[key for key in one.members if key not in own]) for one in unchosen]
+        )
 
     def split(self, id_: str, keys: Sequence[str]) -> str:
         """Moves these members to a new place, and returns its ID."""

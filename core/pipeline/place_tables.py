@@ -52,6 +52,10 @@ class PlaceParts:
     def is_withheld(self) -> Array:
         return self.located.is_withheld[self.place_keys]
 
+    def taxa(self) -> Array:
+        keys, rows = np.unique(self.place_keys, return_inverse=True)
+        return self.located.take(keys).taxa()[rows]
+
     @property
     def estimated(self) -> tuple[Array, Array]:
         """The latitude and longitude of each row's place."""
@@ -135,8 +139,8 @@ _METHOD = Column(
     "method", str, lambda rows: repeated(rows.locator.method, len(rows)), "The method that made the estimate."
 )
 _OF_PLACE = [*PLACE_COLUMNS[:2], _METHOD._replace(value=lambda rows: repeated(rows.located.locator.method, len(rows)))]
-# Its name is short enough for a Shapefile.
 _WITHHELD = Column("withheld", bool, attrgetter("is_withheld"), "True if it rests on a withheld record.")
+_TAXA = MARK_COLUMNS[1]._replace(value=lambda rows: [taxa or None for taxa in rows.taxa()])
 
 PLACES = Output(
     "places",
@@ -166,7 +170,7 @@ PLACES = Output(
         Column("georeferenceProtocol", str, _protocols, "Where the method is stated."),
         *(column.through("candidates") for column in SCREENING_COLUMNS),
         WITHHELD_NOTE,
-        MARK_COLUMNS[1]._replace(value=lambda rows: [taxa or None for taxa in rows.taxa()]),
+        _TAXA,
     ],
     "Point",
     lambda rows: points_at(np.column_stack([rows.estimates.latitude, rows.estimates.longitude])),
@@ -184,6 +188,7 @@ REGIONS = Output(
         ),
         Column("areaKm2", float, lambda rows: shapely.area(rows.planar).round(4), "Its area."),
         _WITHHELD,
+        _TAXA,
     ],
     "MultiPolygon",
     _Shapes.in_degrees,
@@ -196,6 +201,7 @@ LINES = Output(
         *_OF_PLACE,
         Column("lengthKm", float, lambda rows: shapely.length(rows.planar).round(3), "The footprint's length."),
         _WITHHELD,
+        _TAXA,
     ],
     "MultiLineString",
     _Shapes.in_degrees,

@@ -13,9 +13,10 @@ from ..progress import Progress
 from ..records.columns import Roles, find_columns
 from ..records.datums import WGS84
 from ..records.layout import Layout, Sheet, Term
+from ..records.marks import UNNAMED_CODE
 from ..records.record_set import Texts
 from ..records.sensitive import SensitiveTaxa
-from ..records.taxa import NAME_ROLES, TAXON_ROLES, UNNAMED_CODE, names_in_row, taxon_columns
+from ..records.taxa import NAME_ROLES, TAXON_ROLES, names_in_row, taxon_columns
 from ..records.whole import WholeTable
 from ..review.decisions import Decision
 from .georeferenced_table import OUTCOME, WITHOUT_POSITION
@@ -81,7 +82,16 @@ class PublicCopy:
     def _require_comparable(self) -> None:
         """Refuses where a name may have gone unmatched only because one side does not hold scientific names."""
         table, sensitive = self._table, self._sensitive
-        unmatched = [entry for entry, count in zip(sensitive.entries, self._counts, strict=True) if not count]
+        unmatched = [
+            entry
+            for entry, count in zip(sensitive.entries, self._counts, strict=True)
+            if not count and not entry.is_title
+        ]
+        if common := [entry for entry in unmatched if entry.may_be_common_name]:
+            raise RelatumError(
+                f"{sensitive.name} lists '{common[0].text}', which matches no record and looks like a common name. "
+                "Give its scientific name, or take it off the list. Nothing was written."
+            )
         if unmatched and not sensitive.has_scientific_column:
             raise RelatumError(
                 f"{sensitive.name} lists '{unmatched[0].text}', which matches no record and may be a common name. "
@@ -111,6 +121,8 @@ class PublicCopy:
     def report(self, progress: Progress) -> None:
         """Says what each entry of the list matched, and why any other row is generalised."""
         for entry, count in zip(self._sensitive.entries, self._counts, strict=True):
+            if entry.is_title and not count:
+                continue
             rounded = f", rounded to {entry.degrees:g} degrees" if count else ""
             progress.inform(f"{entry.text}: matched {count:,} {'row' if count == 1 else 'rows'}{rounded}.")
         if not any(self._counts):

@@ -76,6 +76,9 @@ class RecordSession(Session):
                 members=[one[0] for one in members],
                 record_ids=[one[1] for one in members],
                 digest=self._digest(row),
+                country=row["country"],
+                state=row["state"],
+                county=row["county"],
             )
             if not decision.is_fixed:
                 decision = replace(

@@ -43,7 +43,7 @@ _SHAPEFILE_LIMIT = 10
 
 
 @lru_cache(maxsize=4096)
-def _plain(header: str) -> str:
+def plain_heading(header: str) -> str:
     return re.sub(r"[\W_]", "", _DECORATION.sub("", fold(header.strip())))
 
 
@@ -52,13 +52,13 @@ def find_columns(header: Sequence[str], roles: Roles, chosen: Mapping[str, str] 
     first: dict[str, int] = {}
     # "latitude" is preferred to "latitude (verbatim)", wherever it stands.
     for at in sorted(range(len(header)), key=lambda at: "(" in header[at] or "[" in header[at]):
-        first.setdefault(_plain(header[at]), at)
+        first.setdefault(plain_heading(header[at]), at)
     found = {}
     for role, aliases in roles.items():
         if choice := (chosen or {}).get(role):
             found[role] = _chosen_column(header, choice)
             continue
-        names = [_plain(alias) for alias in aliases]
+        names = [plain_heading(alias) for alias in aliases]
         for name in (*names, names[0][:_SHAPEFILE_LIMIT]):
             if name in first and first[name] not in found.values():
                 found[role] = first[name]

@@ -12,7 +12,7 @@ from charset_normalizer import from_bytes
 from ..errors import RelatumError
 from .columns import Roles, find_columns, with_chosen
 from .headerless import implied_header
-from .table import MAX_COLUMNS, TOO_MANY_CELLS, Row, Table, require_width
+from .table import MAX_COLUMNS, TOO_MANY_CELLS, Row, Table
 
 MAX_FILE_BYTES = 2 * 1024**3
 # Windows-1252 can decode nearly any bytes, so it counts only where the others cannot.
@@ -65,11 +65,10 @@ def parse_delimited(name: str, text: str, roles: Roles, also_wanted: Iterable[st
             return Table(name, implied, delimited_rows(name, lines, 0, other_separator, implied), len(lines))
     above = -negated - 1
     header, header_lines, is_spaced = _header(name, lines[above : above + _MAX_LINES_IN_ROW], separator)
-    require_width(name, len(header))
     start = above + header_lines
-    return Table(
-        name, header, delimited_rows(name, lines[start:], start, separator, header, True, is_spaced), len(lines)
-    )
+    rows = delimited_rows(name, lines[start:], start, separator, header, True, is_spaced)
+    titles = [cell for line in lines[:above] for cell in line.strip().split(separator) if cell]
+    return Table(name, header, rows, len(lines), above=titles)
 
 
 def _header(name: str, lines: list[str], separator: str) -> tuple[list[str], int, bool]:

@@ -15,7 +15,7 @@ ESTIMATED = "coordinates estimated by Relatum"
 EXCLUSION_ROLES: Roles = {
     "withheld": ("informationWithheld",),
     "generalised": ("dataGeneralizations", "dataGeneralisations"),
-    "secured": ("localitySecurity", "recordSecurity"),
+    "secured": ("localitySecurity", "recordSecurity", "withheld"),
     "establishment": ("establishmentMeans",),
     "degree": ("degreeOfEstablishment",),
     "cultivation": ("cultivationStatus", "cultivated", "captive", "condicion"),

@@ -1,6 +1,5 @@
 """The marks that a result inherits from the records that it rests on, so that a public copy can protect them."""
 
-from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple, Protocol
 
@@ -8,8 +7,10 @@ from ..outputs import Column
 
 RESTS_ON_WITHHELD = "Rests on withheld records"
 TAXON_CODES_HELP = "Stand for the taxa of the records that it rests on, so that a sensitive list can protect them."
-# Among more taxa than this, the rarest ones weigh too little in a position to be given away by it.
-_MOST_TAXA = 30
+UNNAMED_CODE = "ta6007542"
+"""Stands for taxa that are not known, and so may be sensitive."""
+# Past this a cell would be unwieldy, and the taxa are given as not known.
+_MOST_CODES = 400
 
 
 class Marked(Protocol):
@@ -33,14 +34,16 @@ UNMARKED = Marks()
 
 def marks_of(sources: Iterable[Marked]) -> Marks:
     """The marks of something that rests on all of these."""
-    is_withheld, taxa = False, Counter[str]()
+    is_withheld, taxa = False, set()
     for source in sources:
         is_withheld = is_withheld or source.withheld
-        taxa[source.taxa] += 1
+        taxa.add(source.taxa)
     if len(taxa) == 1:
-        return Marks(is_withheld, next(iter(taxa)))
-    codes = {code for taxon, _ in taxa.most_common(_MOST_TAXA) for code in taxon.split()}
-    return Marks(is_withheld, " ".join(sorted(codes)))
+        return Marks(is_withheld, taxa.pop())
+    codes = set(" ".join(taxa).split()) if len(taxa) <= _MOST_CODES else None
+    return Marks(
+        is_withheld, " ".join(sorted(codes)) if codes is not None and len(codes) <= _MOST_CODES else UNNAMED_CODE
+    )
 
 
 def withheld_note(marked: Marked) -> str | None:

@@ -5,6 +5,7 @@ from typing import Any
 
 from ..outputs import Output
 from ..progress import Progress
+from .steps import is_made_by_relatum
 from .table import Table
 
 
@@ -33,6 +34,8 @@ class Tally:
                 return f"the column '{column.name}' would be lost or renamed"
             positions.append(unclaimed.index(column.name))
             unclaimed[positions[-1]] = None
+        if is_made_by_relatum(self.names) and (added := [name for name in unclaimed if name is not None]):
+            return f"the format would add a column '{added[0]}' to your own"
         read = Tally(self._output)
         read.add([row.cells[at] for at in positions] for row in progress.track(table.rows, self.rows))
         if read.rows != self.rows:

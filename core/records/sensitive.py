@@ -8,14 +8,14 @@ from typing import NamedTuple
 
 from ..errors import RelatumError
 from ..settings import PUBLIC_DEGREES
-from .columns import Roles, describe_header, find_columns
+from .columns import Roles, describe_header, find_columns, plain_heading
 from .coordinates import parse_number
+from .marks import UNNAMED_CODE
 from .table import Row, Table, cell_text
 from .taxa import (
     NAME_ROLES,
     RANK_ROLES,
     TAXON_ROLES,
-    UNNAMED_CODE,
     Name,
     code_of,
     lacking,
@@ -33,6 +33,11 @@ LIST_ROLES: Roles = {
 _CATEGORY_DEGREES = {1: 1.0, 2: 0.1, 3: 0.01, 4: 0.001}
 _MOST_DEGREES = 10
 _MORE_NAMES = re.compile(r"(?i)synon|sin[oó]n|latin|scien|cient|botanic|tax[oa]|binom")
+# The last word of many common names, and endings that Latin words lack.
+_NOT_LATIN = re.compile(
+    r"(?:\b(?:grass|fern|tree|palm|pine|vine|rose|moss|snake|turtle|tortoise|eagle|mouse|dove|gecko|beetle|plover|warbler"
+    r"|flower|salamander|sedge|orquidea)|[dfghkptwy]|[^u]m|[bdfgklmtw]s)$"
+)
 _RANK_ENDINGS = {
     "family": "aceae|idae|^compositae|^gramineae|^leguminosae|^cruciferae|^umbelliferae|^labiatae|^palmae|^guttiferae",
     "subfamily": "oideae|inae",
@@ -51,6 +56,12 @@ class Listed(NamedTuple):
     rank: str
     """The column that a record needs to be judged against it, for a taxon above the genus."""
     degrees: float
+    is_title: bool = False
+    """It stands above the header, and is of interest only if it matches."""
+
+    @property
+    def may_be_common_name(self) -> bool:
+        return bool(_NOT_LATIN.search(" ".join(re.findall(r"[^\W\d_]+", self.text.lower())[:2])))
 
 
 @dataclass(frozen=True)
@@ -91,7 +102,7 @@ class SensitiveTaxa:
             if entry.rank and entry.rank not in roles:
                 raise RelatumError(
                     f"{self.name} lists {entry.text}, but {table_name} does not say which {entry.rank} each record "
-                    f"belongs to. Add a {entry.rank} column, or list the genera. Nothing was written."
+                    f"belongs to. Add a column for it, or list the genera. Nothing was written."
                 )
 
 
@@ -107,9 +118,25 @@ def read_sensitive(table: Table, default_degrees: float = PUBLIC_DEGREES) -> Sen
         for at, heading in enumerate(table.header)
         if at not in columns.values() and (_MORE_NAMES.search(heading) or not has_scientific_column)
     ]
+    if table.other_sheets:
+        raise RelatumError(
+            f"{table.name} has more sheets ({', '.join(table.other_sheets)}), whose taxa would be passed over. Put the "
+            "whole list on one sheet of a workbook by itself. Nothing was written."
+        )
+    # A printed list may run in several columns, under one heading.
+    headings = {plain_heading(table.header[at]) for role, at in columns.items() if role in TAXON_ROLES}
+    if repeated := [
+        name for at, name in enumerate(table.header) if at not in columns.values() and plain_heading(name) in headings
+    ]:
+        raise RelatumError(
+            f"{table.name} has two columns called {repeated[0]}. Put the list in one. Nothing was written."
+        )
     entries = [_entry(table, row, columns, others, default_degrees) for row in table.rows]
     if not entries:
         raise RelatumError(f"{table.name} lists no taxon, so it would protect nothing. Nothing was written.")
+    for text in table.above:  # Most often a title, but it may be an entry that was sorted above the header.
+        if codes := frozenset(code_of(key) for name in names_in(text) if name.epithet for key in listed_keys(name)):
+            entries.append(Listed(text, codes, "", default_degrees, is_title=True))
     by_code = defaultdict(list)
     for number, entry in enumerate(entries):
         for code in entry.codes:

@@ -41,7 +41,6 @@ GEOREFERENCE = Step(
         "georeferenceStatus",
         "georeferenceAlternatives",
         "calculatorUncertaintyInMeters",
-        "relatumEarlierValues",
         *_PROPOSAL,
     ),
 )

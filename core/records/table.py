@@ -15,6 +15,7 @@ WORKBOOK_SUFFIXES = frozenset({".xlsx", ".xlsm"})
 # A GeoPackage holds 2,000, and Relatum adds its own.
 MAX_COLUMNS = 1_900
 TOO_MANY_CELLS = "more cells than the header has"
+_MOST_ADDED = 90
 _REPEAT_MARK = re.compile(r" ?\[relatum \d+\]$")
 
 Transform = Callable[[str, float, float, bool], tuple[float, float] | None]
@@ -46,13 +47,19 @@ class Table:
     transform: Transform | None = None
     crs: str = ""
     """The user's word on the coordinate columns, for rows that do not state their own system."""
+    above: Sequence[str] = ()
+    """The cells above the header, such as a title."""
+    other_sheets: Sequence[str] = ()
+    """The workbook's other sheets that have anything on them."""
 
     def __post_init__(self) -> None:
-        require_width(self.name, len(self.header))
+        require_width(self.name, len(self.header), self.header)
 
 
-def require_width(name: str, columns: int) -> None:
-    if columns > MAX_COLUMNS:
+def require_width(name: str, columns: int, header: Sequence[str] = ()) -> None:
+    """A table that was within the limit still is once Relatum has added to it."""
+    is_added_to = not {"relatumImport", "relatumChecked", "georeferenceProtocol"}.isdisjoint(header)
+    if columns > MAX_COLUMNS + _MOST_ADDED * is_added_to:
         raise RelatumError(f"{name} has {columns:,} columns, and the limit is {MAX_COLUMNS:,}.")
 
 

@@ -37,11 +37,9 @@ RANK_ROLES: Roles = {
 TAXON_ROLES: Roles = {**NAME_ROLES, **RANK_ROLES, "any name": ("name", "nombre")}
 WHOLE_NAME_ROLES = ("taxon", "species", "accepted taxon", "verbatim taxon", "any name")
 
-UNNAMED = "unnamed"
-"""The key of a record whose table has no column for a taxon."""
-
 _BRACKETED = re.compile(r"[(\[]([^)\]]*)[)\]]")
-_BETWEEN_NAMES = re.compile(r"[,;/=|:\n]|\s[-–—]\s")
+_BETWEEN_NAMES = re.compile(r"[,;/=|:&\n]|\s(?:[-–—]|and)\s")
+_SECOND_PARENT = re.compile(r"(\s[a-z]{3,})\s[x×]\s")
 _WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*\.?")
 _QUALIFIERS = frozenset({"cf", "aff", "nr", "x", "var", "subsp", "ssp", "ex", "et", "family", "genus", "order"})
 _ANY_SPECIES = frozenset({"sp", "spp", "sps", "spec", "species", "all", "indet", "sensu", "group", "complex"})
@@ -71,8 +69,12 @@ def taxon_cells(cells: Sequence[Any], columns: Mapping[str, int]) -> tuple[tuple
 
 def names_in(text: str) -> list[Name]:
     """Every name that a cell may hold, beside authors, a common name or a synonym."""
-    pieces = [*_BETWEEN_NAMES.split(_BRACKETED.sub(" ", text)), *_BRACKETED.findall(text)]
-    names = [name for piece in pieces for name in _names_in_piece(piece)]
+    names: list[Name] = []
+    for piece in _BETWEEN_NAMES.split(_SECOND_PARENT.sub(r"\1,", _BRACKETED.sub(" ", text))):
+        # "Aus bus, cus" and the hybrid "Aus bus x cus" name the genus once.
+        is_lone_epithet = names and names[-1].epithet and piece.strip().isalpha() and piece.islower()
+        names += [Name(names[-1].genus, _stem(fold(piece.strip())))] if is_lone_epithet else _names_in_piece(piece)
+    names += [name for piece in _BRACKETED.findall(text) for name in _names_in_piece(piece)]
     # In "Aus (Aus) bus" the word in brackets is a subgenus, and does not stand for the whole genus.
     genera = {name.genus for name in names if name.epithet}
     subgenera = {Name(fold(word.strip())) for word in _BRACKETED.findall(text) if fold(word.strip()) in genera}
@@ -81,6 +83,7 @@ def names_in(text: str) -> list[Name]:
 
 def _names_in_piece(piece: str) -> Iterator[Name]:
     words = [word for word in _WORD.findall(piece) if fold(word).rstrip(".") not in _QUALIFIERS]
+    words = words[1:] if words[1:] and fold(words[0]) in ("all", "any", "todas", "todos") else words
     for at, (word, following) in enumerate(pairwise([*words, ""])):
         is_first = at == 0
         if not is_first and not (word[0].isupper() and following.islower()):
@@ -166,6 +169,3 @@ def code_of(key: str) -> str:
 def codes_of(cells: tuple[tuple[str, str], ...]) -> str:
     """The codes of a record's taxon, from its `taxon_cells`."""
     return " ".join(sorted(map(code_of, record_keys(dict(cells)))))
-
-
-UNNAMED_CODE = code_of(UNNAMED)

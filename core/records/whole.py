@@ -25,12 +25,13 @@ from .coordinates import (
     parse_metres,
 )
 from .exclusions import ESTIMATED, EXCLUSION_ROLES, WITHHELD, exclusion, is_negative, is_withheld
+from .marks import UNNAMED_CODE
 from .positions import PositionReader
 from .record_set import Records, Texts, combined, distinct_rows
 from .specimens import MAX_DESCRIPTION_CHARACTERS, SPECIMEN_ROLES, ReadOptions, summarise
 from .steps import EXTRA_CELLS
 from .table import SkippedRow, Table, cell_text
-from .taxa import UNNAMED_CODE, codes_of, taxon_columns, with_ranks_filled
+from .taxa import codes_of, taxon_columns, with_ranks_filled
 
 NO_TEXT = "no locality text"
 _ENTITY = re.compile(r"&#?\w+;")

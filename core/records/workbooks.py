@@ -11,7 +11,7 @@ from typing import Any
 from ..errors import RelatumError
 from .columns import Roles, find_columns, with_chosen
 from .delimited import LINES_ABOVE_HEADER, MAX_FILE_BYTES, fitted_rows
-from .table import Table, own_name, require_width, written_text
+from .table import Table, own_name, written_text
 from .zips import ZIP_FAULTS, damaged, opened_zip
 
 # XML cannot hold a carriage return or other control character, so a workbook spells it out, as in "_x000D_".
@@ -50,9 +50,12 @@ def read_workbook(path: Path, roles: Roles, also_wanted: Iterable[str] = (), she
         )
     while not header[-1]:  # Cells that have only a format.
         header.pop()
-    require_width(path.name, len(header))
     rows = fitted_rows(_rows_below(path.name, book[title], header_row), header)
-    return Table(path.name, list(map(own_name, header)), rows)
+    titles = [
+        cell for _, page, number, cells in options if page == title and number < header_row for cell in cells if cell
+    ]
+    others = list(dict.fromkeys(page for _, page, _, _ in options if page != title))
+    return Table(path.name, list(map(own_name, header)), rows, above=titles, other_sheets=others)
 
 
 def _numbered(page: Any) -> Iterable[tuple[int, list[str]]]:

@@ -9,7 +9,7 @@ import numpy as np
 from ..geodesy import distance_km
 from ..groups import first_rows, numbered
 from ..text.mentions import Mention, Mentions
-from .decisions import Decision
+from .decisions import DISPUTED, Decision
 from .format_1 import is_old_key, old_mention_keys
 from .keys import MentionKey, mention_keys, record_key
 
@@ -88,7 +88,7 @@ class RunMentions:
         """
         owner: dict[str, str] = {}
         # A place that one reviewer merged away while another decided it keeps its records, and so stays in sight.
-        for decision in sorted(decisions, key=lambda one: (-len(one.members), one.decided_at)):
+        for decision in sorted(decisions, key=lambda one: (-len(one.members), one.status != DISPUTED, one.decided_at)):
             owner |= {member: decision.id for member in decision.members if member in self.place_of}
         taken = dict.fromkeys(self.place_of[member] for member in owner)
         members: dict[str, list[str]] = {}

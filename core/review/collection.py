@@ -62,6 +62,9 @@ class Collection:
         shares_records = 2 * len(ours & theirs) > min(len(ours), len(theirs))
         return shares_records and (not other.cells or self._reaches(other._points))
 
+    def is_named_otherwise(self, other: "Collection") -> bool:
+        return bool(self.name and other.name) and self.name.casefold() != other.name.casefold()
+
     def is_near(self, latitude: float, longitude: float) -> bool:
         """Whether it has records in that part of the world, or has no coordinates to say otherwise."""
         return self._reaches(cartesian(latitude, longitude).reshape(1, 3))
@@ -80,7 +83,8 @@ class Collection:
 
 def collection_of(name: str, placed: Records, unplaced: Iterable[Specimen] = ()) -> Collection:
     """The collection of a table, from its records that have coordinates of their own and those that have none."""
-    hashes = [_hash(record, round(record.latitude, 1), round(record.longitude, 1)) for record in placed]
+    # A description with its position is enough, and still is after identifiers are added or countries tidied.
+    hashes = [short_hash(one.description, round(one.latitude, 1), round(one.longitude, 1)) for one in placed]
     hashes += [_hash(record) for record in unplaced if record.has_id]
     # A description alone may be anyone's, so it counts only where there is nothing better.
     return Collection.of(name, hashes or map(_hash, unplaced), _whole_degrees(placed))
@@ -96,8 +100,8 @@ def _whole_degrees(records: Records) -> list[tuple[float, float]]:
     return list({*zip(records.latitude.round().tolist(), records.longitude.round().tolist(), strict=True)})
 
 
-def _hash(record: Specimen, *position: float) -> str:
-    return short_hash(record.has_id and record.record_id, record.description, record.country, record.state, position)
+def _hash(record: Specimen) -> str:
+    return short_hash(record.has_id and record.record_id, record.description, record.country, record.state)
 
 
 class Collections:

@@ -75,6 +75,13 @@ def standing_of(entries: Sequence[LogEntry]) -> Standing:
             decision = replace(decision, note=_joined_notes([entry.decision.note for entry in versions]))
         elif len(versions) > 1:
             clashes[aspect] = versions
+    if VERDICT not in clashes and decision.status == MERGED:
+        # Merging a place away would hide whatever else was being done to it at the time.
+        merge = _versions(VERDICT, last_words[VERDICT])[0]
+        others = (entry for aspect, words in last_words.items() for entry in words if aspect in entry.sets)
+        unseen = [one for one in others if one.id not in seen_by[merge.id] and merge.id not in seen_by[one.id]]
+        if rivals := [one for one in unseen if one.decision.status != MERGED]:
+            clashes[VERDICT] = [merge, max(rivals, key=_in_time)]
     if VERDICT in clashes:
         decision = replace(decision, status=DISPUTED, by_hand=False, linked_to="")
     standing = Standing(decision, tuple(entry.id for entry in latest), last_words, clashes)
@@ -109,7 +116,7 @@ def _meaning(aspect: str, decision: Decision) -> object:
     """What the reviewer meant by an aspect, apart from what the machine works out again at each edit."""
     if aspect == VERDICT:
         position = decision.latitude, decision.longitude, decision.radius_km, decision.footprint, decision.linked_to
-        return decision.status, decision.is_fixed and position
+        return decision.status, decision.linked_to if decision.status == MERGED else decision.is_fixed and position
     if aspect == GROUPING:
         return sorted(decision.members)
     if aspect.startswith(_USE):

@@ -46,6 +46,7 @@ class Decision:
     """The codes of the taxa of the records that it rests on."""
     country: str = ""
     state: str = ""
+    county: str = ""
     first_used: str = ""
     last_used: str = ""
     protocol: str = ""

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from ..records.taxa import UNNAMED_CODE
+from ..records.marks import UNNAMED_CODE
 from ..text.mentions import Mention
 from .combining import GROUPING, VERDICT, LogEntry, changed_aspects
 from .decisions import PLACES, Decision

@@ -91,7 +91,16 @@ def group_ids(records: Records, is_flagged: bool = False) -> Texts:
 
 
 def _group_id(is_flagged: bool, description: str, *areas: str) -> str:
-    return ("f" if is_flagged else "r") + short_hash(_WORDS.findall(fold(description)), *map(_area, areas))
+    return ("f" if is_flagged else "r") + short_hash(words_of(description), *map(_area, areas))
+
+
+def is_flagged_group(id_: str) -> bool:
+    return id_.startswith("f")
+
+
+def words_of(description: str) -> list[str]:
+    """What two descriptions must share to say the same."""
+    return _WORDS.findall(fold(description))
 
 
 def member_key(record: Specimen) -> str:

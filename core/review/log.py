@@ -137,7 +137,7 @@ def merge_files(sources: Sequence[Path], target: Path, progress: Progress) -> No
         if not source.is_file():
             raise RelatumError(f"The decisions file {source} does not exist.")
         merged.merge(DecisionLog(source))
-    progress.inform(f"The merged file has decisions on {len(list(merged.in_force())):,} places and groups of records.")
+    progress.inform(f"Decisions in force in the merged file: {len(list(merged.in_force())):,}.")
     if clashes := merged.count_clashes():
         progress.warn(f"Edits clash on {clashes:,} of them. Both sides are kept, for someone to settle in the dock.")
 

@@ -4,8 +4,8 @@ import json
 import sqlite3
 from pathlib import Path
 
+from ..records.marks import UNNAMED_CODE
 from ..records.record_set import Specimen
-from ..records.taxa import UNNAMED_CODE
 from .collection import Collection
 from .decisions import PLACES
 from .format_1 import taxa_behind
@@ -59,7 +59,13 @@ def _upgrade_groups(connection: sqlite3.Connection) -> None:
 
     connection.create_function("marked", 1, marked)
     connection.create_function("taxa_behind", 1, lambda sources: taxa_behind(json.loads(sources)))
-    for column in ("statesArea BOOLEAN", "withheld BOOLEAN", "hasWithheldRecord BOOLEAN", "taxa TEXT"):
+    for column in (
+        "statesArea BOOLEAN",
+        "withheld BOOLEAN",
+        "hasWithheldRecord BOOLEAN",
+        "taxa TEXT",
+        *(f"{level} TEXT DEFAULT ''" for level in ("country", "state", "county")),
+    ):
         connection.execute(f"ALTER TABLE groups ADD COLUMN {column}")
     connection.execute(
         """UPDATE groups SET statesArea = area != '', withheld = 0, hasWithheldRecord = 0, taxa = taxa_behind(sources),

@@ -4,17 +4,23 @@ import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
+import numpy as np
+
 from ..gazetteer.entries import Entry
 from ..georeference.reviewed import Whereabouts
+from ..names.area_names import aliases, area_key
+from ..progress import Progress
+from ..records.marks import Marks, marks_of
 from ..records.record_set import Keys, Records, Specimen
 from ..records.specimens import ReadOptions
 from .assignment import RunMentions
 from .collection import Collection
-from .decisions import ACCEPTED, PLACES, RECORDS, Decision
-from .keys import group_ids, member_key
+from .decisions import ACCEPTED, PLACES, RECORDS, SETTLED, Decision
+from .keys import group_ids, is_flagged_group, member_key, record_key, words_of
 from .log import DecisionLog, Item
 from .own_gazetteer import entry_of, is_listed
 
+_LEVELS = ("country", "state", "county")
 AreasAt = Callable[[float, float], tuple[Sequence[str], Sequence[str]]]
 """The names of the country, and of the state, at a latitude and longitude."""
 
@@ -29,6 +35,8 @@ class Reviewed:
     collection: Collection
     options: ReadOptions = field(default_factory=lambda: ReadOptions(use_withheld=True))
     """Decisions that rest on withheld records are in force only where those records are used."""
+    marks_now: Mapping[str, Marks] = field(default_factory=dict)
+    """By record key. A record may have been withheld, or named anew, since a place was accepted from it."""
 
     def is_own(self, decision: Decision) -> bool:
         return self.log.belongs_to(decision, self.collection)
@@ -37,11 +45,18 @@ class Reviewed:
         """Every collection's decisions on these items. This collection's come last, and so prevail in a dict."""
         self.log.collections.add(self.collection)
         allowed = []
-        for decision in self.log.in_force(items):
+        for decision in map(self._marked_now, self.log.in_force(items)):
             is_protected = self.options.is_protected(decision)
             if not is_protected or self.options.use_withheld:
                 allowed.append(replace(decision, rests_on_withheld=True) if is_protected else decision)
         return sorted(allowed, key=self.is_own)
+
+    def _marked_now(self, decision: Decision) -> Decision:
+        records = {key.partition(":")[0] for key in decision.members} if self.marks_now else ()
+        if not (now := [self.marks_now[record] for record in records if record in self.marks_now]):
+            return decision
+        marks = marks_of([decision, *now])
+        return replace(decision, rests_on_withheld=marks.withheld, taxa=marks.taxa)
 
     def gazetteer_entries(self, areas_at: AreasAt = no_areas) -> list[Entry]:
         """The accepted places. Those of other collections say where they lie, to serve only the records that fit."""
@@ -69,13 +84,65 @@ class Reviewed:
             return True
         if not set(group.keys) & set(decision.members) and not set(group.record_ids) & set(decision.record_ids):
             return False
-        if group.states_area or decision.latitude is None or decision.longitude is None:
+        if self._is_named_otherwise(decision):
+            return False
+        if group.states_area or set(group.keys) & set(decision.members):
             return True
-        return self.collection.is_near(decision.latitude, decision.longitude)
+        # An identifier and a description may be shared by chance. One from format 1 has nothing more to go by.
+        if decision.collection and not self.collection.cells:
+            return False
+        return (
+            decision.latitude is None
+            or decision.longitude is None
+            or self.collection.is_near(decision.latitude, decision.longitude)
+        )
 
-    def on_records(self, records: Records, keys: Keys, is_flagged: bool = False) -> dict[int, Decision]:
-        """The decision in force for each of these records that has one: on where it lies, or on a repair."""
-        decisions = [one for one in self.in_force(self.log.items(RECORDS)) if one.id.startswith("f") == is_flagged]
+    def _is_named_otherwise(self, decision: Decision) -> bool:
+        theirs = self.log.collections.known.get(decision.collection)
+        return theirs is not None and theirs.is_named_otherwise(self.collection)
+
+    def on_records(self, records: Records, keys: Keys, progress: Progress) -> dict[int, Decision]:
+        """The decision in force on where each of these records lies, for those that have one."""
+        decisions = [one for one in self.in_force(self.log.items(RECORDS)) if not is_flagged_group(one.id)]
+        found = self._on_groups_of(records, keys, decisions, is_flagged=False)
+
+        # A record whose country or state has since been tidied is in another group, and is found by its identifier.
+        by_id = {record_id: one for one in decisions if one.status in SETTLED for record_id in one.record_ids}
+        is_named = (
+            records.record_id.each(by_id.__contains__, bool) & records.has_id if by_id else np.zeros(len(records), bool)
+        )
+        others = np.setdiff1d(keys[is_named[keys]], list(found)).astype(np.intp)
+        passed_over = 0
+        for key, record in zip(others.tolist(), records.take(others), strict=True):
+            decision = by_id[record.record_id]
+            if words_of(record.description) == words_of(decision.name) and _reaches(decision, record, False):
+                if self._is_in_same_area(decision, record):
+                    found[key] = decision
+                else:
+                    passed_over += 1
+        if passed_over:
+            progress.warn(
+                f"{passed_over:,} rows have the identifier and description of a decided record, but not its collection "
+                "or its area, so those decisions are not applied."
+            )
+        return found
+
+    def _is_in_same_area(self, decision: Decision, record: Specimen) -> bool:
+        """In its own collection, an area may also have been filled in or emptied."""
+        pairs = [(_area(level, getattr(decision, level)), _area(level, getattr(record, level))) for level in _LEVELS]
+        if self.is_own(decision):
+            return all(one == other or not (one and other) for one, other in pairs)
+        is_same = all(one == other for one, other in pairs) and bool(record.country or record.state)
+        return is_same and not self._is_named_otherwise(decision)
+
+    def on_flagged(self, records: Records, keys: Keys) -> dict[int, Decision]:
+        """The accepted repair of each of these records' coordinates, for those that have one."""
+        decisions = [one for one in self.in_force(self.log.items(RECORDS)) if is_flagged_group(one.id)]
+        return self._on_groups_of(records, keys, decisions, is_flagged=True)
+
+    def _on_groups_of(
+        self, records: Records, keys: Keys, decisions: Sequence[Decision], is_flagged: bool
+    ) -> dict[int, Decision]:
         if not decisions or not len(keys):
             return {}
         groups: dict[str, dict[int, Specimen]] = {decision.id: {} for decision in decisions}
@@ -105,6 +172,22 @@ class GroupMembers:
     def of(cls, records: Sequence[Specimen]) -> "GroupMembers":
         keys = [member_key(one) for one in records if not math.isnan(one.latitude)]
         return cls(keys, [one.record_id for one in records], bool(records[0].country or records[0].state))
+
+
+def marks_now(log: DecisionLog, tables: Iterable[Records]) -> dict[str, Marks]:
+    """The present marks of the records that any place was decided on, by their keys."""
+    ids = {record_id for one in log.in_force(log.items(PLACES)) for record_id in one.record_ids}
+    return {
+        record_key(record): Marks(record.withheld, record.taxa)
+        for records in (tables if ids else ())
+        for record in records.take(records.record_id.each(ids.__contains__, bool) | ~records.has_id)
+    }
+
+
+def _area(level: str, name: str) -> str:
+    """The same for "NZ" and "New Zealand"."""
+    meanings = aliases(level).get(area_key(name), [])
+    return meanings[0] if len(meanings) == 1 else area_key(name)
 
 
 def _reaches(decision: Decision, record: Specimen, is_flagged: bool) -> bool:

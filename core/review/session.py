@@ -11,7 +11,7 @@ import shapely
 from ..errors import RelatumError
 from ..locate.surfaces import Surface
 from ..records.marks import UNMARKED, Marks
-from .combining import NAME, VERDICT, LogEntry, with_aspects
+from .combining import GROUPING, NAME, VERDICT, LogEntry, with_aspects
 from .decisions import ACCEPTED, MERGED, PENDING, Decision
 from .drawing import enclose
 from .edits import Edits
@@ -145,13 +145,27 @@ class Session(ABC):
         chosen = {aspect: entry for aspect, entries in clashes for entry in entries if entry.id == version.id}
         if chosen:
             settled = with_aspects(self.decisions[id_], next(iter(chosen.values())).decision, chosen)
+            implied = self._implied_by(settled)
             self._commit("settlement", [settled], insisting=list(chosen), is_signed=False)
+            self._commit("settlement", implied, insisting=[GROUPING])
+
+    def _implied_by(self, settled: Decision) -> list[Decision]:
+        """The other items whose members change with a settlement."""
+        return []
 
     def decide(self, ids: Sequence[str], status: str) -> None:
         decisions = self._current(ids)
+        if status == ACCEPTED and (disputed := [one.name for one in decisions if self._has_rival_positions(one.id)]):
+            raise RelatumError(
+                f"'{disputed[0]}' has been decided in different ways. Keep one of them, or place it afresh, first."
+            )
         if status == ACCEPTED and (unplaced := [one.name for one in decisions if one.latitude is None]):
             raise RelatumError(f"'{unplaced[0]}' has no position to accept. Place it on the map first.")
         self._commit(status, [self._with_status(one, status) for one in decisions], insisting=[VERDICT])
+
+    def _has_rival_positions(self, id_: str) -> bool:
+        """Then the machine's position is shown, and accepting that would set aside one that a person chose."""
+        return any(side.decision.by_hand for side in self.clashes(id_).get(VERDICT, ()))
 
     def _with_status(self, decision: Decision, status: str) -> Decision:
         return replace(decision, status=status)
@@ -215,13 +229,14 @@ class Session(ABC):
 def _version(entry: LogEntry, aspects: Sequence[str]) -> Offer:
     theirs, said = entry.decision, []
     if VERDICT in aspects:
-        verdict = {PENDING: "placed", MERGED: "merged into another place"}.get(theirs.status, theirs.status)
+        undecided = "placed" if theirs.is_fixed else f"kept as a place ({entry.action})"
+        verdict = {PENDING: undecided, MERGED: "merged into"}.get(theirs.status, theirs.status)
         where = f" at {theirs.latitude:.5f}, {theirs.longitude:.5f}" if theirs.is_fixed else ""
         said.append(f"{verdict} {theirs.linked_to}".strip() + where)
     if NAME in aspects:
         said.append(f"named {theirs.name}")
     if set(aspects) - {VERDICT, NAME}:
         said.append(f"{entry.action}, with {len(theirs.members)} descriptions")
-    author = theirs.decided_by if VERDICT in aspects else entry.author
+    author = theirs.decided_by if VERDICT in aspects and VERDICT in entry.sets else entry.author
     position = (theirs.latitude, theirs.longitude) if theirs.is_fixed else (None, None)
     return Offer("version", author, *position, f"{'; '.join(said)}, on {entry.time[:10]}", entry.id)
