@@ -80,16 +80,16 @@ class RelatumAlgorithm(QgsProcessingAlgorithm):
     def prepareAlgorithm(self, parameters: dict[str, Any], context: Any, feedback: Any) -> bool:
         # This runs in the layers' own thread, so it is where they may be touched.
         use_profile_packages()
-        self._inputs, self._refusal = {}, None
+        self._inputs, self._refusal = {}, ""
         try:
             self._inputs = open_inputs(self, parameters, context)
         except QgsProcessingException as refusal:
-            self._refusal = refusal  # Raised from here, its message would not reach a script.
+            self._refusal = str(refusal)  # Raised from here, it would not reach a script.
         return True
 
     def processAlgorithm(self, parameters: dict[str, Any], context: Any, feedback: Any) -> dict[str, Any]:
         if self._refusal:
-            raise self._refusal
+            raise QgsProcessingException(self._refusal)
         try:
             job = Job(self, parameters, context, feedback, self._inputs)
             job.targets.inputs.setdefault(decisions_file(), tr("the dock's decisions"))  # Even before there are any.
@@ -111,4 +111,7 @@ class RelatumAlgorithm(QgsProcessingAlgorithm):
             tick = tr(", with {} ticked").format(package) if package in OPTIONAL else ""
             raise QgsProcessingException(message.format(package.replace("_", "-"), GROUPS["data"], tick)) from None
         finally:
+            # Left to Python's collector, a layer's source might be freed after QGIS has closed GDAL, which crashes.
+            for source in (source for group in self._inputs.values() for source in group):
+                source.close()
             self._inputs = {}

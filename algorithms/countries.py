@@ -1,61 +1,60 @@
-"""Countries and states, from the world map that comes with QGIS."""
+"""Countries and states, from the world map that comes with QGIS. There are none where it was installed without."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from qgis.core import QgsApplication, QgsFeatureRequest, QgsGeometry, QgsPointXY, QgsRectangle, QgsVectorLayer
+from qgis.core import QgsApplication, QgsVectorLayer
 
 if TYPE_CHECKING:
     from ..core.gazetteer.index import Gazetteer
 
-_COUNTRY_NAMES = ("NAME", "iso_a2", "ISO_A3")
-_STATE_NAMES = ("name", "woe_name", "gn_name")
+_NAME_FIELDS = {"countries": ("NAME", "iso_a2", "ISO_A3"), "states_provinces": ("name", "woe_name", "gn_name")}
 # The map's coasts and borders are coarse.
 _LEEWAY_DEGREES = 0.1
 
 
-def _world_layer(name: str) -> QgsVectorLayer:
-    """Empty where QGIS was installed without its map."""
+def _areas(layer_name: str) -> Iterator[tuple[list[str], Any]]:
+    """Each area's names, and its shapely shape."""
+    import shapely
+
     path = Path(QgsApplication.pkgDataPath()) / "resources" / "data" / "world_map.gpkg"
-    return QgsVectorLayer(f"{path}|layername={name}")
-
-
-def _present(layer: QgsVectorLayer, fields: Sequence[str]) -> list[str]:
-    return [field for field in fields if layer.fields().lookupField(field) >= 0]
+    layer = QgsVectorLayer(f"{path}|layername={layer_name}")
+    fields = [field for field in _NAME_FIELDS[layer_name] if layer.fields().lookupField(field) >= 0]
+    for feature in layer.getFeatures():
+        if names := [feature[field] for field in fields if isinstance(feature[field], str)]:
+            yield names, shapely.from_wkb(bytes(feature.geometry().asWkb()))
 
 
 def world_countries() -> "Gazetteer":
-    import shapely
-
     from ..core.gazetteer.entries import Entry
     from ..core.gazetteer.index import Gazetteer
 
-    layer, entries = _world_layer("countries"), []
-    fields = _present(layer, _COUNTRY_NAMES)
-    for feature in layer.getFeatures():
-        name, *others = (str(feature[field]) for field in fields)
-        shape = shapely.from_wkb(bytes(feature.geometry().asWkb()))
-        entries.append(Entry(name, shape.centroid.y, shape.centroid.x, variants=tuple(others), shape=shape))
-    return Gazetteer(entries)
+    return Gazetteer(
+        [
+            Entry(name, shape.centroid.y, shape.centroid.x, variants=tuple(others), shape=shape)
+            for (name, *others), shape in _areas("countries")
+        ]
+    )
 
 
-class WorldAreas:
-    """Called with a latitude and longitude, it gives the names of the country and of the state there."""
+def areas_at(latitude: float, longitude: float) -> tuple[Sequence[str], Sequence[str]]:
+    """The names of the country, and of the state, at a position."""
+    return _names_at("countries", latitude, longitude), _names_at("states_provinces", latitude, longitude)
 
-    def __init__(self) -> None:
-        self._layers: dict[str, QgsVectorLayer] = {}
 
-    def __call__(self, latitude: float, longitude: float) -> tuple[list[str], list[str]]:
-        point = QgsPointXY(longitude, latitude)
-        return self._names("countries", _COUNTRY_NAMES, point), self._names("states_provinces", _STATE_NAMES, point)
+def _names_at(layer_name: str, latitude: float, longitude: float) -> Sequence[str]:
+    import shapely
 
-    def _names(self, layer_name: str, fields: Sequence[str], point: QgsPointXY) -> list[str]:
-        if layer_name not in self._layers:
-            self._layers[layer_name] = _world_layer(layer_name)
-        layer, spot = self._layers[layer_name], QgsGeometry.fromPointXY(point)
-        near = layer.getFeatures(QgsFeatureRequest(QgsRectangle(point, point).buffered(_LEEWAY_DEGREES)))
-        nearest = min(near, key=lambda feature: feature.geometry().distance(spot), default=None)
-        if nearest is None or nearest.geometry().distance(spot) > _LEEWAY_DEGREES:
-            return []
-        return [nearest[field] for field in _present(layer, fields) if isinstance(nearest[field], str)]
+    names, tree = _indexed(layer_name)
+    nearest = tree.query_nearest(shapely.Point(longitude, latitude), max_distance=_LEEWAY_DEGREES)
+    return names[nearest[0]] if len(nearest) else []
+
+
+@cache
+def _indexed(layer_name: str) -> tuple[list[list[str]], Any]:
+    import shapely
+
+    areas = list(_areas(layer_name))
+    return [names for names, _ in areas], shapely.STRtree([shape for _, shape in areas])

@@ -41,6 +41,9 @@ class FileInput:
         table = read_table(self.path, roles, chosen, self.part, self.encoding)
         return replace(table, transform=self.transform, crs=self.crs)
 
+    def close(self) -> None:
+        """Nothing of the file is held open."""
+
 
 def is_table_file(value: Any) -> bool:
     if not isinstance(value, str | Path) or len(str(value)) > 1000:

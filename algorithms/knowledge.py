@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..core.progress import Progress
 from . import parameters, review
-from .countries import WorldAreas
+from .countries import areas_at
 from .job import Job
 from .parameters import optional_table, tr
 from .transforms import to_wgs84
@@ -42,5 +42,5 @@ def sources(job: Job, progress: Progress) -> "Sources":
         model=load_model(Path(job.value("MODEL"))) if job.value("MODEL") else None,
         survey_layer=next((SurveyLayer(one.table(PLSS_ROLES)) for one in job.inputs.get("PLSS", ())), None),
         transform=to_wgs84(job.context),
-        areas_at=WorldAreas(),
+        areas_at=areas_at,
     )

@@ -52,6 +52,10 @@ class LayerInput:
         header, types = self._header[self._skipped :], self._types[self._skipped :]
         return Table(self._name, header, self._rows(), self._size, self._has_geometry, types, self.transform, self.crs)
 
+    def close(self) -> None:
+        """Lets go of QGIS's feature source."""
+        del self._get_features
+
     def _rows(self) -> Iterator[Row]:
         for feature in self._get_features(QgsFeatureRequest()):
             cells = feature.attributes()[self._skipped :]

@@ -82,6 +82,10 @@ class RetypedInput:
         rows = self._rows(shown, written, kept, types)
         return replace(shown, header=header, types=types, rows=rows, transform=self.transform, crs=self.crs)
 
+    def close(self) -> None:
+        self._shown.close()
+        self._file.close()
+
     def _rows(
         self, shown: Table, written: Table, kept: list[tuple[int, int | None]], types: list[type]
     ) -> Iterator[Row]:

@@ -50,4 +50,4 @@ if __name__ == "__main__":
     application = QgsApplication([], False)
     application.initQgis()
     print(*main(*sys.argv[1:]), flush=True)
-    os._exit(0)
+    application.exitQgis()

@@ -41,7 +41,7 @@ def connect(address: str) -> Iterator[Client]:
 @contextmanager
 def on_this_machine(count: int) -> Iterator[Client]:
     """A client of new worker processes, which only this machine can reach."""
-    private = {"host": "127.0.0.1", "dashboard_address": None, "worker_dashboard_address": None}
+    private = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "worker_dashboard_address": None}
     each = {"threads_per_worker": 1, "memory_limit": 0, "silence_logs": logging.CRITICAL, "preload": _JOBS}
     with (
         silence_logging_cmgr(logging.CRITICAL, "distributed"),

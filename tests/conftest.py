@@ -1,4 +1,5 @@
 import csv
+import gc
 import os
 import random
 import sys
@@ -61,6 +62,8 @@ def application(tmp_path_factory):
     yield application
     QgsProject.instance().clear()
     plugin.unload()
+    gc.collect()  # The tests' own layers must go before exitQgis closes GDAL.
+    import sys;L=[o for o in gc.get_objects() if type(o).__name__ in ('QgsVectorLayer','QgsProcessingContext','QgsFeatureIterator','QgsVectorLayerFeatureSource','QgsProcessingFeatureSource','QgsRasterLayer')];print('ALIVE',[(type(o).__name__,[str(type(r))+str(r)[:150] for r in gc.get_referrers(o) if r is not L][:3]) for o in L],file=sys.__stderr__)
     application.exitQgis()
 
 
@@ -222,12 +225,3 @@ def desk(project, tmp_path, monkeypatch):
     desk.finish()
     if failures:
         raise failures[0]
-
-
-@pytest.hookimpl(wrapper=True, tryfirst=True)
-def pytest_cmdline_main():
-    """Exits with pytest's status before Python and Qt free QGIS's objects, in an order that can crash."""
-    status = yield
-    sys.stdout.flush()
-    sys.stderr.flush()
-    os._exit(status)

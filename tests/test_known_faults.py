@@ -1,6 +1,4 @@
-"""Faults that users have reported in other georeferencing tools, numbered, and the checking and export that
-they bear on.
-"""
+"""Faults that users have reported in other georeferencing tools, and the checking and export that they bear on."""
 
 from pathlib import Path
 
@@ -74,7 +72,7 @@ def place(job):
     return lambda *rows, **parameters: job("georeferencelocalities", *rows, **parameters).rows("OUTPUT")
 
 
-def test_01_a_misspelt_town_is_flagged_and_a_direction_is_no_place(place):
+def test_a_misspelt_town_is_flagged_and_a_direction_is_no_place(place):
     for row in place("6 km east of Kellby", "6 km E of KELLBY", RADIUS="calculator"):
         assert position(row) == approx((-41, 173.0713), abs=1e-4) and radius(row) == approx(5060, abs=1)
         assert "misspelling of Kelby" in row["georeferenceRemarks"]
@@ -83,7 +81,7 @@ def test_01_a_misspelt_town_is_flagged_and_a_direction_is_no_place(place):
 @pytest.mark.parametrize(
     "text", ["grown in glasshouse, Kelby; seed from Mt Orrin", "cultivated at Kelby (cuttings from Mt Orrin)"]
 )
-def test_02_cultivated_records(job, place, text):
+def test_a_cultivated_record_is_placed_only_on_request_and_where_it_was_kept(job, place, text):
     (refused,), (kept,) = place(text), place(text, CULTIVATED=True)
     assert refused["decimalLatitude"] is None and "cultivated" in refused["georeferenceRemarks"]
     assert position(kept) == approx(KELBY) and kept["georeferenceRemarks"].startswith("Cultivated")
@@ -92,17 +90,17 @@ def test_02_cultivated_records(job, place, text):
     ]
 
 
-def test_03_a_street_named_after_a_town(place):
+def test_a_street_is_not_taken_for_the_town_that_it_is_named_after(place):
     lane, avenue, alone = place("14 Kelby Lane, Dunmow", "Dunmow, kelby ave", "Kelby Street")
     assert position(lane) == approx(DUNMOW) == position(avenue) and alone["decimalLatitude"] is None
 
 
-def test_04_a_huge_feature_keeps_its_whole_name_and_size(place):
+def test_a_huge_feature_keeps_its_whole_name_and_size(place):
     for row in place("Orrin Valley", "in the Orrin V."):
         assert position(row) == approx(VALLEY) and radius(row) >= 40_000
 
 
-def test_05_and_06_placeholders_and_large_areas_are_refused(place):
+def test_placeholders_and_large_areas_are_refused(place):
     texts = ["exact site not given", "No locality data", "unknown", "Alder County", "New Zealand", ""]
     rows = place(
         *({"text": text, "county": "Alder", "country": "New Zealand"} for text in texts),
@@ -114,7 +112,7 @@ def test_05_and_06_placeholders_and_large_areas_are_refused(place):
 
 
 @pytest.mark.parametrize("stock", [301, 3036, 999, 9999])
-def test_07_copies_with_a_stock_radius(job, stock):
+def test_copies_with_a_stock_radius_are_noted_and_not_trusted(job, stock):
     rows = [at("near Harrow Hut", KELBY, radius=stock)] * 30
     assert sum(row["weight"] for row in job("findplaces", *rows, EVIDENCE=MEMORY).rows("EVIDENCE")) == approx(
         1, abs=0.02
@@ -124,7 +122,7 @@ def test_07_copies_with_a_stock_radius(job, stock):
     )
 
 
-def test_08_supplied_coordinates_are_untouched(place):
+def test_supplied_coordinates_are_untouched(place):
     (row,) = place(at("Kelby", ("-41.003", "173.0040"), by="A. Person"))
     assert (row["decimalLatitude"], row["decimalLongitude"], row["georeferencedBy"], row["geodeticDatum"]) == (
         "-41.003",
@@ -135,7 +133,7 @@ def test_08_supplied_coordinates_are_untouched(place):
     assert position(row, "proposed") == approx(KELBY)
 
 
-def test_09_two_edges_stay_apart_and_an_edit_survives(job, place, desk):
+def test_two_edges_stay_apart_and_an_edit_survives(job, place, desk):
     texts = "north edge of Kelby", "south edge of Kelby"
     outcome = job("georeferencelocalities", *texts)
     north, south = outcome.rows("OUTPUT")
@@ -152,7 +150,7 @@ def test_09_two_edges_stay_apart_and_an_edit_survives(job, place, desk):
     )
 
 
-def test_10_a_grid_reference_is_used_and_the_machine_signs(place):
+def test_a_grid_reference_is_used_and_the_machine_signs(place):
     (row,) = place("Kelby; UTM 59G 668200 5459300")
     assert position(row) == approx((-41.0, 173.0), abs=0.001) and "UTM 59G" in row["georeferenceRemarks"]
     assert row["georeferencedBy"].startswith("Relatum")
@@ -167,12 +165,12 @@ def test_10_a_grid_reference_is_used_and_the_machine_signs(place):
         ("41º07´09´´S 173º00´36´´E", (-41.1191667, 173.01)),
     ],
 )
-def test_11_and_12_signs_and_quote_marks(place, text, expected):
+def test_written_coordinates_keep_their_signs_whatever_the_quote_marks(place, text, expected):
     (row,) = place(text)
     assert position(row) == approx(expected, abs=1e-6) and row["locality"] == text
 
 
-def test_13_a_misspelt_name_never_falls_back_to_the_country(place):
+def test_a_misspelt_name_never_falls_back_to_the_country(place):
     near, hopeless = place(*({"text": text, "country": "New Zealand"} for text in ("Orin Rnage", "Qzin Wnge")))
     assert (
         position(near) == approx(ORRIN)
@@ -183,7 +181,7 @@ def test_13_a_misspelt_name_never_falls_back_to_the_country(place):
 
 
 @pytest.mark.parametrize("counts", [(3, 3), (1, 1), (4, 2)])
-def test_14_earlier_georeferences_that_disagree(place, counts):
+def test_earlier_georeferences_that_disagree_are_not_averaged(place, counts):
     clusters = (-43, 171), away((-43, 171), 90, 60)
     known = [
         at("Slate Creek", away(centre, 90 * n, 0.3))
@@ -198,7 +196,7 @@ def test_14_earlier_georeferences_that_disagree(place, counts):
     )
 
 
-def test_15_unmatched_rows_are_grouped_largest_first(job, desk):
+def test_unmatched_rows_are_grouped_largest_first(job, desk):
     texts = (
         "1.5 km N of Kelby",
         "15 km N of Kelby",
@@ -218,7 +216,7 @@ def test_15_unmatched_rows_are_grouped_largest_first(job, desk):
     assert "no position" in desk.message()
 
 
-def test_16_a_reused_georeference_keeps_its_metadata(job, place, desk):
+def test_a_reused_georeference_keeps_its_metadata(job, place, desk):
     desk.panel.open_result(
         Path(job("findplaces", *(at(text, where) for text, *where in about("Harrow Hut", (-43, 171))))["RESULT"])
     )
@@ -234,7 +232,7 @@ def test_16_a_reused_georeference_keeps_its_metadata(job, place, desk):
     assert "reviewer" in row["georeferenceProtocol"] and "4 specimen records" in row["georeferenceSources"]
 
 
-def test_17_and_19_sources_are_the_same_by_either_route_and_the_datum_is_a_code(job, desk, export):
+def test_sources_are_the_same_by_either_route_and_the_datum_is_a_code(job, desk, export):
     outcome = job("georeferencelocalities", "2 km N of Kelby", "2 km N of Dunmow", "2 km S of Dunmow")
     batch = export(outcome["OUTPUT"])
     desk.panel.open_result(Path(outcome["RESULT"]))
@@ -262,7 +260,7 @@ def test_17_and_19_sources_are_the_same_by_either_route_and_the_datum_is_a_code(
     ]
 
 
-def test_18_a_drawn_polygon_and_its_circle_are_both_stored(job, desk, export):
+def test_a_drawn_polygon_and_its_circle_are_both_stored(job, desk, export):
     outcome = job("georeferencelocalities", "Kelby")
     desk.panel.open_result(Path(outcome["RESULT"]))
     desk.press("p")
@@ -279,7 +277,7 @@ def test_18_a_drawn_polygon_and_its_circle_are_both_stored(job, desk, export):
     assert farthest * 1000 <= radius(row) < farthest * 1000 + 5 and float(row["pointRadiusSpatialFit"]) > 1
 
 
-def test_20_generalised_records_are_no_evidence(job, place):
+def test_generalised_records_are_no_evidence(job, place):
     hidden = at("1 km S of Harrow Hut", KELBY, radius=10, generalised="rounded to 0.1")
     outcome = job("findplaces", hidden, at("1 km N of Wexcombe", KELBY), SKIPPED=MEMORY)
     assert list(outcome.named()) == ["Wexcombe"] and outcome.rows("SKIPPED")[0]["reason"] == "withheld or generalised"
@@ -290,7 +288,7 @@ def test_20_generalised_records_are_no_evidence(job, place):
 
 
 @pytest.mark.parametrize("listed", ["Examplea rara", "EXAMPLEA RARA", "Examplea", "Examplea rara (Hook.f.) Allan"])
-def test_21_sensitive_taxa_are_generalised_together(job, export, table, listed):
+def test_sensitive_taxa_are_generalised_together(job, export, table, listed):
     rows = (
         at("4 km S of Kelby", (-41.0372, 173.0641), radius=10, taxon="Examplea rara var. minor L."),
         {"text": "2 km N of Kelby", "taxon": "examplea rara"},
@@ -306,7 +304,7 @@ def test_21_sensitive_taxa_are_generalised_together(job, export, table, listed):
         assert not any(secret in " ".join(row.values()) for secret in ("Kelby", "POLYGON", "41.03", "40.98"))
 
 
-def test_22_a_large_rough_file_comes_back_whole(run, table, tmp_path):
+def test_a_large_rough_file_comes_back_whole(run, table, tmp_path):
     path = tmp_path / "large.csv"
     path.write_text(
         "occurrenceID,locality\n"

@@ -144,6 +144,15 @@ def test_formulas_are_defused_once_and_read_as_before(text):
     assert not defused(text).startswith(("=", "@"))
 
 
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [("2 km N of Łódź", "cp1250"), ("Źródła Wisły", "cp1250"), ("Šťáhlavy", "cp1250"), ("Peña, 5 m³", "cp1252")],
+)
+def test_windows_encodings_are_told_apart(read, text, encoding):
+    (specimen,), _ = read(f'locality,lat,lon\n"{text}",50,19\n'.encode(encoding))
+    assert specimen.description == text
+
+
 def test_a_short_row_does_not_make_a_download_quoted(read):
     specimens, skipped = read('locality\tlat\tlon\n"Kelby\t1\t2\nshort\nDunmow"\t3\t4\n')
     assert ([one.description for one in specimens], len(skipped)) == (['"Kelby', 'Dunmow"'], 1)

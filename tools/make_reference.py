@@ -106,4 +106,5 @@ if __name__ == "__main__":
     plugin.initProcessing()
     for name, page in (("algorithms.md", algorithms_page), ("columns.md", columns_page)):
         (folder / name).write_text("\n".join(page()), encoding="utf-8")
-    os._exit(0)
+    plugin.unload()
+    application.exitQgis()

@@ -12,6 +12,7 @@ from qgis.PyQt.QtWidgets import QAction
 from ..algorithms.base import ICON
 from ..algorithms.parameters import tr
 from ..algorithms.review import desktop
+from .dialogs import open_dialog
 from .install import offer_missing_packages
 from .locator import ReviewedPlacesFilter
 from .options import OptionsFactory
@@ -92,9 +93,3 @@ class Desktop(QObject):
         self._iface.removeDockWidget(self.dock)
         self.dock.setParent(None)
         self.dock.deleteLater()
-
-
-def open_dialog(algorithm: str) -> None:
-    import processing
-
-    processing.execAlgorithmDialog(f"relatum:{algorithm}")

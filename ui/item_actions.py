@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 import shapely
+from qgis.PyQt.QtCore import Qt
 from qgis.PyQt.QtWidgets import QInputDialog
+from qgis.utils import OverrideCursor
 
 from ..algorithms.parameters import tr
 from ..core.errors import RelatumError
@@ -14,11 +16,13 @@ from ..core.pipeline.place_review import PlaceSession
 from ..core.pipeline.record_review import RecordSession
 from ..core.records.coordinates import BadCoordinates, checked_position, parse_angle, parse_metres
 from ..core.review.decisions import ACCEPTED, PENDING, REJECTED, SKIPPED
+from ..core.review.session import Session
+from .detail_view import DetailView
+from .guard import Guard
+from .keys import Keys
 from .map_tools import LINE, POINT, POLYGON, SketchTool
+from .queue_view import QueueView
 from .relation_dialog import RelationDialog
-
-if TYPE_CHECKING:
-    from .review_panel import ReviewPanel
 
 PLACES_ONLY = ("rename", "merge", "split", "correct")
 _HINTS = {
@@ -28,8 +32,26 @@ _HINTS = {
 }
 
 
+class Panel(Protocol):
+    """What the actions need of the widget that they belong to."""
+
+    iface: Any
+    guard: Guard
+    keys: Keys
+    queue: QueueView
+    detail: DetailView
+
+    @property
+    def session(self) -> Session: ...
+
+    def refresh(self, current: str) -> None:
+        """Shows the queue as it now is, with this item as the current one."""
+
+    def flash_offer(self) -> None: ...
+
+
 class ItemActions:
-    def __init__(self, panel: "ReviewPanel") -> None:
+    def __init__(self, panel: Panel) -> None:
         self._panel = panel
         self._tool: SketchTool | None = None
         self._previous_tool: Any = None
@@ -71,7 +93,7 @@ class ItemActions:
         panel = self._panel
         ids = panel.queue.selected_ids()
         following = panel.queue.current_id() if status == PENDING else panel.queue.next_to_review(ids)
-        with panel.busy():
+        with OverrideCursor(Qt.CursorShape.WaitCursor):
             panel.session.decide(ids, status)
         panel.refresh(following)
 

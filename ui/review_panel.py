@@ -21,7 +21,6 @@ from qgis.PyQt.QtWidgets import (
     QVBoxLayout,
     QWidget,
 )
-from qgis.utils import OverrideCursor
 
 from ..algorithms.parameters import tr
 from ..algorithms.profile import profile_path
@@ -35,6 +34,7 @@ from ..core.review.result_file import SavedResult
 from ..core.review.session import Session
 from .canvas import flash, is_in_view
 from .detail_view import DetailView
+from .guard import Guard
 from .item_actions import PLACES_ONLY, ItemActions
 from .keys import Keys
 from .map_layers import ReviewLayers, add_basemap
@@ -51,12 +51,13 @@ _LOOK_FOR_COLLEAGUES_MS = 2000
 class ReviewPanel(QWidget):
     def __init__(self, iface: Any, parent: QWidget) -> None:
         super().__init__(parent)
-        self.iface = iface
+        self.iface, self.guard = iface, Guard(iface)
         self.layers = ReviewLayers(iface.mapCanvas())
         self._sessions: dict[str, Session] = {}
         self._shown_id = ""
         self.keys = Keys(self, self.guard)
-        self.queue, self.detail, self.welcome = QueueView(self), DetailView(self), Welcome(self)
+        self.queue, self.detail = QueueView(self), DetailView(self)
+        self.welcome = Welcome(self, self.guard, self.open_result, self.choose_result)
         self.tabs, self._pages = QTabBar(self), QStackedWidget(self)
         self._item_actions = ItemActions(self)
         self._of_items = list(self.keys.actions.values())
@@ -132,17 +133,6 @@ class ReviewPanel(QWidget):
         watch = QTimer(self)
         watch.timeout.connect(self._catch_up)
         watch.start(_LOOK_FOR_COLLEAGUES_MS)
-
-    def guard(self, act: Callable[[], object]) -> None:
-        """The one place where the dock's failures become messages."""
-        try:
-            act()
-        except (RelatumError, OSError) as error:
-            self.iface.messageBar().pushMessage("Relatum", escape(str(error)), Qgis.MessageLevel.Warning, 12)
-
-    @staticmethod
-    def busy() -> Any:
-        return OverrideCursor(Qt.CursorShape.WaitCursor)
 
     def choose_result(self) -> None:
         path, _ = QFileDialog.getOpenFileName(

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from qgis.core import (
     QgsApplication,
@@ -17,10 +17,8 @@ from ..algorithms.parameters import tr
 from ..core.errors import RelatumError
 from ..core.resources import RESOURCES
 from ..core.review.decisions import PLACES, RECORDS
-from .desktop import open_dialog
-
-if TYPE_CHECKING:
-    from .review_panel import ReviewPanel
+from .dialogs import open_dialog
+from .guard import Guard
 
 LAST_RESULT_SETTING = "relatum/lastResult"
 # The text, the algorithm, and its main output.
@@ -42,17 +40,19 @@ _QUEUES = {
 
 
 class Welcome(QWidget):
-    def __init__(self, panel: "ReviewPanel") -> None:
-        super().__init__(panel)
-        self._panel, self._queue = panel, PLACES
+    def __init__(
+        self, parent: QWidget, guard: Guard, open_result: Callable[[Path], None], choose_result: Callable[[], None]
+    ) -> None:
+        super().__init__(parent)
+        self._guard, self._queue = guard, PLACES
         self._running: tuple | None = None
         self._text = QLabel(self)
         self._text.setWordWrap(True)
         layout = QVBoxLayout(self)
         layout.addWidget(self._text)
         self._start = self._button("", lambda: open_dialog(_QUEUES[self._queue][1]))
-        self.resume = self._button(tr("Continue the last review"), lambda: panel.open_result(self._last()))
-        self._button(tr("Open a saved result…"), panel.choose_result)
+        self.resume = self._button(tr("Continue the last review"), lambda: open_result(self._last()))
+        self._button(tr("Open a saved result…"), choose_result)
         self.sample = self._button(tr("Try the sample"), self._run_sample)
         layout.addStretch()
 
@@ -84,7 +84,7 @@ class Welcome(QWidget):
         context, feedback = QgsProcessingContext(), QgsProcessingFeedback()
         task = QgsProcessingAlgRunnerTask(self._algorithm(), parameters, context, feedback)
         self._running = task, context, feedback  # The task does not keep these alive.
-        task.executed.connect(lambda is_ok, _: self._panel.guard(lambda: self._finished(is_ok, feedback)))
+        task.executed.connect(lambda is_ok, _: self._guard(lambda: self._finished(is_ok, feedback)))
         self.sample.setEnabled(False)
         QgsApplication.taskManager().addTask(task)
 

@@ -2,12 +2,13 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
-from charset_normalizer import from_bytes
+from charset_normalizer import CharsetMatch, from_bytes
 
 from ..errors import RelatumError
 from .columns import Roles, find_columns, with_chosen
@@ -15,8 +16,9 @@ from .headerless import implied_header
 from .table import MAX_COLUMNS, TOO_MANY_CELLS, Row, Table
 
 MAX_FILE_BYTES = 2 * 1024**3
-# Windows-1252 can decode nearly any bytes, so it counts only where the others cannot.
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_ENCODINGS = ["utf_8", "utf_16", "cp1252", "cp1250"]
+# What Polish letters look like when they are read as Windows-1252.
+_SYMBOL_IN_A_WORD = re.compile(r"[a-z][³¹¿][a-z]|(?<!\w)[£¯][a-zó]{2}")
 _SEPARATORS = ",\t;|"
 LINES_ABOVE_HEADER = 30
 _MAX_LINES_IN_ROW = 200
@@ -36,8 +38,15 @@ def read_delimited(path: Path, roles: Roles, also_wanted: Iterable[str] = (), en
 def decode(name: str, content: bytes, encoding: str = "") -> str:
     readings = from_bytes(content, cp_isolation=[encoding] if encoding else _ENCODINGS, threshold=1.0)
     if not readings:
-        raise RelatumError(f"{name} is not text in UTF-8, UTF-16 or Windows-1252. Save it as CSV in UTF-8.")
-    return str(min(readings, key=lambda reading: reading.encoding == "cp1252"))
+        raise RelatumError(f"{name} is not text in UTF-8, UTF-16, or Windows-1252 or -1250. Save it as CSV in UTF-8.")
+    return str(min(readings, key=_unlikeliness))
+
+
+def _unlikeliness(reading: CharsetMatch) -> tuple[bool, bool, bool]:
+    """The library's own choice goes by the language, which labels are too terse to show: it makes Peña into Peńa."""
+    is_unicode = reading.encoding.startswith("utf")
+    has_symbols = not is_unicode and bool(_SYMBOL_IN_A_WORD.search(str(reading)))
+    return not is_unicode, has_symbols, "cp1252" not in reading.could_be_from_charset
 
 
 def text_lines(text: str) -> list[str]:
