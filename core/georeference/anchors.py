@@ -10,6 +10,7 @@ from ..locate.calibrated import CalibratedLocator
 from ..locate.grouping import group_mentions
 from ..locate.inversion import implied_points
 from ..locate.relation_model import RelationModel
+from ..memory import return_freed_memory
 from ..progress import Progress
 from ..records.marks import Marked, Marks, marks_of
 from ..text.mentions import Mentions
@@ -22,6 +23,7 @@ class Anchors:
     def __init__(self, mentions: Mentions, gazetteer: Gazetteer, model: RelationModel, progress: Progress) -> None:
         self._gazetteer = gazetteer
         places = group_mentions(mentions, progress=progress.part(0, 0.3))
+        return_freed_memory()
         points, doubts_km = CalibratedLocator(model).points_and_doubts(places, progress.part(0.3, 0.95))
         self._names, self.kinds = places.name, progress.wait_for(lambda: places.kind)
         self.by_place, self.mentions = Groups(places.groups.sizes), places.mentions

@@ -48,14 +48,14 @@ def _what_they_say(records: Records) -> list[Array]:
     return [*(column.codes for column in texts), date, records.withheld.astype(np.int8)]
 
 
-def rows_among(keys: Keys, count: int) -> Keys:
+def rows_among(keys: Keys, count: int) -> Array:
     """For each of `count` records, its place among the keys, or -1."""
     rows = np.full(count, -1, np.int32)
     rows[keys] = np.arange(len(keys))
     return rows
 
 
-def first_alike(keys: Keys, columns: Sequence[Array]) -> tuple[Keys, Keys]:
+def first_alike(keys: Keys, columns: Sequence[Array]) -> tuple[Keys, Array]:
     """Of the keys that agree in all the columns, the first; and for every record, its first's place there, or -1."""
     labels = numbered(*(column[keys] for column in columns))
     firsts = keys[first_rows(labels)]

@@ -1,14 +1,16 @@
 """Every description of a job, read once."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from ..gazetteer.index import Gazetteer
 from ..geodesy import Array
 from ..groups import Groups
+from ..memory import return_freed_memory
 from ..progress import SILENT, Progress
 from ..records.record_set import Texts
 from ..text.descriptions import read_descriptions
@@ -48,4 +50,16 @@ def read_all(columns: Sequence[Texts], gazetteer: Gazetteer, progress: Progress 
     column = columns[0] if len(columns) == 1 else progress.wait_for(lambda: Texts.joined(columns))
     source = Texts(np.flatnonzero(np.bincount(column.codes)).astype(np.int32), column.values)
     texts = source.tolist()
-    return Descriptions(texts, *read_descriptions(texts, GrammarRecogniser(gazetteer), progress), source)
+    readings, by_description = read_descriptions(texts, GrammarRecogniser(gazetteer), progress)
+    return_freed_memory()
+    return Descriptions(texts, _narrowed(readings), by_description, source)
+
+
+def _narrowed(readings: Readings) -> Readings:
+    """With its counts and positions in two bytes where they fit, since the readings are held until the job ends."""
+    narrow: dict[str, Any] = {
+        name: column.astype(np.int16)
+        for name, column in vars(readings).items()
+        if isinstance(column, np.ndarray) and column.dtype.kind == "i" and column.max(initial=0) < 2**15
+    }
+    return replace(readings, **narrow)

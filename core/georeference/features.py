@@ -154,7 +154,7 @@ class _Judge:
         }
 
     def areas(self) -> Features:
-        """How far the position is outside the record's county and its state, which is all that sets their likelihood."""
+        """How far the position is outside the record's county and its state, which sets their likelihood."""
         areas, questions, proposals = self._knowledge.areas, self._cases.questions, self._proposals
         county = AreaEvidence(areas.counties.points, COUNTY, questions.county)
         state = AreaEvidence(areas.states.points, STATE, questions.state)

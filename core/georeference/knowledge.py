@@ -75,6 +75,7 @@ class Knowledge:
         self.anchors = Anchors(mentions, self.gazetteer, self.model, part(0, 0.8))
         return_freed_memory()
         self.map_areas(progress)
+        return_freed_memory()
         self.similar = SimilarTexts(self._terms(part(0.8, 1)), progress)
         return_freed_memory()
         self.sites = progress.wait_for(lambda: Sites(mentions, self.points))
