@@ -13,7 +13,7 @@ import shapely
 from ..gazetteer.entries import Entry
 from ..gazetteer.index import Gazetteer
 from ..geodesy import Array, distance_km
-from ..groups import Groups
+from ..groups import Groups, gather
 from ..names.keys import name_parts
 from ..names.likeness import MAX_EDITS, misspellings, variant_keys
 from ..progress import Progress
@@ -28,6 +28,7 @@ EXACT, VARIANT, SPELLING, RELATED = range(4)
 _SAME_ENTRY_KM = 0.5
 _MOST_COMPARED = 100
 _MOST_RELATED = 20
+_LIKENESSES_AT_ONCE = 10_000
 _SETTLEMENT_WORDS = ("populated", "locality", "town", "city", "suburb", "ppl")
 
 Likeness = tuple[int, str, int]
@@ -110,13 +111,18 @@ class NameIndex:
         known = Texts.of(progress.watch(key for _, key, _ in likenesses))
         by_key, anchors, kinds, radials, is_reviewed = self._anchors_of(known.values, progress)
 
-        order = names.argsort(kind="stable")
-        by_likeness, rows = by_key.take(known.codes[order])
-        by_name = Groups(np.bincount(spread(by_likeness, names[order]), minlength=len(self._descriptions.keys)))
-        # An anchor that matches in two ways keeps the surer, which comes first.
-        by_name, firsts = progress.wait_for(lambda: by_name.distinct(anchors[rows]))
-        rows, matches = rows[firsts], spread(by_likeness, matches[order])[firsts]
-        return by_name, Meanings(anchors[rows], matches, kinds.take(rows), radials[rows], is_reviewed[rows])
+        # Some names at a time, since a million records' names have many millions of meanings.
+        by_name, order = gather(names, len(self._descriptions.keys))
+        parts = [(np.zeros(0, np.intp), np.zeros(0, np.int32), np.zeros(0, np.int8))]
+        for some in progress.watch(by_name.batches(_LIKENESSES_AT_ONCE), every=1):
+            own, at = by_name.take(some)
+            by_likeness, rows = by_key.take(known.codes[order[at]])
+            # An anchor that matches in two ways keeps the surer, which comes first.
+            kept, firsts = Groups.of_sizes(own.sum(by_likeness.sizes)).distinct(anchors[rows])
+            match = spread(by_likeness, matches[order[at]])[firsts]
+            parts.append((kept.sizes, rows[firsts].astype(np.int32), match.astype(np.int8)))
+        sizes, rows, match = map(np.concatenate, zip(*parts, strict=True))
+        return Groups(sizes), Meanings(anchors[rows], match, kinds.take(rows), radials[rows], is_reviewed[rows])
 
     def _anchors_of(self, keys: Sequence[str], progress: Progress) -> tuple[Groups, Array, Texts, Array, Array]:
         """Each key's anchors, with their kinds, their radials and whether a reviewer made them."""
@@ -139,7 +145,7 @@ class NameIndex:
         order = owners.argsort(kind="stable")
         return (
             Groups(np.bincount(owners, minlength=len(keys))),
-            np.r_[places, indices + anchors.learned][order],
+            np.r_[places, indices + anchors.learned][order].astype(np.int32),
             Texts.joined([anchors.kinds.take(places), entry_kinds]).take(order),
             np.r_[np.full(len(places), np.nan), radials][order],
             np.r_[np.zeros(len(places), bool), is_reviewed][order],
