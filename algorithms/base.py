@@ -88,30 +88,40 @@ class RelatumAlgorithm(QgsProcessingAlgorithm):
         return True
 
     def processAlgorithm(self, parameters: dict[str, Any], context: Any, feedback: Any) -> dict[str, Any]:
-        if self._refusal:
-            raise QgsProcessingException(self._refusal)
         try:
-            job = Job(self, parameters, context, feedback, self._inputs)
-            job.targets.inputs.setdefault(decisions_file(), tr("the dock's decisions"))  # Even before there are any.
-            with job.running():
-                self.perform(job)
-            return job.results
-        except Cancelled:
-            return {}
-        except RelatumError as error:
-            raise QgsProcessingException(str(error)) from None
-        except OSError as error:
-            raise QgsProcessingException(tr("A file could not be read or written: {}").format(error)) from None
-        except ModuleNotFoundError as error:
-            message = tr(
-                "Relatum needs the Python package '{}'. In the Processing Toolbox, run Relatum > {} > Install Python "
-                "packages (relatum:installpackages){}."
-            )
-            package = (error.name or "").partition(".")[0]
-            tick = tr(", with {} ticked").format(package) if package in OPTIONAL else ""
-            raise QgsProcessingException(message.format(package.replace("_", "-"), GROUPS["data"], tick)) from None
+            results, failure = ({}, self._refusal) if self._refusal else self._outcome(parameters, context, feedback)
         finally:
             # Left to Python's collector, a layer's source might be freed after QGIS has closed GDAL, which crashes.
             for source in (source for group in self._inputs.values() for source in group):
                 source.close()
             self._inputs = {}
+        if failure:
+            # QGIS never frees the traceback, so it must not lead back to the job and all its memory.
+            raise QgsProcessingException(failure)
+        return results
+
+    def _outcome(self, parameters: dict[str, Any], context: Any, feedback: Any) -> tuple[dict[str, Any], str]:
+        """The run's results, or else what went wrong."""
+        try:
+            job = Job(self, parameters, context, feedback, self._inputs)
+            job.targets.inputs.setdefault(decisions_file(), tr("the dock's decisions"))  # Even before there are any.
+            with job.running():
+                self.perform(job)
+            return job.results, ""
+        except Cancelled:
+            return {}, ""
+        except (RelatumError, QgsProcessingException) as error:
+            return {}, str(error)
+        except OSError as error:
+            return {}, tr("A file could not be read or written: {}").format(error)
+        except ModuleNotFoundError as error:
+            return {}, _how_to_install((error.name or "").partition(".")[0])
+
+
+def _how_to_install(package: str) -> str:
+    message = tr(
+        "Relatum needs the Python package '{}'. In the Processing Toolbox, run Relatum > {} > Install Python "
+        "packages (relatum:installpackages){}."
+    )
+    tick = tr(", with {} ticked").format(package) if package in OPTIONAL else ""
+    return message.format(package.replace("_", "-"), GROUPS["data"], tick)

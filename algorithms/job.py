@@ -58,12 +58,16 @@ class Job:
             with self.drafts:
                 yield
                 self.progress.check()
+            for step in self.when_written:
+                step()
         except BaseException:
             to_load = self.context.layersToLoadOnCompletion()
             self.context.setLayersToLoadOnCompletion({uri: to_load[uri] for uri in loaded_before})
             raise
-        for step in self.when_written:
-            step()
+        finally:
+            # The steps refer to the job, and such a circle would keep its tables in memory until some later day.
+            self.when_written.clear()
+            vars(self).pop("_layers", None)
 
     def value(self, name: str) -> Any:
         """As the Python type that suits the parameter; None if this algorithm does not have it."""

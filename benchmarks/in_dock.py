@@ -58,7 +58,8 @@ def main() -> None:
     except Exception:  # The desktop would show it in a dialog, and wait.
         traceback.print_exc()
         os._exit(1)
-    os._exit(0)
+    QgsProject.instance().clear()
+    iface.actionExit().trigger()
 
 
 QTimer.singleShot(500, main)

@@ -1,7 +1,6 @@
 """Prints times from inside a fresh QGIS. Arguments: load; watch ALGORITHM JSON; or cancel ALGORITHM JSON SECONDS."""
 
 import json
-import os
 import sys
 from threading import Timer
 from time import perf_counter

@@ -57,6 +57,7 @@ class Drafts:
             if error is None:
                 self._commit()
         finally:
+            self._last_steps.clear()
             for folder in self._destination_of:
                 shutil.rmtree(folder, ignore_errors=True)
 

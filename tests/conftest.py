@@ -63,7 +63,6 @@ def application(tmp_path_factory):
     QgsProject.instance().clear()
     plugin.unload()
     gc.collect()  # The tests' own layers must go before exitQgis closes GDAL.
-    import sys;L=[o for o in gc.get_objects() if type(o).__name__ in ('QgsVectorLayer','QgsProcessingContext','QgsFeatureIterator','QgsVectorLayerFeatureSource','QgsProcessingFeatureSource','QgsRasterLayer')];print('ALIVE',[(type(o).__name__,[str(type(r))+str(r)[:150] for r in gc.get_referrers(o) if r is not L][:3]) for o in L],file=sys.__stderr__)
     application.exitQgis()
 
 

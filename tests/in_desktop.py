@@ -76,7 +76,8 @@ def main():
     except Exception:
         seen["errors"].append(traceback.format_exc())
     Path(os.environ["RELATUM_SEEN"]).write_text(json.dumps(seen))
-    os._exit(0)
+    QgsProject.instance().clear()  # Or QGIS would ask whether to save it.
+    iface.actionExit().trigger()  # With the dock open, as a user would.
 
 
 QTimer.singleShot(200, main)

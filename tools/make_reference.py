@@ -1,6 +1,5 @@
 """Writes docs/algorithms.md and docs/columns.md from the declarations in the code. Optional argument: FOLDER (docs)"""
 
-import os
 import sys
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
