@@ -7,6 +7,7 @@ import numpy as np
 
 from ..geodesy import Array
 from ..groups import Groups, least_rows
+from ..memory import return_freed_memory
 from ..names.keys import AREA_KINDS, name_key, name_parts
 from ..progress import SILENT, Progress
 from ..records.record_set import Texts
@@ -16,6 +17,7 @@ from .parse_store import ParseStore
 from .readings import NO_SPAN, Reading, Readings
 from .spans import Recogniser, Spans
 
+_MANY = 100_000
 _ONLY_LISTED = Cue(-1, -1, "listed")
 
 
@@ -32,9 +34,17 @@ def read_descriptions(
     descriptions: Sequence[str], recognise: Recogniser, progress: Progress = SILENT
 ) -> ReadDescriptions:
     """Reads each description once. What recurs among them helps to tell where a name ends."""
-    parts = list(_read_batches(descriptions, recognise, progress))
-    readings = progress.wait_for(lambda: Readings.joined([part.readings for part in parts]))
-    return ReadDescriptions(readings, Groups.joined([part.by_description for part in parts]))
+    read = _joined(list(_read_batches(descriptions, recognise, progress)), progress)
+    if len(descriptions) > _MANY:
+        return_freed_memory()
+    return read
+
+
+def _joined(parts: Sequence[ReadDescriptions], progress: Progress) -> ReadDescriptions:
+    by_description = Groups.joined([part.by_description for part in parts])
+    if len(by_description) > _MANY:
+        return_freed_memory()  # That of the parses.
+    return ReadDescriptions(progress.wait_for(lambda: Readings.joined([one.readings for one in parts])), by_description)
 
 
 def _read_batches(descriptions: Sequence[str], recognise: Recogniser, progress: Progress) -> Iterator[ReadDescriptions]:

@@ -41,6 +41,7 @@ _TOKEN = re.compile(
 _LINE_BREAK = "\n"
 _END = Word(_LINE_BREAK, InCue.END)
 _ROUTE_WORDS = grammar_words("route number")
+_ROUTES = {phrase: Word(phrase, name=InName.ROUTE, capital=True) for phrase in _ROUTE_WORDS}
 _ALL_PHRASES = PHRASES | {phrase for phrase in _ROUTE_WORDS if " " in phrase}
 _LONGEST_PHRASE = max(phrase.count(" ") for phrase in _ALL_PHRASES) + 1
 _FOLLOWERS: dict[str, set[str]] = {word: {"#"} for word in _ROUTE_WORDS}
@@ -133,7 +134,7 @@ def _longest_phrase(words: list[Word], first: int) -> tuple[int, Word] | None:
     for length in range(len(keys), 0, -1):
         phrase = " ".join(keys[:length])
         if phrase in _ROUTE_WORDS and (end := _route_number_end(words, first + length)):
-            return end, Word(phrase, name=InName.ROUTE, capital=True)
+            return end, _ROUTES[phrase]
         if phrase in PHRASES:
             return first + length, VOCABULARY[phrase.capitalize() if words[first].capital else phrase]
     return None
