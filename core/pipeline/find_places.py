@@ -10,6 +10,7 @@ from ..groups import first_rows, least_rows, numbered
 from ..locate.estimates import Locator
 from ..locate.grouping import group_mentions
 from ..locate.places import Places
+from ..memory import return_freed_memory
 from ..progress import Progress
 from ..records.record_set import Records, Texts
 from ..screen.confidence import priority
@@ -99,7 +100,9 @@ def locate(candidates: Candidates, locator: Locator, progress: Progress) -> Loca
     """Locates the unlisted places, and puts those most worth a review first."""
     keys = candidates.to_locate()
     unlisted = candidates.take(keys[progress.wait_for(lambda: review_order(candidates.take(keys)))])
+    return_freed_memory()
     estimates = locator.locate(unlisted.places, progress)
+    return_freed_memory()
     for key in np.flatnonzero(unlisted.verdicts.outcome == NOT_CHECKED).tolist():
         estimates.remarks[key] = f"{estimates.remarks[key]} Not checked in Nominatim, which may list it.".strip()
     progress.inform(describe_located(int(estimates.is_located.sum()), len(unlisted), locator))
