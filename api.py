@@ -11,9 +11,8 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from .core.errors import Cancelled, RelatumError
 from .core.jobs.sources import Run, Written
-from .core.pipeline.mention_tables import SKIPPED
+from .core.places.mention_tables import SKIPPED
 from .core.progress import SILENT, Progress
-from .core.records.specimens import SPECIMEN_ROLES
 from .core.settings import (
     CHECK_THRESHOLD,
     EXPORTED_ROWS,
@@ -25,6 +24,7 @@ from .core.settings import (
     BatchSettings,
     ScreenSettings,
 )
+from .core.specimens.options import SPECIMEN_ROLES
 from .standalone.inputs import FilePath, InputOptions, Inputs, existing
 from .standalone.results import CheckedRecords, FoundPlaces, GeoreferencedRecords, ResultTable, ReviewFile
 
@@ -72,7 +72,7 @@ def find_places(
     `specimens` is a file, or a folder of CSV or Parquet files.
     """
     from .core.jobs import find_places as job
-    from .core.pipeline.locators import make_locator
+    from .core.places.locators import make_locator
 
     screening = screening or ScreenSettings()
     _require_among("method", method, OFFLINE_METHODS)
@@ -111,7 +111,7 @@ def georeference(
     `specimens` and `reference` are each a file, or a folder of CSV or Parquet files.
     """
     from .core.jobs import georeference as job
-    from .core.pipeline.georeferencers import make_georeferencer
+    from .core.jobs.georeferencers import make_georeferencer
 
     _require_among("method", method, OFFLINE_GEOREFERENCERS)
     settings = (settings or BatchSettings()).for_method(method)

@@ -1,13 +1,13 @@
-"""Registers the algorithms in the catalogue."""
+"""Registers the algorithms: every class with an identifier in the files beside this one."""
 
 from importlib import import_module
+from pathlib import Path
 from pkgutil import iter_modules
 
 from qgis.core import QgsProcessingProvider
 from qgis.PyQt.QtGui import QIcon
 
-from . import catalogue
-from .base import ICON
+from .running.base import ICON
 
 
 class RelatumProvider(QgsProcessingProvider):
@@ -24,7 +24,7 @@ class RelatumProvider(QgsProcessingProvider):
         return ICON
 
     def loadAlgorithms(self) -> None:
-        for found in iter_modules(catalogue.__path__, f"{catalogue.__name__}."):
+        for found in iter_modules([str(Path(__file__).parent)], f"{__package__}."):
             for member in vars(import_module(found.name)).values():
                 if hasattr(member, "identifier") and member.__module__ == found.name:
                     self.addAlgorithm(member())

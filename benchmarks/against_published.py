@@ -8,17 +8,17 @@ from pathlib import Path
 import numpy as np
 from rapidfuzz import fuzz, process
 
-from relatum.core.gazetteer.index import Gazetteer
-from relatum.core.georeference.descriptions import read_all
-from relatum.core.georeference.knowledge import Knowledge
-from relatum.core.georeference.ranked import RankedGeoreferencer
-from relatum.core.locate.grouping import group_mentions
-from relatum.core.pipeline.find_places import extract
-from relatum.core.pipeline.locators import make_locator
+from relatum.core.geography.index import Gazetteer
+from relatum.core.places.grouping import group_mentions
+from relatum.core.places.locators import make_locator
+from relatum.core.places.screen.screening import screen
+from relatum.core.places.steps import extract
 from relatum.core.progress import SILENT
-from relatum.core.records.record_set import Records
-from relatum.core.screen.screening import screen
+from relatum.core.records.learn.descriptions import read_all
+from relatum.core.records.learn.knowledge import Knowledge
+from relatum.core.records.rank.georeferencer import RankedGeoreferencer
 from relatum.core.settings import ScreenSettings
+from relatum.core.tables.record_set import Records
 
 from corpora import entries, print_table, specimens, split
 from timing import output_of, processed, seconds

@@ -8,10 +8,10 @@ import sys
 
 import numpy as np
 
-from relatum.core.gazetteer.index import Gazetteer
-from relatum.core.georeference.checking import findings
+from relatum.core.geography.index import Gazetteer
 from relatum.core.progress import SILENT
-from relatum.core.records.record_set import Records
+from relatum.core.records.check.checking import findings
+from relatum.core.tables.record_set import Records
 
 from corpora import ALL, DATA, entries, print_table, rows, specimens
 

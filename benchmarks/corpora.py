@@ -9,12 +9,12 @@ from itertools import chain
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
-from relatum.core.gazetteer.entries import GAZETTEER_ROLES, Entry, read_entries
-from relatum.core.names.folding import fold
-from relatum.core.records.delimited import read_delimited
-from relatum.core.records.record_set import Specimen
-from relatum.core.records.specimens import SPECIMEN_ROLES, ReadOptions
-from relatum.core.records.whole import read_whole
+from relatum.core.folding import fold
+from relatum.core.geography.entries import GAZETTEER_ROLES, Entry, read_entries
+from relatum.core.specimens.options import SPECIMEN_ROLES, ReadOptions
+from relatum.core.specimens.whole import read_whole
+from relatum.core.tables.readers.delimited import read_delimited
+from relatum.core.tables.record_set import Specimen
 
 ROOT = Path(__file__).resolve().parent.parent
 DATA = Path(os.environ.get("RELATUM_DATA", ROOT.parent / "shared" / "data"))

@@ -8,11 +8,11 @@ from itertools import islice
 from pathlib import Path
 from threading import Thread
 
-from relatum.core.pipeline.place_review import PlaceSession
+from relatum.core.language.descriptions import read_descriptions
+from relatum.core.language.parser.grammar_recogniser import GrammarRecogniser
 from relatum.core.review.decisions import ACCEPTED
-from relatum.core.review.result_file import SavedResult
-from relatum.core.text.descriptions import read_descriptions
-from relatum.core.text.grammar_recogniser import GrammarRecogniser
+from relatum.core.review.files.result_file import SavedResult
+from relatum.core.review.place_review import PlaceSession
 
 from corpora import ROOT, print_table, rows
 from timing import Failed, measured, processed

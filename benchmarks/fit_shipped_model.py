@@ -4,12 +4,12 @@ from functools import cache
 
 from relatum.core.evaluate.fitting import fit_relation_model
 from relatum.core.evaluate.pseudo_places import PseudoPlace, pseudo_places_in
-from relatum.core.gazetteer.index import Gazetteer
-from relatum.core.locate.relation_model import RelationModel
+from relatum.core.geography.index import Gazetteer
+from relatum.core.places.locate.relation_model import RelationModel
 from relatum.core.progress import SILENT
-from relatum.core.records.record_set import Records
 from relatum.core.resources import RESOURCES
 from relatum.core.settings import NAMESAKE_GAP_KM
+from relatum.core.tables.record_set import Records
 
 from corpora import ALL, entries, specimens
 

@@ -10,19 +10,19 @@ from typing import NamedTuple
 import lightgbm
 import numpy as np
 
-from relatum.core.gazetteer.index import Gazetteer
 from relatum.core.geodesy import Array, cartesian
-from relatum.core.georeference.cases import cases_for
-from relatum.core.georeference.descriptions import read_all
-from relatum.core.georeference.features import FEATURES, measure
-from relatum.core.georeference.knowledge import Knowledge
-from relatum.core.georeference.per_group import apart_km, best_rows, spread
-from relatum.core.georeference.proposals import propose
-from relatum.core.georeference.questions import questions_about
-from relatum.core.georeference.trees import ERROR_FLOOR_KM, SHIPPED, Trees, outlook
+from relatum.core.geography.index import Gazetteer
 from relatum.core.groups import Groups
+from relatum.core.per_group import apart_km, best_rows, spread
 from relatum.core.progress import SILENT
-from relatum.core.records.record_set import Records, Specimen, Texts
+from relatum.core.records.learn.descriptions import read_all
+from relatum.core.records.learn.knowledge import Knowledge
+from relatum.core.records.rank.cases import cases_for
+from relatum.core.records.rank.features import FEATURES, measure
+from relatum.core.records.rank.proposals import propose
+from relatum.core.records.rank.questions import questions_about
+from relatum.core.records.rank.trees import ERROR_FLOOR_KM, SHIPPED, Trees, outlook
+from relatum.core.tables.record_set import Records, Specimen, Texts
 
 from corpora import ALL, entries, split
 

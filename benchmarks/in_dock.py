@@ -13,12 +13,12 @@ from functools import partial
 from pathlib import Path
 from statistics import median
 
-from qgis.core import QgsSettings
+from qgis.core import QgsProject, QgsSettings
 from qgis.PyQt.QtCore import QEventLoop, Qt, QTimer
 from qgis.PyQt.QtWidgets import QDockWidget
 from qgis.utils import iface
 
-from relatum.algorithms.review import DECISIONS_SETTING, desktop
+from relatum.algorithms.parameters.review import DECISIONS_SETTING, desktop
 
 
 def until_drawn(act: Callable[[], object]) -> float:

@@ -13,12 +13,12 @@ import numpy as np
 
 from relatum.core.evaluate.locality_benchmark import Case, read_cases, run_cases
 from relatum.core.evaluate.scores import Errors
-from relatum.core.gazetteer.index import Gazetteer
-from relatum.core.georeference.gazetteer_matching import GazetteerMatcher
-from relatum.core.georeference.knowledge import Knowledge
-from relatum.core.georeference.ranked import RankedGeoreferencer
-from relatum.core.georeference.trees import SHIPPED, load_trees
+from relatum.core.geography.index import Gazetteer
 from relatum.core.progress import SILENT
+from relatum.core.records.gazetteer_matching import GazetteerMatcher
+from relatum.core.records.learn.knowledge import Knowledge
+from relatum.core.records.rank.georeferencer import RankedGeoreferencer
+from relatum.core.records.rank.trees import SHIPPED, load_trees
 from relatum.standalone.transforms import to_wgs84
 
 from corpora import ALL, DATA, entries, print_table, rows, split

@@ -4,18 +4,18 @@ import numpy as np
 
 from relatum.core.evaluate.pseudo_places import PseudoPlace
 from relatum.core.evaluate.scores import Errors
-from relatum.core.gazetteer.index import Gazetteer
+from relatum.core.folding import fold
 from relatum.core.geodesy import cartesian
-from relatum.core.locate.calibrated import CalibratedLocator
-from relatum.core.locate.estimates import Locator
-from relatum.core.locate.places import Place, Places
-from relatum.core.names.folding import fold
-from relatum.core.pipeline.find_places import extract, screen_mentions
-from relatum.core.pipeline.locators import make_locator
+from relatum.core.geography.index import Gazetteer
+from relatum.core.places.locate.calibrated import CalibratedLocator
+from relatum.core.places.locate.estimates import Locator
+from relatum.core.places.locators import make_locator
+from relatum.core.places.places import Place, Places
+from relatum.core.places.screen.verdicts import UNLISTED
+from relatum.core.places.steps import extract, screen_mentions
 from relatum.core.progress import SILENT
-from relatum.core.records.record_set import Records
-from relatum.core.screen.verdicts import UNLISTED
 from relatum.core.settings import BENCHMARK_RELATIONS, NAMESAKE_GAP_KM, ScreenSettings
+from relatum.core.tables.record_set import Records
 
 from corpora import LARGER, Truth, by_name, entries, print_table, specimens, truths
 from fit_shipped_model import fit_without

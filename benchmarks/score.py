@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from relatum.core.evaluate.scores import Errors
+from relatum.core.folding import fold
 from relatum.core.geodesy import distance_km
-from relatum.core.names.folding import fold
 
 from corpora import by_name, print_table, rows, truths
 

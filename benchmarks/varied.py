@@ -5,8 +5,8 @@ import string
 from collections.abc import Iterator
 from itertools import count, islice
 
-from relatum.core.text.tokens import VOCABULARY
-from relatum.core.text.word_classes import InName
+from relatum.core.language.parser.tokens import VOCABULARY
+from relatum.core.language.parser.word_classes import InName
 
 from corpora import DATA, rows
 

@@ -14,7 +14,7 @@ from distributed import Client, Future, KilledWorker, LocalCluster
 from distributed.utils import silence_logging_cmgr
 
 from ..core.errors import RelatumError
-from ..core.jobs.workers import Workers, in_region
+from ..core.jobs.regions.workers import Workers, in_region
 from ..core.progress import Progress
 from ..core.version import VERSION
 

@@ -11,11 +11,11 @@ import numpy as np
 import shapely
 
 from ..core.errors import RelatumError
-from ..core.gazetteer.entries import middle_of
-from ..core.records.columns import Roles
-from ..core.records.datums import WGS84
-from ..core.records.files import read_table
-from ..core.records.table import Row, Table, own_name
+from ..core.geography.entries import middle_of
+from ..core.tables.columns import Roles
+from ..core.tables.datums import WGS84
+from ..core.tables.readers.files import read_table
+from ..core.tables.table import Row, Table, own_name
 from .transforms import to_wgs84, transformer
 
 PARQUET_SUFFIXES = frozenset({".parquet", ".pq"})

@@ -9,16 +9,16 @@ from typing import Any
 
 from ..core.errors import RelatumError
 from ..core.jobs.reading import Reader
+from ..core.jobs.regions.workers import Workers
 from ..core.jobs.sources import Sources
-from ..core.jobs.workers import Workers
-from ..core.locate.relation_model import load_model
+from ..core.places.locate.relation_model import load_model
 from ..core.progress import Progress
-from ..core.records.columns import Roles
-from ..core.records.sensitive import LIST_ROLES, read_sensitive
-from ..core.records.specimens import SPECIMEN_ROLES, ReadOptions
-from ..core.records.table import DELIMITED_SUFFIXES, Table
 from ..core.review.log import DecisionLog
 from ..core.settings import PUBLIC_DEGREES
+from ..core.specimens.options import SPECIMEN_ROLES, ReadOptions
+from ..core.specimens.sensitive import LIST_ROLES, read_sensitive
+from ..core.tables.columns import Roles
+from ..core.tables.table import DELIMITED_SUFFIXES, Table
 from .formats import PARQUET_SUFFIXES, open_table
 from .transforms import check_crs, to_wgs84
 

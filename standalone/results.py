@@ -7,14 +7,14 @@ from typing import Any
 
 import shapely
 
-from ..core.drafts import Drafts
 from ..core.errors import RelatumError
 from ..core.jobs.sources import Written
-from ..core.outputs import cells_of
 from ..core.progress import SILENT, Progress
-from ..core.records.table import layer_names
-from ..core.records.writer import Layer, write_csv, write_geopackage
-from ..core.targets import RESULT_LAYERS, Targets
+from ..core.tables.atomic_writes import Drafts
+from ..core.tables.outputs import cells_of
+from ..core.tables.table import layer_names
+from ..core.tables.targets import RESULT_LAYERS, Targets
+from ..core.tables.writer import Layer, write_csv, write_geopackage
 from .inputs import FilePath
 
 # The name of the one layer in a GeoPackage of each table.

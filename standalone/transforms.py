@@ -7,7 +7,7 @@ from pyproj import CRS, Transformer, network
 from pyproj.exceptions import CRSError, ProjError
 
 from ..core.errors import RelatumError
-from ..core.records.datums import WGS84
+from ..core.tables.datums import WGS84
 
 
 def check_crs(definition: str) -> None:

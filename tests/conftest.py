@@ -18,10 +18,10 @@ from qgis.core import (
 from qgis.PyQt.QtCore import QEventLoop, QVariant
 
 from relatum import classFactory
-from relatum.core.pipeline.place_review import PlaceSession
-from relatum.core.pipeline.record_review import RecordSession
 from relatum.core.resources import RESOURCES
-from relatum.core.review.result_file import SavedResult
+from relatum.core.review.files.result_file import SavedResult
+from relatum.core.review.place_review import PlaceSession
+from relatum.core.review.record_review import RecordSession
 
 from helpers import KELBY, away, invented_name
 

@@ -6,7 +6,7 @@ from qgis.PyQt.QtCore import QPoint, Qt, QTimer
 from qgis.PyQt.QtTest import QTest
 from qgis.PyQt.QtWidgets import QApplication, QHBoxLayout, QWidget
 
-from relatum.algorithms.review import DECISIONS_SETTING
+from relatum.algorithms.parameters.review import DECISIONS_SETTING
 from relatum.core.review.log import load_decisions
 from relatum.ui.canvas import to_canvas
 from relatum.ui.review_panel import ReviewPanel

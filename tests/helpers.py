@@ -4,10 +4,10 @@ import csv
 from pathlib import Path
 
 from relatum.core.geodesy import distance_km, travel
-from relatum.core.locate.grouping import group_mentions
-from relatum.core.records.record_set import Records, Specimen
-from relatum.core.text.grammar_recogniser import GrammarRecogniser
-from relatum.core.text.mentions import extract_mentions
+from relatum.core.language.mentions import extract_mentions
+from relatum.core.language.parser.grammar_recogniser import GrammarRecogniser
+from relatum.core.places.grouping import group_mentions
+from relatum.core.tables.record_set import Records, Specimen
 
 KELBY = (-41.0, 173.0)
 # Table 3 of the paper, from the Allan Herbarium.

@@ -268,8 +268,8 @@ def test_a_killed_process_loses_no_decision(find, tmp_path):
     script = """
 import os, sys
 from pathlib import Path
-from relatum.core.pipeline.place_review import PlaceSession
-from relatum.core.review.result_file import SavedResult
+from relatum.core.review.place_review import PlaceSession
+from relatum.core.review.files.result_file import SavedResult
 session = PlaceSession(SavedResult(Path(sys.argv[1])), Path(sys.argv[2]), "someone")
 for id_ in list(session.items):
     session.decide([id_], "accepted")

@@ -10,9 +10,9 @@ from relatum.core.evidence.area import COUNTY, AreaEvidence
 from relatum.core.evidence.relation import RelationEvidence
 from relatum.core.evidence.scatter import Scatters
 from relatum.core.geodesy import cartesian, from_plane
-from relatum.core.locate.calibrated import CalibratedLocator
-from relatum.core.locate.evidence import gather_evidence
-from relatum.core.locate.relation_model import likelihoods, shipped_model
+from relatum.core.places.locate.calibrated import CalibratedLocator
+from relatum.core.places.locate.observations import gather_evidence
+from relatum.core.places.locate.relation_model import likelihoods, shipped_model
 
 from helpers import KELBY, away, places_in
 

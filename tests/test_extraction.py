@@ -5,11 +5,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
 
-from relatum.core.names.compass import POINTS
-from relatum.core.names.keys import name_key
-from relatum.core.text.descriptions import read_descriptions
-from relatum.core.text.grammar_recogniser import GrammarRecogniser
-from relatum.core.text.relations import RELATIONS
+from relatum.core.language.compass import POINTS
+from relatum.core.language.descriptions import read_descriptions
+from relatum.core.language.keys import name_key
+from relatum.core.language.parser.grammar_recogniser import GrammarRecogniser
+from relatum.core.language.relations import RELATIONS
 
 MILE = 1.609344
 CASES = [str, str.lower, str.upper]

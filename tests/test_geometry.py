@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from pytest import approx
 
 from relatum.core.geodesy import distance_km, from_plane, median_position, shapes_from_plane, to_plane
-from relatum.core.locate.sampling import Posterior, Spiral, as_pairs, growth_to_reach, outlines
+from relatum.core.places.locate.sampling import Posterior, Spiral, as_pairs, growth_to_reach, outlines
 
 latitudes, longitudes = st.floats(-89.9, 89.9), st.floats(-180, 180)
 kilometres = st.floats(-200, 200)

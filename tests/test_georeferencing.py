@@ -9,13 +9,13 @@ from pytest import approx
 from qgis.core import QgsFeature, QgsGeometry, QgsProcessingContext, QgsVectorLayer
 from sites import serving
 
-from relatum.algorithms.transforms import to_wgs84
 from relatum.core.evaluate.locality_benchmark import without_distances
 from relatum.core.geodesy import distance_km
-from relatum.core.georeference import calculator
-from relatum.core.georeference.calculator import Doubts
-from relatum.core.georeference.land_survey import read_survey
-from relatum.core.georeference.written_coordinates import read_written
+from relatum.core.geography.land_survey import read_survey
+from relatum.core.language.written_coordinates import read_written
+from relatum.core.records import calculator
+from relatum.core.records.calculator import Doubts
+from relatum.qgis_io.transforms import to_wgs84
 
 from helpers import KELBY, about, away, invented_name
 

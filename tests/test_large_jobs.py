@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from qgis.core import QgsApplication, QgsProcessingContext, QgsProcessingFeedback, QgsVectorLayer
 
 from relatum.core.errors import Cancelled
-from relatum.core.locate import namesakes
+from relatum.core.places import namesakes
 from relatum.core.progress import Progress
 
 from helpers import KELBY, about, away, invented_name, places_in

@@ -9,9 +9,9 @@ from qgis.PyQt.QtCore import QTimer
 from qgis.PyQt.QtTest import QTest
 from qgis.PyQt.QtWidgets import QApplication, QMessageBox
 
-from relatum.algorithms.confirmation import user_agrees
-from relatum.algorithms.llm_server import Options, job_server, proxy_for
 from relatum.core.errors import RelatumError
+from relatum.qgis_io.confirmation import user_agrees
+from relatum.qgis_io.llm_server import Options, job_server, proxy_for
 from relatum.ui.options import OptionsFactory
 
 from llm_loopback import KEY, Failure

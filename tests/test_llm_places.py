@@ -4,11 +4,11 @@ import pytest
 from qgis.core import QgsApplication, QgsProcessingException
 
 from relatum.core.geodesy import distance_km
+from relatum.core.language.mentions import Mention, Reading
 from relatum.core.llm.hybrid_locator import may_hide_a_relation
 from relatum.core.llm.masking import Mask
-from relatum.core.locate.places import STATUSES
-from relatum.core.records.record_set import Specimen
-from relatum.core.text.mentions import Mention, Reading
+from relatum.core.places.places import STATUSES
+from relatum.core.tables.record_set import Specimen
 
 from helpers import KELBY, about, away, place_in
 from llm_loopback import KEY, Failure, completion, point

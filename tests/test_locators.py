@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 from pytest import approx
 
 from relatum.core.geodesy import to_plane
-from relatum.core.locate.places import Places
-from relatum.core.locate.surfaces import surface
-from relatum.core.pipeline.locators import make_locator
+from relatum.core.places.locate.surfaces import surface
+from relatum.core.places.locators import make_locator
+from relatum.core.places.places import Places
 from relatum.core.progress import SILENT
 from relatum.core.settings import OFFLINE_METHODS
 

@@ -7,9 +7,9 @@ from sites import serving
 
 from relatum.core.errors import RelatumError
 from relatum.core.paced_service import Unanswered
+from relatum.core.places.screen.nominatim import Nominatim
+from relatum.core.places.screen.nominatim_policy import DAILY_LIMIT
 from relatum.core.progress import SILENT
-from relatum.core.screen.nominatim import Nominatim
-from relatum.core.screen.nominatim_policy import DAILY_LIMIT
 from relatum.core.web import Reply
 
 from helpers import KELBY, about

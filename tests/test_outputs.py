@@ -21,7 +21,7 @@ from qgis.core import (
 )
 
 from relatum import api
-from relatum.core.records import writer
+from relatum.core.tables import writer
 from relatum.standalone.command import main
 
 from helpers import KELBY, about

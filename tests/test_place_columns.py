@@ -11,16 +11,16 @@ from hypothesis import strategies as st
 from rapidfuzz.distance import OSA
 
 from relatum.core.groups import Groups, first_rows, least_rows, medians, numbered
-from relatum.core.locate import places as places_module
-from relatum.core.locate.estimates import Estimate, Estimates
-from relatum.core.locate.places import Places
-from relatum.core.names.likeness import MAX_EDITS, Spellings
-from relatum.core.pipeline.locators import make_locator
+from relatum.core.language.descriptions import read_descriptions
+from relatum.core.language.likeness import MAX_EDITS, Spellings
+from relatum.core.language.parser import parse_store
+from relatum.core.language.parser.grammar_recogniser import GrammarRecogniser
+from relatum.core.language.readings import Readings
+from relatum.core.places import places as places_module
+from relatum.core.places.locate.estimates import Estimate, Estimates
+from relatum.core.places.locators import make_locator
+from relatum.core.places.places import Places
 from relatum.core.progress import SILENT
-from relatum.core.text import parse_store
-from relatum.core.text.descriptions import read_descriptions
-from relatum.core.text.grammar_recogniser import GrammarRecogniser
-from relatum.core.text.readings import Readings
 
 from helpers import KELBY, about, away, invented_name, places_in
 

@@ -7,44 +7,49 @@ import shutil
 import subprocess
 import sys
 from configparser import ConfigParser
+from graphlib import TopologicalSorter
 from zipfile import ZipFile
 
 import pytest
 
-LAYERS = [
-    "names",
-    "records",
-    "gazetteer",
-    "text",
-    "evidence",
-    "locate",
-    "screen",
-    "georeference",
-    "llm",
-    "review",
-    "pipeline",
-    "jobs",
-    "evaluate",
-]
+CORE = ["tables", "language", "specimens", "geography", "evidence", "places", "records", "llm", "review", "export",
+        "jobs", "evaluate"]  # fmt: skip
+FRONT_ENDS = {"qgis_io": [], "algorithms": ["qgis_io"], "ui": ["qgis_io", "algorithms"], "standalone": []}
+"""With the others that each may use."""
 
 
 def imports(path, root):
+    """Every module that a file names, even in a function or only for its types."""
     package = path.relative_to(root).parts[:-1]
     for node in ast.walk(ast.parse(path.read_text())):
         if isinstance(node, ast.Import):
-            yield from (alias.name.split(".") for alias in node.names)
+            yield from (tuple(alias.name.split(".")) for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
             base = package[: len(package) - node.level + 1] if node.level else ()
-            yield [*base, *(node.module or "").split(".")]
+            module = (*base, *(node.module.split(".") if node.module else ()))
+            is_folder = node.level and root.joinpath(*module).is_dir()
+            yield from ((*module, alias.name) for alias in node.names) if is_folder else [module]
 
 
-def test_imports_run_one_way(root):
+def test_each_part_of_the_engine_uses_only_those_before_it(root):
     for path in (root / "core").rglob("*.py"):
         own = path.relative_to(root).parts[1]
-        allowed = LAYERS[: LAYERS.index(own) + 1] if own in LAYERS else []
+        allowed = CORE[: CORE.index(own) + 1] if own in CORE else []
         for module in imports(path, root):
-            assert module[0] not in ("qgis", "PyQt5", "PyQt6", "algorithms", "ui", "multiprocessing"), path
-            assert module[0] != "core" or module[1] not in LAYERS or module[1] in allowed, (path, module)
+            assert module[0] not in ("qgis", "PyQt5", "PyQt6", "multiprocessing", *FRONT_ENDS), path
+            assert module[0] != "core" or module[1] not in CORE or module[1] in allowed, (path, module)
+
+
+def test_the_front_ends_use_each_other_one_way(root):
+    for own, allowed in FRONT_ENDS.items():
+        for path in (root / own).rglob("*.py"):
+            assert {module[0] for module in imports(path, root)} & FRONT_ENDS.keys() <= {own, *allowed}, path
+
+
+def test_no_files_import_each_other_in_a_circle(root):
+    paths = [path for folder in ("core", *FRONT_ENDS) for path in (root / folder).rglob("*.py")]
+    uses = {path.relative_to(root).with_suffix("").parts: set(imports(path, root)) for path in paths}
+    assert list(TopologicalSorter(uses).static_order())
 
 
 def test_loading_the_plugin_needs_no_outside_package():

@@ -3,11 +3,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from relatum.core.errors import RelatumError
-from relatum.core.records.coordinates import BadCoordinates, parse_angle
-from relatum.core.records.delimited import read_delimited
-from relatum.core.records.formulas import defused, restored
-from relatum.core.records.specimens import SPECIMEN_ROLES, ReadOptions
-from relatum.core.records.whole import read_whole
+from relatum.core.specimens.options import SPECIMEN_ROLES, ReadOptions
+from relatum.core.specimens.whole import read_whole
+from relatum.core.tables.coordinates import BadCoordinates, parse_angle
+from relatum.core.tables.formula_guard import defused, restored
+from relatum.core.tables.readers.delimited import read_delimited
 
 
 @pytest.fixture

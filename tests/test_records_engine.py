@@ -9,15 +9,16 @@ import pytest
 from pytest import approx
 
 from relatum.core.errors import RelatumError
-from relatum.core.gazetteer.index import Gazetteer
 from relatum.core.geodesy import distance_km
-from relatum.core.georeference import cases, checking, ranked
-from relatum.core.georeference.answering import answers, knowledge_for
-from relatum.core.georeference.ranked import RankedGeoreferencer
-from relatum.core.georeference.trees import SHIPPED, load_trees
-from relatum.core.locate.relation_model import shipped_model
+from relatum.core.geography.index import Gazetteer
+from relatum.core.places.locate.relation_model import shipped_model
 from relatum.core.progress import SILENT
-from relatum.core.records.record_set import Records, Specimen
+from relatum.core.records.answering import answers, knowledge_for
+from relatum.core.records.check import checking
+from relatum.core.records.rank import cases, georeferencer
+from relatum.core.records.rank.georeferencer import RankedGeoreferencer
+from relatum.core.records.rank.trees import SHIPPED, load_trees
+from relatum.core.tables.record_set import Records, Specimen
 
 from helpers import KELBY, about, away, invented_name
 
@@ -80,7 +81,7 @@ def test_the_columns_agree_with_the_answers_that_are_made_on_demand(district):
 
 def test_an_answer_does_not_depend_on_its_batch(district, monkeypatch):
     together = list(answered(district))
-    for module in (cases, ranked):
+    for module in (cases, georeferencer):
         monkeypatch.setattr(module, "QUESTIONS_AT_ONCE", 5)
     assert list(answered(district)) == together
 

@@ -14,8 +14,8 @@ from hypothesis import strategies as st
 
 from relatum import api
 from relatum.core.geodesy import distance_km
-from relatum.core.jobs import regions
-from relatum.core.records.record_set import Records, Specimen
+from relatum.core.jobs.regions import dividing
+from relatum.core.tables.record_set import Records, Specimen
 from relatum.standalone.command import main
 
 from helpers import KELBY, about, away, invented_name, lines_of
@@ -36,7 +36,7 @@ def client():
 
 @pytest.fixture
 def small_regions(monkeypatch):
-    monkeypatch.setattr(regions, "MOST_RECORDS", 100)
+    monkeypatch.setattr(dividing, "MOST_RECORDS", 100)
 
 
 @pytest.fixture
@@ -71,8 +71,8 @@ def test_every_record_is_in_one_region_with_all_its_neighbours(clusters):
     positions = [away(centre[:2], 37 * n, 3 * n) for centre in clusters for n in range(centre[2])]
     records = Records.of([Specimen("", "", *position) for position in positions])
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(regions, "MOST_RECORDS", 50)
-        divided = regions.regions_by_position(records)
+        patch.setattr(dividing, "MOST_RECORDS", 50)
+        divided = dividing.regions_by_position(records)
     assert sorted(np.concatenate([region.own for region in divided])) == list(range(len(records)))
     for own, evidence in divided:
         outside = np.setdiff1d(np.arange(len(records)), evidence)
@@ -93,7 +93,7 @@ def test_places_found_by_region_are_those_of_one_process_though_a_worker_dies(cl
 
 def test_records_are_placed_from_their_own_region_or_else_by_their_words(collection, monkeypatch):
     expected, said = list(api.georeference(collection).records), []
-    monkeypatch.setattr(regions, "MOST_RECORDS", 100)
+    monkeypatch.setattr(dividing, "MOST_RECORDS", 100)
     found = list(api.georeference(collection, progress=api.Progress(inform=said.append)).records)
     assert [row["georeferenceStatus"] for row in found] == [row["georeferenceStatus"] for row in expected]
     placed = [pair for pair in zip(found, expected, strict=True) if pair[0]["georeferenceStatus"] == "georeferenced"]

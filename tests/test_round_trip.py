@@ -11,7 +11,7 @@ from qgis.core import QgsFeature, QgsGeometry, QgsProcessingFeatureSourceDefinit
 
 from relatum import api
 from relatum.core.geodesy import distance_km
-from relatum.core.records.formulas import defused
+from relatum.core.tables.formula_guard import defused
 
 from helpers import KELBY, about, id_of, lines_of
 

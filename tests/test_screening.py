@@ -1,10 +1,10 @@
 import pytest
 import shapely
 
-from relatum.core.gazetteer.entries import Entry
-from relatum.core.gazetteer.index import Gazetteer
-from relatum.core.screen.screening import screen
-from relatum.core.screen.verdicts import Verdict
+from relatum.core.geography.entries import Entry
+from relatum.core.geography.index import Gazetteer
+from relatum.core.places.screen.screening import screen
+from relatum.core.places.screen.verdicts import Verdict
 from relatum.core.settings import ScreenSettings
 
 from helpers import KELBY, about, away, places_in

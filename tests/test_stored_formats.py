@@ -4,11 +4,11 @@ import shutil
 
 from qgis.core import QgsVectorLayer
 
-from relatum.core.pipeline.place_review import PlaceSession
-from relatum.core.pipeline.record_review import RecordSession
 from relatum.core.review.decisions import ACCEPTED
+from relatum.core.review.files.result_file import SavedResult
 from relatum.core.review.log import load_decisions
-from relatum.core.review.result_file import SavedResult
+from relatum.core.review.place_review import PlaceSession
+from relatum.core.review.record_review import RecordSession
 
 from helpers import KELBY, about, id_of
 

@@ -21,8 +21,8 @@ from qgis.PyQt.QtCore import QSize
 from qgis.PyQt.QtGui import QColor
 
 from relatum import classFactory
-from relatum.algorithms.styles import apply_style
 from relatum.core.resources import RESOURCES
+from relatum.qgis_io.styles import apply_style
 
 TABLES = ("regions", "lines", "evidence", "places")
 BANKS_PENINSULA = QgsRectangle(172.80, -43.89, 173.14, -43.65)

@@ -9,16 +9,17 @@ from qgis.core import QgsApplication
 
 from relatum import classFactory
 from relatum.core.evaluate import locality_report, place_report
-from relatum.core.georeference import results, slips
+from relatum.core.evaluate.training_tables import SPLIT_RECORDS
+from relatum.core.export import checked_table, georeferenced_table
+from relatum.core.geography.gazetteer_table import SAVED_GAZETTEER
 from relatum.core.jobs.import_specimens import VIEWS
-from relatum.core.locate import places
-from relatum.core.pipeline import checked_table, georeferenced_table, mention_tables, place_tables
-from relatum.core.pipeline.gazetteer_table import SAVED_GAZETTEER
-from relatum.core.pipeline.training_tables import SPLIT_RECORDS
+from relatum.core.language.relations import RELATIONS
+from relatum.core.places import mention_tables, place_tables, places
+from relatum.core.places.screen import verdicts
+from relatum.core.records import results
+from relatum.core.records.check import slips
 from relatum.core.review.decisions import REVIEW_STATUSES
 from relatum.core.review.own_gazetteer import GAZETTEER
-from relatum.core.screen import verdicts
-from relatum.core.text.relations import RELATIONS
 
 NOTICE = "`./dev run python tools/make_reference.py` writes this page from the code."
 MENTION_NAMES = {column.name for column in mention_tables.MENTION_COLUMNS}

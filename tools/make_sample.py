@@ -5,7 +5,7 @@ import math
 import random
 
 from relatum.core.geodesy import travel
-from relatum.core.names.compass import point_name
+from relatum.core.language.compass import point_name
 from relatum.core.resources import RESOURCES
 
 PAPER = "Allan Herbarium (CHR), Manaaki Whenua, as printed in doi:10.4230/LIPIcs.COSIT.2026.8"

@@ -14,6 +14,7 @@ SHIPPED = (
     "README.md",
     "CHANGELOG.md",
     "algorithms",
+    "qgis_io",
     "core",
     "ui",
     "resources",

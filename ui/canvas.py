@@ -14,7 +14,7 @@ from qgis.core import (
     QgsRectangle,
 )
 
-from ..core.records.datums import WGS84
+from ..core.tables.datums import WGS84
 
 _DEGREE_KM = 111.2
 

@@ -9,9 +9,9 @@ from qgis.PyQt.QtCore import QObject, Qt
 from qgis.PyQt.QtGui import QIcon
 from qgis.PyQt.QtWidgets import QAction
 
-from ..algorithms.base import ICON
-from ..algorithms.parameters import tr
-from ..algorithms.review import desktop
+from ..algorithms.parameters.review import desktop
+from ..algorithms.running.base import ICON
+from ..qgis_io.translation import tr
 from .dialogs import open_dialog
 from .install import offer_missing_packages
 from .locator import ReviewedPlacesFilter

@@ -23,10 +23,10 @@ from qgis.PyQt.QtWidgets import (
     QWidget,
 )
 
-from ..algorithms.parameters import tr
 from ..core.geodesy import distance_km
 from ..core.review.decisions import DISPUTED, PENDING
 from ..core.review.session import Detail, Item, Line, Offer
+from ..qgis_io.translation import tr
 from .queue_view import STATUS_NAMES
 
 _NO_PARENT = QModelIndex()

@@ -8,9 +8,9 @@ from qgis.PyQt import sip
 from qgis.PyQt.QtCore import Qt, QTimer
 from qgis.PyQt.QtWidgets import QMessageBox, QProgressBar, QPushButton
 
-from ..algorithms.parameters import tr
-from ..algorithms.profile import use_profile_packages
 from ..core.install.packages import missing
+from ..qgis_io.profile import use_profile_packages
+from ..qgis_io.translation import tr
 
 # QGIS keeps only the C++ half of a task and its feedback alive, and the bar may be closed while they run.
 _running: set["_Installation"] = set()

@@ -9,14 +9,14 @@ from qgis.PyQt.QtCore import Qt
 from qgis.PyQt.QtWidgets import QInputDialog
 from qgis.utils import OverrideCursor
 
-from ..algorithms.parameters import tr
 from ..core.errors import RelatumError
 from ..core.geodesy import wrap_degrees
-from ..core.pipeline.place_review import PlaceSession
-from ..core.pipeline.record_review import RecordSession
-from ..core.records.coordinates import BadCoordinates, checked_position, parse_angle, parse_metres
 from ..core.review.decisions import ACCEPTED, PENDING, REJECTED, SKIPPED
+from ..core.review.place_review import PlaceSession
+from ..core.review.record_review import RecordSession
 from ..core.review.session import Session
+from ..core.tables.coordinates import BadCoordinates, checked_position, parse_angle, parse_metres
+from ..qgis_io.translation import tr
 from .detail_view import DetailView
 from .guard import Guard
 from .keys import Keys

@@ -4,10 +4,10 @@ from typing import Any
 
 from qgis.core import QgsLocatorFilter, QgsLocatorResult
 
-from ..algorithms.parameters import tr
-from ..algorithms.review import decisions_file
+from ..algorithms.parameters.review import decisions_file
 from ..core.errors import RelatumError
-from ..core.names.folding import fold
+from ..core.folding import fold
+from ..qgis_io.translation import tr
 from .canvas import flash, zoom_to
 
 

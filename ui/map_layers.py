@@ -19,13 +19,13 @@ from qgis.core import (
 )
 from qgis.PyQt.QtCore import QTimer
 
-from ..algorithms import styles
-from ..algorithms.parameters import tr
-from ..algorithms.profile import profile_path
-from ..algorithms.rasters import write_geotiff
 from ..core.geodesy import distance_km, lines_between, median_position
-from ..core.locate.surfaces import Surface
+from ..core.places.locate.surfaces import Surface
 from ..core.review.session import Detail, Offer
+from ..qgis_io import styles
+from ..qgis_io.profile import profile_path
+from ..qgis_io.rasters import write_geotiff
+from ..qgis_io.translation import tr
 from .canvas import zoom_to
 
 _MERCATOR_LIMIT = 84

@@ -20,11 +20,11 @@ from qgis.PyQt.QtWidgets import (
     QVBoxLayout,
 )
 
-from ..algorithms.base import ICON
-from ..algorithms.llm_server import Options, default_cache, has_key, server_for, store_key, url_of
-from ..algorithms.parameters import tr
+from ..algorithms.running.base import ICON
 from ..core.errors import RelatumError
 from ..core.settings import DEFAULT_LLM, OPENAI_URL
+from ..qgis_io.llm_server import Options, default_cache, has_key, server_for, store_key, url_of
+from ..qgis_io.translation import tr
 
 _USUAL_SERVERS = (OPENAI_URL, "http://localhost:8000/v1", "http://localhost:8080/v1", "http://localhost:11434/v1")
 

@@ -19,10 +19,10 @@ from qgis.PyQt.QtWidgets import (
     QWidget,
 )
 
-from ..algorithms.parameters import tr
-from ..core.names.folding import fold
+from ..core.folding import fold
 from ..core.review.decisions import ACCEPTED, DISPUTED, GIVEN_UP, LINKED, PENDING, REJECTED, SETTLED, SKIPPED
 from ..core.review.session import Item
+from ..qgis_io.translation import tr
 
 STATUS_NAMES = {
     PENDING: tr("To review"),

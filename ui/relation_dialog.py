@@ -2,9 +2,9 @@
 
 from qgis.PyQt.QtWidgets import QComboBox, QDialog, QDialogButtonBox, QDoubleSpinBox, QFormLayout, QWidget
 
-from ..algorithms.parameters import tr
-from ..core.text.cues import MAX_OFFSET_KM
-from ..core.text.relations import RELATIONS
+from ..core.language.parser.cues import MAX_OFFSET_KM
+from ..core.language.relations import RELATIONS
+from ..qgis_io.translation import tr
 
 
 class RelationDialog(QDialog):

@@ -22,16 +22,16 @@ from qgis.PyQt.QtWidgets import (
     QWidget,
 )
 
-from ..algorithms.parameters import tr
-from ..algorithms.profile import profile_path
-from ..algorithms.review import DECISIONS_SETTING, GEOPACKAGE_FILTER, decisions_file
+from ..algorithms.parameters.review import DECISIONS_SETTING, GEOPACKAGE_FILTER, decisions_file
 from ..core.errors import RelatumError
-from ..core.pipeline.place_review import PlaceSession
-from ..core.pipeline.record_review import RecordSession
 from ..core.review.decisions import PLACES, RECORDS
+from ..core.review.files.result_file import SavedResult
 from ..core.review.log import DecisionLog, load_decisions
-from ..core.review.result_file import SavedResult
+from ..core.review.place_review import PlaceSession
+from ..core.review.record_review import RecordSession
 from ..core.review.session import Session
+from ..qgis_io.profile import profile_path
+from ..qgis_io.translation import tr
 from .canvas import flash, is_in_view
 from .detail_view import DetailView
 from .guard import Guard

@@ -13,10 +13,10 @@ from qgis.core import (
 )
 from qgis.PyQt.QtWidgets import QLabel, QPushButton, QVBoxLayout, QWidget
 
-from ..algorithms.parameters import tr
 from ..core.errors import RelatumError
 from ..core.resources import RESOURCES
 from ..core.review.decisions import PLACES, RECORDS
+from ..qgis_io.translation import tr
 from .dialogs import open_dialog
 from .guard import Guard
 

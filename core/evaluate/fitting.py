@@ -8,14 +8,14 @@ import numpy as np
 
 from ..errors import RelatumError
 from ..geodesy import Array, bearing_and_distance, cartesian, wrap_degrees
-from ..locate.evidence import Evidence, gather_evidence
-from ..locate.fit_calibration import fit_powers, fit_scales
-from ..locate.fit_mixtures import fit_mixtures, starting_mixtures
-from ..locate.places import Places
-from ..locate.published import constraints
-from ..locate.relation_model import RelationModel
+from ..places.locate.observations import Evidence, gather_evidence
+from ..places.locate.published import constraints
+from ..places.locate.relation_model import RelationModel
+from ..places.places import Places
 from ..progress import SILENT, Progress
 from ..settings import BENCHMARK_RELATIONS
+from .fit_calibration import fit_powers, fit_scales
+from .fit_mixtures import fit_mixtures, starting_mixtures
 from .pseudo_places import PseudoPlace, truths_on_planes
 
 MIN_PLACES = 30

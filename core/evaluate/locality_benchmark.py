@@ -11,22 +11,22 @@ from typing import NamedTuple
 import numpy as np
 
 from ..errors import RelatumError
-from ..gazetteer.index import Gazetteer
 from ..geodesy import distance_km
-from ..georeference.answers import Georeferencer
-from ..georeference.descriptions import Descriptions, read_all
-from ..georeference.knowledge import Knowledge
-from ..georeference.results import GEOREFERENCED, REFUSED, Georeference
-from ..names.area_names import area_key
+from ..geography.index import Gazetteer
+from ..language.area_names import area_key
+from ..language.parser.cues import parse
+from ..language.parser.measures import AMOUNT_PATTERN
+from ..language.parser.word_classes import InCue
 from ..progress import Progress
-from ..records.columns import find_columns
-from ..records.record_set import Records, Specimen, Texts
-from ..records.specimens import ReadOptions
-from ..records.table import Table
-from ..records.whole import WholeTable, read_whole
-from ..text.cues import parse
-from ..text.measures import AMOUNT_PATTERN
-from ..text.word_classes import InCue
+from ..records.answers import Georeferencer
+from ..records.learn.descriptions import Descriptions, read_all
+from ..records.learn.knowledge import Knowledge
+from ..records.results import GEOREFERENCED, REFUSED, Georeference
+from ..specimens.options import ReadOptions
+from ..specimens.whole import WholeTable, read_whole
+from ..tables.columns import find_columns
+from ..tables.record_set import Records, Specimen, Texts
+from ..tables.table import Table
 from .scores import Errors
 
 HELD_OUT = "held-out rows"

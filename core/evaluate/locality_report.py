@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from ..outputs import Column, Output
 from ..progress import Progress
+from ..tables.outputs import Column, Output
 from .locality_benchmark import HELD_OUT, Score
 from .report import Report
 from .score_columns import FIGURES, score_columns, shown

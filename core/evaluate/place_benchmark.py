@@ -7,9 +7,9 @@ import numpy as np
 
 from ..errors import RelatumError
 from ..geodesy import Array
-from ..locate.estimates import Estimate, Locator
-from ..locate.places import Places
-from ..locate.published import constraints
+from ..places.locate.estimates import Estimate, Locator
+from ..places.locate.published import constraints
+from ..places.places import Places
 from ..progress import Progress
 from .pseudo_places import PseudoPlace
 from .scores import Errors

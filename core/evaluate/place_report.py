@@ -6,8 +6,8 @@ import numpy as np
 import shapely
 
 from ..geodesy import to_plane
-from ..outputs import Column, Output
 from ..progress import Progress
+from ..tables.outputs import Column, Output
 from .place_benchmark import Trial
 from .report import Report
 from .score_columns import finite, score_columns, shown

@@ -5,16 +5,16 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..gazetteer.index import Gazetteer
 from ..geodesy import Array, cartesian, distance_km, from_cartesian, to_plane
-from ..locate.grouping import group_mentions
-from ..locate.inversion import implied_positions, specimen_positions
-from ..locate.places import Place, Places
-from ..locate.published import constraints
-from ..names.keys import EXTENDED_KINDS, name_parts
-from ..pipeline.find_places import extract
+from ..geography.index import Gazetteer
+from ..language.keys import EXTENDED_KINDS, name_parts
+from ..places.grouping import group_mentions
+from ..places.inversion import implied_positions, specimen_positions
+from ..places.locate.published import constraints
+from ..places.places import Place, Places
+from ..places.steps import extract
 from ..progress import Progress
-from ..records.record_set import Records
+from ..tables.record_set import Records
 
 DERIVED_WITHIN_KM = 0.15
 _MATCH_WITHIN_KM = 100.0

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..outputs import Column
+from ..tables.outputs import Column
 from .scores import Errors
 
 

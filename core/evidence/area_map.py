@@ -9,9 +9,9 @@ from rapidfuzz import fuzz, process
 from scipy.spatial import KDTree
 
 from ..geodesy import Array
-from ..names.area_names import aliases, area_key
+from ..language.area_names import aliases, area_key
 from ..progress import Progress
-from ..records.record_set import Texts
+from ..tables.record_set import Texts
 from .scatter import FAR_KM, Scatters, cells_of
 
 _ANYWHERE = "*"

@@ -9,17 +9,17 @@ from pathlib import Path
 
 import numpy as np
 
+from ..export.checked_table import SHIFTS, checked_table, shifts
 from ..geodesy import Array
-from ..georeference.checking import Findings, findings
-from ..georeference.per_group import looked_up
-from ..pipeline.checked_table import SHIFTS, checked_table, shifts
-from ..pipeline.record_groups import ToReview, save_groups
+from ..per_group import looked_up
 from ..progress import Progress
-from ..records.coordinates import NO_COORDINATES, ZERO_COORDINATES, BadCoordinates, parse_angle
-from ..records.record_set import Keys, Records, Texts
-from ..records.whole import WholeTable
+from ..records.check.checking import Findings, findings
 from ..review.collection import collection_of_table
-from .record_regions import Maps, Part, divided, finished, joined_answers, places_among
+from ..review.record_groups import ToReview, save_groups
+from ..specimens.whole import WholeTable
+from ..tables.coordinates import NO_COORDINATES, ZERO_COORDINATES, BadCoordinates, parse_angle
+from ..tables.record_set import Keys, Records, Texts
+from .regions.records import Maps, Part, divided, finished, joined_answers, places_among
 from .sources import Run, Sources, Written
 
 PROTOCOL = "Relatum coordinate check, protocol 1 (docs/protocol.md in the plugin)"

@@ -6,20 +6,20 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
+from ..export.export_decisions import ExportDecisions, export_decisions, term
+from ..export.exported_table import ExportedTable
+from ..export.georeferenced_table import OUTCOME, upgraded
+from ..export.public_copy import PublicCopy
 from ..geodesy import distance_km
-from ..georeference.darwin_core import STATUS, VERIFIED
-from ..georeference.results import GEOREFERENCED, PROPOSED
-from ..pipeline.export_decisions import ExportDecisions, export_decisions, term
-from ..pipeline.exported_table import ExportedTable
-from ..pipeline.georeferenced_table import OUTCOME, upgraded
-from ..pipeline.public_copy import PublicCopy
 from ..progress import Progress
-from ..records.layout import Filling
-from ..records.record_set import Texts
-from ..records.table import Table
-from ..records.whole import WholeTable, read_whole, written_positions
+from ..records.darwin_core import STATUS, VERIFIED
+from ..records.results import GEOREFERENCED, PROPOSED
 from ..review.collection import collection_of_table
 from ..settings import PUBLIC_DEGREES
+from ..specimens.layout import Filling
+from ..specimens.whole import WholeTable, read_whole, written_positions
+from ..tables.record_set import Texts
+from ..tables.table import Table
 from .sources import Sources, Written
 
 # More than any datum's shift.

@@ -6,25 +6,25 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ..gazetteer.index import Gazetteer
-from ..locate.estimates import Locator
-from ..locate.grouping import group_mentions
-from ..locate.places import Places
-from ..pipeline.decided_places import locate_with_decisions
-from ..pipeline.find_places import extract, screen_places
-from ..pipeline.located import Located
-from ..pipeline.mention_tables import NAMES
-from ..pipeline.place_tables import PLACE_TABLES
-from ..pipeline.saved_places import save_places
+from ..geography.index import Gazetteer
+from ..places.grouping import group_mentions
+from ..places.locate.estimates import Locator
+from ..places.located import Located
+from ..places.mention_tables import NAMES
+from ..places.place_tables import PLACE_TABLES
+from ..places.places import Places
+from ..places.screen.nominatim import Nominatim
+from ..places.screen.verdicts import Candidates
+from ..places.steps import extract, screen_places
 from ..progress import Progress
-from ..records.record_set import Records
 from ..review.collection import Collection, collection_of
+from ..review.decided_places import locate_with_decisions
 from ..review.reviewed import Reviewed
-from ..screen.nominatim import Nominatim
-from ..screen.verdicts import Candidates
+from ..review.saved_places import save_places
 from ..settings import NAMESAKE_GAP_KM, ScreenSettings
-from .place_regions import Part, Tally, by_itself, joined_places
-from .regions import regions_by_position
+from ..tables.record_set import Records
+from .regions.dividing import regions_by_position
+from .regions.places import Part, Tally, by_itself, joined_places
 from .sources import Run, Sources, Written
 
 

@@ -8,19 +8,19 @@ from pathlib import Path
 
 import numpy as np
 
-from ..georeference.answering import answers, knowledge_for
-from ..georeference.answers import Answers, Georeferencer
-from ..georeference.knowledge import Knowledge
-from ..pipeline.georeferenced_table import georeferenced_table
-from ..pipeline.outcomes import Outcomes
-from ..pipeline.record_groups import save_groups
+from ..export.georeferenced_table import georeferenced_table
+from ..export.outcomes import Outcomes
 from ..progress import Progress
-from ..records.exclusions import CULTIVATED, ESTIMATED
-from ..records.record_set import Keys, Records, Texts, distinct_rows
-from ..records.whole import WholeTable
+from ..records.answering import answers, knowledge_for
+from ..records.answers import Answers, Georeferencer
+from ..records.learn.knowledge import Knowledge
 from ..review.collection import Collection, collection_of_table
+from ..review.record_groups import save_groups
 from ..settings import BatchSettings
-from .record_regions import Maps, Part, divided, finished, joined_answers, places_among
+from ..specimens.exclusions import CULTIVATED, ESTIMATED
+from ..specimens.whole import WholeTable
+from ..tables.record_set import Keys, Records, Texts, distinct_rows
+from .regions.records import Maps, Part, divided, finished, joined_answers, places_among
 from .sources import Run, Sources, Written
 
 MakeMethod = Callable[[Knowledge], Georeferencer]

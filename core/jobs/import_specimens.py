@@ -3,16 +3,16 @@
 import numpy as np
 
 from ..progress import Progress
-from ..records.columns import find_columns
-from ..records.datums import WGS84
-from ..records.layout import Filling, Layout, Sheet, Term
-from ..records.positions import PositionReader
-from ..records.record_set import Texts, combined
-from ..records.specimens import SPECIMEN_ROLES, ReadOptions, reasons
-from ..records.steps import IMPORT, out_of_the_way
-from ..records.table import SkippedRow, Table
-from ..records.views import FINGERPRINT, fingerprints, number_views, text_views
-from ..records.whole import NO_TEXT, WholeTable, read_whole
+from ..specimens.layout import Filling, Layout, Sheet, Term
+from ..specimens.options import SPECIMEN_ROLES, ReadOptions, reasons
+from ..specimens.views import FINGERPRINT, fingerprints, number_views, text_views
+from ..specimens.whole import NO_TEXT, WholeTable, read_whole
+from ..tables.columns import find_columns
+from ..tables.datums import WGS84
+from ..tables.positions import PositionReader
+from ..tables.record_set import Texts, combined
+from ..tables.steps import IMPORT, out_of_the_way
+from ..tables.table import SkippedRow, Table
 from .sources import Written
 
 VIEWS = [

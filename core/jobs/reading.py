@@ -5,15 +5,15 @@ from dataclasses import dataclass, field, replace
 from typing import Protocol
 
 from ..errors import RelatumError
-from ..gazetteer.entries import GAZETTEER_ROLES, Entry, read_entries
-from ..pipeline.read_mentions import MENTION_ROLES, MentionTable, read_mentions
+from ..geography.entries import GAZETTEER_ROLES, Entry, read_entries
+from ..places.read_mentions import MENTION_ROLES, MentionTable, read_mentions
 from ..progress import Progress
-from ..records.columns import Roles
-from ..records.exclusions import WITHHELD
-from ..records.record_set import Records
-from ..records.specimens import SPECIMEN_ROLES, ReadOptions, summarise
-from ..records.table import SkippedRow, Table
-from ..records.whole import WholeTable, read_whole
+from ..specimens.exclusions import WITHHELD
+from ..specimens.options import SPECIMEN_ROLES, ReadOptions, summarise
+from ..specimens.whole import WholeTable, read_whole
+from ..tables.columns import Roles
+from ..tables.record_set import Records
+from ..tables.table import SkippedRow, Table
 
 
 class TableSource(Protocol):

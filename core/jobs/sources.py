@@ -5,19 +5,19 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ..gazetteer.entries import Entry
-from ..gazetteer.index import Gazetteer
-from ..georeference.land_survey import SurveyLayer
-from ..locate.relation_model import RelationModel
-from ..outputs import Output
+from ..geography.entries import Entry
+from ..geography.index import Gazetteer
+from ..geography.land_survey import SurveyLayer
+from ..places.locate.relation_model import RelationModel
 from ..progress import Progress
-from ..records.record_set import Records
-from ..records.specimens import ReadOptions
-from ..records.table import Transform
 from ..review.collection import Collection
 from ..review.log import DecisionLog
 from ..review.reviewed import AreasAt, Reviewed, marks_now, no_areas
-from .workers import Workers
+from ..specimens.options import ReadOptions
+from ..tables.outputs import Output
+from ..tables.record_set import Records
+from ..tables.table import Transform
+from .regions.workers import Workers
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from typing import Any
 import openai
 
 from ..errors import RelatumError
-from ..locate.places import NO_REPLY, WAITING
+from ..places.places import NO_REPLY, WAITING
 from ..progress import Progress
 from .questions import Reply, read_completion
 from .server import Server, is_unreachable

@@ -8,7 +8,7 @@ from pathlib import Path
 import openai
 
 from ..errors import RelatumError
-from ..locate.places import NO_REPLY, NOT_SENT, WAITING
+from ..places.places import NO_REPLY, NOT_SENT, WAITING
 from ..progress import Progress
 from ..settings import LlmSettings
 from .batches import Batches

@@ -9,7 +9,7 @@ from typing import Any
 import openai
 
 from ..errors import RelatumError
-from ..locate.places import NO_REPLY
+from ..places.places import NO_REPLY
 from ..progress import Progress
 from .questions import OPTIONAL_FIELDS, Question, Reply, read_completion
 from .server import Server, dooms_every_request

@@ -7,18 +7,18 @@ from typing import ClassVar
 import numpy as np
 
 from ..evidence.scatter import FAR_KM
-from ..gazetteer.index import Gazetteer
 from ..geodesy import cartesian, distance_km
-from ..georeference.answers import Answers
-from ..georeference.gazetteer_matching import PAPER
-from ..georeference.knowledge import Knowledge
-from ..georeference.ranked import RankedGeoreferencer
-from ..georeference.results import GEOREFERENCED, REFUSED, Alternative, Georeference
-from ..locate.places import FAR
+from ..geography.index import Gazetteer
+from ..places.places import FAR
 from ..progress import Progress
-from ..records.marks import UNMARKED, Marks, marks_of
-from ..records.record_set import Keys, Records, Specimen
+from ..records.answers import Answers
+from ..records.gazetteer_matching import PAPER
+from ..records.learn.knowledge import Knowledge
+from ..records.rank.georeferencer import RankedGeoreferencer
+from ..records.results import GEOREFERENCED, REFUSED, Alternative, Georeference
 from ..settings import LlmLocalitySettings
+from ..tables.marks import UNMARKED, Marks, marks_of
+from ..tables.record_set import Keys, Records, Specimen
 from .client import Llm
 from .locality_prompts import grounded_questions, pattern_question, tuned_question
 from .points import Point, point_in

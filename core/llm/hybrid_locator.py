@@ -4,17 +4,17 @@ import re
 from dataclasses import dataclass, field, replace
 from typing import ClassVar
 
+from ..folding import fold
 from ..geodesy import Array
-from ..locate.calibrated import CalibratedLocator
-from ..locate.estimates import Estimate, Estimates, without_estimate
-from ..locate.places import NOT_SENT, UNREADABLE, WAITING, Place, Places
-from ..names.compass import POINTS
-from ..names.folding import fold
+from ..language.compass import POINTS
+from ..language.mentions import Mention, Reading
+from ..language.parser.cues import MAX_OFFSET_KM, MEASURED
+from ..language.parser.tokens import VOCABULARY
+from ..language.relations import RELATIONS
+from ..places.locate.calibrated import CalibratedLocator
+from ..places.locate.estimates import Estimate, Estimates, without_estimate
+from ..places.places import NOT_SENT, UNREADABLE, WAITING, Place, Places
 from ..progress import Progress
-from ..text.cues import MAX_OFFSET_KM, MEASURED
-from ..text.mentions import Mention, Reading
-from ..text.relations import RELATIONS
-from ..text.tokens import VOCABULARY
 from .client import Llm
 from .masking import PLACEHOLDER, Mask
 from .prompts import quoted

@@ -5,16 +5,16 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..geodesy import from_cartesian
-from ..georeference.cases import cases_for
-from ..georeference.clauses import Candidates
-from ..georeference.knowledge import Knowledge
-from ..georeference.meanings import RELATED
-from ..georeference.per_group import taken
-from ..georeference.questions import questions_about
 from ..groups import Groups
+from ..per_group import taken
 from ..progress import Progress
-from ..records.marks import Marks, marks_of
-from ..records.record_set import Keys, Records, Specimen
+from ..records.learn.knowledge import Knowledge
+from ..records.learn.meanings import RELATED
+from ..records.rank.cases import cases_for
+from ..records.rank.clauses import Candidates
+from ..records.rank.questions import questions_about
+from ..tables.marks import Marks, marks_of
+from ..tables.record_set import Keys, Records, Specimen
 from .points import POINT, REASONED_POINT, written
 from .prompts import Prompts, quoted
 from .questions import Question

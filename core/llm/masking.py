@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator
 
-from ..locate.places import Place
-from ..names.keys import name_key, name_parts
-from ..names.likeness import is_misspelling, variant_keys
-from ..text.mentions import Mention
-from ..text.tokens import VOCABULARY
-from ..text.word_classes import InCue, InName
+from ..language.keys import name_key, name_parts
+from ..language.likeness import is_misspelling, variant_keys
+from ..language.mentions import Mention
+from ..language.parser.tokens import VOCABULARY
+from ..language.parser.word_classes import InCue, InName
+from ..places.places import Place
 
 PLACEHOLDER = "Kolombo"
 """The paper's."""

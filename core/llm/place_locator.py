@@ -7,14 +7,14 @@ from typing import ClassVar
 import numpy as np
 
 from ..geodesy import Array, distance_km
-from ..locate.calibrated import CalibratedLocator
-from ..locate.estimates import Estimate, Estimates, without_estimate
-from ..locate.inversion import implied_positions, specimen_positions
-from ..locate.places import FAR, LOCATED, Place, Places
-from ..locate.published import PAPER
+from ..language.relations import IMPLICIT
+from ..places.inversion import implied_positions, specimen_positions
+from ..places.locate.calibrated import CalibratedLocator
+from ..places.locate.estimates import Estimate, Estimates, without_estimate
+from ..places.locate.published import PAPER
+from ..places.places import FAR, LOCATED, Place, Places
 from ..progress import Progress
 from ..settings import LlmPlaceSettings
-from ..text.relations import IMPLICIT
 from .client import Llm
 from .masking import PLACEHOLDER, Mask
 from .points import POINT, REASONED_POINT, Point, point_in, written

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from ..locate.places import REFUSED
+from ..places.places import REFUSED
 from .questions import Fields, Reply, Unusable, text_of, values_of
 
 POINT: Fields = {"latitude": {"type": ["number", "null"]}, "longitude": {"type": ["number", "null"]}}

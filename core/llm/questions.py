@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from ..locate.places import CUT_OFF, REFUSED, UNREADABLE
+from ..places.places import CUT_OFF, REFUSED, UNREADABLE
 from .server import Server
 
 ANSWERED = "answered"

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..errors import RelatumError
-from ..locate.places import CUT_OFF
+from ..places.places import CUT_OFF
 from .questions import Reply
 
 _APPLICATION_ID = 0x524C4C4D

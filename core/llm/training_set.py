@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ..geodesy import wrap_degrees
 from ..progress import Progress
-from ..records.record_set import Specimen
+from ..tables.record_set import Specimen
 from .locality_prompts import tuned_question
 from .points import written
 from .prompts import Prompts

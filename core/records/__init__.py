@@ -1,1 +1,1 @@
-"""Specimen tables: file formats, columns and coordinates."""
+"""Georeferences whole descriptions, and checks coordinates."""

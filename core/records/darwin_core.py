@@ -1,130 +1,103 @@
-"""Darwin Core Archives.
+"""A georeference as Darwin Core terms."""
 
-python-dwca-reader is not used: it fails on iDigBio's archives, which can have no core, and on Specify's line endings.
-"""
+import math
+from collections.abc import Sequence
+from typing import Any
 
-import posixpath
-import re
-from collections.abc import Iterator
-from itertools import chain
-from typing import Any, NamedTuple
-from xml.etree import ElementTree  # nosec B405: see _descriptor
-from zipfile import ZipFile
+import numpy as np
+import shapely
 
-from ..errors import RelatumError
-from .columns import POSITION_ROLES, find_columns
-from .delimited import decode, delimited_rows, text_lines
-from .table import MAX_COLUMNS, Row, Table, require_width
-from .zips import damaged, member_bytes
+from ..geodesy import shape_to_plane, shapes_from_plane
+from ..specimens.layout import Term
+from ..tables.datums import WGS84
+from ..version import AGENT
+from .results import Alternative, Georeference
 
-_MAX_DESCRIPTOR_BYTES = 5 * 1024**2
-
-
-class _Field(NamedTuple):
-    name: str
-    column: int | None
-    default: str
-
-
-def read_darwin_core(name: str, archive: ZipFile, descriptor: str) -> Table:
-    """The occurrences. Where they extend events or taxa, each also gets the columns of its event or taxon."""
-    root = _descriptor(name, archive, descriptor)
-    core = root.find("{*}core")
-    sections = [*root.findall("{*}core"), *root.findall("{*}extension")]
-    occurrences = [section for section in sections if _term(section.get("rowType", "")) == "Occurrence"]
-    if not occurrences and core is None:
-        raise RelatumError(f"{name} has no table of occurrences: its meta.xml lists none.")
-    # iDigBio's first table is in lower case and lacks the coordinate columns and the marks on withheld records.
-    section = max(occurrences or [core], key=lambda section: _has_latitude(name, section))
-    table = _table(name, archive, posixpath.dirname(descriptor), section)
-    if core is None or section is core or core in occurrences:
-        return table
-    return _joined(table, _table(name, archive, posixpath.dirname(descriptor), core))
-
-
-def _descriptor(name: str, archive: ZipFile, member: str) -> Any:
-    text = decode(f"{member} in {name}", member_bytes(archive, member, _MAX_DESCRIPTOR_BYTES))
-    if "<!ENTITY" in text:
-        raise RelatumError(f"{name} is refused: its meta.xml defines XML entities.")
-    try:
-        return ElementTree.fromstring(text)  # nosec B314
-    except ElementTree.ParseError as error:
-        raise damaged(f"{member} in {name}", error) from error
+UNVERIFIED = "requires verification"
+NOT_DONE = "requires georeference"
+UNABLE = "unable to georeference"
+VERIFIED = "verified by data custodian"
+LATITUDE, LONGITUDE, DATUM, RADIUS = (
+    "decimalLatitude",
+    "decimalLongitude",
+    "geodeticDatum",
+    "coordinateUncertaintyInMeters",
+)
+STATUS, REMARKS = "georeferenceVerificationStatus", "georeferenceRemarks"
+DARWIN_CORE = [
+    Term("decimalLatitude", float, "In WGS 84, or in the datum that the row already states."),
+    Term("decimalLongitude", float, "The same."),
+    Term("geodeticDatum", str, "`EPSG:4326`, unless the row states one."),
+    Term("coordinateUncertaintyInMeters", int, "Holds the true position about 95 times in 100."),
+    Term("coordinatePrecision", float, "Of the output."),
+    Term("pointRadiusSpatialFit", float, "The circle's area over the feature's, where that is a polygon."),
+    Term("footprintWKT", str, "The feature's shape, or else the circle."),
+    Term("footprintSRS", str, "`EPSG:4326`."),
+    Term("footprintSpatialFit", float, "1 where the footprint is the feature's own polygon."),
+    Term("georeferencedBy", str, "Relatum and its version, marked as a machine."),
+    Term("georeferencedDate", str, "The day of the run."),
+    Term("georeferenceProtocol", str, "Where the method is stated."),
+    Term("georeferenceSources", str, "The gazetteer or records that the answer rests on."),
+    Term("georeferenceVerificationStatus", str, "`requires verification`, or `requires georeference`."),
+    Term(
+        "georeferenceRemarks", str, "What was used, or why there is no answer, where the row has no remarks of its own."
+    ),
+]
+_DIGITS = 6
+_CORNERS = 16
+_UNIT_POLYGON = np.exp(2j * np.pi * np.arange(_CORNERS) / _CORNERS)
 
 
-def _term(uri: str) -> str:
-    return re.split("[/#:]", uri.strip())[-1]
+def metres(km: float | None) -> int | None:
+    """Never 0, which Darwin Core forbids."""
+    return None if km is None else max(math.ceil(round(km * 1000, 3)), 1)
 
 
-def _fields(name: str, section: Any) -> list[_Field]:
-    """The column that links tables comes first, as `id` or `coreid`."""
-    fields: list[_Field] = []
-    for element in section:
-        tag, index = element.tag.rpartition("}")[2].lower(), element.get("index", "").strip()
-        if tag not in ("id", "coreid", "field"):
-            continue
-        if index and not (index.isdecimal() and int(index[:9]) < MAX_COLUMNS):
-            raise RelatumError(f"{name} is damaged: its meta.xml gives '{index[:20]}' as a column's index.")
-        field = _Field(_term(element.get("term", tag)), int(index) if index else None, element.get("default", ""))
-        fields.insert(len(fields) if tag == "field" else 0, field)
-    return fields
-
-
-def _has_latitude(name: str, section: Any) -> bool:
-    return "latitude" in find_columns([field.name for field in _fields(name, section)], POSITION_ROLES)
-
-
-def _table(name: str, archive: ZipFile, folder: str, section: Any) -> Table:
-    fields = _fields(name, section)
-    separator = section.get("fieldsTerminatedBy", ",").replace("\\t", "\t")
-    skipped = section.get("ignoreHeaderLines", "0")
-    if len(separator) != 1 or not skipped.isdecimal():
-        raise RelatumError(f"{name} is damaged: its meta.xml gives no usable separator or count of header lines.")
-    above, is_quoted = int(skipped), section.get("fieldsEnclosedBy") != ""
-    locations = [(location.text or "").strip() for location in section.findall("{*}files/{*}location")]
-    members = [posixpath.normpath(posixpath.join(folder, location)) for location in locations]
-    files = [text_lines(_text(one, member_bytes(archive, one), section.get("encoding", ""))) for one in members]
-    headings = files[0][0].rstrip("\r\n").split(separator) if above and files and files[0] else []
-    width = max([len(headings), *((field.column or 0) + 1 for field in fields)])
-    require_width(name, width)
-    # A file may have columns that meta.xml leaves out.
-    mapped = {field.column for field in fields}
-    fields += [_Field(heading.strip('"'), at, "") for at, heading in enumerate(headings) if at not in mapped]
-    parts = [
-        delimited_rows(member, lines[above:], above, separator, [""] * width, is_quoted)
-        for member, lines in zip(members, files, strict=True)
+def footprints(results: Sequence[Georeference]) -> list[str | None]:
+    """The feature's own shape where the answer has one, and otherwise a polygon inscribed in the circle."""
+    shapes = np.array([result.footprint for result in results], dtype=object)
+    circles = [
+        at for at, one in enumerate(results) if one.footprint is None and one.radius_km and one.latitude is not None
     ]
-    rows = _mapped(chain(*parts), fields, width)
-    return Table(name, [field.name for field in fields], rows, sum(map(len, files)))
+    if circles:
+        latitudes, longitudes, radii = np.array(
+            [(results[at].latitude, results[at].longitude, results[at].radius_km) for at in circles]
+        ).T
+        corners = 0.999 * radii[:, None] * _UNIT_POLYGON
+        shapes[circles] = shapes_from_plane(
+            latitudes, longitudes, shapely.polygons(np.stack([corners.real, corners.imag], axis=-1))
+        )
+    return shapely.to_wkt(shapes, rounding_precision=_DIGITS).tolist() if len(shapes) else []
 
 
-def _text(member: str, content: bytes, declared: str) -> str:
-    """Symbiota declares Latin-1 for files in UTF-8 and others the reverse, so only a rarer encoding is believed."""
-    if re.fullmatch(r"(?i)|utf.*|iso.?8859.1|latin.?1|(windows|cp).?1252", declared):
-        return decode(member, content)
-    try:
-        return content.decode(declared)
-    except (LookupError, UnicodeError) as error:
-        raise damaged(member, error) from error
+def georeference_terms(result: Georeference, footprint: str | None, protocol: str, today: str) -> dict[str, Any]:
+    if result.latitude is None or result.longitude is None:
+        return {"georeferenceVerificationStatus": NOT_DONE, "georeferenceRemarks": result.account} | result.terms
+    area = (
+        shape_to_plane(result.latitude, result.longitude, result.footprint).area if result.footprint is not None else 0
+    )
+    return {
+        "decimalLatitude": round(result.latitude, _DIGITS),
+        "decimalLongitude": round(result.longitude, _DIGITS),
+        "geodeticDatum": WGS84,
+        "coordinateUncertaintyInMeters": metres(result.radius_km),
+        "coordinatePrecision": 10.0**-_DIGITS,
+        "pointRadiusSpatialFit": round(math.pi * result.radius_km**2 / area, 3) if area and result.radius_km else None,
+        "footprintWKT": footprint,
+        "footprintSRS": footprint and WGS84,
+        "footprintSpatialFit": 1.0 if area else None,
+        "georeferencedBy": f"{AGENT} (machine)",
+        "georeferencedDate": today,
+        "georeferenceProtocol": protocol,
+        "georeferenceSources": " | ".join([*result.sources, AGENT]),
+        "georeferenceVerificationStatus": UNVERIFIED,
+        "georeferenceRemarks": result.account,
+    } | result.terms
 
 
-def _mapped(rows: Iterator[Row], fields: list[_Field], width: int) -> Iterator[Row]:
-    for row in rows:
-        cells = [default if at is None else row.cells[at] or default for _, at, default in fields]
-        yield row._replace(cells=[*cells, *row.cells[width:]])
-
-
-def _joined(extension: Table, core: Table) -> Table:
-    header = [*extension.header, *(name for name in core.header[1:] if name not in extension.header)]
-    targets = [header.index(name) for name in core.header[1:]]
-
-    def rows() -> Iterator[Row]:
-        parents = {row.cells[0]: row for row in core.rows}
-        for row in extension.rows:
-            own = len(extension.header)
-            cells, parent = [*row.cells[:own], *[""] * (len(header) - own), *row.cells[own:]], parents.get(row.cells[0])
-            for target, cell in zip(targets, parent.cells[1:] if parent else (), strict=False):
-                cells[target] = cells[target] or cell
-            yield row._replace(cells=cells, fault=row.fault or (parent.fault if parent else ""))
-
-    return Table(extension.name, header, rows(), extension.size)
+def list_alternatives(alternatives: Sequence[Alternative]) -> str:
+    return " | ".join(
+        f"{rank}. {one.latitude:.5f}, "
+        f"{one.longitude:.5f}{f' ±{metres(one.radius_km)} m' if one.radius_km else ''}: {one.account}"
+        for rank, one in enumerate(alternatives, start=1)
+    )

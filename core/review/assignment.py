@@ -8,9 +8,9 @@ import numpy as np
 
 from ..geodesy import distance_km
 from ..groups import first_rows, numbered
-from ..text.mentions import Mention, Mentions
+from ..language.mentions import Mention, Mentions
 from .decisions import DISPUTED, Decision
-from .format_1 import is_old_key, old_mention_keys
+from .files.format_1 import is_old_key, old_mention_keys
 from .keys import MentionKey, mention_keys, record_key
 
 _SAME_PLACE_KM = 300.0

@@ -14,8 +14,8 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from ..geodesy import Array, cartesian
-from ..records.record_set import Records, Specimen
-from ..records.whole import WholeTable
+from ..specimens.whole import WholeTable
+from ..tables.record_set import Records, Specimen
 from .keys import short_hash
 
 _SAMPLE = 256

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from ..records.marks import Marks
+from ..tables.marks import Marks
 
 PLACES, RECORDS = "places", "records"
 PENDING, ACCEPTED, REJECTED, LINKED, SKIPPED = "to review", "accepted", "rejected", "linked", "skipped"

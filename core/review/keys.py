@@ -11,9 +11,9 @@ from collections.abc import Iterable, Sequence
 from functools import cache, partial
 from typing import NamedTuple
 
-from ..names.folding import fold
-from ..records.record_set import Records, Specimen, Texts, combined
-from ..text.mentions import Mention
+from ..folding import fold
+from ..language.mentions import Mention
+from ..tables.record_set import Records, Specimen, Texts, combined
 
 # Numbers keep their points, so that "1.5 km" is not "15 km".
 _WORDS = re.compile(r"\d+(?:[.,/]\d+)*|[^\W\d_]+|[¼-¾⅓-⅞]|(?<!\w)-(?=\d)")

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from ..errors import RelatumError
 from ..progress import Progress
-from . import geopackage, store
 from .collection import Collection, Collections
 from .combining import UNDECIDED, LogEntry, Standing, standing_of
 from .decisions import Decision
+from .files import geopackage, store
 
 Item = tuple[str, str]
 """A queue, and the ID of a place or group in it. Each collection may have its own decision on it."""

@@ -2,11 +2,11 @@
 
 import shapely
 
-from ..georeference.darwin_core import VERIFIED, metres
-from ..georeference.reviewed import ReviewedEntry
-from ..outputs import Column, Output, rounded
-from ..records.datums import WGS84
-from ..records.marks import MARK_COLUMNS
+from ..records.darwin_core import VERIFIED, metres
+from ..records.learn.reviewed import ReviewedEntry
+from ..tables.datums import WGS84
+from ..tables.marks import MARK_COLUMNS
+from ..tables.outputs import Column, Output, rounded
 from ..version import AGENT
 from .decisions import ACCEPTED, LINKED, PLACES, Decision
 

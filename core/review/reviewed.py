@@ -6,13 +6,13 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from ..gazetteer.entries import Entry
-from ..georeference.reviewed import Whereabouts
-from ..names.area_names import aliases, area_key
+from ..geography.entries import Entry
+from ..language.area_names import aliases, area_key
 from ..progress import Progress
-from ..records.marks import Marks, marks_of
-from ..records.record_set import Keys, Records, Specimen
-from ..records.specimens import ReadOptions
+from ..records.learn.reviewed import Whereabouts
+from ..specimens.options import ReadOptions
+from ..tables.marks import Marks, marks_of
+from ..tables.record_set import Keys, Records, Specimen
 from .assignment import RunMentions
 from .collection import Collection
 from .decisions import ACCEPTED, PLACES, RECORDS, SETTLED, Decision

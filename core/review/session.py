@@ -9,14 +9,14 @@ from typing import Any, ClassVar, NamedTuple
 import shapely
 
 from ..errors import RelatumError
-from ..locate.surfaces import Surface
-from ..records.marks import UNMARKED, Marks
+from ..places.locate.surfaces import Surface
+from ..tables.marks import UNMARKED, Marks
 from .combining import GROUPING, NAME, VERDICT, LogEntry, with_aspects
 from .decisions import ACCEPTED, MERGED, PENDING, Decision
 from .drawing import enclose
 from .edits import Edits
+from .files.result_file import SavedResult
 from .log import DecisionLog
-from .result_file import SavedResult
 from .reviewed import Reviewed
 
 BY_HAND = "Placed by a reviewer in Relatum (docs/protocol.md in the plugin)"

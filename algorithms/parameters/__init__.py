@@ -1,0 +1,1 @@
+"""Parameters that several algorithms share, and what each run does with them."""

@@ -1,0 +1,58 @@
+"""Saves a gazetteer in the user's profile, or where they choose."""
+
+import os
+import re
+import zlib
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from qgis.core import (
+    QgsProcessingParameterFileDestination,
+)
+
+from ...core.errors import RelatumError
+from ...core.progress import Progress
+from ...qgis_io.profile import profile_path
+from ...qgis_io.translation import tr
+from ..running.job import Job
+from .common import described
+
+if TYPE_CHECKING:
+    from ...core.geography.importing import Imported
+
+
+def gazetteer_output() -> Any:
+    label = tr("Save it here, instead of in the QGIS profile")
+    file = QgsProcessingParameterFileDestination("OUTPUT", label, "GeoPackage (*.gpkg)", None, True, False)
+    return described(
+        file, tr("Leave it empty to keep the gazetteer in your profile, where the dialogs will offer it."), True
+    )
+
+
+def gazetteer_draft(job: Job, name: str, origin: Path | None = None) -> Path:
+    """The draft to write. In the profile, a gazetteer replaces only an earlier one that came from the same `origin`."""
+    if draft := job.destination("OUTPUT"):
+        if draft.suffix.lower() != ".gpkg":
+            raise RelatumError(tr("A gazetteer is saved as a GeoPackage, so {} must end in .gpkg.").format(draft.name))
+        return draft
+    folder, stem = profile_path("gazetteers"), re.sub(r"[^0-9a-z]+", "-", name.lower())
+    if origin and origin.resolve().parent == folder.resolve():
+        raise RelatumError(tr("{} is already among the saved gazetteers.").format(origin.name))
+    if origin:  # Files of one name, or of names that differ only in their accents, must not meet.
+        stem += f"-{zlib.crc32(os.fsencode(origin.resolve())):08x}"
+    job.results["OUTPUT"] = str(path := folder / f"{stem}.gpkg")
+    return job.drafts.file(path)
+
+
+def save_gazetteer(job: Job, draft: Path, imported: "Imported", progress: Progress) -> None:
+    from ...core.geography.gazetteer_table import SAVED_GAZETTEER
+    from ...core.geography.importing import attribution
+    from ...core.tables.writer import Layer, write_geopackage
+
+    entries, skipped = imported
+    credits_ = sorted(set(map(attribution, progress.watch(entries))) - {""})
+    write_geopackage(draft, [Layer(SAVED_GAZETTEER.name, SAVED_GAZETTEER, entries, "; ".join(credits_))], progress)
+    job.report_skipped(skipped)
+    job.write_skipped()
+    saved = " ".join([tr("Saved {:,} places in {}.").format(len(entries), job.results["OUTPUT"]), *credits_])
+    job.when_written.append(lambda: job.progress.inform(saved))

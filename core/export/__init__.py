@@ -1,0 +1,1 @@
+"""Gives the user's table back, with the estimates, findings and decisions in it."""

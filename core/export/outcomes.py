@@ -1,0 +1,52 @@
+"""What becomes of each row of a table that has been georeferenced."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..records.answers import Answers
+from ..records.results import REFUSED, Georeference
+from ..review.decisions import Decision
+from ..review.record_groups import ToReview, decided
+from ..settings import BatchSettings
+from ..specimens.exclusions import CULTIVATED
+from ..specimens.whole import WholeTable
+
+_CALCULATOR_PROTOCOL = "Point-radius by the Georeferencing Quick Reference Guide (2020), with the position from {}"
+
+
+@dataclass(frozen=True)
+class Outcomes:
+    table: WholeTable
+    answers: Answers
+    """The method's own, by record key. For a row that has coordinates, its answer is a proposal."""
+    decisions: dict[int, Decision]
+    settings: BatchSettings
+    protocol: str
+    may_rest_on_withheld: bool
+    """Whether any of the evidence was withheld."""
+
+    def estimate(self, key: int) -> Georeference:
+        """The machine's result for a row that lacks coordinates, with the user's kind of radius."""
+        unusable = self.table.unusable[key]
+        if not self.answers.status[key]:
+            return Georeference(REFUSED, f"Not georeferenced: {unusable}.")
+        answer = self.answers[key]
+        if unusable == CULTIVATED:
+            answer = replace(answer, account=f"Cultivated or captive: this is where it was kept. {answer.account}")
+        if self.settings.calculator_radius and answer.calculator_radius_km and not answer.terms:
+            return replace(answer, radius_km=answer.calculator_radius_km)
+        return answer
+
+    def reviewed(self) -> dict[int, Georeference]:
+        """The reviewers' result for each row that they have settled."""
+        return {key: result for key, decision in self.decisions.items() if (result := decided(decision))}
+
+    def protocol_of(self, result: Georeference) -> str:
+        is_by_rules = self.settings.calculator_radius and result.radius_km == result.calculator_radius_km
+        return _CALCULATOR_PROTOCOL.format(self.protocol) if is_by_rules else self.protocol
+
+    def to_review(self) -> ToReview:
+        was_asked = self.answers.status.is_filled()[: len(self.table)]
+        keys = np.flatnonzero(self.table.lacks_coordinates & was_asked)
+        return ToReview(self.table.records, keys, ~np.isnan(self.answers.latitude), self.estimate, None, self.protocol)

@@ -1,1 +1,0 @@
-"""Gazetteer tables and their index."""

@@ -1,0 +1,1 @@
+"""Gazetteers, their sources, and the land survey."""

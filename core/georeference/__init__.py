@@ -1,1 +1,0 @@
-"""From whole descriptions to coordinates, and checks of coordinates against their descriptions."""

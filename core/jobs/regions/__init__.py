@@ -1,0 +1,1 @@
+"""Divides a large job by region, for one process or for several."""

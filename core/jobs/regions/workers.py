@@ -1,0 +1,38 @@
+"""Runs a job's task once for each region. Here that is one after another; the command has a kind that uses Dask."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any
+
+from ...progress import Progress
+
+
+class Workers:
+    """A *handle* stands for a value that the workers hold. In one process it is the value itself."""
+
+    is_parallel = False
+
+    def share(self, value: Any) -> Any:
+        """A handle for something that tasks will need."""
+        return value
+
+    def map(self, task: Callable[..., Any], parts: Sequence[Any], shared: Any, progress: Progress) -> list[Any]:
+        """Calls `task(part, shared, progress)` for each part, and gives handles for the results.
+
+        The parts and `shared` are handles.
+        """
+        return [
+            task(part, shared, in_region(share, number, len(parts)))
+            for number, (part, share) in enumerate(progress.shares(parts))
+        ]
+
+    def fetch(self, handles: Sequence[Any]) -> list[Any]:
+        """The values."""
+        return list(handles)
+
+
+def in_region(progress: Progress, number: int, count: int) -> Progress:
+    """The same progress, with messages that say which region they are about."""
+    if count == 1:
+        return progress
+    return replace(progress, inform=lambda message: progress.inform(f"Region {number + 1} of {count}: {message}"))

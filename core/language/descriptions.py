@@ -1,0 +1,131 @@
+"""Reads descriptions: finds their cues and names, ties the two together, and gives the result as columns."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ..geodesy import Array
+from ..groups import Groups, least_rows
+from ..memory import return_freed_memory
+from ..progress import SILENT, Progress
+from ..tables.record_set import Texts
+from .keys import AREA_KINDS, name_key, name_parts
+from .parser.attachment import attach
+from .parser.cues import Cue, Parse
+from .parser.parse_store import ParseStore
+from .parser.spans import Recogniser, Spans
+from .readings import NO_SPAN, Reading, Readings
+
+_MANY = 100_000
+_ONLY_LISTED = Cue(-1, -1, "listed")
+
+
+class ReadDescriptions(NamedTuple):
+    readings: Readings
+    by_description: Groups
+
+    def one_by_one(self) -> list[tuple[Reading, ...]]:
+        """The readings of each description."""
+        return [tuple(own) for own in self.by_description.split(list(self.readings))]
+
+
+def read_descriptions(
+    descriptions: Sequence[str], recognise: Recogniser, progress: Progress = SILENT
+) -> ReadDescriptions:
+    """Reads each description once. What recurs among them helps to tell where a name ends."""
+    read = _joined(list(_read_batches(descriptions, recognise, progress)), progress)
+    if len(descriptions) > _MANY:
+        return_freed_memory()
+    return read
+
+
+def _joined(parts: Sequence[ReadDescriptions], progress: Progress) -> ReadDescriptions:
+    by_description = Groups.joined([part.by_description for part in parts])
+    if len(by_description) > _MANY:
+        return_freed_memory()  # That of the parses.
+    return ReadDescriptions(progress.wait_for(lambda: Readings.joined([one.readings for one in parts])), by_description)
+
+
+def _read_batches(descriptions: Sequence[str], recognise: Recogniser, progress: Progress) -> Iterator[ReadDescriptions]:
+    parses, names = ParseStore(descriptions, progress.part(0, 0.3)), _Names()
+    for number, spans in enumerate(recognise(parses, progress.part(0.3, 1))):
+        yield _read(parses.pop(number), spans, names)
+
+
+class _Names:
+    """Keeps one copy of each name and key, however many descriptions have it."""
+
+    def __init__(self) -> None:
+        self._copies: dict[str, str] = {}
+
+    def shared(self, texts: Texts) -> Texts:
+        return Texts(texts.codes, tuple(map(self._copies.setdefault, texts.values, texts.values)))
+
+
+def _read(parsed: Parse, spans: Spans, names: _Names) -> ReadDescriptions:
+    """One reading for each name of a parse."""
+    attached = attach(parsed, spans)
+    cues = [cue or _ONLY_LISTED for cue in attached.cues]
+    cue_firsts = np.array([cue.first for cue in cues], np.intp)
+    cue_ends = np.array([cue.end for cue in cues], np.intp)
+    has_cue = cue_firsts >= 0
+
+    description_ends = np.array(parsed.description_ends())
+    groups = Groups(np.bincount(description_ends.searchsorted(spans.firsts), minlength=len(description_ends)))
+    name_spans = _characters(parsed, np.array(spans.firsts, np.intp), np.array(spans.ends, np.intp))
+    text = parsed.tokens.text
+    written = [text[start:end] for start, end in zip(*name_spans.T.tolist(), strict=True)]
+    name = full_name = names.shared(Texts.of(written))
+    if spans.shared_features:
+        for number, feature in spans.shared_features.items():
+            written[number] += f" {feature}"
+        full_name = names.shared(Texts.of(written))
+    key = names.shared(full_name.changed(name_key))
+    is_small = key.each(lambda key: name_parts(key).kind not in AREA_KINDS, bool)
+
+    def among_the_others(is_counted: Array) -> Array:
+        return (groups.sum(is_counted)[groups.owner] - is_counted).astype(np.int32)
+
+    # Spans count from the start of their own description.
+    description_starts = np.r_[0, np.asarray(parsed.tokens.ends)[description_ends]][groups.owner, None]
+    relation_spans = _characters(parsed, cue_firsts, cue_ends) - description_starts
+    readings = Readings(
+        name=name,
+        full_name=full_name,
+        key=key,
+        relation=Texts.of([cue.relation for cue in cues]),
+        bearing=np.array([cue.bearing for cue in cues], float),
+        distance_km=np.array([cue.distance_km for cue in cues], float),
+        route=Texts.of([cue.route for cue in cues]),
+        legs=np.array([cue.legs for cue in cues], np.int32),
+        part=Texts.of(attached.parts),
+        name_span=(name_spans - description_starts).astype(np.int32),
+        relation_span=np.where(has_cue[:, None], relation_spans, NO_SPAN).astype(np.int32),
+        position=(groups.ranks() + 1).astype(np.int32),
+        names=groups.sizes[groups.owner].astype(np.int32),
+        other_small_places=among_the_others(is_small),
+        other_relations=among_the_others(has_cue),
+        other_distance_km=_other_distances(parsed, description_ends, groups.owner, cue_firsts),
+    )
+    return ReadDescriptions(readings, groups)
+
+
+def _characters(parsed: Parse, firsts: Array, ends: Array) -> Array:
+    """Where each stretch of words starts and ends in the text."""
+    return np.column_stack([np.asarray(parsed.tokens.starts)[firsts], np.asarray(parsed.tokens.ends)[ends - 1]])
+
+
+def _other_distances(parsed: Parse, description_ends: Array, descriptions: Array, own_cues: Array) -> Array:
+    """For each name, the shortest distance in its description but for that of its own cue."""
+    km = np.array([meaning.distance_km or np.nan for meaning in parsed.meanings])
+    firsts = np.asarray(parsed.cue_firsts)
+    owners = description_ends.searchsorted(firsts)
+
+    # NaN sorts last, so a description with no distance gets NaN.
+    shortest = least_rows(owners, km)
+    best, next_best = np.full((2, len(description_ends)), np.nan)
+    best[owners[shortest]] = km[shortest]
+    km[shortest] = np.nan
+    np.fmin.at(next_best, owners, km)
+    return np.where(np.isin(own_cues, firsts[shortest]), next_best[descriptions], best[descriptions])

@@ -1,0 +1,76 @@
+"""One key for all the ways of writing a name, and what the key's words say about the place."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from ..folding import fold
+from .lexicon import Feature, lexicon
+
+_WORD = re.compile(r"[^\W_]+")
+_LEXICON = lexicon()
+SLIPS = _LEXICON.slips()
+_ABBREVIATIONS = SLIPS | _LEXICON.meanings("abbreviations")
+_LEADING_ABBREVIATIONS = _ABBREVIATIONS | _LEXICON.meanings("leading abbreviations")
+_LINKS = frozenset().union(*(_LEXICON.entries("grammar", key) for key in ("of", "joining of", "definite")))
+_CHANGED_IN_KEYS = _LINKS.union(_LEADING_ABBREVIATIONS)
+_FEATURE_WORDS = frozenset(word for feature in _LEXICON.features for word in feature.split())
+_ARTICLES = _LEXICON.entries("grammar", "name article")
+_QUALIFIERS = _LEXICON.entries("grammar", "qualifier")
+_ROUTE_WORDS = frozenset(entry.split()[-1] for entry in _LEXICON.entries("grammar", "route number"))
+
+LINE_KINDS = frozenset({"stream", "valley", "road", "ridge", "route"})
+AREA_KINDS = frozenset({"range", "region", "reserve", "island", "admin"})
+EXTENDED_KINDS = LINE_KINDS | AREA_KINDS
+
+
+@lru_cache(maxsize=100_000)
+def name_key(name: str) -> str:
+    """Both "Mt. Cook" and "MOUNT COOK" give "mount cook"."""
+    folded = fold(name)
+    words = folded.split() if folded.replace(" ", "").isalpha() else _WORD.findall(folded)
+    if len(words) < 2 or _CHANGED_IN_KEYS.isdisjoint(words):
+        return " ".join(words)
+    # "St" is Saint before a word of the name, and Street after one.
+    expanded = [
+        (_ABBREVIATIONS if position and following in _LEXICON.features else _LEADING_ABBREVIATIONS).get(word, word)
+        for position, (word, following) in enumerate(zip(words, words[1:], strict=False))  # noqa: RUF007
+        if word not in _LINKS
+    ]
+    return " ".join([*expanded, _ABBREVIATIONS.get(words[-1], words[-1])])
+
+
+class NameParts(NamedTuple):
+    specific: str
+    """The key without its feature word: "bowscale" in "bowscale tarn"."""
+    kind: str
+    """The kind of feature, or "" where the name does not say."""
+    group: str
+    """Shared by feature words that stand for each other."""
+
+
+@lru_cache(maxsize=100_000)
+def name_parts(key: str) -> NameParts:
+    """Divides a key into its feature word, at either end, and the rest."""
+    words = key.split()
+    if len(words) > 1 and words[-1][0].isdigit() and (words[-2] in _ROUTE_WORDS or words[-2] == "road"):
+        return NameParts(words[-1], "route", "route")
+    if len(words) > 1 and words[0] in _ARTICLES:
+        words = words[1:]
+    if _FEATURE_WORDS.isdisjoint(words):
+        return NameParts(" ".join(words), "", "")
+    for length in (3, 2, 1) if _FEATURE_WORDS.issuperset(words[-2:]) else (1,):
+        if len(words) > length and (feature := _feature(words[-length:])) and feature.trails:
+            specific = words[:-length]
+            while len(specific) > 1 and specific[-1] in _QUALIFIERS:
+                specific.pop()
+            return NameParts(" ".join(specific), feature.kind, feature.group)
+    for length in (2, 1):
+        if len(words) > length and (feature := _feature(words[:length])) and feature.leads:
+            specific = [word for word in words[length:] if word not in _ARTICLES]
+            return NameParts(" ".join(specific), feature.kind, feature.group)
+    return NameParts(" ".join(words), "", "")
+
+
+def _feature(words: list[str]) -> Feature | None:
+    return _LEXICON.features.get(" ".join(words))

@@ -1,0 +1,73 @@
+"""The mentions of places in a collection. A mention pairs a record with one reading of its description."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..geodesy import Array
+from ..progress import SILENT, Progress
+from ..tables.record_set import Records, Specimen
+from .descriptions import read_descriptions
+from .parser.spans import Recogniser
+from .readings import Reading, Readings
+
+
+@dataclass(slots=True, eq=False)
+class Mention:
+    """One mention by itself, for a prompt or a review. Jobs hold `Mentions`."""
+
+    specimen: Specimen
+    reading: Reading
+
+
+@dataclass(frozen=True, eq=False)
+class Mentions:
+    """Many mentions. Each is only two keys, so that a selection or a new order of them is cheap."""
+
+    records: Records
+    record_keys: Array
+    readings: Readings
+    reading_keys: Array
+
+    @classmethod
+    def of(cls, mentions: Sequence[Mention]) -> "Mentions":
+        key_of: dict[Specimen, int] = {}
+        record_keys = np.array([key_of.setdefault(one.specimen, len(key_of)) for one in mentions], np.int32)
+        readings = Readings.of([one.reading for one in mentions])
+        return cls(Records.of(list(key_of)), record_keys, readings, np.arange(len(mentions)))
+
+    @cached_property
+    def specimen(self) -> Records:
+        """The record of each mention. This and `reading` are copies, so ask for them a batch at a time."""
+        return self.records.take(self.record_keys.astype(np.intp))
+
+    @cached_property
+    def reading(self) -> Readings:
+        """The reading of each mention."""
+        return self.readings.take(self.reading_keys.astype(np.intp))
+
+    def __len__(self) -> int:
+        return len(self.record_keys)
+
+    def __iter__(self) -> Iterator[Mention]:
+        """The mentions of one record share one `Specimen`."""
+        keys, numbers = np.unique(self.record_keys, return_inverse=True)
+        specimens = list(self.records.take(keys))
+        return map(Mention, map(specimens.__getitem__, numbers.tolist()), self.readings.take(self.reading_keys))
+
+    def take(self, rows: Array) -> "Mentions":
+        return Mentions(self.records, self.record_keys[rows], self.readings, self.reading_keys[rows])
+
+    def other_characters(self) -> Array:
+        """How much longer each description is than the name in it."""
+        return self.specimen.description.compact().each(len, int) - self.reading.name.compact().each(len, int)
+
+
+def extract_mentions(records: Records, recognise: Recogniser, progress: Progress = SILENT) -> Mentions:
+    """Every mention, in the order of the records. Records with one description share its readings."""
+    descriptions = records.description.compact()
+    readings, by_description = read_descriptions(descriptions.values, recognise, progress)
+    by_record, reading_keys = by_description.take(descriptions.codes)
+    return Mentions(records, by_record.owner, readings, reading_keys.astype(np.int32))

@@ -1,0 +1,1 @@
+"""Cuts a description into its relations and names."""

@@ -1,0 +1,184 @@
+"""The default recogniser: names are what is left between relations and everyday words.
+
+1. Find the runs of name-like words, and count what recurs in the whole collection (usage.py).
+2. Cut each run into pieces (runs.py), and mend the names that a little word broke.
+3. Keep the pieces that look enough like names (strength.py), or that are used as names.
+"""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Container, Iterator
+from operator import attrgetter
+
+from ...progress import Progress
+from ..keys import name_key
+from ..lexicon import lexicon
+from .cues import MEASURED, Parse
+from .parse_store import ParseStore
+from .runs import RECURS, Piece, RunCutter
+from .spans import Spans
+from .strength import Strength
+from .tokens import VOCABULARY
+from .usage import Runs, Usage, odd_origin
+from .word_classes import InCue, InName
+
+_ANAPHORIC = lexicon().entries("feature positions", "anaphoric")
+_LITTLE_GAPS = frozenset(map(InCue.any_of, ("OF", "OF THE", "AND", "RELATION", "RELATION THE", "THE")))
+_PAIRING = InCue.any_of("AND SLASH")
+_WITHOUT_FEATURE = InName.pattern("[PROPER DESCRIPTIVE NUMBER_WORD]+")
+_IS_CAPITAL = attrgetter("capital")
+
+
+class GrammarRecogniser:
+    """Finds names with no model. `listed` holds the keys of gazetteer names."""
+
+    def __init__(self, listed: Container[str] = ()) -> None:
+        self._listed = listed
+
+    def __call__(self, parses: ParseStore, progress: Progress) -> Iterator[Spans]:
+        usage = Usage()
+        all_runs = [usage.learn(parse) for parse in progress.part(0, 0.2).track(parses, every=1)]
+        finder = _PieceFinder(self._listed, usage)
+        for parse, runs in zip(progress.part(0.2, 1).track(parses, every=1), all_runs, strict=True):
+            yield _Judge(self._listed, usage, parse, runs.classes).names(finder.pieces(parse, runs))
+
+
+class _PieceFinder:
+    """Finds the words that may be names."""
+
+    def __init__(self, listed: Container[str], usage: Usage) -> None:
+        self._listed, self._usage = listed, usage
+        self._cutter = RunCutter(listed, usage.alone)
+
+    def pieces(self, parse: Parse, runs: Runs) -> list[Piece]:
+        pieces = self._with_odd_origins(parse, runs.classes, self._cut(parse, runs))
+        return self._with_listed_joined(parse, pieces) if self._listed else pieces
+
+    def _cut(self, parse: Parse, runs: Runs) -> list[Piece]:
+        tokens, cut, pieces = parse.tokens, self._cutter.cut, []
+        classes = runs.classes.replace(InName.INNER_OF, InName.OF)
+        for start, end in zip(runs.firsts, runs.ends, strict=True):
+            opens_description = tokens.words[start].capital and parse.classes[start - 1] == InCue.END
+            for first, stop, key, strength, has_capital in cut(tokens, start, classes[start:end], opens_description):
+                pieces.append((start + first, start + stop, key, strength, has_capital))
+        return pieces
+
+    def _with_odd_origins(self, parse: Parse, classes: str, pieces: list[Piece]) -> list[Piece]:
+        """A phrase that bearings are often taken from is one name, whatever its words."""
+        for _, first, meaning in parse.placed_meanings():
+            if meaning.bearing is not None and (origin := odd_origin(parse, classes, first)):
+                end, key = origin
+                if self._usage.odd_origins[key] >= 2 or key in self._listed:
+                    overlap_start = bisect_right(pieces, first, key=lambda other: other[1])
+                    overlap_end = bisect_left(pieces, end, key=lambda other: other[0])
+                    pieces[overlap_start:overlap_end] = [_proper_piece(parse, first, end, key)]
+        return pieces
+
+    def _with_listed_joined(self, parse: Parse, pieces: list[Piece]) -> list[Piece]:
+        """Mends listed names that hold a little word: "Hen and Chickens", "Hole in the Wall"."""
+        joined = pieces[:1]
+        for piece in pieces[1:]:
+            (first, gap_start, _, _, _), (gap_end, end, _, _, _) = joined[-1], piece
+            has_little_gap = parse.classes[gap_start:gap_end] in _LITTLE_GAPS
+            if has_little_gap and (key := name_key(parse.tokens.written(first, end))) in self._listed:
+                joined[-1] = _proper_piece(parse, first, end, key)
+            else:
+                joined.append(piece)
+        return joined
+
+
+def _proper_piece(parse: Parse, first: int, end: int, key: str) -> Piece:
+    has_capital = any(word.capital for word in parse.tokens.words[first:end])
+    return first, end, key, Strength.PROPER, has_capital
+
+
+class _Judge:
+    """Decides which pieces of one parse are names."""
+
+    def __init__(self, listed: Container[str], usage: Usage, parse: Parse, classes: str) -> None:
+        self._listed, self._usage, self._parse, self._classes = listed, usage, parse, classes
+        self._words = parse.tokens.words
+        self._uses_capitals = _where_capitals_are_used(parse)
+        self._origin_firsts = {end for _, end, meaning in parse.placed_meanings() if meaning.relation in MEASURED}
+        # As in "Meade, 17 mi e", where one mark stands between the name and its offset.
+        self._origin_ends = {
+            first - 1
+            for first, _, cue in parse.placed_meanings()
+            if cue.legs and not cue.is_linked and parse.classes[first - 1] != InCue.END
+        }
+
+    def names(self, pieces: list[Piece]) -> Spans:
+        spans, cue_classes = Spans(), self._parse.classes
+        for number, (first, end, key, strength, has_capital) in enumerate(pieces):
+            is_paired = cue_classes[end] in _PAIRING and number + 1 < len(pieces)
+            if is_paired and (shared := self._shared_feature(pieces[number], pieces[number + 1])):
+                spans.shared_features[len(spans.firsts)] = shared
+            elif not self._is_name(first, end, key, strength, has_capital):
+                continue
+            elif end - first == 1 and self._takes_article(first):
+                first -= 1
+            spans.firsts.append(first)
+            spans.ends.append(end)
+        return spans
+
+    def _takes_article(self, first: int) -> bool:
+        """For a name of one word, as in "The Narrows"."""
+        if self._classes[first - 1] != InName.THE:
+            return False
+        return self._words[first - 1].capital or not self._uses_capitals[first]
+
+    def _shared_feature(self, one: Piece, other: Piece) -> str:
+        """The feature word left out of the first name in "Slaughter/Long Burn" or "Silver and Twin lakes"."""
+        (first, end, key, _, _), (next_first, next_end, next_key, next_strength, _) = one, other
+        if (
+            next_first != end + 1
+            or next_strength < Strength.HABITAT
+            or not _WITHOUT_FEATURE.fullmatch(self._classes, first, end)
+            or self._classes[next_end - 1] not in InName.ENDING
+            or next_end - first < 4
+        ):
+            return ""
+        alone = self._usage.alone
+        feature = self._parse.tokens.written(next_end - 1, next_end)
+        singular = feature.rstrip(".")[:-1]
+        is_plural = feature.rstrip(".").lower().endswith("s") and singular and VOCABULARY[singular].feature
+        if is_plural and alone[next_key] < RECURS and next_key not in self._listed:
+            feature = singular
+        elif self._parse.classes[end] == InCue.AND:
+            return feature if alone[name_key(f"{key} {feature}")] > alone[key] else ""
+        stands_alone = key in self._listed and name_key(f"{key} {feature}") not in self._listed
+        return "" if stands_alone else feature
+
+    def _is_name(self, first: int, end: int, key: str, strength: int, has_capital: bool) -> bool:
+        """The less the words look like a name, the more must their capitals or their use show that they are one."""
+        if strength == Strength.GENERIC or len(key) < 3:
+            return False
+        uses_capitals = self._uses_capitals[first]
+        if strength == Strength.PROPER and (has_capital or not uses_capitals):
+            return True
+        is_origin = first in self._origin_firsts or end in self._origin_ends
+        if strength == Strength.PROPER:
+            return is_origin or key in self._listed or self._classes[end - 1] in InName.ENDING
+
+        words, as_origin = self._words, self._usage.as_origin.get(key, 0)
+        is_capital = uses_capitals and words[first].capital and words[end - 1].capital
+        is_known_origin = is_origin and (key in self._listed or as_origin >= 2)
+        is_usual_origin = as_origin >= 2 and as_origin >= self._usage.alone[key] / 8
+        if strength == Strength.BARE:
+            if self._classes[first - 1] == InName.THE:  # "at The Narrows"; a first word's capital shows nothing.
+                return is_capital and words[first - 1].capital and words[first - 2].cue != InCue.END
+            return key not in _ANAPHORIC and (is_known_origin or is_usual_origin or (is_origin and is_capital))
+        if (words[first - 1].cue == InCue.AN and not is_capital) or (uses_capitals and not has_capital):
+            return False
+        if strength == Strength.DESCRIPTIVE or is_capital or is_known_origin or is_usual_origin:
+            return True
+        return is_origin and InName.HABITAT not in self._classes[first:end]
+
+
+def _where_capitals_are_used(parse: Parse) -> list[bool]:
+    """For each word, whether its description is in mixed case, with a capital after its first word."""
+    flags: list[bool] = []
+    for end, (_, text) in zip(parse.description_ends(), parse.descriptions(), strict=True):
+        first = len(flags)
+        is_mixed = not text.islower() and not text.isupper()
+        flags += [is_mixed and any(map(_IS_CAPITAL, parse.tokens.words[first + 1 : end]))] * (end + 1 - first)
+    return flags

@@ -1,0 +1,107 @@
+"""The recogniser's first pass: finds the runs of name-like words, and counts what recurs in the collection."""
+
+from array import array
+from collections import Counter
+from dataclasses import dataclass, field
+from itertools import chain
+from typing import NamedTuple
+
+from ..keys import name_key
+from .cues import Parse
+from .runs import BRANCHES
+from .word_classes import InCue, InName
+from .words import grammar_words
+
+_NAME_WORD = """[PROPER DESCRIPTIVE HABITAT MODIFIER QUALIFIER FEATURE COMPASS_WORD COMPASS_LETTER COMPASS_ADJECTIVE
+    NUMERAL NUMBER_WORD UNIT ARTICLE INITIAL]"""
+_JOIN = "(?:DASH | JOINING_OF ARTICLE? | INNER_OF THE?)"
+_RUN = InName.pattern(f"ROUTE | {_NAME_WORD} (?:{_JOIN}? {_NAME_WORD}){{0,15}}")
+
+_OF_AFTER_NAME_WORD = InName.pattern("OF (?<=[FEATURE DESCRIPTIVE NUMBER_WORD] OF)")
+_JOINS_OF = grammar_words("joins of")
+_BEFORE_A_BRANCH = InName.any_of("COMPASS_WORD COMPASS_LETTER MODIFIER DESCRIPTIVE")
+_BEFORE_A_FEATURE = InName.any_of("PROPER TRAILING_FEATURE DESCRIPTIVE")
+
+_SHORT_CLAUSE = InCue.pattern("""
+    [WORD ROAD PART FRACTION_WORD NUMBER_WORD THE] [WORD ROAD PART OF THE NUMBER_WORD]{1,3}
+    (?=[MARK OPEN CLOSE RELATION BETWEEN END])
+""")
+_ODD_NAME = InName.pattern("""
+    [OUTSIDE ARTICLE] [PROPER ENDING]+                      # Running Springs
+  | ARTICLE [OUTSIDE PROPER]+                               # La Mesa
+  | [ENDING PROPER] OF THE [PROPER ENDING DESCRIPTIVE]      # Lake of the Woods
+""")
+_LONG_OFFSET_KM = 1.5
+
+
+class Runs(NamedTuple):
+    """The stretches of one parse that may hold names."""
+
+    classes: str
+    """The `InName` class of every word of the parse."""
+    firsts: "array[int]"
+    ends: "array[int]"
+
+    def written(self, parse: Parse) -> list[str]:
+        text, starts, ends = parse.tokens.text, parse.tokens.starts, parse.tokens.ends
+        return [text[starts[first] : ends[end - 1]] for first, end in zip(self.firsts, self.ends, strict=True)]
+
+
+@dataclass
+class Usage:
+    """What recurs in a collection's distinct descriptions, by key."""
+
+    alone: Counter[str] = field(default_factory=Counter)
+    """How often each is a whole run."""
+    as_origin: Counter[str] = field(default_factory=Counter)
+    """How often a long offset is measured from that run. Nobody measures miles from a habitat."""
+    odd_origins: Counter[str] = field(default_factory=Counter)
+    """The same, for the phrases that `odd_origin` finds."""
+
+    def learn(self, parse: Parse) -> Runs:
+        """Counts the runs of a parse, and returns them."""
+        runs = _find_runs(parse)
+        keys = list(map(name_key, runs.written(parse)))
+        self.alone.update(keys)
+        run_at = {first: number for number, first in enumerate(runs.firsts)}
+        for _, origin, meaning in parse.placed_meanings():
+            if meaning.relation != "offset" or (meaning.distance_km or 0) <= _LONG_OFFSET_KM:
+                continue
+            # In "3 mi n of old hwy 91" the offset is from the highway.
+            if origin in run_at and runs.classes[runs.ends[run_at[origin]]] != InName.ROUTE:
+                self.as_origin[keys[run_at[origin]]] += 1
+            if odd := odd_origin(parse, runs.classes, origin):
+                self.odd_origins[odd[1]] += 1
+        return runs
+
+
+def _find_runs(parse: Parse) -> Runs:
+    classes = _name_classes(parse)
+    bounds = array("I", list(chain.from_iterable([run.span() for run in _RUN.finditer(classes)])))
+    return Runs(classes, bounds[::2], bounds[1::2])
+
+
+def _name_classes(parse: Parse) -> str:
+    """Each word's class where it stands: a cue's words are in no name, and some "of"s are inside one."""
+    words = parse.tokens.words
+    classes = [word.name for word in words]
+    for first, end in zip(parse.cue_firsts, parse.cue_ends, strict=True):
+        classes[first:end] = [InName.OUTSIDE] * (end - first)
+    for match in _OF_AFTER_NAME_WORD.finditer("".join(classes)):
+        at = match.start()
+        before, earlier = words[at - 1].key, classes[at - 2]
+        is_branch = before in BRANCHES and earlier in _BEFORE_A_BRANCH  # "North Fork of the Kern River"
+        opens_name = before in _JOINS_OF and earlier not in _BEFORE_A_FEATURE  # "Bay of Islands"
+        if is_branch or (opens_name and classes[at + 1] != InName.THE):
+            classes[at] = InName.INNER_OF
+    return "".join(classes)
+
+
+def odd_origin(parse: Parse, classes: str, first: int) -> tuple[int, str] | None:
+    """The end and key of a short phrase after a bearing that is no run, and may yet be a name: "Running Springs"."""
+    clause = _SHORT_CLAUSE.match(parse.classes, first)
+    if not clause or not _ODD_NAME.fullmatch(classes, first, end := clause.end()):
+        return None
+    if parse.tokens.words[end - 1].key in ("road", "rd"):
+        return None
+    return end, name_key(parse.tokens.written(first, end))

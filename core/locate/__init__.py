@@ -1,1 +1,0 @@
-"""From mentions to the positions of places."""

@@ -1,1 +1,0 @@
-"""The words that labels use, and how names are compared."""

@@ -1,1 +1,0 @@
-"""The jobs, end to end, and the tables that they write."""

@@ -1,0 +1,1 @@
+"""Groups mentions into places, screens them and locates them."""

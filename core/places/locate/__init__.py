@@ -1,0 +1,1 @@
+"""The locators: Relatum's own, and the paper's."""

@@ -1,0 +1,114 @@
+"""The default locator: fitted likelihoods, a robust point, and regions that hold the place as often as they claim."""
+
+from dataclasses import dataclass, field
+from typing import ClassVar
+
+import numpy as np
+import shapely
+
+from ...geodesy import Array, bearing_and_distance, cartesian, from_plane, to_plane
+from ...groups import Groups, repeated
+from ...language.keys import EXTENDED_KINDS
+from ...progress import Progress
+from ..places import LOCATED, Place, Places
+from .estimates import Estimates, Outlines
+from .footprints import footprints
+from .inference import WeighedEvidence, batches, weigh
+from .observations import Evidence, gather_evidence
+from .regions import summarise
+from .relation_model import RelationModel, shipped_model
+from .sampling import as_pairs, outlines
+
+_POINTS_AT_ONCE = 2048
+# A point needs fewer samples than the outline of a region does.
+_ROUGHLY = 0.5
+_ON_THE_FEATURE = frozenset({"listed", "on", "in", "at", "near", "side", "head", "mouth", "top", "base", "junction"})
+
+
+@dataclass(frozen=True)
+class CalibratedLocator:
+    method: ClassVar[str] = "calibrated"
+    protocol: ClassVar[str] = "Relatum calibrated locator, protocol 1 (docs/protocol.md in the plugin)"
+
+    model: RelationModel = field(default_factory=shipped_model)
+
+    def locate(self, places: Places, progress: Progress) -> Estimates:
+        return Estimates.joined([self._locate(batch, part) for _, batch, part in places.batches(progress)])
+
+    def points_and_doubts(self, places: Places, progress: Progress) -> tuple[Array, Array]:
+        """Only each place's earth-centred point, and the radius in km of a circle as large as its 50% region."""
+        points, doubts = np.zeros((len(places), 3)), np.zeros(len(places))
+        for keys, batch, part in places.batches(progress):
+            evidence = gather_evidence(batch)
+            summary = summarise(weigh(self.model, evidence), part, _ROUGHLY)
+            points[keys] = cartesian(*from_plane(*evidence.origins, summary.points.real, summary.points.imag))
+            inner = shapely.polygons(as_pairs(outlines(summary.scaled(self.model.scales)["50%"])))
+            doubts[keys] = np.sqrt(shapely.area(inner) / np.pi)
+        return points, doubts
+
+    def log_likelihood(self, place: Place, latitudes: Array, longitudes: Array) -> Array:
+        evidence = gather_evidence(Places.of([place]))
+        batch = next(batches(weigh(self.model, evidence)))
+        east, north = to_plane(*evidence.origins, latitudes.ravel(), longitudes.ravel())
+        points = (east + 1j * north).astype(np.complex64)
+        parts = [
+            batch.log_density(part[None])[0] for part in np.array_split(points, len(points) // _POINTS_AT_ONCE + 1)
+        ]
+        return np.concatenate(parts).reshape(latitudes.shape)
+
+    def _locate(self, places: Places, progress: Progress) -> Estimates:
+        evidence = gather_evidence(places)
+        progress.check()
+        weighed = weigh(self.model, evidence)
+        summary = summarise(weighed, progress.part(0, 0.9))
+        points, owner = summary.points, evidence.place
+        latitudes, longitudes = from_plane(*evidence.origins, points.real, points.imag)
+
+        # From here on, shapes lie on the plane about each estimate.
+        turns = _turn_of_north(evidence, points, latitudes, longitudes)
+        corners = {
+            name: outlines(extents) * turns[:, None] for name, extents in summary.scaled(self.model.scales).items()
+        }
+        is_extended = places.kind.each(EXTENDED_KINDS.__contains__, bool)
+        is_on = is_extended[owner] & summary.agrees & places.mentions.reading.has_relation(*_ON_THE_FEATURE)
+        sites = ((evidence.position - points[owner]) * turns[owner])[is_on]
+        shapes = footprints(places.kind, sites, Groups.of_sizes(places.groups.sum(is_on)), progress.part(0.9, 1))
+
+        return Estimates(
+            status=repeated(LOCATED, len(places)),
+            remarks=repeated("", len(places)),
+            latitude=latitudes,
+            longitude=longitudes,
+            radius_km=np.maximum(np.abs(corners["95%"]).max(axis=1), _farthest_km(shapes)),
+            footprint=shapes,
+            regions={"ALR": Outlines.missing(len(places))} | {name: _outlines(own) for name, own in corners.items()},
+            weights=_mention_weights(weighed),
+            agreement=summary.agrees.astype(np.float32),
+            groups=places.groups,
+        )
+
+
+def _outlines(corners: Array) -> Outlines:
+    return Outlines(corners.astype(np.complex64).ravel(), Groups(np.full(len(corners), corners.shape[1])))
+
+
+def _farthest_km(shapes: Array) -> Array:
+    """From the origin to the farthest point of each shape; 0 where there is none."""
+    points, owner = shapely.get_coordinates(shapes, return_index=True)
+    farthest = np.zeros(len(shapes))
+    np.maximum.at(farthest, owner, np.hypot(*points.T))
+    return farthest
+
+
+def _turn_of_north(evidence: Evidence, points: Array, latitudes: Array, longitudes: Array) -> Array:
+    """The rotation from the evidence's plane to the one about the estimate. It matters near the poles."""
+    back, distance = bearing_and_distance(latitudes, longitudes, *evidence.origins)
+    toward_origin = np.sin(np.radians(back)) + 1j * np.cos(np.radians(back))
+    return np.where(distance > 1e-3, toward_origin * np.exp(-1j * np.angle(-points)), 1)
+
+
+def _mention_weights(weighed: WeighedEvidence) -> Array:
+    """Mentions that make one claim divide its weight."""
+    standing_for = weighed.standing_for
+    copies = np.bincount(standing_for + 1)[standing_for + 1]
+    return np.where(standing_for >= 0, weighed.powers[standing_for] / copies, 0.0)

@@ -1,0 +1,64 @@
+"""The evidence as the paper prepares it for both of its geometric methods."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...geodesy import Array
+from ...language.mentions import Mention
+from ...language.relations import IMPLICIT
+from ..inversion import inverse_bearing, specimen_positions
+from ..places import NO_EVIDENCE, Place
+from .estimates import Estimate, without_estimate
+
+PAPER = "Georeferencing Non-Gazetteered Place Names using Biological Specimen Records (doi:10.4230/LIPIcs.COSIT.2026.8)"
+
+
+@dataclass(frozen=True)
+class Constraints:
+    """One row for each relation that is used. Missing bearings and distances are NaN."""
+
+    indices: list[int]
+    """Into the place's mentions."""
+    latitudes: Array
+    longitudes: Array
+    bearings: Array
+    """Inverted: from the specimen to the place."""
+    distances_km: Array
+
+    def spread_over(self, place: Place, values: Sequence, unused: object) -> list:
+        """One value for each of the place's mentions, from one for each constraint."""
+        by_mention = dict(zip(self.indices, values, strict=True))
+        return [by_mention.get(index, unused) for index in range(len(place.mentions))]
+
+
+def constraints(mentions: Sequence[Mention], drop_duplicates: bool = True) -> Constraints:
+    """Explicit relations only; of records with the same description or the same coordinates, the first."""
+    indices = []
+    first_with: dict[object, object] = {}
+    for index, mention in enumerate(mentions):
+        specimen = mention.specimen
+        if mention.reading.relation in IMPLICIT:
+            continue
+        marks = [*filter(None, [specimen.description.casefold()]), (specimen.latitude, specimen.longitude)]
+        if not drop_duplicates or all(first_with.setdefault(mark, specimen) is specimen for mark in marks):
+            indices.append(index)
+    used = [mentions[index] for index in indices]
+    bearings = [
+        inverse_bearing(reading.bearing) if reading.bearing is not None and reading.relation != "side" else None
+        for reading in (mention.reading for mention in used)
+    ]
+    distances = [mention.reading.distance_km for mention in used]
+    return Constraints(
+        indices, *specimen_positions(used), np.array(bearings, dtype=float), np.array(distances, dtype=float)
+    )
+
+
+def too_few(place: Place, found: int, needed: int) -> Estimate:
+    remarks = (
+        f"This method needs {needed} explicit relations, and there are {found}."
+        if found
+        else "The name is only listed, and this method needs an explicit relation such as 'near' or 'north of'."
+    )
+    return without_estimate(place, NO_EVIDENCE, remarks)

@@ -1,0 +1,75 @@
+"""Regions that hold a place as often as they claim.
+
+A region takes its shape from the densest part of the posterior. Its size comes from a fitted scale, because mentions
+share errors that no posterior can see: a town's centre, for one, is not the same point to every georeferencer.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...geodesy import Array
+from ...progress import Progress
+from .inference import WeighedEvidence, batches, posterior
+
+SHAPE_SHARES = {"50%": 0.5, "95%": 0.8}
+_ROUNDING = 0.25
+_MIN_KM = 0.1
+_AGREES_ABOVE = 0.05
+_AVERAGED_TRAITS = ("line", "area", "small", "summit", "patch", "spread", "offset share", "distance km", "only name",
+                    "length", "uncertainty", "is county", "legs", "near")  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Summary:
+    """For each place: its point, its regions before scaling, and what sets their scale."""
+
+    points: Array
+    extents: dict[str, Array]
+    traits: dict[str, Array]
+    agrees: Array
+    """For each mention."""
+
+    def scaled(self, scales: dict[str, dict[str, float]]) -> dict[str, Array]:
+        extents, inner = {}, 0.0
+        for name, effects in scales.items():
+            scale = np.exp(sum(effect * self.traits[trait] for trait, effect in effects.items()))
+            extents[name] = inner = np.maximum(self.extents[name] * scale[:, None], inner)
+        return extents
+
+
+def summarise(weighed: WeighedEvidence, progress: Progress, fineness: float = 1.0) -> Summary:
+    evidence = weighed.evidence
+    order, bests, reaches = [], [], []
+    done, count = 0, evidence.place[-1] + 1
+    for batch in batches(weighed, fineness):
+        progress.report(done / count)
+        sampled = posterior(batch, evidence, fineness)
+        order.append(batch.places)
+        bests.append(sampled.best_point())
+        reaches.append(np.stack(sampled.extents(bests[-1], list(SHAPE_SHARES.values()))))
+        done += len(batch.places)
+    back = np.concatenate(order).argsort()
+    points, extents = (
+        np.concatenate(bests)[back].astype(complex),
+        np.concatenate(reaches, axis=1)[:, back].astype(float),
+    )
+    radii = extents.max(axis=2)
+    extents += _ROUNDING * radii[..., None] + _MIN_KM
+
+    odds = weighed.likelihoods.surprise_odds(points[evidence.place, None].astype(np.complex64))[:, 0]
+    sites = np.bincount(evidence.place, weighed.shares)
+    traits = {
+        "always": np.ones(count),
+        "inner radius": np.log(radii[0] + _MIN_KM),
+        "outer radius": np.log(radii[1] + _MIN_KM),
+        "small radius": 1 / (radii[1] + 0.5),
+        "sites": np.log(sites),
+        "one site": sites < 1.001,
+        "surprise": np.bincount(evidence.place, weighed.shares * -np.log(odds + 0.01)) / sites - 1,
+        **{
+            name: np.bincount(evidence.place, weighed.shares * evidence.traits[name]) / sites
+            for name in _AVERAGED_TRAITS
+        },
+    }
+    return Summary(points, dict(zip(SHAPE_SHARES, extents, strict=True)), traits, odds > _AGREES_ABOVE)

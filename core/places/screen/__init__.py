@@ -1,0 +1,1 @@
+"""Whether a place is listed, and how likely it is to be real."""

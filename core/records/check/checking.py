@@ -1,0 +1,193 @@
+"""Checks records' coordinates against their own descriptions.
+
+1. Duplicates are made one record, and each record is left out of its own evidence.
+2. A record that plainly fits one of its names and its county is cleared (`clearing`). Most end here.
+3. The others are georeferenced, and their coordinates are weighed against the result (`suspicion`).
+4. Each is given the likeliest cause, which is its issue if the suspicion reaches the threshold.
+"""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...geodesy import Array
+from ...geography.index import Gazetteer
+from ...geography.land_survey import SurveyLayer
+from ...per_group import looked_up, taken
+from ...places.locate.observations import STOCK_RADII_M
+from ...places.locate.relation_model import RelationModel
+from ...progress import Progress
+from ...tables.record_set import Keys, Records, Texts
+from ...tables.table import Transform
+from ..answering import first_alike, rows_among
+from ..answers import Answers
+from ..learn.descriptions import read_all
+from ..learn.knowledge import Knowledge
+from ..rank.decision import Decisions
+from ..rank.georeferencer import RankedGeoreferencer
+from ..rank.options import Ranking
+from ..rank.questions import Questions, questions_about
+from ..results import GEOREFERENCED, Alternative, Georeference
+from .centroids import is_on_centroid
+from .clearing import AGREES_WITHIN_KM, plainly_fit
+from .slips import CENTROID, ELSEWHERE, INVALID, ISSUES, SLIPS, repaired
+from .suspicion import Weighed, Weigher, is_valid
+
+_CAUSES = ("", *ISSUES)
+_CAUSE_OF_SLIP = np.array([_CAUSES.index(slip.issue) for slip in SLIPS])
+_CENTROID_SUSPICION = 0.6
+_CENTROID_APART_KM = 10.0
+_REPAIRS_AT_ONCE = 10_000
+
+
+@dataclass(frozen=True, eq=False)
+class Findings:
+    """By record key. A number that does not apply is NaN, as the suspicion of a record that was not checked."""
+
+    suspicion: Array
+    """From 0 to 1, that the coordinates are wrong."""
+    issue: Texts
+    """The likeliest cause where the suspicion reaches the threshold, and otherwise ""."""
+    apart_km: Array
+    """From the position that the description gives, where the two disagree."""
+    latitude: Array
+    """Of the proposed position: the repaired coordinates, or else the description's. And so for the next two."""
+    longitude: Array
+    radius_km: Array
+    slip: Array
+    """The number of the slip that was undone, or -1."""
+    is_centroid: Array
+    uncertainty_m: Array
+    """As recorded."""
+    expected: Answers
+    """Where the description points, for the records that were not cleared at once."""
+
+    def __len__(self) -> int:
+        return len(self.suspicion)
+
+    def take(self, keys: Keys) -> "Findings":
+        return taken(self, keys)
+
+    def proposal(self, key: int) -> Georeference:
+        """The proposed position, with all that a reviewer needs to judge it."""
+        expected = self.expected[key]
+        if self.slip[key] < 0:
+            return expected
+        because, alternatives = "They then lie among the other records.", []
+        if expected.latitude is not None and expected.longitude is not None:
+            circle, because = (expected.latitude, expected.longitude, expected.radius_km), expected.account
+            alternatives.append(Alternative(*circle, because, expected.sources, expected.marks))
+        return Georeference(
+            GEOREFERENCED,
+            f"The recorded coordinates, repaired ({SLIPS[self.slip[key]].issue}). {because}",
+            self.latitude.item(key),
+            self.longitude.item(key),
+            None if math.isnan(self.radius_km[key]) else self.radius_km.item(key),
+            sources=["the recorded coordinates"],
+            alternatives=alternatives,
+            marks=expected.marks,
+        )
+
+    def remarks(self) -> list[str]:
+        """The lesser findings of each record, in words. Ask for a batch at a time, with `take`."""
+        found: list[list[str]] = [[] for _ in range(len(self))]
+        for key in np.flatnonzero(np.isin(self.uncertainty_m, STOCK_RADII_M)).tolist():
+            stated = f"The uncertainty of {self.uncertainty_m[key]:g} m"
+            found[key].append(f"{stated} is a stock radius, probably machine-made and not measured.")
+        for key in np.flatnonzero(self.is_centroid).tolist():
+            found[key].append("Many unrelated descriptions share this point; it may be a centroid.")
+        for key in np.flatnonzero(self.apart_km > np.fmax(self.radius_km, AGREES_WITHIN_KM)).tolist():
+            found[key].append(f"It is {self.apart_km[key]:.0f} km from where the description points.")
+        return list(map(" ".join, found))
+
+
+def findings(
+    records: Records,
+    checked: Keys,
+    evidence: Keys,
+    gazetteer: Gazetteer,
+    threshold: float,
+    progress: Progress,
+    transform: Transform | None = None,
+    survey_layer: SurveyLayer | None = None,
+    model: RelationModel | None = None,
+) -> Findings:
+    """Checks the records with the keys `checked`, learning from those of them that are among `evidence`.
+
+    Coordinates that are out of range should be given as written, since a swap may explain them; unreadable ones as NaN.
+    """
+    part = progress.part
+    # Duplicates of one gathering share their errors, so they are one record, and none vouches for another.
+    firsts, stand_ins = progress.wait_for(lambda: first_alike(checked, _gatherings(records)))
+    reference = firsts[rows_among(evidence, len(records))[firsts] >= 0]
+
+    distinct = records.take(firsts)
+    descriptions = read_all([distinct.description], gazetteer, part(0, 0.25))
+    knowledge = Knowledge(records.take(reference), gazetteer, descriptions, transform, survey_layer, model)
+    knowledge.learn(part(0.25, 0.6))
+    questions = questions_about(distinct, rows_among(reference, len(records))[firsts], knowledge, progress)
+    is_centroid = is_on_centroid(distinct.latitude, distinct.longitude, knowledge, progress)
+
+    # The records of one county share their names, so a batch of them has less to work out.
+    order = questions.label.argsort(kind="stable")
+    tried = order[(is_valid(distinct.latitude, distinct.longitude) & ~is_centroid)[order]]
+    cleared = tried[plainly_fit(questions.take(tried), knowledge, part(0.6, 0.7))]
+    doubted = order[rows_among(cleared, len(questions))[order] < 0]
+    expected, weighed = _weighed(questions.take(doubted), knowledge, part(0.7, 1))
+
+    at = looked_up(rows_among(doubted, len(questions)), stand_ins, -1)
+    suspicion = np.where(stand_ins < 0, np.nan, looked_up(weighed.suspicion, at, 0))
+    weighed = Weighed(suspicion, looked_up(weighed.apart_km, at), looked_up(weighed.slip, at, -1))
+    return _judged(records, weighed, looked_up(is_centroid, stand_ins, False), expected.take(at), threshold)
+
+
+def _gatherings(records: Records) -> list[Array]:
+    """What the duplicates of one gathering agree in."""
+    position = np.nan_to_num(records.latitude, nan=np.inf), np.nan_to_num(records.longitude, nan=np.inf)
+    return [records.description.changed(str.casefold).codes, *position, records.state.codes, records.county.codes]
+
+
+def _weighed(questions: Questions, knowledge: Knowledge, progress: Progress) -> tuple[Answers, Weighed]:
+    """Georeferences the records, and weighs their coordinates while each batch's proposals are at hand."""
+    georeferencer, weigher = RankedGeoreferencer(knowledge), progress.wait_for(lambda: Weigher(knowledge))
+    parts = [Weighed(np.zeros(0), np.zeros(0), np.zeros(0, int))]
+
+    def assessed() -> Iterator[tuple[Ranking, Decisions]]:
+        for batch in georeferencer.assess(questions, progress, all_alternatives=True):
+            parts.append(weigher.weigh(*batch))
+            yield batch
+
+    expected = georeferencer.answers(questions, assessed())
+    return expected, Weighed(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+def _judged(records: Records, weighed: Weighed, is_centroid: Array, expected: Answers, threshold: float) -> Findings:
+    """Names each record's likeliest cause, and proposes a position."""
+    suspicion, apart_km, slip = weighed
+    # A centroid well away from the description is flagged, however vague that is, and is no slip.
+    is_far_centroid = is_centroid & (apart_km > _CENTROID_APART_KM)
+    suspicion = np.where(is_far_centroid, np.maximum(suspicion, _CENTROID_SUSPICION), suspicion)
+    slip = np.where(is_far_centroid, -1, slip)
+    cause = np.select(
+        [~(suspicion >= threshold), slip >= 0, ~is_valid(records.latitude, records.longitude), is_centroid],
+        [_CAUSES.index(""), _CAUSE_OF_SLIP[slip], _CAUSES.index(INVALID), _CAUSES.index(CENTROID)],
+        _CAUSES.index(ELSEWHERE),
+    )
+
+    latitude, longitude, radius_km = expected.latitude.copy(), expected.longitude.copy(), expected.radius_km.copy()
+    slipped = np.flatnonzero(slip >= 0)
+    for keys in np.array_split(slipped, len(slipped) // _REPAIRS_AT_ONCE + 1):
+        positions = repaired(records.latitude[keys], records.longitude[keys])[np.arange(len(keys)), slip[keys]]
+        latitude[keys], longitude[keys] = positions.round(7).T
+    stated = slipped[records.uncertainty_m[slipped] > 0]
+    radius_km[stated] = records.uncertainty_m[stated] / 1000
+
+    issue, uncertainty_m = (
+        Texts(cause.astype(np.int32), _CAUSES),
+        np.where(np.isnan(suspicion), np.nan, records.uncertainty_m),
+    )
+    return Findings(
+        suspicion, issue, apart_km, latitude, longitude, radius_km, slip, is_centroid, uncertainty_m, expected
+    )

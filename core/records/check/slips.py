@@ -1,0 +1,57 @@
+"""The ways in which coordinates go wrong, and how each would be undone."""
+
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+
+from ...geodesy import Array
+
+SIGN = "sign"
+SWAPPED = "swapped axes"
+DIGIT = "wrong digit"
+CENTROID = "centroid"
+ELSEWHERE = "far from its description"
+INVALID = "invalid coordinates"
+ISSUES = {
+    SIGN: "A minus sign is missing, or should be.",
+    SWAPPED: "Latitude and longitude are in each other's columns.",
+    DIGIT: "The whole degrees are wrong.",
+    CENTROID: "Many unrelated descriptions share the point, as they do a county's or a map's centre.",
+    ELSEWHERE: "The position does not fit, and no simple slip explains it.",
+    INVALID: "The coordinates are out of range, unreadable or 0, 0.",
+}
+
+
+class Slip(NamedTuple):
+    issue: str
+    rate: float
+    """Roughly how often it is made."""
+    swaps: bool = False
+    signs: tuple[int, int] = (1, 1)
+    degrees: tuple[int, int] = (0, 0)
+
+
+_WRONG_SIGNS = ((-1, 1), (1, -1), (-1, -1))
+_WRONG_DEGREES = (1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 20, 100)
+SLIPS = (
+    *(Slip(SIGN, 0.002, signs=signs) for signs in _WRONG_SIGNS),
+    Slip(SWAPPED, 0.002, swaps=True),
+    *(Slip(SWAPPED, 0.0005, swaps=True, signs=signs) for signs in _WRONG_SIGNS),
+    *(
+        Slip(DIGIT, 0.003 / min(size, 5) ** 1.5, degrees=(size * north, size * east))
+        for size, (north, east) in product(_WRONG_DEGREES, ((1, 0), (0, 1), (-1, 0), (0, -1)))
+    ),
+)
+
+
+def repaired(latitudes: Array, longitudes: Array) -> Array:
+    """By record and by slip, the latitude and longitude with that slip undone; NaN where they would be impossible."""
+    _, _, swaps, signs, degrees = map(np.array, zip(*SLIPS, strict=True))
+    written = np.column_stack([latitudes, longitudes])[:, None]
+    positions = np.where(swaps[:, None], written[..., ::-1], written) * signs + degrees
+    latitude, longitude = positions[..., 0], positions[..., 1]
+    is_possible = (np.abs(latitude) <= 90) & (longitude >= -180) & (longitude <= 360)
+    longitude[longitude > 180] -= 360
+    positions[~is_possible] = np.nan
+    return positions

@@ -1,0 +1,65 @@
+"""Every description of a job, read once."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ...geodesy import Array
+from ...geography.index import Gazetteer
+from ...groups import Groups
+from ...language.descriptions import read_descriptions
+from ...language.parser.grammar_recogniser import GrammarRecogniser
+from ...language.readings import Readings
+from ...memory import return_freed_memory
+from ...progress import SILENT, Progress
+from ...tables.record_set import Texts
+
+
+@dataclass(frozen=True, eq=False)
+class Descriptions:
+    texts: Sequence[str]
+    readings: Readings
+    by_description: Groups
+    source: Texts
+    """The same texts, as a column that has the values of the one they were read from."""
+
+    def numbers(self, column: Texts) -> Array:
+        """The number of each row's description, which must be among those that were read."""
+        if column.values is self.source.values:  # No text need be looked at.
+            number_of_code = np.full(len(column.values), -1, np.int32)
+            number_of_code[self.source.codes] = np.arange(len(self.texts))
+            return number_of_code[column.codes]
+        number_of = {text: number for number, text in enumerate(self.texts)}
+        return column.each(lambda text: number_of.get(text, -1), np.int32)
+
+    @property
+    def keys(self) -> Sequence[str]:
+        """The distinct keys of the names. A *name* in the columns of this package is a place in this list."""
+        return self.readings.key.values
+
+    @cached_property
+    def name_of_key(self) -> dict[str, int]:
+        return {key: name for name, key in enumerate(self.keys)}
+
+
+def read_all(columns: Sequence[Texts], gazetteer: Gazetteer, progress: Progress = SILENT) -> Descriptions:
+    """Reads the reference's descriptions with those to be placed, so that a name is cut out the same way in both."""
+    column = columns[0] if len(columns) == 1 else progress.wait_for(lambda: Texts.joined(columns))
+    source = Texts(np.flatnonzero(np.bincount(column.codes)).astype(np.int32), column.values)
+    texts = source.tolist()
+    readings, by_description = read_descriptions(texts, GrammarRecogniser(gazetteer), progress)
+    return_freed_memory()
+    return Descriptions(texts, _narrowed(readings), by_description, source)
+
+
+def _narrowed(readings: Readings) -> Readings:
+    """With its counts and positions in two bytes where they fit, since the readings are held until the job ends."""
+    narrow: dict[str, Any] = {
+        name: column.astype(np.int16)
+        for name, column in vars(readings).items()
+        if isinstance(column, np.ndarray) and column.dtype.kind == "i" and column.max(initial=0) < 2**15
+    }
+    return replace(readings, **narrow)

@@ -1,0 +1,1 @@
+"""The ranked georeferencer: proposes positions, ranks them, and decides."""

@@ -1,0 +1,279 @@
+"""Says in plain words what a georeference rests on.
+
+A million accounts would fill the memory, so only the numbers behind them are kept, and each is written when asked for.
+"""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple, cast
+
+import numpy as np
+
+from ...geodesy import Array
+from ...geography.land_survey import read_survey
+from ...groups import Groups
+from ...language.readings import NO_SPAN, Reading
+from ...per_group import apart_km, looked_up, spread
+from ...tables.marks import Marked, Marks, marks_of
+from ...tables.record_set import Records
+from ..calculator import radius_for
+from ..darwin_core import UNVERIFIED
+from ..learn.knowledge import Knowledge
+from ..learn.meanings import EXACT, RELATED, SPELLING, VARIANT
+from ..learn.reviewed import ReviewedEntry
+from ..results import GEOREFERENCED, Alternative, Georeference
+from .clauses import MOST_CLAUSES
+from .decision import Decisions, Outcome
+from .options import Ranking
+from .proposals import BETWEEN, ITINERARY, NAMED, SHIFTED, SURVEY
+
+_REFERENCE = "the reference records"
+_DESCRIPTION = "the description"
+_MATCHES = {EXACT: "", VARIANT: "a variant of ", SPELLING: "a misspelling of ", RELATED: "related to "}
+_AGREES_WITHIN_KM = 15
+_ON_THE_FEATURE = ("listed", "at", "in", "on")
+# How a clause stands to an option. Nothing is said of the one that gave it, nor of a river whose point is far off.
+_UNSAID, _AGREES, _CLASHES, _UNKNOWN = range(4)
+
+
+class _Option(NamedTuple):
+    latitude: float
+    longitude: float
+    radius_km: float
+    source: int
+    strength: float
+    reading_key: int
+    anchor: int
+    match: int
+    records: int
+    radial_km: float
+    row: int
+
+
+_TYPES = {name: np.int32 if kind is int else float for name, kind in _Option.__annotations__.items()}
+_OPTION_TYPES = np.dtype(list((_TYPES | {"source": np.int8, "match": np.int8}).items()))
+
+
+class Accounts:
+    """What is kept of one batch of questions, numbered from 0."""
+
+    def __init__(self, ranking: Ranking, decisions: Decisions, knowledge: Knowledge) -> None:
+        clauses, candidates = ranking.cases.clauses, ranking.cases.clauses.candidates
+        proposals, options, chosen = ranking.proposals, ranking.options, ranking.options.proposal
+        self._knowledge, self._outcomes = knowledge, decisions.outcome
+        self._written, self._reviewed = decisions.written, decisions.reviewed
+        self._reading_keys = _in_rows(clauses.by_question, clauses.reading_keys, np.int32)
+        self._option_ends = np.r_[0, options.by_question.sizes.cumsum()].astype(np.int32)
+        of_candidate = (
+            candidates.anchor,
+            candidates.match,
+            candidates.records,
+            np.nan_to_num(candidates.radial_km, nan=-1),
+        )
+        columns = [
+            *decisions.option_circles.T,
+            proposals.source[chosen],
+            proposals.strength[chosen],
+            looked_up(clauses.reading_keys, proposals.clause[chosen], -1),
+            *(looked_up(column, proposals.candidate[chosen], -1) for column in of_candidate),
+            proposals.row[chosen],
+        ]
+        self._options = np.asarray(np.rec.fromarrays(columns, _OPTION_TYPES))
+        self._standings = _standings(ranking)
+        # Proposals close to an option are blended into it, so it rests on their anchors and records too.
+        self._support_ends = np.r_[0, options.by_option.sizes.cumsum()].astype(np.int32)
+        anchors = [
+            looked_up(candidates.anchor, end[options.blended], -1) for end in (proposals.candidate, proposals.far_end)
+        ]
+        self._support = np.column_stack([*anchors, proposals.row[options.blended]]).astype(np.int32)
+
+    def account(self, question: int, records: Records, key: int) -> str:
+        """What was used, or why there is no answer. The question's record is `records[key]`."""
+        first = self._option_ends.item(question)
+        match self._outcomes.item(question):
+            case Outcome.RANKED:
+                return self._described(first, question, records.description[key])
+            case Outcome.WRITTEN:
+                return self._from_written(question).account
+            case Outcome.WRITTEN_DISAGREES:
+                return "The written coordinates and the named places disagree; see the alternatives."
+            case Outcome.REVIEWED:
+                return self._reused(question).account
+            case Outcome.ABROAD:
+                return f"The only matches lie outside {records.country[key]}."
+            case Outcome.OUT_OF_STATE:
+                return f"The only matches lie outside {records.state[key]}."
+            case Outcome.RIVALS:
+                return "Places far apart fit equally well; see the alternatives."
+            case Outcome.TOO_VAGUE:
+                return f"The best fit is uncertain by {self._option(first).radius_km:.0f} km; see the alternatives."
+            case Outcome.ONLY_RELATED:
+                return (
+                    self._not_found(question, records.description[key]) + " A related name is among the alternatives."
+                )
+        return self._not_found(question, records.description[key])
+
+    def georeference(self, question: int, records: Records, key: int) -> Georeference:
+        outcome, description = Outcome(self._outcomes.item(question)), records.description[key]
+        if outcome == Outcome.REVIEWED:
+            return self._reused(question)
+        numbers = range(*self._option_ends[question : question + 2].tolist())
+        options = [self._alternative(number, question, description) for number in numbers]
+        if outcome == Outcome.RANKED:
+            (latitude, longitude, radius_km, account, sources, marks), best = options[0], self._option(numbers[0])
+            by_rules_km, footprint = self._calculator_radius_km(best, description), self._footprint(best)
+            circle = latitude, longitude, radius_km
+            return Georeference(
+                GEOREFERENCED, account, *circle, by_rules_km, sources, options[1:], footprint, marks=marks
+            )
+        if written := self._written.get(question):
+            own, options = self._from_written(question), options[:1] if written.is_apart else []
+            if outcome == Outcome.WRITTEN:
+                circle = own.latitude, own.longitude, own.radius_km
+                return Georeference(GEOREFERENCED, own.account, *circle, written.precision_km, own.sources, options)
+            options.insert(0, own)
+        return Georeference(outcome.status, self.account(question, records, key), alternatives=options)
+
+    def _option(self, number: int) -> _Option:
+        return _Option._make(self._options.item(number))
+
+    def _alternative(self, number: int, question: int, description: str) -> Alternative:
+        option, account = self._option(number), self._described(number, question, description)
+        marks = marks_of(self._resting_on(number))
+        return Alternative(option.latitude, option.longitude, option.radius_km, account, [self._source(option)], marks)
+
+    def _from_written(self, question: int) -> Alternative:
+        written = self._written[question]
+        account = f"Coordinates written in the description: {written.text}."
+        return Alternative(written.latitude, written.longitude, written.radius_km, account, [_DESCRIPTION])
+
+    def _reused(self, question: int) -> Georeference:
+        entry = cast(ReviewedEntry, self._knowledge.anchors.entry(self._reviewed[question]))
+        account = f"The reviewed place {entry.name}. {entry.terms['georeferenceRemarks']}"
+        terms = entry.terms | {"georeferenceRemarks": account, "georeferenceVerificationStatus": UNVERIFIED}
+        circle, marks = (entry.latitude, entry.longitude, entry.radial_km), marks_of([entry])
+        return Georeference(GEOREFERENCED, account, *circle, None, [entry.source], (), entry.shape, terms, marks)
+
+    def _described(self, number: int, question: int, description: str) -> str:
+        """An option's basis, and how the other clauses stand to it."""
+        agreeing, clashing, unknown = [], [], []
+        for reading_key, standing in zip(
+            self._reading_keys[question].tolist(), self._standings[number].tolist(), strict=True
+        ):
+            if standing == _AGREES:
+                agreeing.append(self._reading(reading_key).phrase)
+            elif standing == _CLASHES:
+                clashing.append(self._reading(reading_key).phrase)
+            elif standing == _UNKNOWN:
+                unknown.append(self._knowledge.descriptions.readings.name[reading_key])
+        account = self._basis(self._option(number), question, description)
+        for heading, clauses in (("Also fits", agreeing), ("Far from", clashing), ("Not found", unknown)):
+            if clauses:
+                account += f" {heading}: {'; '.join(clauses)}."
+        return account
+
+    def _basis(self, option: _Option, question: int, description: str) -> str:
+        if option.source == SURVEY:
+            by = "counted from neighbouring reference records" if option.row >= 0 else "from the survey layer"
+            return f"{read_survey(description)}, {by}."
+        if option.source == BETWEEN:
+            ends = [reading.name for reading in self._clauses(question) if reading.relation == "between"]
+            return f"Midway between {ends[0]} and {ends[1]}."
+        if option.source == NAMED:
+            shortened = " The distance by road was shortened." if option.strength < 1 else ""
+            phrase = self._reading(option.reading_key).phrase
+            return f"From '{phrase}', taking the name as {self._anchor(option)}.{shortened}"
+        reference = self._knowledge.reference
+        record_id = reference.record_id[option.row]
+        if option.source == ITINERARY:
+            return f"Where the same collector was within a day (record {record_id})."
+        moved = f", moved to fit '{self._reading(option.reading_key).phrase}'" if option.source == SHIFTED else ""
+        return f"From the similar record {record_id} ('{reference.description[option.row][:100]}'){moved}."
+
+    def _anchor(self, option: _Option) -> str:
+        anchors = self._knowledge.anchors
+        name = _MATCHES[option.match] + anchors.name(option.anchor)
+        if entry := anchors.entry(option.anchor):
+            return f"{name} in {entry.source}"
+        return f"{name}, located from {option.records} reference record{'s' * (option.records != 1)}"
+
+    def _not_found(self, question: int, description: str) -> str:
+        names = "; ".join(reading.name for reading in self._clauses(question))
+        if not names and (survey := read_survey(description)):
+            return f"{survey} cannot be placed: give a land survey layer, or reference records near it."
+        if not names:
+            return "The description names no place smaller than a county."
+        sources = {"the gazetteers": len(self._knowledge.gazetteer), _REFERENCE: len(self._knowledge.reference)}
+        if tried := [source for source, size in sources.items() if size]:
+            return f"Not found in {' or '.join(tried)}: {names}."
+        return f"There is no gazetteer or reference record to look up: {names}."
+
+    def _source(self, option: _Option) -> str:
+        layer, entry = self._knowledge.survey_layer, self._knowledge.anchors.entry(option.anchor)
+        if layer and option.source == SURVEY and option.row < 0:
+            return layer.name
+        return entry.source if entry else _REFERENCE
+
+    def _resting_on(self, number: int) -> Iterator[Marked]:
+        anchors, reference = self._knowledge.anchors, self._knowledge.reference
+        start, end = self._support_ends[number : number + 2].tolist()
+        for *ends, row in self._support[start:end].tolist():
+            yield from (anchors.marks(anchor) for anchor in ends if anchor >= 0)
+            if row >= 0:
+                yield Marks(reference.withheld.item(row), reference.taxa[row])
+
+    def _calculator_radius_km(self, option: _Option, description: str) -> float | None:
+        if option.source == SURVEY and (survey := read_survey(description)):
+            return survey.radial_km
+        if option.source == BETWEEN:
+            return option.strength
+        if option.source != NAMED or option.radial_km < 0:  # The rules give no default for an unknown extent.
+            return None
+        readings, key = self._knowledge.descriptions.readings, option.reading_key
+        start, end = readings.relation_span[key].tolist()
+        span = None if (start, end) == NO_SPAN else (start, end)
+        reading = self._reading(key)._replace(legs=readings.legs.item(key), relation_span=span)
+        return radius_for(reading, description, option.radial_km)
+
+    def _footprint(self, option: _Option) -> object:
+        """The feature's own shape, where the specimen was on the feature."""
+        entry = self._knowledge.anchors.entry(option.anchor) if option.source == NAMED else None
+        return entry.shape if entry and self._reading(option.reading_key).relation in _ON_THE_FEATURE else None
+
+    def _clauses(self, question: int) -> list[Reading]:
+        return [self._reading(key) for key in self._reading_keys[question].tolist() if key >= 0]
+
+    def _reading(self, key: int) -> Reading:
+        """Only the fields that make its phrase."""
+        readings = self._knowledge.descriptions.readings
+        bearing, km = readings.bearing.item(key), readings.distance_km.item(key)
+        measure = None if math.isnan(bearing) else bearing, None if math.isnan(km) else km
+        return Reading(readings.name[key], "", "", readings.relation[key], *measure)
+
+
+def _standings(ranking: Ranking) -> Array:
+    """A row for each option, with how each of its question's clauses stands to it."""
+    clauses, candidates = ranking.cases.clauses, ranking.cases.clauses.candidates
+    proposals, chosen = ranking.proposals, ranking.options.proposal
+    by_option, clause = clauses.by_question.take(proposals.question[chosen])
+    by_clause, candidate = clauses.by_clause.take(clause)
+    km = apart_km(candidates.point[candidate], spread(by_clause, spread(by_option, proposals.point[chosen])))
+    reach_km = _AGREES_WITHIN_KM + 1.3 * np.nan_to_num(clauses.reading.distance_km[clause])
+    is_itself = candidates.match != RELATED
+
+    is_basis = clause == spread(by_option, np.where(proposals.source == NAMED, proposals.clause, -1)[chosen])
+    agrees = by_clause.any(is_itself[candidate] & (km < spread(by_clause, reach_km)))
+    may_be_far = clauses.by_clause.any(is_itself & candidates.is_extended) | clauses.reading.has_relation("toward")
+    standings = np.select(
+        [is_basis, ~clauses.is_known[clause], agrees, may_be_far[clause]],
+        [_UNSAID, _UNKNOWN, _AGREES, _UNSAID],
+        _CLASHES,
+    )
+    return _in_rows(by_option, standings, np.int8)
+
+
+def _in_rows(groups: Groups, values: Array, dtype: type) -> Array:
+    """A row for each group of clauses, filled out with -1."""
+    rows: Array = np.full((len(groups), MOST_CLAUSES), -1, dtype)
+    rows[groups.owner, groups.ranks()] = values
+    return rows

@@ -1,0 +1,263 @@
+"""The clauses of each description, and the few anchors that each clause's name most likely stands for."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from ...evidence.relation import RelationEvidence
+from ...evidence.scatter import FAR_KM, Scatters
+from ...geodesy import Array
+from ...groups import Groups, first_rows, numbered
+from ...language.keys import AREA_KINDS, EXTENDED_KINDS, name_parts
+from ...language.readings import Readings
+from ...memory import return_freed_memory
+from ...per_group import apart_km, best_rows, looked_up, only, spread, taken
+from ...places.locate.observations import evidence_about
+from ...places.locate.relation_model import RelationModel, likelihoods
+from ...progress import Progress
+from ...tables.record_set import Texts
+from ..learn.anchors import Anchors
+from ..learn.knowledge import Knowledge
+from ..learn.meanings import EXACT, RELATED, Meanings
+from .questions import Questions
+
+MOST_CLAUSES = 8
+MOST_CANDIDATES = 5
+_MOST_AS_CONTEXT = 40
+_IN_AREA_KM = 3.0
+_OUT_OF_AREA_KM = 45.0
+# A place with this many mentions hardly moves without one record; with the second, it is not even worked out.
+_STEADY_WITH = 8
+_UNMOVED_WITH = 64
+_ON_THE_POINT_KM = 0.3
+
+
+@dataclass(frozen=True, eq=False)
+class Candidates:
+    """One row for each anchor that a clause may mean, as the other records place it."""
+
+    anchor: Array
+    match: Array
+    kind: Texts
+    radial_km: Array
+    is_reviewed: Array
+    point: Array
+    doubt_km: Array
+    mentions: Array
+    """How many placed it; 0 for a gazetteer's entry. And the same for records."""
+    records: Array
+
+    @property
+    def is_extended(self) -> Array:
+        return self.kind.each(EXTENDED_KINDS.__contains__, bool)
+
+
+@dataclass(frozen=True, eq=False)
+class Clauses:
+    """A clause is one name of a description, with its relation. Those that state a distance come first."""
+
+    by_question: Groups
+    reading_keys: Array
+    reading: Readings
+    namesakes: Array
+    """How many anchors the name had, before the likeliest were chosen."""
+    by_clause: Groups
+    candidates: Candidates
+
+    @cached_property
+    def is_known(self) -> Array:
+        """Whether the name itself was found, and not only a related one."""
+        return self.by_clause.any(self.candidates.match != RELATED)
+
+    def evidence(self, questions: Questions, model: RelationModel) -> RelationEvidence:
+        """A statement for each candidate: what its clause says, if the name means that anchor."""
+        clauses, candidates = self.by_clause.owner, self.candidates
+        lengths = spread(self.by_question, questions.description_lengths)
+        other_characters = lengths - np.diff(self.reading.name_span)[:, 0]
+        wording = evidence_about(
+            self.reading.take(clauses), other_characters[clauses], candidates.kind, candidates.doubt_km
+        )
+        return RelationEvidence(likelihoods(model, wording), candidates.point)
+
+
+class ClauseFinder:
+    def __init__(
+        self, questions: Questions, knowledge: Knowledge, progress: Progress, only_exact: bool = False
+    ) -> None:
+        """Looks up all the names of these questions, so that `clauses` can serve any batch of them."""
+        self._knowledge = knowledge
+        descriptions = knowledge.descriptions
+        is_asked = np.zeros(len(descriptions.texts), bool)
+        is_asked[questions.description] = True
+        cited = descriptions.readings.key.codes[spread(descriptions.by_description, is_asked)]
+        names, keys = np.flatnonzero(np.bincount(cited)), descriptions.keys
+        self._is_admin = np.zeros(len(keys), bool)
+        self._is_admin[names] = [name_parts(keys[name]).kind == "admin" for name in progress.watch(names.tolist())]
+        self._by_name, self._meanings = knowledge.names.look_up(names[~self._is_admin[names]], progress, only_exact)
+        return_freed_memory()
+
+    def clauses(self, questions: Questions, similar_rows: Array) -> Clauses:
+        """`similar_rows` has a few reference rows for each question, or -1. They help to choose among namesakes."""
+        by_question, reading_keys = self._telling(questions)
+        reading = self._knowledge.descriptions.readings.take(reading_keys)
+        choice = self._meanings_of(reading.key.codes, by_question.owner, questions)
+        choice = _likeliest(choice, by_question, similar_rows, self._knowledge.points)
+        choice = _in_own_area(choice, np.nan_to_num(reading.distance_km))
+        own_rows = spread(choice.by_clause, spread(by_question, questions.own_row))
+        candidates = _without_own_records(choice.meanings, own_rows, self._knowledge.anchors)
+        return Clauses(by_question, reading_keys, reading, choice.namesakes, choice.by_clause, candidates)
+
+    def _telling(self, questions: Questions) -> tuple[Groups, Array]:
+        """Each question's readings, without the county, state and country, whose centres are no answer."""
+        descriptions, readings = self._knowledge.descriptions, self._knowledge.descriptions.readings
+        by_question, keys = descriptions.by_description.take(questions.description)
+        names = readings.key.codes[keys]
+        is_listed = readings.relation.take(keys).each("listed".__eq__, bool)
+        is_wider = is_listed & (spread(by_question, questions.wider_names) == names[:, None]).any(axis=1)
+        is_telling = ~self._is_admin[names] & ~is_wider
+        by_question, keys = only(by_question, is_telling), keys[is_telling]
+        keys = keys[np.lexsort((np.isnan(readings.distance_km[keys]), by_question.owner))]
+        by_question, firsts = by_question.take(np.arange(len(questions)), MOST_CLAUSES)
+        return by_question, keys[firsts]
+
+    def _meanings_of(self, names: Array, asked: Array, questions: Questions) -> "_Choice":
+        """All that each clause may mean, the likeliest first, judged by the name and the record's areas alone."""
+        # Clauses with one name and one county have the same meanings, which are judged once.
+        situations = numbered(names, questions.label[asked])
+        firsts = first_rows(situations)
+        judged = _hopeful(self._judged(names[firsts], asked[firsts], questions))
+        by_clause, rows = judged.by_clause.take(situations)
+        choice = _Choice(by_clause, judged.namesakes[situations], *judged.columns(rows))
+
+        # A place that only the record itself cites is no evidence for it.
+        is_own = self._knowledge.anchors.only_rows[choice.meanings.anchor] == spread(
+            by_clause, questions.own_row[asked]
+        )
+        return replace(choice, namesakes=choice.namesakes - only(by_clause, is_own).sizes).take(np.flatnonzero(~is_own))
+
+    def _judged(self, names: Array, asked: Array, questions: Questions) -> "_Choice":
+        """The meanings that may serve each clause's record, each with its cost."""
+        knowledge, anchors, areas = self._knowledge, self._knowledge.anchors, self._knowledge.areas
+        by_clause, rows = self._by_name.take(names)
+        question = spread(by_clause, asked)
+        serves = np.ones(len(rows), bool)
+        for at in np.flatnonzero(self._meanings.is_reviewed[rows]).tolist():
+            entry = anchors.entry(self._meanings.anchor[rows[at]])
+            serves[at] = knowledge.serves(entry, questions.records[question[at]])
+        by_clause, question = only(by_clause, serves), question[serves]
+        meanings = taken(self._meanings, rows[serves])
+
+        # A name with one meaning needs no distances.
+        points, has_rivals = anchors.points[meanings.anchor], spread(by_clause, by_clause.sizes > 1)
+        from_state = areas.states.distance_km(np.where(has_rivals, questions.state[question], -1), points)
+        from_county = areas.counties.distance_km(np.where(has_rivals, questions.county[question], -1), points)
+        outside_km = np.column_stack([from_state, from_county])
+        cost = 0.7 * meanings.match - 0.4 * np.log1p(anchors.mention_counts[meanings.anchor])
+        cost += np.nansum(np.log(outside_km + 5), axis=1)
+        return _Choice(by_clause, by_clause.sizes, meanings, points, cost, outside_km)
+
+
+@dataclass(frozen=True, eq=False)
+class _Choice:
+    """The meanings that are still in the running for each clause."""
+
+    by_clause: Groups
+    namesakes: Array
+    meanings: Meanings
+    points: Array
+    cost: Array
+    """Lower for the likelier."""
+    outside_km: Array
+    """From the record's state, and from its county; NaN where that is unknown."""
+
+    def columns(self, rows: Array) -> tuple[Meanings, Array, Array, Array]:
+        return taken(self.meanings, rows), self.points[rows], self.cost[rows], self.outside_km[rows]
+
+    def take(self, rows: Array) -> "_Choice":
+        """The rows must keep each clause's together."""
+        return _Choice(only(self.by_clause, rows), self.namesakes, *self.columns(rows))
+
+
+def _hopeful(choice: _Choice) -> _Choice:
+    """In order of cost, without those so far behind that no context could put them among the likeliest."""
+    by_clause = choice.by_clause
+    order = np.lexsort((choice.cost, by_clause.owner))
+    last_in = np.where(by_clause.sizes > MOST_CANDIDATES, by_clause.starts + MOST_CANDIDATES, -1)
+    most = looked_up(choice.cost[order], last_in, np.inf) + _context_cost(FAR_KM) - _context_cost(0)
+    return choice.take(order[choice.cost[order] <= spread(by_clause, most)])
+
+
+def _context_cost(km: Array | float) -> Array:
+    return 0.7 * np.log(km + 8)
+
+
+def _likeliest(choice: _Choice, by_question: Groups, similar_rows: Array, reference_points: Array) -> _Choice:
+    """Of many namesakes, those nearest to the other places in the description and to similar records."""
+    by_clause = choice.by_clause
+    crowded = np.flatnonzero(by_clause.sizes > MOST_CANDIDATES)
+    if not len(crowded):
+        return choice
+    asked = by_question.owner[crowded]
+    by_crowded, others = by_question.take(asked)
+    is_context = (others != spread(by_crowded, crowded)) & (choice.namesakes[others] < _MOST_AS_CONTEXT)
+    by_other, rows = by_clause.take(others[is_context])
+    has_similar = similar_rows[asked] >= 0
+    owners = np.r_[spread(by_other, by_crowded.owner[is_context]), np.nonzero(has_similar)[0]]
+    context = Scatters(owners, np.vstack([choice.points[rows], reference_points[similar_rows[asked][has_similar]]]))
+
+    by_crowded, rows = by_clause.take(crowded)
+    cost = choice.cost.copy()
+    cost[rows] += _context_cost(context.nearest(by_crowded.owner, choice.points[rows], [1])[0][:, 0])
+    return choice.take(np.lexsort((cost, by_clause.owner))[by_clause.ranks() < MOST_CANDIDATES])
+
+
+def _in_own_area(choice: _Choice, distances_km: Array) -> _Choice:
+    """Where one namesake is in the record's state or county, those far outside it are no rivals."""
+    for level in range(2):
+        by_clause, meanings, outside_km = choice.by_clause, choice.meanings, choice.outside_km[:, level]
+        has_one_inside = by_clause.any((outside_km < _IN_AREA_KM) & (meanings.match == EXACT))
+        reach_km = spread(by_clause, _OUT_OF_AREA_KM + distances_km)
+        reach_km *= np.where(meanings.kind.each(AREA_KINDS.__contains__, bool), 5, 1)
+        choice = choice.take(np.flatnonzero((outside_km < reach_km) | ~spread(by_clause, has_one_inside)))
+    return choice
+
+
+def _without_own_records(meanings: Meanings, own_rows: Array, anchors: Anchors) -> Candidates:
+    """The anchors as the other records place them, so that no record vouches for itself."""
+    anchor = meanings.anchor
+    point, doubt_km = anchors.points[anchor], anchors.doubts_km[anchor]
+    mentions, records = anchors.mention_counts[anchor], anchors.record_counts[anchor]
+
+    small = np.flatnonzero((own_rows >= 0) & (mentions > 0) & (mentions < _UNMOVED_WITH))
+    by_place, rows = anchors.by_place.take(anchor[small])
+    is_own = anchors.mentions.record_keys[rows] == spread(by_place, own_rows[small])
+    own = only(by_place, is_own)
+    # One record barely moves a well-cited place, unless it sits right on it.
+    is_on_it = own.any(apart_km(anchors.implied_points[rows[is_own]], spread(own, point[small])) <= _ON_THE_POINT_KM)
+    mentions[small] -= own.sizes
+    records[small] -= own.sizes > 0
+    moves = (own.sizes > 0) & (is_on_it | (mentions[small] < _STEADY_WITH))
+
+    is_used = ~is_own & spread(by_place, moves)
+    others = Groups(only(by_place, is_used).sizes[moves])
+    point[small[moves]] = _medoids(others, anchors.implied_points[rows[is_used]])
+    doubt_km[small[moves]] *= 1.3
+    return Candidates(
+        anchor,
+        meanings.match,
+        meanings.kind,
+        meanings.radial_km,
+        meanings.is_reviewed,
+        point,
+        doubt_km,
+        mentions,
+        records,
+    )
+
+
+def _medoids(groups: Groups, points: Array) -> Array:
+    """The point of each group that is nearest to all its others."""
+    by_point, others = groups.take(groups.owner)
+    distances = by_point.sum(apart_km(spread(by_point, points), points.take(others, axis=0)))
+    return points[best_rows(groups, -distances)]

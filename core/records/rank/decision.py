@@ -1,0 +1,202 @@
+"""Decides each question from its ranking: gives a position, or refuses where it cannot tell."""
+
+from dataclasses import dataclass
+from enum import IntEnum, auto
+from typing import NamedTuple
+
+import numpy as np
+
+from ...geodesy import Array, cartesian, from_cartesian
+from ...groups import Groups
+from ...language.keys import AREA_KINDS
+from ...language.written_coordinates import read_written
+from ...per_group import apart_km, best_rows, first_where, greatest, looked_up, only, spread
+from ..learn.knowledge import Knowledge
+from ..learn.meanings import EXACT, RELATED
+from ..results import AMBIGUOUS, GEOREFERENCED, REFUSED
+from .options import ALTERNATIVE_APART_KM, Ranking
+from .radii import bounded_radii_km
+
+_RIVAL_APART_KM = 20.0
+_RIVAL_BEHIND = 0.12
+_OUTSIDE_KM = 250.0
+_AMONG_KM = 25.0
+_WRITTEN_SUPPORT_KM = 30.0
+_WRITTEN_OUTSIDE_KM = 100.0
+# For an unstated datum, and for where along a walk the reading was taken.
+_WRITTEN_DOUBT_KM = 0.25
+
+
+class Outcome(IntEnum):
+    """How a question was decided. `decide` tries them in this order."""
+
+    WRITTEN = 0
+    WRITTEN_DISAGREES = auto()
+    NOT_FOUND = auto()
+    ABROAD = auto()
+    OUT_OF_STATE = auto()
+    REVIEWED = auto()
+    RIVALS = auto()
+    TOO_VAGUE = auto()
+    ONLY_RELATED = auto()
+    RANKED = auto()
+
+    @property
+    def status(self) -> str:
+        if self in (Outcome.WRITTEN, Outcome.REVIEWED, Outcome.RANKED):
+            return GEOREFERENCED
+        return AMBIGUOUS if self in (Outcome.WRITTEN_DISAGREES, Outcome.RIVALS) else REFUSED
+
+
+class WrittenPosition(NamedTuple):
+    """Coordinates in the text that the rest of the record does not rule out."""
+
+    text: str
+    latitude: float
+    longitude: float
+    precision_km: float
+    is_apart: bool
+    """Whether the best proposal is far enough from it to be an alternative."""
+    disagrees: bool
+    """Whether the names point surely to somewhere else."""
+
+    @property
+    def radius_km(self) -> float:
+        return self.precision_km + _WRITTEN_DOUBT_KM
+
+
+@dataclass(frozen=True, eq=False)
+class Decisions:
+    outcome: Array
+    circles: Array
+    """Each question's latitude, longitude and radius in km; NaN where it gets no position."""
+    option_circles: Array
+    """The same for each of the ranking's options."""
+    written: dict[int, WrittenPosition]
+    reviewed: dict[int, int]
+    """The anchors whose georeferences are reused. This and `written` are by question."""
+
+
+def decide(ranking: Ranking, knowledge: Knowledge, max_radius_km: float) -> Decisions:
+    option_circles = np.column_stack([*from_cartesian(ranking.options.point), bounded_radii_km(ranking)])
+    circles = looked_up(option_circles, ranking.options.best)
+    written, reviewed = _written_positions(ranking, knowledge), _reviewed_places(ranking, knowledge)
+    is_abroad, is_out_of_state = _lies_outside(ranking, knowledge)
+    numbers = np.arange(len(circles))
+    tests = {
+        Outcome.WRITTEN: np.isin(numbers, [at for at, one in written.items() if not one.disagrees]),
+        Outcome.WRITTEN_DISAGREES: np.isin(numbers, list(written)),
+        Outcome.NOT_FOUND: ranking.best < 0,
+        Outcome.ABROAD: is_abroad,
+        Outcome.OUT_OF_STATE: is_out_of_state,
+        Outcome.REVIEWED: np.isin(numbers, list(reviewed)),
+        Outcome.RIVALS: _has_far_rival(ranking) | _has_like_namesakes(ranking),
+        Outcome.TOO_VAGUE: circles[:, 2] > max_radius_km,
+        Outcome.ONLY_RELATED: _has_only_related_names(ranking),
+    }
+    outcome = np.select(list(tests.values()), list(map(int, tests)), int(Outcome.RANKED)).astype(np.int8)
+
+    circles[outcome != Outcome.RANKED] = np.nan
+    for at in np.flatnonzero(outcome == Outcome.WRITTEN).tolist():
+        circles[at] = written[at].latitude, written[at].longitude, written[at].radius_km
+    for at in np.flatnonzero(outcome == Outcome.REVIEWED).tolist():
+        if entry := knowledge.anchors.entry(reviewed[at]):
+            circles[at] = entry.latitude, entry.longitude, entry.radial_km
+    return Decisions(outcome, circles, option_circles, written, reviewed)
+
+
+def _written_positions(ranking: Ranking, knowledge: Knowledge) -> dict[int, WrittenPosition]:
+    """Coordinates in the text outrank the rest, unless they lie far from the record's own county or state."""
+    questions, areas = ranking.cases.questions, knowledge.areas
+    texts = zip(questions.records.description.tolist(), questions.records.country.tolist(), strict=True)
+    found = {at: one for at, both in enumerate(texts) if (one := read_written(*both, knowledge.transform))}
+    by_text = Groups.of_sizes([len(one.positions) for one in found.values()])
+    positions = [position for one in found.values() for position in one.positions]
+    asked, points = spread(by_text, np.array(list(found), int)), cartesian(*np.reshape(positions, (-1, 2)).T)
+
+    from_state = areas.states.distance_km(questions.state[asked], points)
+    outside_km = np.fmin(from_state, areas.counties.distance_km(questions.county[asked], points))
+    from_best_km = apart_km(points, ranking.best_point[asked])
+    radius_km = looked_up(ranking.options.radius_km, ranking.options.best)[asked]
+    support_km = np.fmin(from_best_km, outside_km)
+    is_contradicted = (support_km > _WRITTEN_OUTSIDE_KM) & (outside_km > _WRITTEN_OUTSIDE_KM)
+    is_apart = from_best_km > ALTERNATIVE_APART_KM
+    disagrees = from_best_km > np.maximum(_WRITTEN_SUPPORT_KM, 3 * radius_km)
+
+    # Where the zone or the sign is left open, the reading nearest to the names, or else to the areas, is taken.
+    misfit_km = np.where(ranking.best[asked] >= 0, from_best_km, outside_km)
+    chosen = best_rows(by_text, -np.nan_to_num(misfit_km, nan=np.inf)).tolist()
+    kept = {}
+    for (question, written), at in zip(found.items(), chosen, strict=True):
+        if not is_contradicted[at] and (support_km[at] <= _WRITTEN_SUPPORT_KM or not written.needs_support):
+            latitude, longitude = positions[at]
+            kept[question] = WrittenPosition(
+                written.text, latitude, longitude, written.precision_km, is_apart.item(at), disagrees.item(at)
+            )
+    return kept
+
+
+def _lies_outside(ranking: Ranking, knowledge: Knowledge) -> list[Array]:
+    """Whether the best lies among other countries' points and far from any of the record's own. And so for states."""
+    questions, areas = ranking.cases.questions, knowledge.areas
+    asked = np.flatnonzero(ranking.best >= 0)
+    asked = asked[~(areas.counties.distance_km(questions.county[asked], ranking.best_point[asked]) < _AMONG_KM)]
+    points, results = ranking.best_point[asked], []
+    for level, own, written in (
+        (areas.countries, questions.country, questions.records.country),
+        (areas.states, questions.state, questions.records.state),
+    ):
+        is_far = written.take(asked).each(bool, bool) & ~(level.distance_km(own[asked], points) < _OUTSIDE_KM)
+        is_outside = np.zeros(len(questions), bool)
+        is_outside[asked[is_far]] = level.distance_to_any_km(points[is_far]) < _AMONG_KM
+        results.append(is_outside)
+    return results
+
+
+def _reviewed_places(ranking: Ranking, knowledge: Knowledge) -> dict[int, int]:
+    """A description that is just the name of a reviewed place gets that place's georeference, with its authorship."""
+    clauses, candidates = ranking.cases.clauses, ranking.cases.clauses.candidates
+    is_reviewed = candidates.is_reviewed & (candidates.match == EXACT)
+    is_just_the_name = (
+        spread(clauses.by_question, clauses.by_question.sizes == 1)
+        & clauses.reading.has_relation("listed", "at")
+        & ~(clauses.reading.other_distance_km > 0)
+    )
+    clause = np.flatnonzero(is_just_the_name & (only(clauses.by_clause, is_reviewed).sizes == 1))
+    asked, candidate = clauses.by_question.owner[clause], first_where(clauses.by_clause, is_reviewed)[clause]
+    is_near = apart_km(candidates.point[candidate], ranking.best_point[asked]) < _RIVAL_APART_KM
+    return {
+        question: anchor
+        for question, anchor in zip(
+            asked[is_near].tolist(), candidates.anchor[candidate[is_near]].tolist(), strict=True
+        )
+        if (entry := knowledge.anchors.entry(anchor)) and entry.radial_km is not None
+    }
+
+
+def _has_far_rival(ranking: Ranking) -> Array:
+    """Whether a position far away fits as well as the best."""
+    by_question = ranking.by_question
+    is_close = ranking.scores > spread(by_question, looked_up(ranking.scores, ranking.best)) - _RIVAL_BEHIND
+    is_far = apart_km(ranking.proposals.point, spread(by_question, ranking.best_point)) > _RIVAL_APART_KM
+    return by_question.any(is_close & is_far)
+
+
+def _has_like_namesakes(ranking: Ranking) -> Array:
+    """Whether the one name in the description has two like anchors far apart, and nothing else tells between them."""
+    cases, clauses = ranking.cases, ranking.cases.clauses
+    by_clause, candidates = clauses.by_clause, clauses.candidates
+    # Places that the collection has used outrank those that are only listed, and a town outranks a farm.
+    listed_standing = np.where(candidates.kind.each("settlement".__eq__, bool), 0.25, 0.1)
+    standing = np.where(candidates.mentions > 0, candidates.mentions, listed_standing)
+    standing[(candidates.match != EXACT) | candidates.kind.each(AREA_KINDS.__contains__, bool)] = np.nan
+    is_rival = standing >= spread(by_clause, greatest(by_clause, standing)) / 2
+    first_rival = spread(by_clause, looked_up(candidates.point, first_where(by_clause, is_rival)))
+    is_torn = by_clause.any(is_rival & (apart_km(candidates.point, first_rival) > 2 * _RIVAL_APART_KM))
+    has_nothing_else = (clauses.by_question.sizes == 1) & ~cases.has_survey & (cases.by_trip.sizes == 0)
+    return has_nothing_else & clauses.by_question.any(is_torn)
+
+
+def _has_only_related_names(ranking: Ranking) -> Array:
+    match = looked_up(ranking.cases.clauses.candidates.match, ranking.proposals.candidate, EXACT)
+    return ~ranking.by_question.any(match != RELATED)

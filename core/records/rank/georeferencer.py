@@ -1,0 +1,72 @@
+"""The default georeferencer: proposes positions, ranks them, and answers with the best unless it cannot tell."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import ClassVar
+
+import numpy as np
+
+from ...progress import Progress
+from ...tables.record_set import Keys, Records
+from ..answers import ANSWER_STATUSES, Answers
+from ..learn.knowledge import Knowledge
+from ..results import MAX_RADIUS_KM, Georeference
+from .accounts import Accounts
+from .cases import QUESTIONS_AT_ONCE, cases_for
+from .decision import Decisions, Outcome, decide
+from .options import Ranking, rank
+from .questions import Questions, questions_about
+from .trees import Trees, load_trees
+
+_STATUS_CODES = np.array([ANSWER_STATUSES.index(outcome.status) for outcome in Outcome])
+
+
+@dataclass(frozen=True)
+class RankedGeoreferencer:
+    method: ClassVar[str] = "ranked"
+    protocol: ClassVar[str] = "Relatum ranked georeferencer, protocol 1 (docs/protocol.md in the plugin)"
+
+    knowledge: Knowledge
+    max_radius_km: float = MAX_RADIUS_KM
+    trees: Trees = field(default_factory=load_trees)
+
+    def georeference(self, records: Records, progress: Progress, own_rows: Keys | None = None) -> Answers:
+        progress = self.knowledge.learn_first(len(records), progress)
+        questions = questions_about(records, own_rows, self.knowledge, progress)
+        # The records of one county share their names, so a batch of them has less to work out.
+        order = questions.label.argsort(kind="stable")
+        questions = questions.take(order)
+        return self.answers(questions, self.assess(questions, progress)).take(order.argsort())
+
+    def assess(
+        self, questions: Questions, progress: Progress, all_alternatives: bool = False
+    ) -> Iterator[tuple[Ranking, Decisions]]:
+        """A batch at a time. A reference record gets only a proposal, so by default it has no alternatives."""
+        for cases in cases_for(questions, self.knowledge, progress):
+            ranking = rank(cases, self.knowledge, self.trees, (cases.questions.own_row < 0) | all_alternatives)
+            yield ranking, decide(ranking, self.knowledge, self.max_radius_km)
+
+    def answers(self, questions: Questions, assessed: Iterable[tuple[Ranking, Decisions]]) -> Answers:
+        """Keeps what is needed of each batch that `assess` gives for these questions."""
+        accounts, outcomes, circles = [], [np.zeros(0, np.int8)], [np.zeros((0, 3))]
+        for ranking, decisions in assessed:
+            accounts.append(Accounts(ranking, decisions, self.knowledge))
+            outcomes.append(decisions.outcome)
+            circles.append(decisions.circles)
+        details = _Batches(accounts, questions.table, questions.key)
+        return Answers.of_columns(_STATUS_CODES[np.concatenate(outcomes)], np.vstack(circles), details)
+
+
+@dataclass(frozen=True)
+class _Batches:
+    accounts: list[Accounts]
+    records: Records
+    keys: Keys
+
+    def account(self, number: int) -> str:
+        batch, question = divmod(number, QUESTIONS_AT_ONCE)
+        return self.accounts[batch].account(question, self.records, self.keys.item(number))
+
+    def georeference(self, number: int) -> Georeference:
+        batch, question = divmod(number, QUESTIONS_AT_ONCE)
+        return self.accounts[batch].georeference(question, self.records, self.keys.item(number))

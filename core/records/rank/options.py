@@ -1,0 +1,94 @@
+"""Scores the proposals of many questions at once, and picks each question's best and its alternatives."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...geodesy import EARTH_RADIUS_KM, Array
+from ...groups import Groups
+from ...per_group import apart_km, best_rows, greatest, looked_up, only, spread
+from ..learn.knowledge import Knowledge
+from .cases import Cases
+from .features import measure
+from .proposals import Proposals, propose
+from .trees import Trees, outlook
+
+ALTERNATIVE_APART_KM = 2.0
+_ALTERNATIVES = 3
+_ALTERNATIVE_BEHIND = 2.5
+_BLEND_KM = 0.5
+_BLEND_SHARPNESS = 4.0
+
+
+@dataclass(frozen=True, eq=False)
+class Options:
+    """For each question in turn, its best proposal and then its alternatives."""
+
+    by_question: Groups
+    proposal: Array
+    point: Array
+    """The proposal's, blended with those about it."""
+    radius_km: Array
+    """As the trees size it."""
+    by_option: Groups
+    blended: Array
+    """For each option in turn, the proposals that went into its point."""
+
+    @property
+    def best(self) -> Array:
+        """Each question's first option, or -1."""
+        return np.where(self.by_question.sizes > 0, self.by_question.starts, -1)
+
+
+@dataclass(frozen=True, eq=False)
+class Ranking:
+    cases: Cases
+    proposals: Proposals
+    by_question: Groups
+    scores: Array
+    """Of each proposal: minus the log of its expected error."""
+    best: Array
+    """Each question's best proposal, or -1."""
+    has_rival: Array
+    """Whether the question has an alternative, be it among the options or not."""
+    options: Options
+
+    @property
+    def best_point(self) -> Array:
+        return looked_up(self.proposals.point, self.best)
+
+
+def rank(cases: Cases, knowledge: Knowledge, trees: Trees, wants_alternatives: Array) -> Ranking:
+    proposals = propose(cases, knowledge)
+    by_question, points = proposals.by_question(len(cases)), proposals.point
+    features = measure(cases, proposals, knowledge, trees.features)
+    scores = trees.scores(features)
+
+    places = _distinct_best(by_question, points, scores)
+    has_rival = places[:, 1] >= 0
+    places[~wants_alternatives, 1:] = -1
+    chosen = places[places >= 0]
+    blends, by_option, blended = _blends(by_question, points, scores, chosen)
+    radii_km = trees.radii_km(features[chosen], outlook(by_question, points, scores, chosen))
+    options = Options(Groups((places >= 0).sum(axis=1)), chosen, blends, radii_km, by_option, blended)
+    return Ranking(cases, proposals, by_question, scores, places[:, 0], has_rival, options)
+
+
+def _distinct_best(by_question: Groups, points: Array, scores: Array) -> Array:
+    """A row for each question: its best proposal, the best of those well away from that one, and so on; then -1."""
+    is_in_reach = scores >= spread(by_question, greatest(by_question, scores)) - _ALTERNATIVE_BEHIND
+    running, places = np.where(is_in_reach, scores, np.nan), []
+    for _ in range(1 + _ALTERNATIVES):
+        places.append(best_rows(by_question, running))
+        running[apart_km(points, spread(by_question, looked_up(points, places[-1]))) <= ALTERNATIVE_APART_KM] = np.nan
+    return np.column_stack(places)
+
+
+def _blends(by_question: Groups, points: Array, scores: Array, chosen: Array) -> tuple[Array, Groups, Array]:
+    """Proposals that nearly coincide are separate estimates of one spot. Gives their mean, and which they are."""
+    by_chosen, others = by_question.take(by_question.owner[chosen])
+    is_near = apart_km(points.take(others, axis=0), spread(by_chosen, points[chosen])) < _BLEND_KM
+    by_chosen, others = only(by_chosen, is_near), others[is_near]
+    weights = np.exp(_BLEND_SHARPNESS * np.minimum(scores[others] - spread(by_chosen, scores[chosen]), 0))
+    sums = np.column_stack([by_chosen.sum(weights * axis) for axis in points[others].T])
+    return sums * (EARTH_RADIUS_KM / np.linalg.norm(sums, axis=1, keepdims=True)), by_chosen, others

@@ -1,0 +1,214 @@
+"""Proposes positions for a description: from each name and its offset, from similar descriptions, and more."""
+
+from dataclasses import dataclass, fields
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ...geodesy import EARTH_RADIUS_KM, Array, cartesian, from_cartesian, travel
+from ...groups import Groups
+from ...language.readings import Readings
+from ...per_group import apart_km, best_rows, checksums, only, spread, taken
+from ..learn.knowledge import Knowledge
+from ..learn.meanings import RELATED
+from .cases import Cases
+
+SOURCES = ("named", "similar", "shifted", "between", "survey", "itinerary")
+NAMED, SIMILAR, SHIFTED, BETWEEN, SURVEY, ITINERARY = range(len(SOURCES))
+_MOST_PROPOSALS = 40
+_MOST_NAMED = 22
+_MOST_SIMILAR = 10
+_SHIFTED_AMONG = 6
+_MOST_SHIFTED = 4
+_MOST_FROM_TRIP = 3
+_MOST_FROM_LAYER = 3
+_SAME_KM = 0.02
+_SIMILAR_ENOUGH = 0.4
+_ROAD_SHARE = 0.8
+
+
+@dataclass(frozen=True, eq=False)
+class Proposals:
+    """One row for each proposed position. Where a clause, candidate or row does not apply, it is -1."""
+
+    question: Array
+    point: Array
+    source: Array
+    clause: Array
+    candidate: Array
+    far_end: Array
+    """The second candidate of a position that lies between two."""
+    row: Array
+    """The reference record that it comes from."""
+    strength: Array
+    """The record's similarity, the share of the stated distance, half the way between, or the miles counted."""
+
+    def __len__(self) -> int:
+        return len(self.question)
+
+    def by_question(self, count: int) -> Groups:
+        return Groups(np.bincount(self.question, minlength=count))
+
+
+def propose(cases: Cases, knowledge: Knowledge) -> Proposals:
+    """Each question's proposals together. A question that gives too little to go on gets none."""
+    parts = [
+        _from_survey_layer(cases, knowledge),
+        _from_surveyed_records(cases, knowledge),
+        _between(cases),
+        _from_names(cases),
+        _from_similar(cases, knowledge),
+        _shifted(cases, knowledge),
+        _from_trip(cases, knowledge),
+    ]
+    proposals = Proposals(*(np.concatenate([getattr(part, one.name) for part in parts]) for one in fields(Proposals)))
+    spots = checksums(proposals.question, proposals.source, *(proposals.point // _SAME_KM).T)
+    proposals = _first(taken(proposals, np.sort(np.unique(spots, return_index=True)[1])), _MOST_PROPOSALS)
+
+    # With no known name, only a survey reference or nearly the same description will do.
+    has_footing = proposals.by_question(len(cases)).any(np.isin(proposals.source, (NAMED, SURVEY)))
+    has_twin = (cases.clauses.by_question.sizes > 0) & (cases.neighbours.cosines[:, 0] >= _SIMILAR_ENOUGH)
+    return taken(proposals, np.flatnonzero((has_footing | has_twin)[proposals.question]))
+
+
+def _proposals(
+    source: int,
+    question: Array,
+    point: Array,
+    clause: ArrayLike = -1,
+    candidate: ArrayLike = -1,
+    far_end: ArrayLike = -1,
+    row: ArrayLike = -1,
+    strength: ArrayLike = np.nan,
+) -> Proposals:
+    columns = (np.broadcast_to(one, question.shape) for one in (source, clause, candidate, far_end, row, strength))
+    return Proposals(question, point, *columns)
+
+
+def _first(proposals: Proposals, most: int) -> Proposals:
+    """Each question's first few, in the order of the questions."""
+    order = proposals.question.argsort(kind="stable")
+    return taken(proposals, order[proposals.by_question(0).ranks() < most])
+
+
+def _moved(points: Array, bearings: Array, km: Array) -> Array:
+    return cartesian(*travel(*from_cartesian(points), bearings, km))
+
+
+def _from_names(cases: Cases) -> Proposals:
+    """At each candidate, or along the stated bearing from it."""
+    clauses, candidates = cases.clauses, cases.clauses.candidates
+    clause = clauses.by_clause.owner
+    reading = clauses.reading.take(clause)
+    has_bearing, has_distance = ~np.isnan(reading.bearing), reading.distance_km > 0
+    is_side, radial_km = reading.has_relation("side"), np.nan_to_num(candidates.radial_km)
+    is_by_road = reading.route.each("road".__eq__, bool) & (reading.distance_km > 3) & (reading.legs < 2)
+
+    # Up to two distances for each: a road winds, and "north of X" may be just outside X or some way off.
+    side_km = np.where(radial_km > 0, radial_km, np.where(candidates.is_extended, 2.0, 0.5))
+    first_km = np.select([~has_bearing, has_distance, is_side], [0, reading.distance_km, side_km], radial_km + 1.2)
+    second_km = np.select(
+        [~has_bearing, is_by_road, has_distance | is_side],
+        [np.nan, _ROAD_SHARE * reading.distance_km, np.nan],
+        radial_km + 4,
+    )
+    # Every clause's likeliest candidate comes before any clause's second.
+    order = clauses.by_clause.ranks().argsort(kind="stable")
+    steps_km = np.column_stack([first_km, second_km])[order]
+    candidate, km = order[np.nonzero(~np.isnan(steps_km))[0]], steps_km[~np.isnan(steps_km)]
+
+    points, moves = candidates.point[candidate], has_bearing[candidate]
+    points[moves] = _moved(points[moves], reading.bearing[candidate[moves]], km[moves])
+    share = km / np.where(has_bearing & has_distance, reading.distance_km, np.nan)[candidate]
+    question = clauses.by_question.owner[clause[candidate]]
+    return _first(_proposals(NAMED, question, points, clause[candidate], candidate, strength=share), _MOST_NAMED)
+
+
+def _between(cases: Cases) -> Proposals:
+    """Midway between the two ends, taking the pair of their candidates that lie closest."""
+    clauses, candidates = cases.clauses, cases.clauses.candidates
+    is_end = clauses.reading.has_relation("between")
+    ends, end_clauses = only(clauses.by_question, is_end), np.flatnonzero(is_end)
+    asked = np.flatnonzero(ends.sizes >= 2)
+    near_clause, far_clause = end_clauses[ends.starts[asked]], end_clauses[ends.starts[asked] + 1]
+
+    by_asked, near = clauses.by_clause.take(near_clause)
+    by_near, far = clauses.by_clause.take(spread(by_asked, far_clause))
+    near, pairs = spread(by_near, near), Groups.of_sizes(by_asked.sum(by_near.sizes))
+    km = apart_km(candidates.point[near], candidates.point[far])
+    km[(candidates.match[near] == RELATED) | (candidates.match[far] == RELATED)] = np.nan
+    closest = best_rows(pairs, -km)
+    asked, near_clause, closest = asked[closest >= 0], near_clause[closest >= 0], closest[closest >= 0]
+    middle = candidates.point[near[closest]] + candidates.point[far[closest]]
+    middle *= EARTH_RADIUS_KM / np.linalg.norm(middle, axis=1, keepdims=True)
+    return _proposals(BETWEEN, asked, middle, near_clause, near[closest], far[closest], strength=km[closest] / 2)
+
+
+def _may_follow_records(cases: Cases) -> Array:
+    """Survey references that look alike are miles apart."""
+    return ~cases.has_survey | (cases.clauses.by_question.sizes > 0)
+
+
+def _from_similar(cases: Cases, knowledge: Knowledge) -> Proposals:
+    rows, cosines = cases.neighbours
+    question, rank = np.nonzero((rows[:, :_MOST_SIMILAR] >= 0) & _may_follow_records(cases)[:, None])
+    row = rows[question, rank]
+    return _proposals(SIMILAR, question, knowledge.points[row], row=row, strength=cosines[question, rank])
+
+
+def _shifted(cases: Cases, knowledge: Knowledge) -> Proposals:
+    """From a similar record "3 km N of X" to this one's "5 km N of X"."""
+    clauses, (rows, cosines) = cases.clauses, cases.neighbours
+    is_offset = clauses.reading.has_relation("offset")
+    question, rank = np.nonzero((rows[:, :_SHIFTED_AMONG] >= 0) & clauses.by_question.any(is_offset)[:, None])
+    by_neighbour, clause, their_keys = shared_names(question, rows[question, rank], cases, knowledge)
+    ours, theirs = clauses.reading.take(clause), knowledge.descriptions.readings.take(their_keys)
+    step = _offset(ours) - _offset(theirs)
+    is_shifted = is_offset[clause] & theirs.has_relation("offset", "listed", "at") & (np.abs(step) > 0.05)
+
+    neighbour, step = by_neighbour.owner[is_shifted], step[is_shifted]
+    question, rank = question[neighbour], rank[neighbour]
+    row = rows[question, rank]
+    points = _moved(knowledge.points[row], np.angle(step, deg=True), np.abs(step))
+    shifted = _proposals(SHIFTED, question, points, clause[is_shifted], row=row, strength=cosines[question, rank])
+    return _first(shifted, _MOST_SHIFTED)
+
+
+def _offset(readings: Readings) -> Array:
+    """As north + east·i, in km."""
+    return np.nan_to_num(readings.distance_km) * np.exp(1j * np.radians(np.nan_to_num(readings.bearing)))
+
+
+def shared_names(questions: Array, rows: Array, cases: Cases, knowledge: Knowledge) -> tuple[Groups, Array, Array]:
+    """For each question and the reference row beside it: the clauses whose names that row has too, and its readings."""
+    descriptions = knowledge.descriptions
+    by_pair, clause = cases.clauses.by_question.take(questions)
+    by_clause, theirs = descriptions.by_description.take(spread(by_pair, knowledge.description_of_row[rows]))
+    is_same = descriptions.readings.key.codes[theirs] == spread(by_clause, cases.clauses.reading.key.codes[clause])
+    same = only(by_clause, is_same)
+    is_shared = same.sizes > 0
+    return only(by_pair, is_shared), clause[is_shared], theirs[is_same][same.starts[is_shared]]
+
+
+def _from_trip(cases: Cases, knowledge: Knowledge) -> Proposals:
+    asked = np.flatnonzero(_may_follow_records(cases))
+    by_asked, firsts = cases.by_trip.take(asked, _MOST_FROM_TRIP)
+    row = cases.trip_rows[firsts]
+    return _proposals(ITINERARY, spread(by_asked, asked), knowledge.points[row], row=row)
+
+
+def _from_survey_layer(cases: Cases, knowledge: Knowledge) -> Proposals:
+    layer = knowledge.survey_layer
+    found = [
+        (question, *position)
+        for question, survey in cases.surveys.items()
+        for position in (layer.locate(survey)[:_MOST_FROM_LAYER] if layer else ())
+    ]
+    question, latitude, longitude = np.array(found).reshape(-1, 3).T
+    return _proposals(SURVEY, question.astype(int), cartesian(latitude, longitude), strength=0.0)
+
+
+def _from_surveyed_records(cases: Cases, knowledge: Knowledge) -> Proposals:
+    asked = np.array(list(cases.surveys), int)
+    counted = knowledge.survey_neighbours.locate(list(cases.surveys.values()), cases.questions.own_row[asked])
+    return _proposals(SURVEY, asked[counted.surveys], counted.points, row=counted.rows, strength=counted.miles_away)

@@ -1,0 +1,103 @@
+"""The two fitted tree models: one scores each proposed position, and one sizes the radius about the best."""
+
+import json
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from lightgbm import Booster
+
+from ...errors import RelatumError
+from ...geodesy import Array
+from ...groups import Groups
+from ...per_group import apart_km, greatest, spread
+from ...resources import RESOURCES
+from .features import CATEGORIES, FEATURES
+
+SHIPPED = RESOURCES / "ranker.json"
+ERROR_FLOOR_KM = 0.1
+# All the rows through a few trees, and then the next few, is a fifth quicker than each row through them all.
+_TREES_AT_ONCE = 50
+_SHARPNESS = 3.0
+_OUTLOOK_KM = (1, 5, 25)
+_RULED_OUT = -20
+_NO_RIVAL = -10
+OUTLOOK = (
+    "score",
+    "expected km",
+    *(f"{measure} beyond {km} km" for km in _OUTLOOK_KM for measure in ("weight", "best rival")),
+)
+"""What the sizer is told besides the features: how the other proposals stand to the chosen one."""
+
+
+def outlook(by_question: Groups, points: Array, scores: Array, chosen: Array) -> Array:
+    """A row of `OUTLOOK` for each chosen proposal. An alternative is judged as if those above it were ruled out."""
+    by_chosen, rivals = by_question.take(by_question.owner[chosen])
+    km = apart_km(points.take(rivals, axis=0), spread(by_chosen, points[chosen]))
+    own = spread(by_chosen, scores[chosen])
+    lead = np.where(scores[rivals] > own, _RULED_OUT, scores[rivals]) - own
+    weights = np.exp(_SHARPNESS * lead)
+    weights /= spread(by_chosen, by_chosen.sum(weights))
+    columns = {"score": scores[chosen], "expected km": by_chosen.sum(weights * np.log(km + ERROR_FLOOR_KM))}
+    for reach in _OUTLOOK_KM:
+        columns[f"weight beyond {reach} km"] = by_chosen.sum(weights * (km > reach))
+        columns[f"best rival beyond {reach} km"] = greatest(by_chosen, np.where(km > reach, lead, _NO_RIVAL))
+    return np.column_stack([columns[name] for name in OUTLOOK])
+
+
+@dataclass(frozen=True)
+class Trees:
+    features: Sequence[str]
+    """The names of the scorer's columns. The sizer has these, and then `OUTLOOK`."""
+    scorer: Booster
+    """Predicts minus the log of a proposal's error."""
+    sizer: Booster
+    """Predicts the log of the radius."""
+    widening: float
+    """Added to that log, so that the radii held 95% of the records kept back from fitting."""
+
+    def scores(self, features: Array) -> Array:
+        return _predicted(self.scorer, features)
+
+    def radii_km(self, features: Array, outlooks: Array) -> Array:
+        return np.exp(_predicted(self.sizer, np.hstack([features, outlooks])) + self.widening)
+
+    def save(self, path: Path) -> None:
+        names = {"features": list(self.features), "outlook": OUTLOOK, "categories": CATEGORIES}
+        models = {"scorer": _short(self.scorer), "sizer": _short(self.sizer), "widening": self.widening}
+        path.write_text(json.dumps(names | models, indent=1), encoding="utf-8")
+
+
+def _predicted(model: Booster, rows: Array) -> Array:
+    rows, sums = np.ascontiguousarray(rows), np.zeros(len(rows))
+    for first in range(0, model.num_trees() if len(rows) else 0, _TREES_AT_ONCE):
+        sums += np.asarray(model.predict(rows, first, _TREES_AT_ONCE, num_threads=1))
+    return sums
+
+
+def _short(model: Booster) -> str:
+    """LightGBM's own text format, to five figures and without what only training needs."""
+    text = re.sub(r"(?m)^(tree_sizes|split_gain|leaf_weight|leaf_count|internal_\w+)=.*\n", "", model.model_to_string())
+    return re.sub(r"\d+\.\d{6,}(e[+-]\d+)?", lambda number: f"{float(number[0]):.5g}", text)
+
+
+@cache
+def load_trees(path: Path = SHIPPED) -> Trees:
+    """Refuses a file that was fitted to other features than these: its scores would be nonsense, and look like none."""
+    saved = json.loads(path.read_text(encoding="utf-8"))
+    scorer, sizer = Booster(model_str=saved["scorer"]), Booster(model_str=saved["sizer"])
+    features = saved.get("features", [])
+    faults = [f"'{name}' is not measured" for name in features if name not in FEATURES]
+    if saved.get("outlook") != list(OUTLOOK):
+        faults.append("its radius is sized from other measures")
+    for feature, words in saved.get("categories", {}).items():
+        if CATEGORIES.get(feature, [])[: len(words)] != words:
+            faults.append(f"the values of '{feature}' are numbered differently")
+    if (scorer.num_feature(), sizer.num_feature()) != (len(features), len(features) + len(OUTLOOK)):
+        faults.append("it does not name all its features")
+    if faults:
+        raise RelatumError(f"{path.name} does not suit this version of Relatum: {'; '.join(faults)}. Fit it again.")
+    return Trees(features, scorer, sizer, saved["widening"])

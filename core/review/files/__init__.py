@@ -1,0 +1,1 @@
+"""The decisions file and the result file, in each of their formats."""

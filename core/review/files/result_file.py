@@ -1,0 +1,61 @@
+"""The GeoPackage that a run leaves for the dock."""
+
+import sqlite3
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from shutil import copyfile
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from ...errors import RelatumError
+from ...progress import Progress
+from ...tables.outputs import Output
+from ...tables.writer import Layer, write_geopackage
+from ..collection import Collection
+from . import geopackage, result_format_1
+
+FORMAT_VERSION = 2
+KIND = "result"
+_STEPS_BETWEEN_CHECKS = 100_000
+_INDEXED = {"placeID", "recordKey", "latitude"}
+
+
+def write_result(
+    path: Path, facts: Mapping[str, str], tables: Sequence[tuple[Output, Any]], progress: Progress
+) -> None:
+    """Writes the tables, what the file says of itself, and the indexes that the dock looks things up by."""
+    layers = [Layer(output.name, output, results, has_spatial_index=False) for output, results in tables]
+    write_geopackage(path, layers, progress)
+    with geopackage.transaction(path, writing=True) as connection:
+        geopackage.write_facts(connection, {"kind": KIND, "format": str(FORMAT_VERSION), **facts})
+        connection.set_progress_handler(progress.is_cancelled, _STEPS_BETWEEN_CHECKS)
+        try:
+            for output, _ in tables:
+                for name in sorted(_INDEXED.intersection(column.name for column in output.columns)):
+                    connection.execute(f'CREATE INDEX "{output.name}_{name}" ON "{output.name}" ("{name}")')
+        finally:
+            connection.set_progress_handler(None, 0)
+            progress.check()
+
+
+class SavedResult:
+    """A result, opened for review. The file itself is never changed."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = self._readable = path
+        with self.reading() as connection:
+            self.facts = geopackage.read_facts(connection, path, KIND, FORMAT_VERSION)
+        if int(self.facts["format"]) < FORMAT_VERSION:
+            self._folder = TemporaryDirectory(ignore_cleanup_errors=True)
+            self._readable = Path(copyfile(path, Path(self._folder.name, path.name)))
+            with geopackage.transaction(self._readable, writing=True) as connection:
+                self.facts = result_format_1.upgrade(connection, self.facts)
+        self.collection = Collection.from_json(self.facts["collection"])
+
+    @contextmanager
+    def reading(self) -> Iterator[sqlite3.Connection]:
+        if not self._readable.is_file():
+            raise RelatumError(f"The result {self.path.name} is no longer there.")
+        with geopackage.transaction(self._readable) as connection:
+            yield connection

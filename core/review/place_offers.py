@@ -1,0 +1,62 @@
+"""The gazetteer entries and other candidates that a place under review may be the same as."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+import numpy as np
+from rapidfuzz import fuzz, process
+
+from ..geodesy import cartesian
+from ..language.keys import name_key
+from .decisions import Decision
+from .files.result_file import SavedResult
+from .saved_places import NEARBY_KM
+from .session import Item, Offer
+
+_MOST_ENTRIES = 8
+_MOST_CANDIDATES = 4
+_CANDIDATE_LIKENESS = 70
+_NEARBY_DEGREES = NEARBY_KM / 111
+
+
+class Offers:
+    def __init__(self, result: SavedResult, as_run: Sequence[Item]) -> None:
+        self._result, self._as_run = result, as_run
+        self._points = cartesian(
+            *np.array([[one.latitude for one in as_run], [one.longitude for one in as_run]], dtype=float)
+        ).T.copy()
+
+    def near(
+        self, decision: Decision, position: tuple[float, float], items: Mapping[str, Item], decided: Iterable[str]
+    ) -> list[Offer]:
+        """The `decided` items may be new, or no longer where the run put them."""
+        latitude = position[0]
+        with self._result.reading() as connection:
+            query = "SELECT name, latitude, longitude, source FROM nearby WHERE latitude BETWEEN ? AND ?"
+            rows = connection.execute(query, (latitude - _NEARBY_DEGREES, latitude + _NEARBY_DEGREES)).fetchall()
+        is_near = np.square(self._points - cartesian(*position)[:, None]).sum(axis=0) < NEARBY_KM**2
+        ids = dict.fromkeys([*(self._as_run[at].id for at in np.flatnonzero(is_near).tolist()), *decided])
+        candidates = [
+            Offer("candidate", item.name, item.latitude, item.longitude, f"{item.records} records", item.id)
+            for id_ in ids
+            if id_ != decision.id
+            and (item := items.get(id_))
+            and item.latitude is not None
+            and item.longitude is not None
+        ]
+        return [
+            *_best([Offer("gazetteer", *row) for row in rows], decision.name, position, 0)[:_MOST_ENTRIES],
+            *_best(candidates, decision.name, position, _CANDIDATE_LIKENESS)[:_MOST_CANDIDATES],
+        ]
+
+
+def _best(offers: list[Offer], name: str, position: tuple[float, float], least_likeness: float) -> list[Offer]:
+    """Those nearby, by likeness of name and then by closeness."""
+    positions = np.array([(offer.latitude, offer.longitude) for offer in offers]).reshape(-1, 2)
+    apart = np.linalg.norm(cartesian(*positions.T) - cartesian(*position), axis=1)
+    near = np.flatnonzero(apart < NEARBY_KM)
+    names = [name_key(offers[at].name) for at in near]
+    (likeness,) = process.cdist([name_key(name)], names, scorer=fuzz.token_set_ratio)
+    worth = np.maximum(likeness, 55) - 8 * np.log1p(apart[near])
+    ranked = [offers[near[at]] for at in np.argsort(-worth, kind="stable") if likeness[at] >= least_likeness]
+    first_of: dict[tuple[str, str], Offer] = {}
+    return [offer for offer in ranked if first_of.setdefault((offer.name.casefold(), offer.id), offer) is offer]

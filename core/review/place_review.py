@@ -1,0 +1,328 @@
+"""The queue of places: works estimates out again as the reviewer edits."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import shapely
+
+from ..errors import RelatumError
+from ..geodesy import shapes_from_plane
+from ..groups import Groups
+from ..language.mentions import Mention, Mentions
+from ..places.grouping import display_name, reviewed_places
+from ..places.locate.calibrated import CalibratedLocator
+from ..places.locate.estimates import Estimate
+from ..places.locate.relation_model import parse_model
+from ..places.locate.surfaces import surface
+from ..places.locators import make_locator
+from ..places.places import Places
+from ..places.read_mentions import settle_relation
+from ..progress import SILENT
+from ..settings import OFFLINE_METHODS
+from ..tables.marks import marks_of
+from .combining import GROUPING
+from .decided_places import corrected
+from .decisions import ACCEPTED, DISPUTED, LINKED, MERGED, PENDING, PLACES, Decision
+from .drawing import farthest_km
+from .files.result_file import SavedResult
+from .keys import evidence_digest, short_hash
+from .place_offers import Offers
+from .place_run import PlaceRun
+from .session import Detail, Item, Line, Offer, Session
+
+_SURFACE_CELLS = 72
+_YEAR = re.compile(r"\b(1[5-9]|20)\d\d\b")
+
+
+class PlaceSession(Session):
+    queue = PLACES
+
+    def __init__(self, result: SavedResult, decisions_file: Path, who: str) -> None:
+        super().__init__(result, decisions_file, who)
+        facts = result.facts
+        self._method = facts["method"]
+        self._locators = {
+            name: make_locator(name, json.loads(facts["settings"]) if name == self._method else None)
+            for name in OFFLINE_METHODS
+        }
+        if facts["model"]:
+            self._locators["calibrated"] = CalibratedLocator(parse_model(facts["model"], result.path.name))
+        # A language model's estimates cannot be worked out again here, nor those of a fitted model that is gone.
+        self._is_repeatable = self._method in self._locators and bool(facts.get("repeatable", True))
+        self._run = PlaceRun(result)
+        self.items = dict(self._run.items)
+        self._offers = Offers(result, list(self._run.items.values()))
+        self._taken: set[str] = set()
+        self._members: dict[str, list[str]] = {}
+        self._last_estimates: dict[str, tuple[list, list[Estimate]]] = {}
+        self._items_of: dict[str, tuple[Decision, list[str], Item]] = {}
+        self._load()
+
+    def _adopted(self, decisions: Sequence[Decision]) -> dict[str, Decision]:
+        self._run.look_up_decided(decisions)
+        return self.reviewed.on_places(decisions, self._run)
+
+    def _refresh(self, changed: Collection[str]) -> None:
+        # The last decisions are taken back first. Copying every item would be slow for a large run.
+        for id_ in self._members:
+            del self.items[id_]
+        self.items |= {id_: self._run.items[id_] for id_ in (*self._taken, *self._members) if id_ in self._run.items}
+        self._members, self._taken = self._run.assign(self.decisions.values())
+        for id_ in self._taken:
+            del self.items[id_]
+        self.items |= {id_: self._decided_item(self.decisions[id_], keys) for id_, keys in self._members.items()}
+
+    def _decided_item(self, decision: Decision, keys: list[str]) -> Item:
+        known = self._items_of.get(decision.id)
+        if not known or known[0] is not decision or known[1] != keys:
+            base = self._run.items[self._run.place_of[keys[0]]]
+            records = [mention.specimen for mention in self._run.mentions(keys)]
+            item = Item(
+                decision.id,
+                decision.name,
+                len(set(records)),
+                base.confidence,
+                decision.latitude,
+                decision.longitude,
+                rank=base.rank + (0 if decision.id == base.id else 0.5),
+                status=decision.status,
+                is_changed=evidence_digest(records) != decision.digest,
+                also_known_as=" | ".join(decision.variants),
+                has_clash=bool(self.clashes(decision.id)),
+            )
+            known = self._items_of[decision.id] = decision, keys, item
+        return known[2]
+
+    def _keys(self, ids: Sequence[str]) -> list[list[str]]:
+        self._run.look_up_places(id_ for id_ in ids if id_ not in self._members)
+        return [self._members.get(id_) or self._run.keys_of[id_] for id_ in ids]
+
+    def _places_from(self, decisions: Sequence[Decision], mentions: Sequence[Sequence[Mention]]) -> Places:
+        """Each decision's place, with its ticked mentions as the reviewer has corrected them."""
+        used = [
+            [
+                corrected(one, key, decision)
+                for key, one in zip(decision.members, own, strict=True)
+                if key not in decision.excluded
+            ]
+            for decision, own in zip(decisions, mentions, strict=True)
+        ]
+        if not all(used):
+            raise RelatumError("A place needs at least one ticked record. Reject it instead.")
+        ids, names = [one.id for one in decisions], [one.name for one in decisions]
+        together = Mentions.of([mention for own in used for mention in own])
+        return reviewed_places(ids, names, together, Groups.of_sizes(list(map(len, used))))
+
+    def _current(self, ids: Sequence[str]) -> list[Decision]:
+        keys = self._keys(ids)
+        mentions = [self._run.mentions(own) for own in keys]
+        stored = [
+            self.decisions[id_] if id_ in self._members else Decision(PLACES, id_, self.items[id_].name) for id_ in ids
+        ]
+        return self._estimated([replace(one, members=own) for one, own in zip(stored, keys, strict=True)], mentions)
+
+    def _estimated(self, decisions: Sequence[Decision], mentions: Sequence[Sequence[Mention]]) -> list[Decision]:
+        """With what their members now say, and with a new estimate unless the position is fixed."""
+        method = self._method if self._method in self._locators else "calibrated"
+        locator, estimates = self._locators[method], self._estimates(method, decisions, mentions)
+        as_run = {} if self._is_repeatable else self._run.estimates(one.id for one in decisions)
+        results = []
+        for decision, own, estimate in zip(decisions, mentions, estimates, strict=True):
+            decision = _described(decision, own)
+            is_unedited = decision.members == self._run.keys_of.get(decision.id) and not (
+                decision.excluded or decision.corrections
+            )
+            if not decision.is_fixed and is_unedited and decision.id in as_run:
+                decision = replace(decision, **as_run[decision.id])
+            elif not decision.is_fixed:
+                decision = _positioned(decision, estimate, locator.protocol)
+            results.append(decision)
+        return results
+
+    def _estimates(
+        self, method: str, decisions: Sequence[Decision], mentions: Sequence[Sequence[Mention]]
+    ) -> list[Estimate]:
+        """The last are kept, since an edit is saved and then shown."""
+        evidence = [(one.name, one.members, one.excluded, one.corrections) for one in decisions]
+        if self._last_estimates.get(method, (None,))[0] != evidence:
+            estimates = self._locators[method].locate(self._places_from(decisions, mentions), SILENT)
+            self._last_estimates[method] = evidence, list(estimates)
+        return self._last_estimates[method][1]
+
+    def detail(self, id_: str) -> Detail:
+        (decision,) = self._current([id_])
+        mentions = self._run.mentions(decision.members)
+        (place,) = self._places_from([decision], [mentions])
+        estimates = {name: self._estimates(name, [decision], [mentions])[0] for name in self._locators}
+        shown = (
+            self._method
+            if self._method in ("calibrated", "probabilistic") and estimates[self._method].regions
+            else "calibrated"
+        )
+        judged = iter(zip(estimates[shown].weights, estimates[shown].agreement, strict=True))
+        lines = [
+            _line(key, corrected(mention, key, decision), *((None, None) if key in decision.excluded else next(judged)))
+            for key, mention in zip(decision.members, mentions, strict=True)
+        ]
+        regions = {
+            name: shapes_from_plane(one.latitude, one.longitude, [shape])[0]  # type: ignore[arg-type]
+            for one in (estimates[shown], estimates["deterministic"])
+            for name, shape in [*one.regions.items()][::-1]
+        }
+        points = {
+            name: (one.latitude, one.longitude)
+            for name, one in estimates.items()
+            if one.latitude is not None and one.longitude is not None
+        }
+        offers = self._versions(id_) or self._offers.near(decision, points["calibrated"], self.items, self._members)
+        grid = surface(self._locators[shown], place, estimates[shown], _SURFACE_CELLS)
+        return Detail(decision, lines, offers, regions, points, grid, decision.account)
+
+    def _radius_about(self, id_: str, latitude: float, longitude: float) -> float | None:
+        """Inside the 95% region, it reaches the far side. Outside it, the reviewer has overruled the records."""
+        (decision,) = self._current([id_])
+        (estimate,) = self._estimates("calibrated", [decision], [self._run.mentions(decision.members)])
+        region = shapes_from_plane(estimate.latitude, estimate.longitude, [estimate.regions["95%"]])[0]  # type: ignore[arg-type]
+        return (
+            farthest_km(latitude, longitude, region)
+            if shapely.contains_xy(region, longitude, latitude)
+            else estimate.radius_km
+        )
+
+    def _with_status(self, decision: Decision, status: str) -> Decision:
+        if decision.status == LINKED and status not in (LINKED, ACCEPTED):
+            decision = replace(decision, linked_to="")
+        return replace(decision, status=LINKED if decision.linked_to else status)
+
+    def link(self, id_: str, offer: Offer) -> None:
+        (old,) = self._current([id_])
+        placed = replace(
+            old, latitude=offer.latitude, longitude=offer.longitude, radius_km=None, footprint="", by_hand=False
+        )
+        protocol = "Linked by a reviewer to a gazetteer entry"
+        linked = replace(placed, status=LINKED, linked_to=offer.name, sources=[offer.about], protocol=protocol)
+        self._commit("link", [linked])
+
+    def rename(self, id_: str, name: str) -> None:
+        if not name.strip():
+            raise RelatumError("A place needs a name.")
+        self._commit("rename", [replace(self._current([id_])[0], name=" ".join(name.split()))])
+
+    def use(self, id_: str, keys: Sequence[str], is_used: bool) -> None:
+        (old,) = self._current([id_])
+        excluded = set(old.excluded) - set(keys) if is_used else {*old.excluded, *keys}
+        self._commit("tick" if is_used else "untick", self._reworked([replace(old, excluded=sorted(excluded))]))
+
+    def relation_of(self, id_: str, key: str) -> tuple[str, float | None, float | None]:
+        (decision,) = self._current([id_])
+        found = corrected(self._run.mentions(decision.members)[decision.members.index(key)], key, decision).reading
+        return found.relation, found.bearing, found.distance_km
+
+    def correct(self, id_: str, key: str, relation: str, bearing: float | None, distance_km: float | None) -> None:
+        try:
+            settled = list(settle_relation(relation, bearing, distance_km))
+        except ValueError as error:
+            raise RelatumError(f"The relation was not changed: {error}.") from error
+        (old,) = self._current([id_])
+        self._commit("correction", self._reworked([replace(old, corrections=old.corrections | {key: settled})]))
+
+    def merge(self, ids: Sequence[str]) -> None:
+        """Into the first."""
+        if len(ids) < 2:
+            raise RelatumError("Select the places to merge in the queue, or pick another candidate from the offers.")
+        parts = self._current(ids)
+        merged = replace(
+            parts[0],
+            members=[key for one in parts for key in one.members],
+            excluded=[key for one in parts for key in one.excluded],
+            corrections={key: value for one in parts for key, value in one.corrections.items()},
+            note=" ".join(filter(None, (one.note for one in parts))),
+        )
+        absorbed = [replace(one, status=MERGED, by_hand=False, linked_to=merged.name) for one in parts[1:]]
+        self._commit("merge", [*self._reworked([merged]), *absorbed], insisting=[GROUPING])
+
+    def _implied_by(self, settled: Decision) -> list[Decision]:
+        """Where two people merged a place into different ones, it leaves those that were not chosen."""
+        own = set(settled.members)
+        hosts = [one for one in self.decisions.values() if one.id != settled.id and own < set(one.members)]
+        unchosen = [one for one in hosts if settled.status == MERGED and one.name != settled.linked_to]
+        if len(unchosen) == len(hosts):
+            return []
+        return self._reworked(
+            [replace(one, members=[key for key in one.members if key not in own]) for one in unchosen]
+        )
+
+    def split(self, id_: str, keys: Sequence[str]) -> str:
+        """Moves these members to a new place, and returns its ID."""
+        (old,) = self._current([id_])
+        moved, kept = ([key for key in old.members if (key in keys) == side] for side in (True, False))
+        if not moved or not kept:
+            raise RelatumError("Select the descriptions that belong to another place, but not all of them.")
+        name = display_name([mention.reading.full_name for mention in self._run.mentions(moved)])
+        corrections = {key: value for key, value in old.corrections.items() if key in moved}
+        new = Decision(PLACES, f"p{short_hash(id_, moved)[:11]}", name, members=moved, corrections=corrections)
+        self._commit("split", self._reworked([replace(old, members=kept), new]), insisting=[GROUPING])
+        return new.id
+
+    def _reworked(self, decisions: Sequence[Decision]) -> list[Decision]:
+        """New evidence gives a new estimate, which is to be reviewed again. A position chosen by hand stays."""
+        reopened = [
+            one if one.by_hand or one.status in (LINKED, DISPUTED) else replace(one, status=PENDING)
+            for one in decisions
+        ]
+        return self._estimated(reopened, [self._run.mentions(one.members) for one in reopened])
+
+
+def _described(decision: Decision, mentions: Sequence[Mention]) -> Decision:
+    used = [mention for key, mention in zip(decision.members, mentions, strict=True) if key not in decision.excluded]
+    years = sorted(year[0] for mention in used if (year := _YEAR.search(mention.specimen.date))) or [""]
+    record_ids = list(dict.fromkeys(mention.specimen.record_id for mention in used))
+    # A position that stands keeps the marks of the records that it was chosen on, even if they are now left out.
+    marks = marks_of([*(mention.specimen for mention in used), *[decision] * decision.is_fixed])
+    return replace(
+        decision,
+        digest=evidence_digest(mention.specimen for mention in mentions),
+        variants=list(dict.fromkeys(mention.reading.full_name for mention in used)),
+        record_ids=record_ids,
+        rests_on_withheld=marks.withheld,
+        taxa=marks.taxa,
+        country=_commonest(mention.specimen.country for mention in used),
+        state=_commonest(mention.specimen.state for mention in used),
+        first_used=years[0],
+        last_used=years[-1],
+        sources=decision.sources
+        if decision.linked_to
+        else [f"{len(record_ids)} specimen record{'s' * (len(record_ids) > 1)}"],
+    )
+
+
+def _commonest(names: Iterable[str]) -> str:
+    return next((name for name, _ in Counter(filter(None, names)).most_common(1)), "")
+
+
+def _positioned(decision: Decision, estimate: Estimate, protocol: str) -> Decision:
+    footprint = ""
+    if estimate.footprint is not None and estimate.latitude is not None and estimate.longitude is not None:
+        footprint = shapely.to_wkt(
+            shapes_from_plane(estimate.latitude, estimate.longitude, [estimate.footprint])[0], rounding_precision=6
+        )
+    position = {"latitude": estimate.latitude, "longitude": estimate.longitude, "radius_km": estimate.radius_km}
+    return replace(decision, **position, footprint=footprint, protocol=protocol, account=estimate.remarks)  # type: ignore[arg-type]
+
+
+def _line(key: str, mention: Mention, weight: float | None, agrees: bool | None) -> Line:
+    record, found = mention.specimen, mention.reading
+    verdict = (
+        "not used"
+        if weight is None
+        else f"weight {weight:.2f}" + {True: ", agrees", False: ", disagrees", None: ""}[agrees]
+    )
+    summary = f"{verdict} · {found.phrase} · {record.record_id}"
+    position = record.latitude, record.longitude
+    return Line(
+        key, record.description, position, summary, found.name_span, found.relation_span, weight is not None, agrees
+    )

@@ -1,0 +1,65 @@
+"""Saves a run's places for the dock."""
+
+import json
+from collections.abc import Mapping
+from itertools import compress
+from operator import attrgetter
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from ..geography.index import Gazetteer
+from ..places import place_tables
+from ..places.locate.estimates import Locator
+from ..places.located import Located
+from ..places.mention_tables import MENTION_COLUMNS, PLACE_ID, specimen_points
+from ..progress import Progress
+from ..tables.outputs import Column, Output
+from .assignment import record_keys
+from .collection import Collection
+from .decisions import PLACES
+from .files.result_file import write_result
+
+NEARBY_KM = 25.0
+
+
+_MENTIONS = Output(
+    "mentions",
+    [
+        PLACE_ID,
+        Column("recordKey", str, lambda rows: record_keys(rows.mentions), ""),
+        *(column.through("mentions") for column in MENTION_COLUMNS),
+    ],
+    "Point",
+    lambda rows: specimen_points(rows.mentions),
+    place_tables.CitingMentions.of,
+    by_columns=True,
+)
+_ENTRY_FIELDS = {"name": str, "latitude": float, "longitude": float, "source": str}
+_NEARBY = Output("nearby", [Column(name, kind, attrgetter(name), "") for name, kind in _ENTRY_FIELDS.items()])
+
+
+def save_places(
+    path: Path,
+    results: Located,
+    gazetteer: Gazetteer,
+    locator: Locator,
+    settings: Mapping[str, Any],
+    collection: Collection,
+    progress: Progress,
+) -> None:
+    """`settings` are the locator's. Any fitted model goes into the file, so that it opens on another machine."""
+    centres = results.places.centre
+    apart, _ = progress.wait_for(lambda: KDTree(centres).query(gazetteer.points, distance_upper_bound=NEARBY_KM))
+    nearby = [entry for entry in compress(gazetteer.entries, np.isfinite(apart).tolist()) if not entry.withheld]
+    model = settings.get("model")
+    facts = {
+        "queue": PLACES,
+        "collection": collection.to_json(),
+        "method": locator.method,
+        "settings": json.dumps({name: value for name, value in settings.items() if name != "model"}),
+        "model": Path(model).read_text(encoding="utf-8") if model else "",
+    }
+    write_result(path, facts, [(place_tables.PLACES, results), (_MENTIONS, results), (_NEARBY, nearby)], progress)

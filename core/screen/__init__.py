@@ -1,1 +1,0 @@
-"""Is this name, at this location, already listed?"""

@@ -1,0 +1,58 @@
+"""The columns of a table of specimens, the user's choices in reading it, and the summary of rows passed over."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from itertools import islice
+
+from ..tables.columns import ADMIN_ROLES, POSITION_ROLES, Roles
+from ..tables.marks import Marked
+from ..tables.table import SkippedRow
+from .exclusions import EXCLUSION_ROLES
+from .sensitive import SensitiveTaxa
+
+MAX_DESCRIPTION_CHARACTERS = 5_000
+
+SPECIMEN_ROLES: Roles = {
+    "locality": ("locality", "localidad", "localityDescription", "specificLocality", "spec_locality", "localityName",
+                 "descripcionLocalidad"),
+    "verbatim": ("verbatimLocality", "standardLocality", "location", "description", "descripcion"),
+    "remarks": ("occurrenceRemarks",),  # Claims the name that a shapefile would share with occurrenceID.
+    "id": ("occurrenceID", "recordID"),
+    "other id": ("gbifID", "catalogNumber", "accessionNumber", "id", "coreid", "idEjemplar"),
+    "has id": ("hasRecordID",),
+    **POSITION_ROLES,
+    "uncertainty": ("coordinateUncertaintyInMeters", "coordinateUncertainty", "uncertainty", "incertidumbre"),
+    **ADMIN_ROLES,
+    "collector": ("recordedBy", "collector", "collectors", "colector"),
+    "date": ("eventDate", "collectionDateISO", "collectionDate", "date", "fechaColecta", "fecha", "year",
+             "anioColecta"),
+    **EXCLUSION_ROLES,
+    "taxon codes": ("taxonCodes",),
+}  # fmt: skip
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    columns: Mapping[str, str] = field(default_factory=dict)
+    """The user's choice of header for any of the roles in `SPECIMEN_ROLES`."""
+    use_withheld: bool = False
+    sensitive: SensitiveTaxa | None = None
+    """Records of these taxa, and whatever rests on them, count as withheld."""
+
+    def is_protected(self, marked: Marked) -> bool:
+        return marked.withheld or bool(self.sensitive and self.sensitive.may_cover(marked.taxa))
+
+
+def summarise(skipped: list[SkippedRow]) -> str:
+    return f"Skipped {len(skipped):,} {'row' if len(skipped) == 1 else 'rows'}; {reasons(skipped)}."
+
+
+def reasons(skipped: list[SkippedRow]) -> str:
+    """The count, and the first few rows, for each reason."""
+    parts = []
+    for reason, count in Counter(row.reason for row in skipped).most_common():
+        known = (row for row in skipped if row.reason == reason and (row.record_id or row.number is not None))
+        examples = ", ".join(islice((row.record_id or f"row {row.number}" for row in known), 5))
+        parts.append(f"{reason}: {count:,}" + (f" ({examples}{', …' if count > 5 else ''})" if examples else ""))
+    return "; ".join(parts)

@@ -1,0 +1,171 @@
+"""Reads scientific names as people write them, into keys by which a record and a listed taxon can be matched.
+
+A key is a word such as "pterostylis", or a genus and the stem of an epithet, "pterostylis irwin". Wherever a name could
+be read in two ways, both keys are made: hiding too much is a lesser fault than giving a site away.
+"""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
+from itertools import pairwise
+from typing import Any, NamedTuple
+from zlib import crc32
+
+from ..folding import fold
+from ..tables.columns import Roles, find_columns
+from ..tables.coordinates import is_blank
+from ..tables.table import cell_text
+
+NAME_ROLES: Roles = {
+    "taxon": ("scientificName", "latinName", "taxon", "taxonName", "taxonName_C1", "sciName", "botanicalName",
+              "speciesName", "binomial", "nombreCientifico", "nomeCientifico", "nomScientifique",
+              "wissenschaftlicherName"),
+    "species": ("species", "especie", "espece"),
+    "accepted taxon": ("acceptedNameUsage", "acceptedScientificName", "acceptedName", "preferredName_C1"),
+    "verbatim taxon": ("verbatimScientificName", "verbatimIdentification"),
+    "genus": ("genus", "genericName", "genero", "genre", "gattung"),
+    "epithet": ("specificEpithet", "epithet", "epitetoEspecifico", "epiteto"),
+}  # fmt: skip
+RANK_ROLES: Roles = {
+    "tribe": ("tribe", "tribu"),
+    "subfamily": ("subfamily", "subfamilia"),
+    "family": ("family", "familia", "famille", "familie", "family_C1"),
+    "order": ("order", "orden", "ordem", "ordre"),
+    "class": ("class", "clase", "classe"),
+    "phylum": ("phylum", "division"),
+}
+TAXON_ROLES: Roles = {**NAME_ROLES, **RANK_ROLES, "any name": ("name", "nombre")}
+WHOLE_NAME_ROLES = ("taxon", "species", "accepted taxon", "verbatim taxon", "any name")
+
+_BRACKETED = re.compile(r"[(\[]([^)\]]*)[)\]]")
+_BETWEEN_NAMES = re.compile(r"[,;/=|:&\n]|\s(?:[-–—]|and)\s")
+_SECOND_PARENT = re.compile(r"(\s[a-z]{3,})\s[x×]\s")
+_WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*\.?")
+_QUALIFIERS = frozenset({"cf", "aff", "nr", "x", "var", "subsp", "ssp", "ex", "et", "family", "genus", "order"})
+_ANY_SPECIES = frozenset({"sp", "spp", "sps", "spec", "species", "all", "indet", "sensu", "group", "complex"})
+_EPITHET_ENDING = re.compile(r"(?:ae|a|i|is|us|um|e)$")
+_LOOKS_LATIN = re.compile(r"(?:ae|a|i|is|us|um|e|[ae]ns|oides)$")
+
+
+class Name(NamedTuple):
+    genus: str
+    """Or any other name of one word. A genus that was cut short is its initial alone."""
+    epithet: str = ""
+
+    @property
+    def is_abbreviated(self) -> bool:
+        return len(self.genus) == 1
+
+
+def taxon_columns(header: Sequence[str]) -> dict[str, int]:
+    """The columns that name a record's taxon, by role."""
+    return find_columns(header, TAXON_ROLES)
+
+
+def taxon_cells(cells: Sequence[Any], columns: Mapping[str, int]) -> tuple[tuple[str, str], ...]:
+    """The role and text of each of those cells that is filled."""
+    return tuple((role, text) for role, at in columns.items() if not is_blank(text := cell_text(cells[at])))
+
+
+def names_in(text: str) -> list[Name]:
+    """Every name that a cell may hold, beside authors, a common name or a synonym."""
+    names: list[Name] = []
+    for piece in _BETWEEN_NAMES.split(_SECOND_PARENT.sub(r"\1,", _BRACKETED.sub(" ", text))):
+        # "Aus bus, cus" and the hybrid "Aus bus x cus" name the genus once.
+        is_lone_epithet = names and names[-1].epithet and piece.strip().isalpha() and piece.islower()
+        names += [Name(names[-1].genus, _stem(fold(piece.strip())))] if is_lone_epithet else _names_in_piece(piece)
+    names += [name for piece in _BRACKETED.findall(text) for name in _names_in_piece(piece)]
+    # In "Aus (Aus) bus" the word in brackets is a subgenus, and does not stand for the whole genus.
+    genera = {name.genus for name in names if name.epithet}
+    subgenera = {Name(fold(word.strip())) for word in _BRACKETED.findall(text) if fold(word.strip()) in genera}
+    return [name for name in names if name not in subgenera]
+
+
+def _names_in_piece(piece: str) -> Iterator[Name]:
+    words = [word for word in _WORD.findall(piece) if fold(word).rstrip(".") not in _QUALIFIERS]
+    words = words[1:] if words[1:] and fold(words[0]) in ("all", "any", "todas", "todos") else words
+    for at, (word, following) in enumerate(pairwise([*words, ""])):
+        is_first = at == 0
+        if not is_first and not (word[0].isupper() and following.islower()):
+            continue
+        genus, epithet = fold(word), fold(following)
+        genus = genus[0] if genus.endswith(".") and len(genus) <= 4 and following else genus.rstrip(".")
+        if not epithet or epithet.endswith(".") or epithet in _ANY_SPECIES:
+            yield Name(genus)
+            continue
+        yield Name(genus, _stem(epithet))
+        if following[0].isupper() and not _LOOKS_LATIN.search(epithet):  # More likely an author.
+            yield Name(genus)
+
+
+def _stem(epithet: str) -> str:
+    """The same for "irwinii" and "irwini", and for "alba" and "albus"."""
+    return _EPITHET_ENDING.sub("", re.sub(r"(.)\1", r"\1", epithet.replace("-", "")))
+
+
+def names_in_row(cells: Mapping[str, str]) -> list[Name]:
+    """The genera and species in a row's non-empty cells, by their roles in `TAXON_ROLES`."""
+    whole = {role: cells[role] for role in WHOLE_NAME_ROLES if role in cells}
+    genus, epithet = cells.get("genus", ""), cells.get("epithet", "")
+    # A column called Species holds either the whole name, or only the epithet of the genus beside it.
+    if genus and not epithet and "species" in whole and not _starts_with_genus(whole["species"], genus):
+        epithet = whole["species"]
+        if epithet[0].islower() or len(epithet.split()) == 1:
+            del whole["species"]
+    names = [name for text in whole.values() for name in names_in(text)]
+    is_in_whole_name = any(name.epithet and name.genus == fold(genus) for name in names)
+    if genus and (epithet or not is_in_whole_name):
+        joined = epithet if _starts_with_genus(epithet, genus) else f"{genus} {epithet.lower()}"
+        names += names_in(joined)
+    return names
+
+
+def _starts_with_genus(text: str, genus: str) -> bool:
+    first, _, rest = text.partition(" ")
+    is_abbreviation = first.endswith(".") and first[0].isupper() and fold(genus).startswith(fold(first[:-1]))
+    return bool(rest) and (fold(first) == fold(genus) or is_abbreviation)
+
+
+def record_keys(cells: Mapping[str, str]) -> set[str]:
+    """The keys under which a record can be listed: its species, its genus, and each higher taxon."""
+    keys = {name.genus for rank in RANK_ROLES if rank in cells for name in names_in(cells[rank])}
+    keys |= {lacking(rank) for rank in ("family", "order") if rank not in cells}
+    for name in names_in_row(cells):
+        genus = f"cut short {name.genus}" if name.is_abbreviated else name.genus
+        keys.add(genus)
+        if name.epithet:
+            keys |= {f"{genus} {name.epithet}", f"{name.genus[0]}. {name.epithet}"}
+    return keys
+
+
+def with_ranks_filled(rows: Sequence[Mapping[str, str]]) -> list[dict[str, str]]:
+    """Gives a row that leaves its family, or another rank, empty the one that its genus has elsewhere in the table."""
+    genera = [next((name.genus for name in names_in_row(row) if not name.is_abbreviated), "") for row in rows]
+    ranks_of: dict[str, dict[str, str]] = {}
+    for genus, row in zip(genera, rows, strict=True):
+        if genus:
+            ranks_of.setdefault(genus, {}).update({rank: row[rank] for rank in RANK_ROLES if rank in row})
+    return [{**ranks_of.get(genus, {}), **row} for genus, row in zip(genera, rows, strict=True)]
+
+
+def listed_keys(name: Name) -> set[str]:
+    """The keys of the records that a listed name covers. A variety is often filed under its species, so covers it."""
+    if name.is_abbreviated:
+        return {f"{name.genus}. {name.epithet}"} if name.epithet else set()
+    return {f"{genus} {name.epithet}".strip() for genus in (name.genus, f"cut short {name.genus[0]}")}
+
+
+def lacking(rank: str) -> str:
+    """The key of a record that does not say which family, or other such taxon, it belongs to."""
+    return f"lacks its {rank}"
+
+
+def code_of(key: str) -> str:
+    """A key as it travels with results, which should not name the taxon beside its site."""
+    return f"t{crc32(key.encode()):08x}"
+
+
+@lru_cache(maxsize=50_000)
+def codes_of(cells: tuple[tuple[str, str], ...]) -> str:
+    """The codes of a record's taxon, from its `taxon_cells`."""
+    return " ".join(sorted(map(code_of, record_keys(dict(cells)))))

@@ -1,0 +1,280 @@
+"""Reads a table into records, and accounts for every row that is no evidence."""
+
+import html
+import math
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..errors import RelatumError
+from ..progress import SILENT, Progress
+from ..tables.cells import Cells, gather
+from ..tables.columns import describe_header, find_columns
+from ..tables.coordinates import (
+    NO_COORDINATES,
+    ZERO_COORDINATES,
+    BadCoordinates,
+    checked_position,
+    is_blank,
+    metres_in_unit,
+    parse_metres,
+)
+from ..tables.marks import UNNAMED_CODE
+from ..tables.positions import PositionReader
+from ..tables.record_set import Records, Texts, combined, distinct_rows
+from ..tables.steps import EXTRA_CELLS
+from ..tables.table import SkippedRow, Table, cell_text
+from .exclusions import ESTIMATED, EXCLUSION_ROLES, WITHHELD, exclusion, is_negative, is_withheld
+from .options import MAX_DESCRIPTION_CHARACTERS, SPECIMEN_ROLES, ReadOptions, summarise
+from .taxa import codes_of, taxon_columns, with_ranks_filled
+
+NO_TEXT = "no locality text"
+_ENTITY = re.compile(r"&#?\w+;")
+
+
+@dataclass(frozen=True)
+class WholeTable:
+    """Every row of a table: its cells as they were written, and what they say."""
+
+    name: str
+    cells: Cells
+    roles: dict[str, int]
+    positions: PositionReader
+    options: ReadOptions
+    records: Records
+    unusable: Texts
+    """Why a record is no evidence whatever its coordinates, or ""."""
+    unplaced: Texts
+    """Why its coordinates are NaN, or ""."""
+
+    @classmethod
+    def joined(cls, name: str, parts: Sequence["WholeTable"]) -> "WholeTable":
+        """One table of several that have the same columns."""
+        return replace(
+            parts[0],
+            name=name,
+            cells=Cells.joined([part.cells for part in parts]),
+            records=Records.joined([part.records for part in parts]),
+            unusable=Texts.joined([part.unusable for part in parts]),
+            unplaced=Texts.joined([part.unplaced for part in parts]),
+        )
+
+    def __len__(self) -> int:
+        return len(self.records)
+
+    @cached_property
+    def is_evidence(self) -> NDArray[np.bool_]:
+        return ~self.unusable.is_filled() & ~self.unplaced.is_filled()
+
+    @cached_property
+    def lacks_coordinates(self) -> NDArray[np.bool_]:
+        return self.unplaced.is_in(NO_COORDINATES, ZERO_COORDINATES)
+
+    @cached_property
+    def is_estimated(self) -> NDArray[np.bool_]:
+        """The rows whose coordinates are Relatum's work."""
+        return self.unusable.is_in(ESTIMATED)
+
+    @property
+    def points(self) -> NDArray[np.float64]:
+        return np.column_stack([self.records.latitude, self.records.longitude])
+
+    def skipped(self, reasons: Texts | None = None) -> list[SkippedRow]:
+        """The rows that have a reason; by default, those that are no evidence. A withheld one's text is left out."""
+        reasons = reasons or Texts.first_filled([self.unusable, self.unplaced])
+        rows = np.flatnonzero(reasons.is_filled())
+        numbers, own = self.cells.numbers[rows].tolist(), reasons.take(rows).tolist()
+        return [
+            SkippedRow(self.name, number, one.record_id, reason, "" if one.withheld else one.description, one.withheld)
+            for number, reason, one in zip(numbers, own, self.records.take(rows), strict=True)
+        ]
+
+    def require_rows(self) -> None:
+        if not len(self):
+            raise RelatumError(f"{self.name} is empty: it has no records.")
+
+    def require_evidence(self) -> None:
+        self.require_rows()
+        if not self.is_evidence.any():
+            raise RelatumError(
+                f"{self.name} has no record with usable coordinates and text. {summarise(self.skipped())}"
+            )
+
+
+def read_whole(
+    table: Table,
+    options: ReadOptions,
+    progress: Progress = SILENT,
+    needs_text: bool = True,
+    needs_position: bool = False,
+    also_kept: Sequence[int] | None = None,
+) -> WholeTable:
+    """Reads every row. Given `also_kept`, only those columns' cells are kept, with the ones that a record needs."""
+    header = table.header
+    roles = find_columns(header, SPECIMEN_ROLES, options.columns)
+    positions = PositionReader(table, roles, bool(options.columns.get("latitude") or options.columns.get("longitude")))
+    # The Atlas of Living Australia exports two columns of one name, and fills either.
+    text_names = [header[roles[role]] for role in ("locality", "verbatim") if role in roles]
+    text_columns = [at for wanted in text_names for at, name in enumerate(header) if name == wanted]
+    taxa = taxon_columns(header)
+    if not needs_text:  # In a table of mentions, the name is a place's.
+        taxa.pop("any name", None)
+    if options.sensitive and (taxa or "taxon codes" not in roles):
+        options.sensitive.require_columns(table.name, taxa)
+    _require_columns(table, needs_text and not text_columns, needs_position and not positions.has_source)
+
+    used = {*roles.values(), *text_columns, *taxa.values(), *positions.used}
+    used |= {at for at, name in enumerate(header) if name == EXTRA_CELLS}
+    cells = gather(table, progress.part(0, 0.7), None if also_kept is None else used.union(also_kept))
+
+    def text(role: str) -> Texts:
+        progress.check()
+        return cells.texts(roles.get(role), _said)
+
+    description = Texts.first_filled([cells.texts(at, _description) for at in text_columns] or [cells.texts(None)])
+    latitude, longitude, unplaced = _positions(cells, positions, progress.part(0.7, 0.9))
+    marks = {role: cells.texts(roles[role]) for role in EXCLUSION_ROLES if role in roles}
+    codes = _taxon_codes(cells, taxa, text("taxon codes"))
+    withheld = _withheld(marks, codes, options)
+    written_id = Texts.first_filled([text("id"), text("other id")])
+    records = Records(
+        _or_row_numbers(written_id, cells),
+        description,
+        latitude,
+        longitude,
+        _radii(cells, roles),
+        text("country"),
+        text("state"),
+        text("county"),
+        text("collector"),
+        text("date"),
+        withheld,
+        codes,
+        has_id=written_id.is_filled() & ~text("has id").each(is_negative, bool),
+    )
+    reasons = [
+        cells.faults,
+        Texts.where(withheld & (not options.use_withheld), WITHHELD),
+        _exclusions(marks, description, progress.part(0.9, 1)),
+        description.changed(lambda text: _text_fault(text, needs_text)),
+    ]
+    return WholeTable(table.name, cells, roles, positions, options, records, Texts.first_filled(reasons), unplaced)
+
+
+def _require_columns(table: Table, lacks_text: bool, lacks_position: bool) -> None:
+    if lacks_text:
+        raise RelatumError(
+            f"{table.name} has no locality column. Call it 'locality', or choose it under the advanced parameters. "
+            + describe_header(table.header)
+        )
+    if lacks_position:
+        raise RelatumError(
+            f"{table.name} has no coordinates: it has no geometry, and no latitude and longitude columns. "
+            + describe_header(table.header)
+        )
+
+
+def _said(cell: Any) -> str:
+    """The cell's text, unless that is a placeholder such as NA."""
+    text = cell_text(cell)
+    return "" if is_blank(text) else text
+
+
+def _description(cell: Any) -> str:
+    text = _said(cell)
+    # Portals export "cañon" as "ca&ntilde;on".
+    return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text) if "&" in text else text
+
+
+def _text_fault(description: str, needs_text: bool) -> str:
+    if len(description) > MAX_DESCRIPTION_CHARACTERS:
+        return f"locality longer than {MAX_DESCRIPTION_CHARACTERS:,} characters"
+    return NO_TEXT if needs_text and not description else ""
+
+
+def _or_row_numbers(ids: Texts, cells: Cells) -> Texts:
+    if ids.is_filled().all():
+        return ids
+    return Texts.of(id_ or f"row {number}" for id_, number in zip(ids.tolist(), cells.numbers.tolist(), strict=True))
+
+
+def written_positions(
+    cells: Cells, reader: PositionReader, progress: Progress, rows: Any = slice(None)
+) -> tuple[NDArray[np.float64], Texts]:
+    """The latitude and longitude that the rows' cells give, whatever their geometry, and why any has none."""
+    distinct, codes = distinct_rows(
+        [cells.texts(at).take(rows) for at in reader.used] or [cells.texts(None).take(rows)]
+    )
+    found: list[float] = []
+    reasons = []
+    for texts in progress.track(distinct, int(codes.max(initial=0))):
+        try:
+            position, reason = reader.read_cells(dict(zip(reader.used, texts, strict=False))), ""
+        except BadCoordinates as error:
+            position, reason = (math.nan, math.nan), str(error)
+        found += position
+        reasons.append(reason)
+    return np.array(found, np.float64).reshape(-1, 2)[codes], Texts.of(reasons).take(codes)
+
+
+def _positions(
+    cells: Cells, reader: PositionReader, progress: Progress
+) -> tuple[NDArray[np.float64], NDArray[np.float64], Texts]:
+    """A row's geometry where it has one, since that is what the user sees on the map; otherwise its cells."""
+    has_point = ~np.isnan(cells.points[:, 0]) & (not reader.prefers_columns)
+    positions, reasons = np.full((len(cells), 2), np.nan), np.full(len(cells), "", object)
+    if not has_point.all():
+        positions[~has_point], unread = written_positions(cells, reader, progress, ~has_point)
+        reasons[~has_point] = unread.tolist()
+    for row in progress.watch(np.flatnonzero(has_point).tolist()):
+        try:
+            positions[row] = checked_position(*cells.points[row].tolist())
+        except BadCoordinates as error:
+            reasons[row] = str(error)
+    positions[cells.faults.is_filled()] = np.nan  # The cells may have slid into other columns.
+    return positions[:, 0].copy(), positions[:, 1].copy(), Texts.first_filled([Texts.of(reasons), cells.faults])
+
+
+def _radii(cells: Cells, roles: Mapping[str, int]) -> NDArray[np.float64]:
+    """In metres. "1,500" is one and a half in a row whose latitude has a decimal comma."""
+    if "uncertainty" not in roles:
+        return np.full(len(cells), np.nan)
+    written = cells.texts(roles["uncertainty"])
+    has_comma = cells.texts(roles.get("latitude"), lambda cell: "," if "," in cell_text(cell) else "").is_filled()
+    with_point, with_comma = (
+        written.each(lambda text, comma=comma: parse_metres(text, comma) or np.nan, float)  # type: ignore[misc]
+        for comma in (False, True)
+    )
+    radii = np.where(has_comma, with_comma, with_point) * metres_in_unit(cells.header[roles["uncertainty"]])
+    return np.where(radii > 0, radii, np.nan)
+
+
+def _taxon_codes(cells: Cells, columns: Mapping[str, int], inherited: Texts) -> Texts:
+    """The codes of each record's own taxon, and of any that its position rests on."""
+    if not columns:
+        return inherited.changed(lambda codes: codes or UNNAMED_CODE)
+    distinct, numbers = distinct_rows([cells.texts(at, _said) for at in columns.values()])
+    taxa = [{role: text for role, text in zip(columns, texts, strict=True) if text} for texts in distinct]
+    own = Texts.of(codes_of(tuple(taxon.items())) for taxon in with_ranks_filled(taxa)).take(numbers)
+    return combined([own, inherited], lambda *codes: " ".join(filter(None, codes)))
+
+
+def _withheld(marks: Mapping[str, Texts], codes: Texts, options: ReadOptions) -> NDArray[np.bool_]:
+    withheld = codes.each(options.sensitive.may_cover, bool) if options.sensitive else np.zeros(len(codes), bool)
+    for role, column in marks.items():
+        withheld |= column.each(lambda text, role=role: is_withheld({role: text}), bool)  # type: ignore[misc]
+    return withheld
+
+
+def _exclusions(marks: Mapping[str, Texts], description: Texts, progress: Progress) -> Texts:
+    """Why each record's position is no evidence, by its columns or else by its description."""
+    by_text = Texts.of(exclusion({}, text) for text in progress.track(description.values)).take(description.codes)
+    if not marks:
+        return by_text
+    by_columns = combined(list(marks.values()), lambda *texts: exclusion(dict(zip(marks, texts, strict=True)), ""))
+    return Texts.first_filled([by_columns, by_text])

@@ -1,0 +1,1 @@
+"""Tables in and out: their columns and cells, the readers, and the one writer."""

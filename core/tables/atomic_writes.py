@@ -1,0 +1,106 @@
+"""Makes a job's files appear whole or not at all.
+
+Each file is written as a draft in a hidden folder beside its target. When the job has succeeded, the drafts are renamed
+into place. Until then, a failure, a full disk or Cancel leaves every earlier file as it was.
+"""
+
+import os
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from types import TracebackType
+from uuid import uuid4
+
+from ..errors import RelatumError
+
+# SQLite would apply these to the file that takes the place of their own.
+_SQLITE_LEFTOVERS = ("-wal", "-shm", "-journal")
+
+
+class Drafts:
+    """The files of one job. Leaving the `with` block without an error puts them all in place."""
+
+    def __init__(self, check: Callable[[Path], None] = lambda _: None) -> None:
+        """`check` is given each file that is about to be replaced, and may refuse."""
+        self._check = check
+        self._destination_of: dict[Path, Path] = {}
+        """For each hidden folder, the folder that its files go to."""
+        self._last_steps: list[Callable[[], None]] = []
+
+    def file(self, target: Path) -> Path:
+        """A path to write in the target's place. Any files that a format puts beside it come along."""
+        target = target.resolve()  # A link stays a link, and its file is replaced.
+        return self._hidden_folder(target.parent, target.parent) / target.name
+
+    def folder(self, target: Path) -> Path:
+        """An empty folder to write in. Its files join those that the target already has."""
+        target = target.resolve()
+        return self._hidden_folder(target if target.is_dir() else target.parent, target)
+
+    def at_the_end(self, step: Callable[[], None]) -> None:
+        """For a change that cannot be drafted, and has a transaction of its own. It runs before any file is renamed."""
+        self._last_steps.append(step)
+
+    def _hidden_folder(self, parent: Path, destination: Path) -> Path:
+        # Files made in a temporary folder would be private to their owner, even once in a shared one.
+        folder = parent / f".relatum-{uuid4().hex[:12]}"
+        folder.mkdir(parents=True)
+        self._destination_of[folder] = destination
+        return folder
+
+    def __enter__(self) -> "Drafts":
+        return self
+
+    def __exit__(self, kind: type | None, error: BaseException | None, trace: TracebackType | None) -> None:
+        try:
+            if error is None:
+                self._commit()
+        finally:
+            self._last_steps.clear()
+            for folder in self._destination_of:
+                shutil.rmtree(folder, ignore_errors=True)
+
+    def _commit(self) -> None:
+        for draft, target in self._moves():
+            self._check(target)
+            _flush(draft)
+        for step in self._last_steps:
+            step()
+        for draft, target in self._moves():
+            _replace(draft, target)
+
+    def _moves(self) -> list[tuple[Path, Path]]:
+        return [
+            (draft, destination / draft.relative_to(folder))
+            for folder, destination in self._destination_of.items()
+            for draft in sorted(folder.rglob("*"))
+            if draft.is_file()
+        ]
+
+
+def _flush(draft: Path) -> None:
+    """A network drive may report that it is full only now."""
+    with draft.open("rb+") as file:
+        os.fsync(file.fileno())
+
+
+def _replace(draft: Path, target: Path) -> None:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    if target.exists():
+        shutil.copymode(target, draft)
+    try:
+        draft.replace(target)
+    except PermissionError as error:
+        raise RelatumError(
+            f"{target.name} is in use. Close it, or remove it from the project, and run this again."
+        ) from error
+    for ending in _SQLITE_LEFTOVERS:
+        Path(f"{target}{ending}").unlink(missing_ok=True)
+
+
+@contextmanager
+def written_whole(target: Path) -> Iterator[Path]:
+    """Gives a path to write in the place of one file."""
+    with Drafts() as drafts:
+        yield drafts.file(target)

@@ -1,0 +1,172 @@
+"""Delimited text files, as databases export them and people save them."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+
+from charset_normalizer import CharsetMatch, from_bytes
+
+from ...errors import RelatumError
+from ..columns import Roles, find_columns, with_chosen
+from ..table import MAX_COLUMNS, TOO_MANY_CELLS, Row, Table
+from .headerless import implied_header
+
+MAX_FILE_BYTES = 2 * 1024**3
+_ENCODINGS = ["utf_8", "utf_16", "cp1252", "cp1250"]
+# What Polish letters look like when they are read as Windows-1252.
+_SYMBOL_IN_A_WORD = re.compile(r"[a-z][³¹¿][a-z]|(?<!\w)[£¯][a-zó]{2}")
+_SEPARATORS = ",\t;|"
+LINES_ABOVE_HEADER = 30
+_MAX_LINES_IN_ROW = 200
+_MAX_CELL_CHARACTERS = 10_000_000
+
+
+def read_delimited(path: Path, roles: Roles, also_wanted: Iterable[str] = (), encoding: str = "") -> Table:
+    """The header is the early line, and the separator the one, that shows most of the wanted columns."""
+    try:
+        if path.stat().st_size > MAX_FILE_BYTES:
+            raise RelatumError(f"{path.name} is larger than 2 GB. Split it, or load it into a GeoPackage.")
+        return parse_delimited(path.name, decode(path.name, path.read_bytes(), encoding), roles, also_wanted)
+    except OSError as error:
+        raise RelatumError(f"{path.name} cannot be read: {error.strerror}.") from error
+
+
+def decode(name: str, content: bytes, encoding: str = "") -> str:
+    readings = from_bytes(content, cp_isolation=[encoding] if encoding else _ENCODINGS, threshold=1.0)
+    if not readings:
+        raise RelatumError(f"{name} is not text in UTF-8, UTF-16, or Windows-1252 or -1250. Save it as CSV in UTF-8.")
+    return str(min(readings, key=_unlikeliness))
+
+
+def _unlikeliness(reading: CharsetMatch) -> tuple[bool, bool, bool]:
+    """The library's own choice goes by the language, which labels are too terse to show: it makes Peña into Peńa."""
+    is_unicode = reading.encoding.startswith("utf")
+    has_symbols = not is_unicode and bool(_SYMBOL_IN_A_WORD.search(str(reading)))
+    return not is_unicode, has_symbols, "cp1252" not in reading.could_be_from_charset
+
+
+def text_lines(text: str) -> list[str]:
+    csv.field_size_limit(max(csv.field_size_limit(), _MAX_CELL_CHARACTERS))
+    # StringIO takes four bytes a letter. The line endings are kept, since some are inside cells.
+    return io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8", newline="").readlines()
+
+
+def parse_delimited(name: str, text: str, roles: Roles, also_wanted: Iterable[str] = ()) -> Table:
+    lines = text_lines(text)
+    wanted = with_chosen(roles, also_wanted)
+    options = [
+        (len(find_columns(cells, wanted)), sum(map(bool, cells)), -number, separator, cells)
+        for number, line in enumerate(islice(lines, LINES_ABOVE_HEADER), start=1)
+        for separator in _SEPARATORS
+        if line.strip()
+        and (cells := next(csv.reader([line[:100_000]], delimiter=separator, skipinitialspace=True))[:MAX_COLUMNS])
+    ]
+    if not options:
+        raise RelatumError(f"{name} is empty.")
+    # With nothing recognised, the first line is the likeliest header to show in the message.
+    recognised, _, negated, separator, _ = max(options, key=lambda o: (o[0], o[2], o[1]))
+    for *_, other_separator, cells in options if recognised < 3 else ():
+        if implied := implied_header(cells):
+            return Table(name, implied, delimited_rows(name, lines, 0, other_separator, implied), len(lines))
+    above = -negated - 1
+    header, header_lines, is_spaced = _header(name, lines[above : above + _MAX_LINES_IN_ROW], separator)
+    start = above + header_lines
+    rows = delimited_rows(name, lines[start:], start, separator, header, True, is_spaced)
+    titles = [cell for line in lines[:above] for cell in line.strip().split(separator) if cell]
+    return Table(name, header, rows, len(lines), above=titles)
+
+
+def _header(name: str, lines: list[str], separator: str) -> tuple[list[str], int, bool]:
+    """Its names, how many lines they take, and whether a space follows each separator, as in "id, locality"."""
+    first = lines[0].rstrip("\r\n")
+    is_spaced = separator in first and first.count(separator) == first.count(f"{separator} ")
+    for taken, is_strict in ((lines, True), ([first], False)):
+        reader = csv.reader(taken, delimiter=separator, skipinitialspace=is_spaced, strict=is_strict)
+        with suppress(csv.Error):
+            return next(reader), reader.line_num, is_spaced
+    raise RelatumError(f"{name} has a header that cannot be read.")
+
+
+def delimited_rows(
+    name: str,
+    lines: list[str],
+    before: int,
+    separator: str,
+    header: list[str],
+    is_quoted: bool = True,
+    is_spaced: bool = False,
+) -> Iterator[Row]:
+    """`before` counts the file's lines above these."""
+    if not is_quoted:
+        split = (line.rstrip("\r\n").split(separator) for line in lines)
+        return fitted_rows(enumerate(split, start=before + 1), header)
+    if separator in "\t|":
+        return fitted_rows(_split_mostly_unquoted(lines, before, separator, len(header)), header)
+    return fitted_rows(_split_quoted(name, lines, before, separator, len(header), is_spaced), header)
+
+
+def fitted_rows(numbered: Iterable[tuple[int, list[str]]], header: list[str]) -> Iterator[Row]:
+    """Without empty rows and repeats of the header, and none shorter than it."""
+    width = len(header)
+    for number, cells in numbered:
+        if not any(map(str.strip, cells)) or cells == header:
+            continue
+        if len(cells) == width:
+            yield Row(number, cells)
+        elif any(map(str.strip, cells[width:])):
+            yield Row(number, cells, fault=TOO_MANY_CELLS)
+        else:
+            yield Row(number, (cells + [""] * (width - len(cells)))[:width])
+
+
+def _split_mostly_unquoted(
+    lines: list[str], before: int, separator: str, width: int
+) -> Iterator[tuple[int, list[str]]]:
+    """GBIF and the gazetteers do not quote, so a stray quotation mark must not swallow the lines after it.
+
+    Spreadsheets do, so marks count where they pair up round lines that are not whole rows by themselves.
+    """
+    at = 0
+    while at < len(lines):
+        cells, taken = lines[at].rstrip("\r\n").split(separator), 1
+        if '"' in lines[at]:
+            cells = [_unquoted(cell) for cell in cells]
+            if len(cells) != width or cells[-1].startswith('"'):
+                reader = csv.reader(lines[at : at + _MAX_LINES_IN_ROW], delimiter=separator, strict=True)
+                with suppress(csv.Error):
+                    quoted = next(reader)
+                    swallowed = lines[at + 1 : at + reader.line_num]
+                    if len(cells) < width or all(line.count(separator) < width - 1 for line in swallowed):
+                        cells, taken = quoted, reader.line_num
+        yield before + at + 1, cells
+        at += taken
+
+
+def _split_quoted(
+    name: str, lines: list[str], before: int, separator: str, width: int, is_spaced: bool
+) -> Iterator[tuple[int, list[str]]]:
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=is_spaced)
+    start = 0
+    try:
+        for cells in reader:
+            if reader.line_num - start > 1:
+                # A cell may hold line breaks, but only between properly paired quotation marks.
+                own_lines = lines[start : reader.line_num]
+                list(csv.reader(own_lines, delimiter=separator, skipinitialspace=is_spaced, strict=True))
+            elif len(cells) > width and f'{separator} "' in lines[start]:
+                # A row typed by hand, with a space before a quoted cell.
+                cells = next(csv.reader([lines[start]], delimiter=separator, skipinitialspace=True))
+            yield before + start + 1, cells
+            start = reader.line_num
+    except csv.Error as error:
+        raise RelatumError(f"{name}, line {before + start + 1}: a quotation mark opens and is not closed.") from error
+
+
+def _unquoted(cell: str) -> str:
+    inner = cell[1:-1]
+    is_quoted = len(cell) > 1 and cell[0] == cell[-1] == '"' and '"' not in inner.replace('""', "")
+    return inner.replace('""', '"') if is_quoted else cell

@@ -1,1 +1,0 @@
-"""From descriptions to mentions of places."""
