@@ -13,8 +13,10 @@ from qgis.core import (
     QgsProcessingContext,
     QgsProcessingFeedback,
     QgsProject,
+    QgsRasterLayer,
     QgsVectorLayer,
 )
+from qgis.PyQt import sip
 from qgis.PyQt.QtCore import QEventLoop, QVariant
 
 from relatum import classFactory
@@ -62,8 +64,19 @@ def application(tmp_path_factory):
     yield application
     QgsProject.instance().clear()
     plugin.unload()
-    gc.collect()  # The tests' own layers must go before exitQgis closes GDAL.
+    close_leftover_layers()
     application.exitQgis()
+
+
+def close_leftover_layers():
+    """A layer that is freed after exitQgis has closed GDAL crashes Python.
+
+    QGIS never frees the traceback of an algorithm that failed, and that keeps the calling test's own layers alive.
+    """
+    gc.collect()
+    for layer in [one for one in gc.get_objects() if type(one) in (QgsVectorLayer, QgsRasterLayer)]:
+        if not sip.isdeleted(layer) and sip.ispyowned(layer):
+            sip.delete(layer)
 
 
 @pytest.fixture

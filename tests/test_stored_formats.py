@@ -1,7 +1,8 @@
-"""Files that a release wrote. The decisions file's own test is with the dock's."""
+"""A file of each stored format still opens whole."""
 
 import shutil
 
+import pytest
 from qgis.core import QgsVectorLayer
 
 from relatum.core.review.decisions import ACCEPTED
@@ -13,8 +14,9 @@ from relatum.core.review.record_review import RecordSession
 from helpers import KELBY, about, id_of
 
 
-def test_a_result_of_places_in_format_1_opens_whole(root, tmp_path):
-    result = tmp_path / shutil.copy(root / "tests/fixtures/places-format-1.gpkg", tmp_path)
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_result_of_places_opens_whole(root, tmp_path, version):
+    result = tmp_path / shutil.copy(root / f"tests/fixtures/places-format-{version}.gpkg", tmp_path)
     session = PlaceSession(SavedResult(result), tmp_path / "decisions.gpkg", "reviewer")
     details = {item.name: session.detail(id_) for id_, item in session.items.items()}
     assert len(details) == 9 and len(details["Cabstand"].lines) == 4
@@ -27,6 +29,19 @@ def test_a_result_of_records_in_format_1_opens_whole(root, tmp_path):
     assert sorted(len(session.detail(id_).lines) for id_ in session.items) == [1, 1, 1, 3]
     session.decide([first := next(iter(session.items))], ACCEPTED)
     assert session.decisions[first].name == "2 km NE of Harrow Hut" and session.decisions[first].radius_km
+
+
+def test_a_result_of_records_in_format_2_opens_whole(root, tmp_path):
+    result = tmp_path / shutil.copy(root / "tests/fixtures/records-format-2.gpkg", tmp_path)
+    session = RecordSession(SavedResult(result), tmp_path / "decisions.gpkg", "reviewer")
+    assert len(session.detail(id_of(session, "2 km NE of Kelby")).lines) == 2
+
+
+def test_a_decisions_file_of_format_2_is_applied(root, run, sample, tmp_path):
+    decisions = shutil.copy(root / "tests/fixtures/decisions-format-2.gpkg", tmp_path)
+    cabstand = run("findplaces", **sample, DECISIONS=decisions).named()["Cabstand"]
+    assert (cabstand["status"], cabstand["remarks"]) == ("accepted", "checked")
+    assert sorted(one.status for one in load_decisions(tmp_path / decisions)) == ["accepted", "rejected"]
 
 
 def test_a_decisions_file_of_format_1_is_migrated_by_the_first_edit_and_its_original_kept(
