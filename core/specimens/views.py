@@ -1,8 +1,7 @@
 """An imported layer shows what was read in columns of its own, the *views*, beside the user's untouched ones.
 
 Each row has a fingerprint of every view as it was imported. A view that no longer fits its fingerprint has been
-changed,
-by Relatum or by hand, and the export carries that change into the user's own column.
+changed, by Relatum or by hand, and the export carries that change into the user's own column.
 """
 
 from zlib import crc32
