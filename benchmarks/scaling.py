@@ -47,6 +47,6 @@ def two_workers(folder: Path) -> None:
 
 
 def _rows(path: Path, table: str) -> set[int]:
-    """A hash of each row, without its number."""
+    """A hash of each row, without its number, or its point, which is not rounded as its columns are."""
     with closing(sqlite3.connect(path)) as connection:
-        return {hash(row[1:]) for row in connection.execute(f"SELECT * FROM {table}")}
+        return {hash(row[2:]) for row in connection.execute(f"SELECT * FROM {table}")}

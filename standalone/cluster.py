@@ -10,6 +10,7 @@ from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from typing import Any
 
+import dask.config
 from distributed import Client, Future, KilledWorker, LocalCluster
 from distributed.utils import silence_logging_cmgr
 
@@ -22,6 +23,8 @@ _ADDRESS = re.compile(r"(?:(?:tcp|tls)://)?[^/\s]+:\d{1,5}")
 _PATIENCE_S = 30
 _JOBS = ["relatum.core.jobs.find_places", "relatum.core.jobs.georeference", "relatum.core.jobs.check"]
 _POLL_S = 0.05
+# Dask has its workers hand memory back at once, and every large array must then be mapped anew.
+_KEEP_FREED_MEMORY = {"distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": None}
 
 
 @contextmanager
@@ -44,6 +47,7 @@ def on_this_machine(count: int) -> Iterator[Client]:
     private = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "worker_dashboard_address": None}
     each = {"threads_per_worker": 1, "memory_limit": 0, "silence_logs": logging.CRITICAL, "preload": _JOBS}
     with (
+        dask.config.set(_KEEP_FREED_MEMORY),
         silence_logging_cmgr(logging.CRITICAL, "distributed"),
         LocalCluster(n_workers=0, **each, **private) as cluster,
         Client(cluster, set_as_default=False) as client,

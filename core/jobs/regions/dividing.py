@@ -38,9 +38,19 @@ class Region(NamedTuple):
     """The records to learn from: its own, and those of the margin."""
 
 
-def cells_at(points: Array) -> Array:
-    """The number of the cube that each earth-centred point lies in."""
-    return (np.floor(points / _CELL_KM).astype(np.int64) + _CELLS_ACROSS // 2) @ _CELLS_ACROSS ** np.arange(3)
+class _Cells(NamedTuple):
+    """The cubes that the records lie in."""
+
+    occupied: Array
+    """The number of each cube that has a record."""
+    codes: Array
+    """For each record, which of those it lies in."""
+
+    @classmethod
+    def at(cls, points: Array) -> "_Cells":
+        """From earth-centred points."""
+        numbers = (np.floor(points / _CELL_KM).astype(np.int64) + _CELLS_ACROSS // 2) @ _CELLS_ACROSS ** np.arange(3)
+        return cls(*np.unique(numbers, return_inverse=True))
 
 
 def regions_by_position(records: Records) -> list[Region]:
@@ -48,8 +58,8 @@ def regions_by_position(records: Records) -> list[Region]:
     points = _without_strays(
         cartesian(records.latitude, records.longitude), numbered(records.state.codes, records.county.codes)
     )
-    cells = cells_at(points)
-    return list(_cut(np.arange(len(records)), numbered(cells), points, cells, MOST_RECORDS))
+    cells = _Cells.at(points)
+    return list(_cut(np.arange(len(records)), cells.codes, points, cells, MOST_RECORDS))
 
 
 def _without_strays(points: Array, areas: Array) -> Array:
@@ -74,7 +84,7 @@ def regions_by_state(records: Records, asked: Keys, evidence: Keys, most: int) -
     state = records.state.compact().changed(area_key)
     points = cartesian(records.latitude[evidence], records.longitude[evidence])
     labelled = np.flatnonzero(state.take(evidence).is_filled())
-    parts = list(_cut(labelled, state.codes[evidence], points, cells_at(points), most))
+    parts = list(_cut(labelled, state.codes[evidence], points, _Cells.at(points), most))
     if len(parts) == 1:
         return whole
 
@@ -90,7 +100,7 @@ def regions_by_state(records: Records, asked: Keys, evidence: Keys, most: int) -
     return [region for region in regions if len(region.own)] or whole
 
 
-def _cut(rows: Keys, units: Array, points: Array, cells: Array, most: int) -> Iterator[Region]:
+def _cut(rows: Keys, units: Array, points: Array, cells: _Cells, most: int) -> Iterator[Region]:
     """Halves the rows again and again. The rows of one unit, such as a state, always stay together."""
     region = _with_margin(rows, cells)
     if len(rows) > most:
@@ -120,9 +130,10 @@ def _halves(rows: Keys, units: Array, points: Array) -> Iterator[tuple[Keys, Key
                 yield rows[is_first], rows[~is_first]
 
 
-def _with_margin(rows: Keys, cells: Array) -> Region:
-    near = np.unique(cells[rows])[:, None] + _NEIGHBOURS
-    return Region(rows, np.flatnonzero(np.isin(cells, near)))
+def _with_margin(rows: Keys, cells: _Cells) -> Region:
+    own = cells.occupied[np.flatnonzero(np.bincount(cells.codes[rows]))]
+    is_near = np.isin(cells.occupied, own[:, None] + _NEIGHBOURS)
+    return Region(rows, np.flatnonzero(is_near[cells.codes]))
 
 
 def _shares_words(descriptions: Texts, wanted: Texts) -> Array:
