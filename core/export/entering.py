@@ -13,10 +13,10 @@ from ..progress import SILENT
 from ..records.darwin_core import DARWIN_CORE, DATUM, LATITUDE, LONGITUDE, RADIUS, REMARKS, STATUS, UNABLE
 from ..specimens.exclusions import is_set
 from ..specimens.layout import Layout, Sheet, Term
-from ..specimens.whole import written_positions
 from ..tables.coordinates import NO_COORDINATES, ZERO_COORDINATES
 from ..tables.datums import WGS84, crs_named
 from ..tables.marks import RESTS_ON_WITHHELD, TAXON_CODES_HELP, Marks
+from ..tables.position_columns import written_positions
 from ..tables.record_set import Records
 from ..tables.table import written_text
 from .entered import ENTERED_NOTE, Entered, checksum

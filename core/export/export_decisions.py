@@ -13,8 +13,9 @@ from ..review.decisions import RECORDS, Decision
 from ..review.keys import is_flagged_group
 from ..review.record_groups import decided
 from ..review.reviewed import Reviewed
-from ..specimens.whole import WholeTable, written_positions
+from ..specimens.whole import WholeTable
 from ..tables.columns import find_columns
+from ..tables.position_columns import written_positions
 from ..tables.record_set import Texts
 from .entered import ENTERED_NOTE, Entered
 

@@ -20,8 +20,9 @@ from ..records.darwin_core import (
 from ..specimens.exclusions import is_set
 from ..specimens.layout import Layout, Sheet, Term
 from ..specimens.views import TEXT_VIEWS, changed_views
-from ..specimens.whole import WholeTable, written_positions
+from ..specimens.whole import WholeTable
 from ..tables.outputs import Output
+from ..tables.position_columns import written_positions
 from ..tables.steps import EXTRA_CELLS, GEOREFERENCE, IMPORT, own_columns
 from .entered import ENTERED_NOTE
 from .entering import ACCOUNT, ENTERED, TAXON_CODES, Entries

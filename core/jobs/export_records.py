@@ -17,7 +17,8 @@ from ..records.results import GEOREFERENCED, PROPOSED
 from ..review.collection import collection_of_table
 from ..settings import PUBLIC_DEGREES
 from ..specimens.layout import Filling
-from ..specimens.whole import WholeTable, read_whole, written_positions
+from ..specimens.whole import WholeTable, read_whole
+from ..tables.position_columns import written_positions
 from ..tables.record_set import Texts
 from ..tables.table import Table
 from .sources import Sources, Written

@@ -1,7 +1,6 @@
 """Reads a table into records, and accounts for every row that is no evidence."""
 
 import html
-import math
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -18,13 +17,12 @@ from ..tables.columns import describe_header, find_columns
 from ..tables.coordinates import (
     NO_COORDINATES,
     ZERO_COORDINATES,
-    BadCoordinates,
-    checked_position,
     is_blank,
     metres_in_unit,
     parse_metres,
 )
 from ..tables.marks import UNNAMED_CODE
+from ..tables.position_columns import row_positions
 from ..tables.positions import PositionReader
 from ..tables.record_set import Records, Texts, combined, distinct_rows
 from ..tables.steps import EXTRA_CELLS
@@ -137,7 +135,7 @@ def read_whole(
         return cells.texts(roles.get(role), _said)
 
     description = Texts.first_filled([cells.texts(at, _description) for at in text_columns] or [cells.texts(None)])
-    latitude, longitude, unplaced = _positions(cells, positions, progress.part(0.7, 0.9))
+    points, unplaced = row_positions(cells, positions, progress.part(0.7, 0.9))
     marks = {role: cells.texts(roles[role]) for role in EXCLUSION_ROLES if role in roles}
     codes = _taxon_codes(cells, taxa, text("taxon codes"))
     withheld = _withheld(marks, codes, options)
@@ -145,8 +143,8 @@ def read_whole(
     records = Records(
         _or_row_numbers(written_id, cells),
         description,
-        latitude,
-        longitude,
+        points[:, 0].copy(),
+        points[:, 1].copy(),
         _radii(cells, roles),
         text("country"),
         text("state"),
@@ -201,43 +199,6 @@ def _or_row_numbers(ids: Texts, cells: Cells) -> Texts:
     if ids.is_filled().all():
         return ids
     return Texts.of(id_ or f"row {number}" for id_, number in zip(ids.tolist(), cells.numbers.tolist(), strict=True))
-
-
-def written_positions(
-    cells: Cells, reader: PositionReader, progress: Progress, rows: Any = slice(None)
-) -> tuple[NDArray[np.float64], Texts]:
-    """The latitude and longitude that the rows' cells give, whatever their geometry, and why any has none."""
-    distinct, codes = distinct_rows(
-        [cells.texts(at).take(rows) for at in reader.used] or [cells.texts(None).take(rows)]
-    )
-    found: list[float] = []
-    reasons = []
-    for texts in progress.track(distinct, int(codes.max(initial=0))):
-        try:
-            position, reason = reader.read_cells(dict(zip(reader.used, texts, strict=False))), ""
-        except BadCoordinates as error:
-            position, reason = (math.nan, math.nan), str(error)
-        found += position
-        reasons.append(reason)
-    return np.array(found, np.float64).reshape(-1, 2)[codes], Texts.of(reasons).take(codes)
-
-
-def _positions(
-    cells: Cells, reader: PositionReader, progress: Progress
-) -> tuple[NDArray[np.float64], NDArray[np.float64], Texts]:
-    """A row's geometry where it has one, since that is what the user sees on the map; otherwise its cells."""
-    has_point = ~np.isnan(cells.points[:, 0]) & (not reader.prefers_columns)
-    positions, reasons = np.full((len(cells), 2), np.nan), np.full(len(cells), "", object)
-    if not has_point.all():
-        positions[~has_point], unread = written_positions(cells, reader, progress, ~has_point)
-        reasons[~has_point] = unread.tolist()
-    for row in progress.watch(np.flatnonzero(has_point).tolist()):
-        try:
-            positions[row] = checked_position(*cells.points[row].tolist())
-        except BadCoordinates as error:
-            reasons[row] = str(error)
-    positions[cells.faults.is_filled()] = np.nan  # The cells may have slid into other columns.
-    return positions[:, 0].copy(), positions[:, 1].copy(), Texts.first_filled([Texts.of(reasons), cells.faults])
 
 
 def _radii(cells: Cells, roles: Mapping[str, int]) -> NDArray[np.float64]:

@@ -62,6 +62,17 @@ class PositionReader:
         self.used = sorted(used.union(*((one.y, one.x, *one.datums) for one in self.sources)))
         """The positions of all the columns that may be read."""
 
+    @property
+    def decimal_source(self) -> Source | None:
+        """The best source, if two plain numbers in it are degrees that need nothing from other columns."""
+        if not self.sources or self.needs_shift(""):
+            return None
+        best = self.sources[0]
+        return None if best.y == best.x or best.has_parts or best.is_only_for_metres else best
+
+    def needs_shift(self, datum: str) -> bool:
+        return (crs_named(datum) or self.crs or WGS84) != WGS84
+
     def read(self, row: Row) -> tuple[float, float]:
         """The geometry where there is one, since that is what the user sees on the map; otherwise the columns."""
         if row.position is not None and not self.prefers_columns:
