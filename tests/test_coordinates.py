@@ -13,7 +13,9 @@ from relatum.qgis_io.transforms import to_wgs84
 
 
 def table_of(header, rows):
-    return Table("t", header, [Row(at + 2, row) for at, row in enumerate(rows)], transform=to_wgs84(QgsProject.instance()))
+    return Table(
+        "t", header, [Row(at + 2, row) for at, row in enumerate(rows)], transform=to_wgs84(QgsProject.instance())
+    )
 
 
 def test_columns_of_decimals_read_as_their_rows_do():

@@ -1,7 +1,8 @@
 """A table's cells held by columns, exactly as they were read, so that they can go back to the user unchanged."""
 
 import json
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
@@ -16,7 +17,7 @@ from ..errors import RelatumError
 from ..progress import Progress
 from .record_set import Keys, Texts
 from .steps import EXTRA_CELLS
-from .table import TOO_MANY_CELLS, Row, Table, cell_text
+from .table import TOO_MANY_CELLS, Block, NotRegular, Row, Table, TextRows, cell_text
 
 ARROW_TYPES = {str: pa.string(), float: pa.float64(), int: pa.int64(), bool: pa.bool_()}
 MAX_CELLS = 500_000_000
@@ -74,16 +75,38 @@ class Cells:
 
 def gather(table: Table, progress: Progress, wanted: Collection[int] | None = None) -> Cells:
     """Reads the rows into columns: those at the `wanted` positions, or else all."""
+    kept = sorted(range(len(table.header)) if wanted is None else wanted)
+    if isinstance(table.rows, TextRows):
+        with suppress(NotRegular):
+            return _from_blocks(table, table.rows.in_blocks(), kept, progress)
+    return _from_rows(table, kept, progress)
+
+
+def _from_blocks(table: Table, blocks: Iterable[Block], kept: Sequence[int], progress: Progress) -> Cells:
+    _require_size(table, table.size * len(kept))
+    chunks: dict[int, list[Any]] = {at: [] for at in kept}
+    numbers = [np.empty(0, np.int64)]
+    for block in blocks:
+        progress.report(block.numbers.max(initial=0) / (table.size + 1))
+        numbers.append(block.numbers)
+        for at in kept:
+            chunks[at].append(_with_nulls(block.columns[at]))
+    columns = {at: pa.chunked_array(own, pa.string()) for at, own in chunks.items()}
+    count = sum(map(len, numbers))
+    no_faults, no_points = Texts(np.zeros(count, np.int32), [""]), np.full((count, 2), np.nan)
+    types = [str] * len(table.header)
+    return _with_extra_cells(Cells(table.header, types, columns, np.concatenate(numbers), no_faults, no_points), {})
+
+
+def _from_rows(table: Table, kept: Sequence[int], progress: Progress) -> Cells:
     width = len(table.header)
-    kept = sorted(range(width) if wanted is None else wanted)
     types = list(table.types) or [str] * width
     chunks: dict[int, list[Any]] = {at: [] for at in kept}
     numbers, points = [np.empty(0, np.int64)], [np.empty((0, 2))]
     faults: list[str] = []
     extras: dict[int, str] = {}
     for rows in batched(progress.track(table.rows, table.size), max(_CELLS_AT_ONCE // max(width, 1), 1)):
-        if max(table.size, len(faults)) * len(kept) > MAX_CELLS:
-            raise RelatumError(f"{table.name} has more than {MAX_CELLS:,} cells. Split it, or leave out columns.")
+        _require_size(table, max(table.size, len(faults)) * len(kept))
         by_column = list(zip(*(row.cells for row in rows), strict=False))
         for at in kept:
             chunks[at].append(_array(by_column[at], types[at]))
@@ -96,13 +119,22 @@ def gather(table: Table, progress: Progress, wanted: Collection[int] | None = No
     return _with_extra_cells(cells, extras)
 
 
+def _require_size(table: Table, cells: int) -> None:
+    if cells > MAX_CELLS:
+        raise RelatumError(f"{table.name} has more than {MAX_CELLS:,} cells. Split it, or leave out columns.")
+
+
 def _array(values: Sequence[Any], kind: type) -> Any:
     if kind is not str:
         return pa.array(values, ARROW_TYPES[kind])
-    if not any(values):
-        return _empty(len(values))
-    array = pa.array(values, pa.string())
-    return pc.if_else(pc.equal(array, ""), None, array) if "" in values else array
+    return _with_nulls(pa.array(values, pa.string())) if any(values) else _empty(len(values))
+
+
+def _with_nulls(texts: Any) -> Any:
+    is_empty = pc.equal(texts, "")
+    if is_empty.true_count == len(texts):
+        return _empty(len(texts))
+    return pc.if_else(is_empty, None, texts) if is_empty.true_count else texts
 
 
 @lru_cache(maxsize=4)

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any, NamedTuple
@@ -32,6 +32,29 @@ class Row(NamedTuple):
     """A shapely line or polygon in longitude and latitude, where the geometry is more than a point."""
     fault: str = ""
     """Why the cells cannot be trusted."""
+
+
+class Block(NamedTuple):
+    """Some rows of a text file, by columns."""
+
+    numbers: Any
+    columns: Sequence[Any]
+    """Arrow arrays of text."""
+
+
+class NotRegular(Exception):
+    """The file must be read row by row."""
+
+
+@dataclass
+class TextRows:
+    """A text file's rows, which can be had one by one or, if it is regular, in blocks."""
+
+    one_by_one: Callable[[], Iterator[Row]]
+    in_blocks: Callable[[], Iterator[Block]]
+
+    def __iter__(self) -> Iterator[Row]:
+        return self.one_by_one()
 
 
 @dataclass

@@ -12,8 +12,9 @@ from charset_normalizer import CharsetMatch, from_bytes
 
 from ...errors import RelatumError
 from ..columns import Roles, find_columns, with_chosen
-from ..table import MAX_COLUMNS, TOO_MANY_CELLS, Row, Table
+from ..table import MAX_COLUMNS, TOO_MANY_CELLS, Block, Row, Table, TextRows
 from .headerless import implied_header
+from .regular import regular_blocks
 
 MAX_FILE_BYTES = 2 * 1024**3
 _ENCODINGS = ["utf_8", "utf_16", "cp1252", "cp1250"]
@@ -50,13 +51,18 @@ def _unlikeliness(reading: CharsetMatch) -> tuple[bool, bool, bool]:
 
 
 def text_lines(text: str) -> list[str]:
+    return list(_lines_of(text.encode()))
+
+
+def _lines_of(content: bytes) -> Iterator[str]:
     csv.field_size_limit(max(csv.field_size_limit(), _MAX_CELL_CHARACTERS))
     # StringIO takes four bytes a letter. The line endings are kept, since some are inside cells.
-    return io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8", newline="").readlines()
+    return io.TextIOWrapper(io.BytesIO(content), "utf-8", newline="")
 
 
 def parse_delimited(name: str, text: str, roles: Roles, also_wanted: Iterable[str] = ()) -> Table:
-    lines = text_lines(text)
+    content, size = text.encode(), text.count("\n") or text.count("\r")
+    lines = list(islice(_lines_of(content), LINES_ABOVE_HEADER + _MAX_LINES_IN_ROW))
     wanted = with_chosen(roles, also_wanted)
     options = [
         (len(find_columns(cells, wanted)), sum(map(bool, cells)), -number, separator, cells)
@@ -71,13 +77,21 @@ def parse_delimited(name: str, text: str, roles: Roles, also_wanted: Iterable[st
     recognised, _, negated, separator, _ = max(options, key=lambda o: (o[0], o[2], o[1]))
     for *_, other_separator, cells in options if recognised < 3 else ():
         if implied := implied_header(cells):
-            return Table(name, implied, delimited_rows(name, lines, 0, other_separator, implied), len(lines))
+            return Table(name, implied, delimited_rows(name, text_lines(text), 0, other_separator, implied), size)
     above = -negated - 1
     header, header_lines, is_spaced = _header(name, lines[above : above + _MAX_LINES_IN_ROW], separator)
     start = above + header_lines
-    rows = delimited_rows(name, lines[start:], start, separator, header, True, is_spaced)
     titles = [cell for line in lines[:above] for cell in line.strip().split(separator) if cell]
-    return Table(name, header, rows, len(lines), above=titles)
+
+    def one_by_one() -> Iterator[Row]:
+        return delimited_rows(
+            name, list(islice(_lines_of(content), start, None)), start, separator, header, True, is_spaced
+        )
+
+    def in_blocks() -> Iterator[Block]:
+        return regular_blocks(memoryview(content)[len("".join(lines[:start]).encode()) :], start, separator, header)
+
+    return Table(name, header, one_by_one() if is_spaced else TextRows(one_by_one, in_blocks), size, above=titles)
 
 
 def _header(name: str, lines: list[str], separator: str) -> tuple[list[str], int, bool]:
@@ -160,10 +174,23 @@ def _split_quoted(
             elif len(cells) > width and f'{separator} "' in lines[start]:
                 # A row typed by hand, with a space before a quoted cell.
                 cells = next(csv.reader([lines[start]], delimiter=separator, skipinitialspace=True))
+            elif '"' in lines[start]:
+                cells = _with_own_marks(cells, lines[start], separator, is_spaced)
             yield before + start + 1, cells
             start = reader.line_num
     except csv.Error as error:
         raise RelatumError(f"{name}, line {before + start + 1}: a quotation mark opens and is not closed.") from error
+
+
+def _with_own_marks(cells: list[str], line: str, separator: str, is_spaced: bool) -> list[str]:
+    """In `"Big Rock" trail` the marks are part of the text, though the csv module takes them for quoting."""
+    cell = rf'(?:^|{separator}){" *" * is_spaced}("(?:[^"]|"")*"(?!")|)([^{separator}]*)'
+    written = re.findall(cell, line.rstrip("\r\n"))
+    if len(written) != len(cells):
+        return cells
+    return [
+        quoted + rest if quoted and rest.strip() else read for (quoted, rest), read in zip(written, cells, strict=True)
+    ]
 
 
 def _unquoted(cell: str) -> str:
