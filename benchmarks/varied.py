@@ -5,8 +5,9 @@ import string
 from collections.abc import Iterator
 from itertools import count, islice
 
-from relatum.core.language.parser.tokens import VOCABULARY
+from relatum.core.language.lexicon import english
 from relatum.core.language.parser.word_classes import InName
+from relatum.core.language.parser.words import vocabulary
 
 from corpora import DATA, rows
 
@@ -34,7 +35,7 @@ def varied_gazetteer(records: int) -> Iterator[dict[str, str]]:
 def _varied(row: dict[str, str], copy: int, text: str, longitude: str) -> dict[str, str]:
     cipher = str.maketrans(_CONSONANTS, _CONSONANTS[copy:] + _CONSONANTS[:copy])
     renamed = _WORD.sub(
-        lambda word: word[0].translate(cipher) if VOCABULARY[word[0]].name == InName.PROPER else word[0],
+        lambda word: word[0].translate(cipher) if vocabulary(english())[word[0]].name == InName.PROPER else word[0],
         row[text].lower(),
     )
     areas = {area: row[area].lower().translate(cipher) for area in ("stateProvince", "county") if area in row}

@@ -14,6 +14,7 @@ from ..errors import RelatumError
 from ..geodesy import distance_km
 from ..geography.index import Gazetteer
 from ..language.area_names import area_key
+from ..language.choosing import choose_languages
 from ..language.parser.cues import parse
 from ..language.parser.measures import AMOUNT_PATTERN
 from ..language.parser.word_classes import InCue
@@ -126,7 +127,7 @@ def experiment_cases(
 
 def without_distances(description: str) -> str:
     """ "30 miles S of Auckland" becomes "S of Auckland"."""
-    parsed = parse(description)
+    parsed = parse(description, *choose_languages([description]).languages)
     cuts = [
         match.span()
         for cue in parsed.cues

@@ -10,12 +10,14 @@ from ..groups import Groups, least_rows
 from ..memory import return_freed_memory
 from ..progress import SILENT, Progress
 from ..tables.record_set import Texts
+from .choosing import Chosen, choose_languages
 from .keys import AREA_KINDS, name_key, name_parts
 from .parser.attachment import attach
 from .parser.cues import Cue, Parse
 from .parser.parse_store import ParseStore
 from .parser.spans import Recogniser, Spans
 from .readings import NO_SPAN, Reading, Readings
+from .two_ways import with_other_bearings
 
 _MANY = 100_000
 _ONLY_LISTED = Cue(-1, -1, "listed")
@@ -31,13 +33,14 @@ class ReadDescriptions(NamedTuple):
 
 
 def read_descriptions(
-    descriptions: Sequence[str], recognise: Recogniser, progress: Progress = SILENT
+    descriptions: Sequence[str], recognise: Recogniser, progress: Progress = SILENT, chosen: Chosen | None = None
 ) -> ReadDescriptions:
     """Reads each description once. What recurs among them helps to tell where a name ends."""
-    read = _joined(list(_read_batches(descriptions, recognise, progress)), progress)
+    chosen = chosen or choose_languages(descriptions)
+    readings, by_description = _joined(list(_read_batches(descriptions, chosen, recognise, progress)), progress)
     if len(descriptions) > _MANY:
         return_freed_memory()
-    return read
+    return ReadDescriptions(with_other_bearings(readings, by_description, descriptions, chosen), by_description)
 
 
 def _joined(parts: Sequence[ReadDescriptions], progress: Progress) -> ReadDescriptions:
@@ -47,8 +50,10 @@ def _joined(parts: Sequence[ReadDescriptions], progress: Progress) -> ReadDescri
     return ReadDescriptions(progress.wait_for(lambda: Readings.joined([one.readings for one in parts])), by_description)
 
 
-def _read_batches(descriptions: Sequence[str], recognise: Recogniser, progress: Progress) -> Iterator[ReadDescriptions]:
-    parses, names = ParseStore(descriptions, progress.part(0, 0.3)), _Names()
+def _read_batches(
+    descriptions: Sequence[str], chosen: Chosen, recognise: Recogniser, progress: Progress
+) -> Iterator[ReadDescriptions]:
+    parses, names = ParseStore(descriptions, chosen.languages, progress.part(0, 0.3)), _Names()
     for number, spans in enumerate(recognise(parses, progress.part(0.3, 1))):
         yield _read(parses.pop(number), spans, names)
 
@@ -77,7 +82,9 @@ def _read(parsed: Parse, spans: Spans, names: _Names) -> ReadDescriptions:
     text = parsed.tokens.text
     written = [text[start:end] for start, end in zip(*name_spans.T.tolist(), strict=True)]
     name = full_name = names.shared(Texts.of(written))
-    if spans.shared_features:
+    if spans.shared_features or spans.spelt_out:
+        for number, in_full in spans.spelt_out.items():
+            written[number] = in_full
         for number, feature in spans.shared_features.items():
             written[number] += f" {feature}"
         full_name = names.shared(Texts.of(written))
@@ -107,6 +114,8 @@ def _read(parsed: Parse, spans: Spans, names: _Names) -> ReadDescriptions:
         other_small_places=among_the_others(is_small),
         other_relations=among_the_others(has_cue),
         other_distance_km=_other_distances(parsed, description_ends, groups.owner, cue_firsts),
+        language=Texts.of(parsed.tokens.words[end].language.code for end in description_ends).take(groups.owner),
+        other_bearing=np.full(len(cues), np.nan),
     )
     return ReadDescriptions(readings, groups)
 

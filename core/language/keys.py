@@ -5,15 +5,20 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from ..folding import fold
-from .lexicon import Feature, lexicon
+from ..resources import RESOURCES
+from .lexicon import Feature, any_language, read_sections, slips_of
 
 _WORD = re.compile(r"[^\W_]+")
-_LEXICON = lexicon()
-SLIPS = _LEXICON.slips()
-_ABBREVIATIONS = SLIPS | _LEXICON.meanings("abbreviations")
-_LEADING_ABBREVIATIONS = _ABBREVIATIONS | _LEXICON.meanings("leading abbreviations")
-_LINKS = frozenset().union(*(_LEXICON.entries("grammar", key) for key in ("of", "joining of", "definite")))
+
+# A key is the same in every language and release, so its words have a file of their own.
+_FIXED = read_sections(RESOURCES / "name-keys.ini")
+_LINKS = frozenset(word for word, _ in _FIXED["links"])
+_KEY_FEATURES = frozenset(word for word, key in _FIXED["words"] if key == "features")
+_ABBREVIATIONS = slips_of(word for word, _ in _FIXED["words"]) | dict(_FIXED["abbreviations"])
+_LEADING_ABBREVIATIONS = _ABBREVIATIONS | dict(_FIXED["leading abbreviations"])
 _CHANGED_IN_KEYS = _LINKS.union(_LEADING_ABBREVIATIONS)
+
+_LEXICON = any_language()
 _FEATURE_WORDS = frozenset(word for feature in _LEXICON.features for word in feature.split())
 _ARTICLES = _LEXICON.entries("grammar", "name article")
 _QUALIFIERS = _LEXICON.entries("grammar", "qualifier")
@@ -33,7 +38,7 @@ def name_key(name: str) -> str:
         return " ".join(words)
     # "St" is Saint before a word of the name, and Street after one.
     expanded = [
-        (_ABBREVIATIONS if position and following in _LEXICON.features else _LEADING_ABBREVIATIONS).get(word, word)
+        (_ABBREVIATIONS if position and following in _KEY_FEATURES else _LEADING_ABBREVIATIONS).get(word, word)
         for position, (word, following) in enumerate(zip(words, words[1:], strict=False))  # noqa: RUF007
         if word not in _LINKS
     ]
@@ -53,7 +58,7 @@ class NameParts(NamedTuple):
 def name_parts(key: str) -> NameParts:
     """Divides a key into its feature word, at either end, and the rest."""
     words = key.split()
-    if len(words) > 1 and words[-1][0].isdigit() and (words[-2] in _ROUTE_WORDS or words[-2] == "road"):
+    if len(words) > 1 and words[-1][0].isdigit() and words[-2] in _ROUTE_WORDS:
         return NameParts(words[-1], "route", "route")
     if len(words) > 1 and words[0] in _ARTICLES:
         words = words[1:]

@@ -10,17 +10,17 @@ from rapidfuzz.distance import OSA
 from ..geodesy import Array
 from ..groups import objects
 from .keys import name_parts
-from .lexicon import lexicon
+from .lexicon import any_language
 
 MAX_EDITS = 2
 _PAIRS_AT_ONCE = 16_000
 _KEYS_AT_ONCE = 20_000
 _LETTERS_PER_EDIT = (5, 10)
 
-_LEXICON = lexicon()
+_LEXICON = any_language()
 _ARTICLES = _LEXICON.entries("grammar", "name article")
 _TELLING_WORDS = (
-    _LEXICON.compass_words.keys() | _LEXICON.entries("grammar", "modifier") | _LEXICON.meanings("numbers").keys()
+    _LEXICON.meanings("compass").keys() | _LEXICON.entries("grammar", "modifier") | _LEXICON.meanings("numbers").keys()
 )
 # By group of feature words, what may follow a name's proper part, and what may come before it.
 _ENDINGS: dict[str, list[str]] = {}

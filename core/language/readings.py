@@ -37,6 +37,9 @@ class Reading(NamedTuple):
     other_relations: int = 0
     other_distance_km: float | None = None
     """The shortest distance that the description gives from anything else."""
+    language: str = "en"
+    other_bearing: float | None = None
+    """Where the language is not known, the bearing that the same heading has in another."""
 
     @property
     def phrase(self) -> str:
@@ -71,6 +74,8 @@ class Readings:
     other_small_places: Array
     other_relations: Array
     other_distance_km: Array
+    language: Texts
+    other_bearing: Array
 
     @classmethod
     def of(cls, readings: Sequence[Reading]) -> "Readings":

@@ -7,9 +7,10 @@ from typing import ClassVar
 from ..folding import fold
 from ..geodesy import Array
 from ..language.compass import POINTS
+from ..language.lexicon import english
 from ..language.mentions import Mention, Reading
 from ..language.parser.cues import MAX_OFFSET_KM, MEASURED
-from ..language.parser.tokens import VOCABULARY
+from ..language.parser.words import vocabulary
 from ..language.relations import RELATIONS
 from ..places.locate.calibrated import CalibratedLocator
 from ..places.locate.estimates import Estimate, Estimates, without_estimate
@@ -126,7 +127,7 @@ def _reading(listed: Reading, description: str, reply: Reply) -> Reading:
         return listed._replace(relation=relation, bearing=bearing if relation == "side" else None)
     km = None
     if values["distance"] is not None:
-        km = min(values["distance"], 1e9) * VOCABULARY[values["unit"]].unit_km
+        km = min(values["distance"], 1e9) * vocabulary(english())[values["unit"]].unit_km
     if (km is None and bearing is None) or not (km is None or 0 < km <= MAX_OFFSET_KM):
         raise Unusable(UNREADABLE, "")
     relation = "direction" if km is None else "distance" if bearing is None else "offset"

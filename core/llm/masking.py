@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator
 
 from ..language.keys import name_key, name_parts
+from ..language.lexicon import any_language
 from ..language.likeness import is_misspelling, variant_keys
 from ..language.mentions import Mention
-from ..language.parser.tokens import VOCABULARY
 from ..language.parser.word_classes import InCue, InName
+from ..language.parser.words import vocabulary
 from ..places.places import Place
 
 PLACEHOLDER = "Kolombo"
@@ -67,7 +68,7 @@ class Mask:
         return not _is_ordinary(key) and any(is_misspelling(key, own) for own in is_near_in_length)
 
     def _may_be_in_name(self, written: str) -> bool:
-        word = VOCABULARY[written]
+        word = vocabulary(any_language())[written]
         return (
             word.cue == InCue.WORD or bool(word.feature) or any(name_key(written) in key.split() for key in self._exact)
         )
@@ -77,5 +78,5 @@ def _is_ordinary(key: str) -> bool:
     """Made only of words that describe relations and features."""
     return all(
         word.cue != InCue.WORD or word.feature or word.name == InName.OUTSIDE
-        for word in map(VOCABULARY.__getitem__, key.split())
+        for word in map(vocabulary(any_language()).__getitem__, key.split())
     )

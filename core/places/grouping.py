@@ -13,7 +13,7 @@ from ..folding import fold
 from ..geodesy import Array
 from ..groups import Groups, gather, medians
 from ..language.keys import name_key
-from ..language.lexicon import lexicon
+from ..language.lexicon import any_language
 from ..language.mentions import Mentions
 from ..progress import SILENT, Progress
 from ..settings import NAMESAKE_GAP_KM
@@ -24,7 +24,7 @@ from .places import Places
 from .spellings import choose_hosts
 
 _LITTLE_WORDS = frozenset().union(
-    *(lexicon().entries("grammar", key) for key in ("of", "joining of", "definite", "name article", "and"))
+    *(any_language().entries("grammar", key) for key in ("of", "joining of", "definite", "name article", "and"))
 )
 _WORD = re.compile(r"[^\W\d_]+(?:['’][^\W\d_]+)*")
 _ID_CELL_KM = 100

@@ -7,6 +7,7 @@ from typing import Any
 
 from ..errors import RelatumError
 from ..language.compass import POINTS
+from ..language.lexicon import english
 from ..language.mentions import Mention
 from ..language.parser.cues import parse
 from ..progress import Progress
@@ -78,9 +79,16 @@ def _rows(places: list[dict[str, Any]]) -> Iterator[Row]:
             number += 1
             word, stated = cell_text(relation["relation"]), cell_text(relation.get("distance"))
             heading = next(
-                (cue.bearing for cue in parse(f"{word.replace('_', ' ')} of").cues if cue.relation == "direction"), None
+                (
+                    cue.bearing
+                    for cue in parse(f"{word.replace('_', ' ')} of", english()).cues
+                    if cue.relation == "direction"
+                ),
+                None,
             )
-            distance = parse_number(stated) or next((cue.distance_km for cue in parse(f"{stated} from").cues), None)
+            distance = parse_number(stated) or next(
+                (cue.distance_km for cue in parse(f"{stated} from", english()).cues), None
+            )
             direction = (word, None) if heading is None else ("", inverse_bearing(heading))
             cells = [
                 f"relation {number}",

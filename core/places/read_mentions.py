@@ -13,6 +13,7 @@ from ..geodesy import Array
 from ..geography.entries import Entry
 from ..groups import first_rows, numbered
 from ..language.keys import name_key
+from ..language.lexicon import english
 from ..language.mentions import Mentions
 from ..language.parser.cues import MAX_OFFSET_KM, parse
 from ..language.readings import Reading, Readings
@@ -166,7 +167,7 @@ def settle_relation(
         raise ValueError(f"distance is not between 0 and {MAX_OFFSET_KM:,} km")
     if relation and relation not in RELATIONS:
         words = relation.replace("_", " ").replace("-", " ")
-        cue = next((cue for cue in parse(f"{words} of").cues if cue.relation), None)
+        cue = next((cue for cue in parse(f"{words} of", english()).cues if cue.relation), None)
         if cue is None:
             raise ValueError(f"unknown relation '{relation}'")
         relation, bearing = cue.relation, cue.bearing if bearing is None else bearing

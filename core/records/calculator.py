@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 
 from ..geodesy import distance_km
+from ..language.lexicon import language
 from ..language.mentions import Reading
 from ..language.parser.cues import parse
 from ..language.parser.measures import read_amount
@@ -59,7 +60,7 @@ def radius_for(reading: Reading, description: str, radial_km: float) -> float | 
     """For one relation to a feature. None for a heading alone, which the Calculator does not compute."""
     if not reading.distance_km:
         return None if reading.relation == "direction" else radial_km
-    words = parse(description[slice(*reading.relation_span)]).tokens.words if reading.relation_span else []
+    words = parse(description[slice(*reading.relation_span or (0, 0))], language(reading.language)).tokens.words
     unit = next((at for at, word in enumerate(words) if word.cue == InCue.UNIT), None)
     unit_km = 1.0 if unit is None else words[unit].unit_km
     amount = reading.distance_km if unit is None else read_amount(words[:unit], unit_km)

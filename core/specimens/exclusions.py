@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 
 from ..folding import fold
-from ..language.lexicon import lexicon
+from ..language.lexicon import any_language
 from ..tables.columns import Roles
 from ..tables.coordinates import is_blank
 
@@ -30,7 +30,7 @@ _GROWN = re.compile(r"(?<!not )\b(cultiva|captiv|managed|planted|living_? ?speci
 
 
 def _any_of(key: str) -> re.Pattern[str]:
-    return re.compile(rf"\b(?:{'|'.join(sorted(lexicon().entries('cultivated', key)))})\b")
+    return re.compile(rf"\b(?:{'|'.join(sorted(any_language().entries('cultivated', key)))})\b")
 
 
 _CULTIVATED, _NOT_CULTIVATED = _any_of("phrases"), _any_of("exceptions")

@@ -62,7 +62,7 @@ def _preceding(words: list[Word], first: int, limit: int, by_end: dict[int, Cue]
         if cue is None:
             word = words[at - 1]
             if word.cue in _COMPASS and best is None:
-                best = Cue(at - 1, at, "side", word.bearing)
+                best = Cue(at - 1, at, "direction" if "needs no of" in word.roles else "side", word.bearing)
             elif word.part in PARTS and best is None:
                 best = Cue(at - 1, at, word.part)
             elif word.cue not in _PASSED_OVER and word.name not in _PASSED_OVER_IN_NAMES:

@@ -27,7 +27,7 @@ _BEARING = f"""
     (?:{_POINTS} | OPEN {_POINTS} CLOSE)?
 """
 _LEG = f"""
-    ({_DISTANCE}) [FILLER THE]{{0,3}} OPEN? ({_BEARING})                    # 2 km due north
+    ({_DISTANCE}) [FILLER THE AN]{{0,3}} OPEN? ({_BEARING})                 # 2 km due north
     (?! DASH? [ASPECT COMPASS] | PART (?![WORD ROAD]))                      # but not: 1200 m N slope of
     (?:(?<= OPEN .) CLOSE)? {_ROUTE}{{0,2}}
 """
@@ -56,7 +56,8 @@ _KINDS = {
         ) ANY_OF?""",
     # north of
     "direction": f"""
-          (?:COMPASS NUMERAL DEGREES POINT | COMPASS (?:[DASH SLASH AND]? COMPASS){{0,2}} | NUMERAL DEGREES COMPASS?)
+          (?:COMPASS NUMERAL DEGREES POINT | COMPASS (?:[DASH SLASH AND]? COMPASS){{0,2}}
+          | NUMERAL DEGREES (?:COMPASS | (?!JOINING_OF)))                   # but not: 30° de pendiente
           {_ROUTE}? LINK
         | DOUBTFUL_COMPASS ANY_OF""",
     # mouth of

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from ..lexicon import Language
 from .cue_patterns import CUE, LEG, REVERSED_LEG
 from .measures import add_legs, read_bearing, read_distance
 from .tokens import Tokens, tokenise
@@ -78,9 +79,14 @@ class Parse:
             start = self.tokens.ends[end]
 
 
-def parse(*descriptions: str) -> Parse:
-    """Finds the words and cues. A thousand descriptions at once take much less time than one after another."""
-    tokens = tokenise(descriptions)
+def parse(description: str, language: Language) -> Parse:
+    """Finds the words and cues of one description."""
+    return parse_many([description], [language])
+
+
+def parse_many(descriptions: Sequence[str], languages: Sequence[Language]) -> Parse:
+    """The same for many, each in its own language, which takes much less time than one after another."""
+    tokens = tokenise(descriptions, languages)
     words = tokens.words
     parsed = Parse(tokens, "".join([word.cue for word in words]), array("I"), array("I"), [])
     for match in CUE.finditer(parsed.classes):
@@ -90,7 +96,9 @@ def parse(*descriptions: str) -> Parse:
             continue  # "Carroll Summit of the ..."
         if kind == "direction" and words[first - 1].cue == InCue.JOINING_OF:
             continue  # "San Juan del Norte de ..."
-        phrase = kind, match[0], tokens.written(first, end)
+        if "or" in words[first].roles and not words[first].capital and words[first - 1].cue != InCue.FILLER:
+            continue  # "de Tepic o del crucero"
+        phrase = kind, *words[first:end]
         if meaning := _MEANINGS.get(phrase) or _remember(phrase, _read(kind, match[0], words[first:end])):
             parsed.cue_firsts.append(first)
             parsed.cue_ends.append(end)
@@ -98,9 +106,9 @@ def parse(*descriptions: str) -> Parse:
     return parsed
 
 
-_Phrase = tuple[str | None, str, str]
+_Phrase = tuple[str | Word | None, ...]
 _MEANINGS: dict[_Phrase, Meaning | None] = {}
-"""By a phrase's kind, classes and text. Nine phrases in ten have been met before."""
+"""By a phrase's kind and words. Nine phrases in ten have been met before."""
 
 
 def _remember(phrase: _Phrase, meaning: Meaning | None) -> Meaning | None:

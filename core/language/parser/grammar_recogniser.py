@@ -11,17 +11,15 @@ from operator import attrgetter
 
 from ...progress import Progress
 from ..keys import name_key
-from ..lexicon import lexicon
 from .cues import MEASURED, Parse
 from .parse_store import ParseStore
 from .runs import RECURS, Piece, RunCutter
 from .spans import Spans
 from .strength import Strength
-from .tokens import VOCABULARY
 from .usage import Runs, Usage, odd_origin
 from .word_classes import InCue, InName
+from .words import vocabulary
 
-_ANAPHORIC = lexicon().entries("feature positions", "anaphoric")
 _LITTLE_GAPS = frozenset(map(InCue.any_of, ("OF", "OF THE", "AND", "RELATION", "RELATION THE", "THE")))
 _PAIRING = InCue.any_of("AND SLASH")
 _WITHOUT_FEATURE = InName.pattern("[PROPER DESCRIPTIVE NUMBER_WORD]+")
@@ -140,7 +138,8 @@ class _Judge:
         alone = self._usage.alone
         feature = self._parse.tokens.written(next_end - 1, next_end)
         singular = feature.rstrip(".")[:-1]
-        is_plural = feature.rstrip(".").lower().endswith("s") and singular and VOCABULARY[singular].feature
+        known, ending = vocabulary(self._words[first].language), feature.rstrip(".")[-1].lower()
+        is_plural = "plural ending" in known[ending].roles and singular and known[singular].feature
         if is_plural and alone[next_key] < RECURS and next_key not in self._listed:
             feature = singular
         elif self._parse.classes[end] == InCue.AND:
@@ -166,7 +165,7 @@ class _Judge:
         if strength == Strength.BARE:
             if self._classes[first - 1] == InName.THE:  # "at The Narrows"; a first word's capital shows nothing.
                 return is_capital and words[first - 1].capital and words[first - 2].cue != InCue.END
-            return key not in _ANAPHORIC and (is_known_origin or is_usual_origin or (is_origin and is_capital))
+            return not words[first].anaphoric and (is_known_origin or is_usual_origin or (is_origin and is_capital))
         if (words[first - 1].cue == InCue.AN and not is_capital) or (uses_capitals and not has_capital):
             return False
         if strength == Strength.DESCRIPTIVE or is_capital or is_known_origin or is_usual_origin:

@@ -81,7 +81,7 @@ def read_distance(words: Sequence[Word], m_may_be_miles: bool = False) -> float:
     """The km in the first amount and unit; a conversion in brackets repeats it."""
     unit = next(position for position, word in enumerate(words) if word.cue == InCue.UNIT)
     km = read_amount(words[:unit], words[unit].unit_km) * words[unit].unit_km
-    if m_may_be_miles and words[unit].key == "m" and km < _FEWEST_METRES / 1000:
+    if m_may_be_miles and "may be miles" in words[unit].roles and km < _FEWEST_METRES / 1000:
         # Older labels write "3 m NW of Colac", and nobody measures so few metres from a place.
         return km * 1000 * MILE_KM
     is_and_a_half = _AND_A_HALF.fullmatch("".join([word.cue for word in words[unit + 1 : unit + 4]]))
@@ -93,7 +93,7 @@ def read_bearing(words: Sequence[Word]) -> float | None:
     points = [word.bearing for word in words if word.cue in _POINTS]
     degrees = next((word.number for word in words if word.cue == InCue.NUMERAL), None)
     if degrees is None:
-        return _compass_bearing(points, by=any(word.key == "by" for word in words))
+        return _compass_bearing(points, by=any("compass by" in word.roles for word in words))
     is_quadrant = len(points) == 2 and points[0] % 180 == 0 and points[1] % 180 == 90
     if is_quadrant and words[-1].cue in InCue.POINT and degrees <= 90:
         return _turn(points[0], points[1], degrees)  # N 30° E

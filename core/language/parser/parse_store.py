@@ -8,7 +8,8 @@ import numpy as np
 
 from ...groups import objects
 from ...progress import Progress
-from .cues import Parse, parse
+from ..lexicon import Language
+from .cues import Parse, parse_many
 from .tokens import Tokens, joined_text
 
 _DESCRIPTIONS_AT_ONCE = 400
@@ -21,8 +22,8 @@ class _Packed:
     Its words are in a numpy array, since Python's garbage collector would go through a list of them again and again.
     """
 
-    def __init__(self, descriptions: Sequence[str]) -> None:
-        parsed = parse(*descriptions)
+    def __init__(self, descriptions: Sequence[str], languages: Sequence[Language]) -> None:
+        parsed = parse_many(descriptions, languages)
         tokens = parsed.tokens
         size = "H" if len(tokens.text) < _SHORT_TEXT else "I"  # Two bytes a position, where that is enough.
         self._descriptions, self._words = objects(descriptions), objects(tokens.words)
@@ -37,10 +38,10 @@ class _Packed:
 class ParseStore:
     """Parses descriptions a few hundred at a time, and gives the parses back in order."""
 
-    def __init__(self, descriptions: Sequence[str], progress: Progress) -> None:
+    def __init__(self, descriptions: Sequence[str], languages: Sequence[Language], progress: Progress) -> None:
         starts = progress.track(range(0, len(descriptions), _DESCRIPTIONS_AT_ONCE), every=1)
-        batches = (descriptions[start : start + _DESCRIPTIONS_AT_ONCE] for start in starts)
-        self._packed = dict(enumerate(map(_Packed, batches)))
+        batches = (slice(start, start + _DESCRIPTIONS_AT_ONCE) for start in starts)
+        self._packed = dict(enumerate(_Packed(descriptions[batch], languages[batch]) for batch in batches))
         self._count = len(self._packed)
 
     def __len__(self) -> int:

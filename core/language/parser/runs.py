@@ -5,12 +5,12 @@ from collections.abc import Container
 
 from ..area_names import aliases
 from ..keys import AREA_KINDS, LINE_KINDS, name_key, name_parts
+from ..lexicon import Language
 from .strength import Strength, is_road, strength
 from .tokens import Tokens
 from .word_classes import InName
-from .words import Word, grammar_words
+from .words import Word
 
-BRANCHES = grammar_words("branch") | {"fk"}
 RECURS = 3
 """A run that stands alone this often is taken to be a name. A gazetteer's listing counts for as much."""
 
@@ -52,12 +52,13 @@ class RunCutter:
     def __init__(self, listed: Container[str], alone: Counter[str]) -> None:
         self._listed = listed
         self._alone = alone
-        self._known: dict[tuple[str, str, bool], tuple[Piece, ...]] = {}
+        self._known: dict[tuple[str, str, bool, Language], tuple[Piece, ...]] = {}
 
     def cut(self, tokens: Tokens, start: int, classes: str, opens_description: bool) -> tuple[Piece, ...]:
         """The pieces of the run that begins at word `start` and has these `InName` classes, counted from there."""
         # This is all that a cut depends on, so each distinct run, or part of one, is cut once.
-        run = tokens.text[tokens.starts[start] : tokens.ends[start + len(classes) - 1]], classes, opens_description
+        text = tokens.text[tokens.starts[start] : tokens.ends[start + len(classes) - 1]]
+        run = text, classes, opens_description, tokens.words[start].language
         if (pieces := self._known.get(run)) is None:
             if len(self._known) > _CACHED_RUNS:
                 self._known.clear()
@@ -111,7 +112,7 @@ class RunCutter:
         if lead not in _MODIFIERS and lead not in _GROUND_WORDS:
             return 0
         rest = first + 1 + (classes[first + 1] == InName.DASH)
-        if rest >= end or self._words[rest].key in BRANCHES:
+        if rest >= end or "branch" in self._words[rest].roles:
             return 0
         if classes[rest] in _MODIFIERS and end - rest > 1 and lead != InName.TRAILING_FEATURE:
             return rest
@@ -133,7 +134,7 @@ class RunCutter:
             at, middle = match.span()
             if not _HAS_SPECIFIC.search(classes, first, middle):
                 continue
-            if words[at].key in BRANCHES and not self._is_proper(first, at):  # "North Fork Kern River"
+            if "branch" in words[at].roles and not self._is_proper(first, at):  # "North Fork Kern River"
                 continue
             if classes[at] in InName.ENDING and _only_qualifies(words[middle:end]):
                 continue

@@ -15,6 +15,8 @@ class Spans:
     ends: list[int] = field(default_factory=list)
     shared_features: dict[int, str] = field(default_factory=dict)
     """By the number of a name: the "Burn" that "Slaughter" shares in "Slaughter/Long Burn"."""
+    spelt_out: dict[int, str] = field(default_factory=dict)
+    """By the number of a name: "Fazenda Bela" for "Faz. Bela"."""
 
 
 Recogniser = Callable[[ParseStore, Progress], Iterable[Spans]]

@@ -4,66 +4,54 @@ import re
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import accumulate, groupby
+from operator import itemgetter
 
+from ..lexicon import Language
 from .word_classes import InCue, InName
-from .words import DOTTED, PHRASES, Word, classify, grammar_words
+from .words import Word, vocabulary
+
+_LETTERS = r"[^\W\d_¼-¾⅓-⅞º][\u0300-\u036f]*"
+_LATIN = "[A-Za-zÀ-ÖØ-öø-ÿ]"
+_LINE_BREAK = "\n"
+_LONGEST_PHRASE = 6
+_AFTER_A_DISTANCE = InCue.any_of("UNIT MANNER ROAD")
 
 
 def _one_of(words: Iterable[str]) -> str:
     """A pattern for any of the words. It is sorted by first letter, so that few of them need be tried."""
     by_initial = groupby(sorted(words), key=lambda word: word[0])
-    return "|".join(f"{initial}(?:{'|'.join(word[1:] for word in own)})" for initial, own in by_initial)
+    return "|".join(f"{initial}(?:{'|'.join(word[1:] for word in own)})" for initial, own in by_initial) or "(?!)"
 
 
-_LETTERS = r"[^\W\d_¼-¾⅓-⅞º][\u0300-\u036f]*"
-_LATIN = "[A-Za-zÀ-ÖØ-öø-ÿ]"
-_TOKEN = re.compile(
-    rf"""(?![ ][^-–])(                                                   # skips a plain space at once
-      {_LATIN}+(?=[,;:)]|$|[ ]{_LATIN}) | [,;:()] | \.(?!\d)             # the common cases, quickly
-    | \d{{1,3}}(?=[ ]) | {_LATIN}{{3,}}(?=[ -])
-    | (?i:
-        (?=[a-z]{{1,9}}\.)(?:{_one_of(DOTTED)}|[a-z])\.(?!\.)            # an abbreviation
-      | t\.?\s?\d{{1,3}}\s?[ns]\b[.,\s]*r\.?\s?\d{{1,3}}\s?[ew]\b        # township and range
-      | [ns][ew]?\s?(?:1/4|¼)(?=\s*(?:of\s+)?(?:sec|[ns][ew]\b|$|[,;]))  # a quarter section
-      | [a-z]{{1,2}}\d+[a-z\d]*(?<!mi)(?<!km)(?![\d.°])                  # a code
-      | [a-z]+(?![^\s,;:.)-])                                            # a plain word
-      | (?:{_LETTERS})+(?:['’`´](?:{_LETTERS})+)*                        # one with accents or apostrophes
-      | \d{{1,3}}(?:st|nd|rd|th)\b                                       # 3rd
-      | \d{{1,2}}[/⁄]\d{{1,2}}(?!\d)                                     # 1/2
-      | \d{{1,3}}(?:,\d{{3}})+(?:\.\d+)?(?!\d)                           # 1,500
-      | \d{{1,9}}(?:[.,]\d{{1,9}})? | (?<![\w.])\.\d{{1,9}}              # 1.5 or .5
-      | \s[-–]+\s | -{{2,}}                                              # a dash between clauses
-      | [^\s"“”'’‘`?*]                                                   # any other mark, but for quotes and doubts
-    ))""",
-    re.VERBOSE,
-)
-_LINE_BREAK = "\n"
-_END = Word(_LINE_BREAK, InCue.END)
-_ROUTE_WORDS = grammar_words("route number")
-_ROUTES = {phrase: Word(phrase, name=InName.ROUTE, capital=True) for phrase in _ROUTE_WORDS}
-_ALL_PHRASES = PHRASES | {phrase for phrase in _ROUTE_WORDS if " " in phrase}
-_LONGEST_PHRASE = max(phrase.count(" ") for phrase in _ALL_PHRASES) + 1
-_FOLLOWERS: dict[str, set[str]] = {word: {"#"} for word in _ROUTE_WORDS}
-for _phrase in _ALL_PHRASES:
-    _FOLLOWERS.setdefault(_phrase.split()[0], set()).add(_phrase.split()[1])
-_AFTER_A_DISTANCE = InCue.any_of("UNIT MANNER ROAD")
-_CACHED_WORDS = 100_000
-
-
-class _Vocabulary(dict[str, Word]):
-    """Classifies each token when it is first looked up."""
-
-    def __missing__(self, token: str) -> Word:
-        if len(self) > _CACHED_WORDS:
-            self.clear()
-        word = self[token] = _END if token == _LINE_BREAK else classify(token)
-        if word.key in _FOLLOWERS:
-            word.followers = frozenset(_FOLLOWERS[word.key])
-        return word
-
-
-VOCABULARY = _Vocabulary()
+@cache
+def _token_pattern(language: Language) -> re.Pattern[str]:
+    words = vocabulary(language)
+    dotted, elided = _one_of(words.dotted()), _one_of(word.rstrip("'") for word in words.grammar("elided"))
+    ordinal, of = _one_of(words.grammar("ordinal ending")), _one_of(words.grammar("of"))
+    no_unit = "".join(f"(?<!{unit})" for unit in sorted(words.grammar("joined unit")))
+    return re.compile(
+        rf"""(?![ ][^-–])(                                                   # skips a plain space at once
+          {_LATIN}+(?=[,;:)]|$|[ ]{_LATIN}) | [,;:()] | \.(?!\d)             # the common cases, quickly
+        | \d{{1,3}}(?=[ ]) | {_LATIN}{{3,}}(?=[ -])
+        | (?i:
+            (?=[a-z]{{1,9}}\.)(?:{dotted}|[a-z])\.(?!\.)                     # an abbreviation
+          | t\.?\s?\d{{1,3}}\s?[ns]\b[.,\s]*r\.?\s?\d{{1,3}}\s?[ew]\b        # township and range
+          | [ns][ew]?\s?(?:1/4|¼)(?=\s*(?:(?:{of})\s+)?(?:sec|[ns][ew]\b|$|[,;]))  # a quarter section
+          | [a-z]{{1,2}}\d+[a-z\d]*{no_unit}(?![\d.°])                       # a code
+          | [a-z]+(?![^\s,;:.)-])                                            # a plain word
+          | (?:{elided})['’`´]                                               # the d' of d'Arc
+          | (?:{_LETTERS})+(?:['’`´](?:{_LETTERS})+)*                        # one with accents or apostrophes
+          | \d{{1,3}}(?:{ordinal})\b                                         # 3rd
+          | \d{{1,2}}[/⁄]\d{{1,2}}(?!\d)                                     # 1/2
+          | \d{{1,3}}(?:,\d{{3}})+(?:\.\d+)?(?!\d)                           # 1,500
+          | \d{{1,9}}(?:[.,]\d{{1,9}})? | (?<![\w.])\.\d{{1,9}}              # 1.5 or .5
+          | \s[-–]+\s | -{{2,}}                                              # a dash between clauses
+          | [^\s"“”„'’‘`?*]                                                # any other mark, but for quotes and doubts
+        ))""",
+        re.VERBOSE,
+    )
 
 
 @dataclass(slots=True)
@@ -89,15 +77,18 @@ def joined_text(descriptions: Sequence[str]) -> str:
     return _LINE_BREAK.join([*descriptions, ""])
 
 
-def tokenise(descriptions: Sequence[str]) -> Tokens:
-    """Splits descriptions into words, and looks each up in the lexicon."""
+def tokenise(descriptions: Sequence[str], languages: Sequence[Language]) -> Tokens:
+    """Splits descriptions into words, and looks each up in its description's language."""
+    pieces: list[str] = []
+    words: list[Word] = []
+    for language, pairs in groupby(zip(languages, descriptions, strict=True), key=itemgetter(0)):
+        split, done = _token_pattern(language).split, len(pieces)
+        for _, description in pairs:
+            pieces += split(description)
+            pieces.append(_LINE_BREAK)
+        words += map(vocabulary(language).__getitem__, pieces[done + 1 :: 2])
     # Gaps and tokens alternate, so their lengths add up to their positions.
-    pieces = []
-    for description in descriptions:
-        pieces += _TOKEN.split(description)
-        pieces.append(_LINE_BREAK)
     bounds = array("I", list(accumulate(map(len, pieces))))
-    words = list(map(VOCABULARY.__getitem__, pieces[1::2]))
     return _with_phrases(Tokens(joined_text(descriptions), words, bounds[::2], bounds[1::2]))
 
 
@@ -120,7 +111,7 @@ def _phrases(words: list[Word]) -> Iterator[tuple[int, int, Word]]:
     openers = [
         position
         for position, word in enumerate(words)
-        if word.followers and (words[position + 1].key in word.followers or word.key in _ROUTE_WORDS)
+        if word.followers and (words[position + 1].key in word.followers or "#" in word.followers)
     ]
     free = 0
     for first in openers:
@@ -131,18 +122,24 @@ def _phrases(words: list[Word]) -> Iterator[tuple[int, int, Word]]:
 
 def _longest_phrase(words: list[Word], first: int) -> tuple[int, Word] | None:
     keys = [word.key for word in words[first : first + _LONGEST_PHRASE]]
+    known = vocabulary(words[first].language)
     for length in range(len(keys), 0, -1):
         phrase = " ".join(keys[:length])
-        if phrase in _ROUTE_WORDS and (end := _route_number_end(words, first + length)):
-            return end, _ROUTES[phrase]
-        if phrase in PHRASES:
-            return first + length, VOCABULARY[phrase.capitalize() if words[first].capital else phrase]
+        if phrase in known.route_words and (end := _route_number_end(words, first + length)):
+            return end, _route(phrase, known.language)
+        if phrase in known.phrases:
+            return first + length, known[phrase.capitalize() if words[first].capital else phrase]
     return None
+
+
+@cache
+def _route(phrase: str, language: Language) -> Word:
+    return Word(phrase, name=InName.ROUTE, capital=True, language=language)
 
 
 def _route_number_end(words: list[Word], position: int) -> int:
     """The end of the number after a word such as "highway", or 0 if none follows."""
-    if words[position].key in ("-", "#", "no"):
+    if words[position].key in ("-", "#") or "number sign" in words[position].roles:
         position += 1
     if words[position].name != InName.NUMERAL:
         return 0

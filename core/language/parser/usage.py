@@ -8,9 +8,7 @@ from typing import NamedTuple
 
 from ..keys import name_key
 from .cues import Parse
-from .runs import BRANCHES
 from .word_classes import InCue, InName
-from .words import grammar_words
 
 _NAME_WORD = """[PROPER DESCRIPTIVE HABITAT MODIFIER QUALIFIER FEATURE COMPASS_WORD COMPASS_LETTER COMPASS_ADJECTIVE
     NUMERAL NUMBER_WORD UNIT ARTICLE INITIAL]"""
@@ -18,7 +16,6 @@ _JOIN = "(?:DASH | JOINING_OF ARTICLE? | INNER_OF THE?)"
 _RUN = InName.pattern(f"ROUTE | {_NAME_WORD} (?:{_JOIN}? {_NAME_WORD}){{0,15}}")
 
 _OF_AFTER_NAME_WORD = InName.pattern("OF (?<=[FEATURE DESCRIPTIVE NUMBER_WORD] OF)")
-_JOINS_OF = grammar_words("joins of")
 _BEFORE_A_BRANCH = InName.any_of("COMPASS_WORD COMPASS_LETTER MODIFIER DESCRIPTIVE")
 _BEFORE_A_FEATURE = InName.any_of("PROPER TRAILING_FEATURE DESCRIPTIVE")
 
@@ -89,9 +86,9 @@ def _name_classes(parse: Parse) -> str:
         classes[first:end] = [InName.OUTSIDE] * (end - first)
     for match in _OF_AFTER_NAME_WORD.finditer("".join(classes)):
         at = match.start()
-        before, earlier = words[at - 1].key, classes[at - 2]
-        is_branch = before in BRANCHES and earlier in _BEFORE_A_BRANCH  # "North Fork of the Kern River"
-        opens_name = before in _JOINS_OF and earlier not in _BEFORE_A_FEATURE  # "Bay of Islands"
+        before, earlier = words[at - 1].roles, classes[at - 2]
+        is_branch = "branch" in before and earlier in _BEFORE_A_BRANCH  # "North Fork of the Kern River"
+        opens_name = "joins of" in before and earlier not in _BEFORE_A_FEATURE  # "Bay of Islands"
         if is_branch or (opens_name and classes[at + 1] != InName.THE):
             classes[at] = InName.INNER_OF
     return "".join(classes)
@@ -102,6 +99,6 @@ def odd_origin(parse: Parse, classes: str, first: int) -> tuple[int, str] | None
     clause = _SHORT_CLAUSE.match(parse.classes, first)
     if not clause or not _ODD_NAME.fullmatch(classes, first, end := clause.end()):
         return None
-    if parse.tokens.words[end - 1].key in ("road", "rd"):
+    if "plain road" in parse.tokens.words[end - 1].roles:
         return None
     return end, name_key(parse.tokens.written(first, end))

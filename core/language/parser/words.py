@@ -2,86 +2,15 @@
 
 import re
 import unicodedata
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cache
 
-from ...folding import fold
-from ..keys import SLIPS
-from ..lexicon import Feature, lexicon
+from ..lexicon import Feature, Language, word_key
 from .word_classes import InCue, InName
 
-_LEXICON = lexicon()
-_UNITS = _LEXICON.meanings("units")
-_NUMBERS = _LEXICON.meanings("numbers")
-_FRACTIONS = _LEXICON.meanings("fractions")
-_ROUTES = _LEXICON.meanings("routes")
-_RELATIONS = _LEXICON.meanings("relations")
-_PARTS = _LEXICON.meanings("parts")
-_TRAILING = _LEXICON.meanings("trailing")
-_ABBREVIATIONS = _LEXICON.meanings("abbreviations")
-_LEADING_ABBREVIATIONS = _LEXICON.meanings("leading abbreviations")
-_DOUBTFUL = _LEXICON.meanings("doubtful compass")
-_BEARINGS = _LEXICON.compass_words | _LEXICON.compass_letters | _LEXICON.compass_adjectives
-
-
-def grammar_words(key: str) -> frozenset[str]:
-    """The words that the lexicons list under this key of their grammar section."""
-    return _LEXICON.entries("grammar", key)
-
-
-def _classes(*sources: tuple[str, frozenset[str] | dict]) -> dict[str, str]:
-    """The first source that has a word gives it its class."""
-    return {word: letter for letter, words in reversed(sources) for word in words}
-
-
-_CUE_CLASSES = _classes(
-    (InCue.OF, grammar_words("of")),
-    (InCue.JOINING_OF, grammar_words("joining of")),
-    (InCue.FROM, grammar_words("from")),
-    (InCue.TO, grammar_words("to")),
-    (InCue.THE, grammar_words("definite") | grammar_words("name article")),
-    (InCue.AN, grammar_words("indefinite")),
-    (InCue.AND, grammar_words("and")),
-    (InCue.BETWEEN, grammar_words("between")),
-    (InCue.DEGREES, grammar_words("degrees")),
-    (InCue.TRUE_BEARING, grammar_words("true bearing")),
-    (InCue.ELEVATION, grammar_words("elevation")),
-    (InCue.ASPECT, grammar_words("aspect")),
-    (InCue.DOUBTFUL_COMPASS, _DOUBTFUL),
-    (InCue.COMPASS_ADJECTIVE, _LEXICON.compass_adjectives),
-    (InCue.COMPASS, _BEARINGS),
-    (InCue.UNIT, _UNITS),
-    (InCue.NUMBER_WORD, _NUMBERS),
-    (InCue.FRACTION_WORD, _FRACTIONS),
-    (InCue.ROAD, frozenset(_ROUTES) & (_LEXICON.features.keys() | _ABBREVIATIONS.keys())),  # "7 road miles"
-    (InCue.MANNER, _ROUTES),
-    (InCue.RELATION, _RELATIONS),
-    (InCue.FILLER, grammar_words("filler")),
-    (InCue.PART, _PARTS),
-)
-
-# Feature words get their classes later, in `_add_feature`.
-_NAME_CLASSES = _classes(
-    (InName.OF, grammar_words("of")),
-    (InName.JOINING_OF, grammar_words("joining of")),
-    (InName.THE, grammar_words("definite")),
-    (InName.ARTICLE, grammar_words("name article")),
-    (InName.PROPER, _LEXICON.entries("doubtful compass", "names")),
-    (InName.OUTSIDE, _LEXICON.entries("doubtful compass", "words")),
-    (InName.COMPASS_ADJECTIVE, _LEXICON.compass_adjectives),
-    (InName.COMPASS_WORD, _LEXICON.compass_words),
-    (InName.COMPASS_LETTER, _LEXICON.compass_letters),
-    (InName.MODIFIER, grammar_words("modifier")),
-    (InName.DESCRIPTIVE, _LEXICON.entries("words", "descriptive")),
-    (InName.OUTSIDE, _LEXICON.entries("words", "stop")),
-    (InName.HABITAT, _LEXICON.entries("words", "habitat")),
-    (InName.QUALIFIER, grammar_words("qualifier")),
-    (InName.NUMBER_WORD, _NUMBERS | _FRACTIONS),
-    (InName.UNIT, frozenset(unit for unit in _UNITS if len(unit) > 3)),
-    (InName.OUTSIDE, _CUE_CLASSES | _TRAILING),
-)
-_QUALIFIERS = grammar_words("qualifier")
-_STOP = _LEXICON.entries("words", "stop")
-_TERRAIN = _LEXICON.entries("feature positions", "terrain")
+_CACHED_WORDS = 100_000
 _PUNCTUATION = {
     "(": (InCue.OPEN, InName.OUTSIDE),
     "[": (InCue.OPEN, InName.OUTSIDE),
@@ -90,37 +19,16 @@ _PUNCTUATION = {
     "-": (InCue.DASH, InName.DASH),
     "–": (InCue.DASH, InName.DASH),
     "/": (InCue.SLASH, InName.SLASH),
+    "\n": (InCue.END, InName.OUTSIDE),
 }
 _FRACTION = re.compile(r"(\d+)[/⁄]([1-9]\d*)")
-_ORDINAL = re.compile(r"\d+(st|nd|rd|th)")
+_ORDINAL = re.compile(r"\d+([a-z]+)")
 _NUMERAL = re.compile(r"\d*[.,]?\d+|\d{1,3}(?:,\d{3})+(?:\.\d+)?")
 
-DOTTED = frozenset(
-    word
-    for word in (*_CUE_CLASSES, *_ABBREVIATIONS, *_LEADING_ABBREVIATIONS, *grammar_words("route number"))
-    if word.isalpha()
-    and word not in _LEXICON.features
-    and (
-        word in _ABBREVIATIONS
-        or len(word) <= 3
-        or _CUE_CLASSES.get(word, InCue.WORD) in (InCue.FILLER, InCue.ELEVATION, InCue.WORD)
-        or word in ("jnct", "junc", "betw")
-    )
-)
-"""A full stop after one of these does not end a sentence."""
 
-PHRASES = frozenset(entry for entry in (*_CUE_CLASSES, *_NAME_CLASSES, *_LEXICON.features, *_TRAILING) if " " in entry)
-"""Entries of several words, such as "by road". Each becomes one token."""
-
-ROUTES = ("", *sorted(set(_ROUTES.values())))
-"""The ways in which a distance can be measured, after "" for none stated."""
-
-_KNOWN = frozenset().union(_NAME_CLASSES, _LEXICON.features, _ABBREVIATIONS, _LEADING_ABBREVIATIONS)
-
-
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Word:
-    """One token. All its occurrences share one of these."""
+    """One token. All its occurrences in one language share one of these."""
 
     key: str
     """In lower case, without accents or a final full stop."""
@@ -130,6 +38,8 @@ class Word:
     feature: Feature | None = None
     terrain: bool = False
     """True for a feature word such as "slope", which more often describes the ground than names it."""
+    anaphoric: bool = False
+    """True for a word such as "town", which alone is never a name."""
     qualifier: bool = False
     number: float = 0.0
     unit_km: float = 0.0
@@ -141,69 +51,186 @@ class Word:
     """The relation that it gives to a name before it, as "area" does."""
     followers: frozenset[str] = frozenset()
     """The words that can come next in a phrase."""
+    roles: frozenset[str] = frozenset()
+    """The keys that list it in the section [grammar], such as "branch"."""
+    language: Language = field(kw_only=True)
 
 
-def classify(written: str) -> Word:
-    """Looks up a token as it is written."""
-    if not written.isalpha() and (number := _as_number(written)):
-        return number
-    key = written if written == "º" else fold(written).rstrip(".")
-    key = SLIPS.get(key, key)
-    if key not in _CUE_CLASSES and not key.replace(" ", "").isalpha():
-        other = InCue.CODE if any(map(str.isalnum, key)) else InCue.MARK
-        return Word(key, *_PUNCTUATION.get(written, (other, InName.OUTSIDE)))
-    capital = written[0].isupper()
-    name_class = _NAME_CLASSES.get(key, InName.PROPER if len(key) > 1 else InName.INITIAL)
-    if key not in _KNOWN:
-        return Word(key, InCue.WORD, name_class, capital)
-    word = Word(
-        key,
-        _CUE_CLASSES.get(key, InCue.WORD),
-        name_class,
-        capital,
-        qualifier=key in _QUALIFIERS or _ABBREVIATIONS.get(key) in _QUALIFIERS,
-        number=1 / float(_FRACTIONS[key]) if key in _FRACTIONS else float(_NUMBERS.get(key, 0)),
-        unit_km=float(_UNITS.get(key, 0)),
-        bearing=_BEARINGS.get(key, 0.0),
-        route=_ROUTES.get(key, ""),
-        relation=_RELATIONS.get(key, ""),
-        part=_PARTS.get(key, ""),
-        trailing=_TRAILING.get(key, ""),
-    )
-    # "is" and "can" stand for Island and Canyon only when written as abbreviations.
-    is_plain_word = key in _STOP and not (capital or written.endswith("."))
-    if not is_plain_word and word.name != InName.COMPASS_LETTER:
-        _add_feature(word)
-    return word
+class Vocabulary(dict[str, Word]):
+    """The words of one language, by how they are written. Each is classified when it is first looked up."""
+
+    def __init__(self, language: Language) -> None:
+        self.language = language
+        self._units, self._routes = language.meanings("units"), language.meanings("routes")
+        self._numbers, self._fractions = language.meanings("numbers"), language.meanings("fractions")
+        self._relations, self._parts = language.meanings("relations"), language.meanings("parts")
+        self._trailing, self._doubtful = language.meanings("trailing"), language.meanings("doubtful compass")
+        self._abbreviations = language.meanings("abbreviations")
+        self._leading = language.meanings("leading abbreviations") | language.meanings("spelt out")
+        self._stop, self._terrain = language.entries("words", "stop"), language.entries("feature positions", "terrain")
+        self._anaphoric = language.entries("feature positions", "anaphoric")
+        self._roles: dict[str, set[str]] = defaultdict(set)
+        for word, role in language.pairs("grammar"):
+            self._roles[word].add(role)
+        self._cue_classes = self._classes_in_cues()
+        self._name_classes = self._classes_in_names()
+        self._known = frozenset().union(
+            self._name_classes, language.features, self._abbreviations, self._leading, self._roles
+        )
+
+        self.route_words = self.grammar("route number")
+        self.phrases = frozenset(word for word in (*self._name_classes, *language.features) if " " in word)
+        """Entries of several words, such as "by road". Each becomes one token."""
+        self._followers: dict[str, set[str]] = defaultdict(set, {word: {"#"} for word in self.route_words})
+        for first, *rest in map(str.split, self.phrases | self.route_words):
+            self._followers[first].update(rest[:1])
+
+    def grammar(self, key: str) -> frozenset[str]:
+        """The words under this key of the section [grammar]."""
+        return self.language.entries("grammar", key)
+
+    def dotted(self) -> frozenset[str]:
+        """The words after which a full stop does not end a sentence."""
+        in_cues = (
+            word for word, cue in self._cue_classes.items() if len(word) <= 3 or cue in (InCue.FILLER, InCue.ELEVATION)
+        )
+        words = {*in_cues, *self._abbreviations, *self._leading, *self.route_words, *self.grammar("dotted")}
+        return frozenset(word for word in words if word.isalpha() and word not in self.language.features)
+
+    def _classes_in_cues(self) -> dict[str, str]:
+        grammar, language = self.grammar, self.language
+        return _classes(
+            (InCue.OF, grammar("of")),
+            (InCue.JOINING_OF, grammar("joining of")),
+            (InCue.FROM, grammar("from")),
+            (InCue.TO, grammar("to")),
+            (InCue.THE, grammar("definite") | grammar("name article")),
+            (InCue.AN, grammar("indefinite")),
+            (InCue.AND, grammar("and")),
+            (InCue.BETWEEN, grammar("between")),
+            (InCue.DEGREES, grammar("degrees")),
+            (InCue.TRUE_BEARING, grammar("true bearing")),
+            (InCue.ELEVATION, grammar("elevation")),
+            (InCue.ASPECT, grammar("aspect")),
+            (InCue.DOUBTFUL_COMPASS, self._doubtful),
+            (InCue.COMPASS_ADJECTIVE, language.meanings("compass adjectives")),
+            (InCue.COMPASS, language.bearings),
+            (InCue.UNIT, self._units),
+            (InCue.NUMBER_WORD, self._numbers),
+            (InCue.FRACTION_WORD, self._fractions),
+            (InCue.ROAD, self._routes.keys() & (language.features.keys() | self._abbreviations)),  # "7 road miles"
+            (InCue.MANNER, self._routes),
+            (InCue.RELATION, self._relations),
+            (InCue.FILLER, grammar("filler")),
+            (InCue.PART, self._parts),
+        )
+
+    def _classes_in_names(self) -> dict[str, str]:
+        """Feature words get their classes later, in `_add_feature`."""
+        grammar, language = self.grammar, self.language
+        return _classes(
+            (InName.OF, grammar("of")),
+            (InName.JOINING_OF, grammar("joining of")),
+            (InName.THE, grammar("definite")),
+            (InName.ARTICLE, grammar("name article")),
+            (InName.PROPER, language.entries("doubtful compass", "names")),
+            (InName.OUTSIDE, language.entries("doubtful compass", "words") | grammar("needs no of")),
+            (InName.COMPASS_ADJECTIVE, language.meanings("compass adjectives")),
+            (InName.COMPASS_WORD, language.meanings("compass")),
+            (InName.COMPASS_LETTER, language.meanings("compass letters")),
+            (InName.MODIFIER, grammar("modifier")),
+            (InName.DESCRIPTIVE, language.entries("words", "descriptive")),
+            (InName.OUTSIDE, self._stop),
+            (InName.HABITAT, language.entries("words", "habitat")),
+            (InName.QUALIFIER, grammar("qualifier")),
+            (InName.NUMBER_WORD, self._numbers | self._fractions),
+            (InName.UNIT, [unit for unit in self._units if len(unit) > 3]),
+            (InName.OUTSIDE, self._cue_classes | self._trailing),
+        )
+
+    def __missing__(self, written: str) -> Word:
+        if len(self) > _CACHED_WORDS:
+            self.clear()
+        word = self[written] = self._classify(written)
+        if word.key in self._followers:
+            word.followers = frozenset(self._followers[word.key])
+        if word.key in self._roles:
+            word.roles = frozenset(self._roles[word.key])
+        return word
+
+    def _classify(self, written: str) -> Word:
+        language = self.language
+        if not written.isalpha() and (number := self._as_number(written)):
+            return number
+        key = word_key(written).rstrip(".")
+        key = language.slips.get(key, key)
+        if key not in self._cue_classes and not key.replace(" ", "").isalpha():
+            other = InCue.CODE if any(map(str.isalnum, key)) else InCue.MARK
+            return Word(key, *_PUNCTUATION.get(written, (other, InName.OUTSIDE)), language=language)
+        capital = written[0].isupper()
+        name_class = self._name_classes.get(key, InName.PROPER if len(key) > 1 else InName.INITIAL)
+        if key not in self._known:
+            return Word(key, InCue.WORD, name_class, capital, language=language)
+        word = Word(
+            key,
+            self._cue_classes.get(key, InCue.WORD),
+            name_class,
+            capital,
+            anaphoric=key in self._anaphoric,
+            qualifier=any("qualifier" in self._roles.get(one, ()) for one in (key, self._abbreviations.get(key, ""))),
+            number=1 / float(self._fractions[key]) if key in self._fractions else float(self._numbers.get(key, 0)),
+            unit_km=float(self._units.get(key, 0)),
+            bearing=language.bearings.get(key, 0.0),
+            route=self._routes.get(key, ""),
+            relation=self._relations.get(key, ""),
+            part=self._parts.get(key, ""),
+            trailing=self._trailing.get(key, ""),
+            language=language,
+        )
+        # "is" and "can" stand for Island and Canyon only when written as abbreviations.
+        is_plain_word = key in self._stop and not (capital or written.endswith("."))
+        if not is_plain_word and word.name != InName.COMPASS_LETTER:
+            self._add_feature(word)
+        return word
+
+    def _as_number(self, written: str) -> Word | None:
+        language = self.language
+        if written[-1] in "¼½¾⅓⅔⅛⅜⅝⅞":
+            return Word(written, InCue.FRACTION, number=unicodedata.numeric(written[-1]), language=language)
+        if _NUMERAL.fullmatch(written):
+            digits = written.replace(",", "") if "." in written else written.replace(",", ".")
+            number = float(digits if digits.count(".") < 2 else digits.replace(".", ""))
+            name_class = InName.NUMERAL if written.isdigit() else InName.OUTSIDE
+            return Word(written, InCue.NUMERAL, name_class, number=number, language=language)
+        if fraction := _FRACTION.fullmatch(written):
+            return Word(written, InCue.FRACTION, number=int(fraction[1]) / int(fraction[2]), language=language)
+        if (ordinal := _ORDINAL.fullmatch(written.lower())) and ordinal[1] in self.grammar("ordinal ending"):
+            return Word(written.lower(), name=InName.NUMBER_WORD, language=language)
+        return None
+
+    def _add_feature(self, word: Word) -> None:
+        """Marks a feature word, or its abbreviation, with the end of a name at which it can stand."""
+        features, full = self.language.features, self._abbreviations.get(word.key, word.key)
+        feature = features.get(full) or (features.get(full.split()[-1]) if full != word.key else None)
+        leads = word.key in self._leading and word.key not in self._doubtful
+        if feature:
+            word.feature = feature
+            word.terrain = full in self._terrain
+            if not feature.trails:
+                word.name = InName.LEADING_FEATURE
+            else:
+                word.name = InName.EITHER_FEATURE if leads or feature.leads else InName.TRAILING_FEATURE
+        elif leads:
+            word.feature = features.get(word_key(self._leading[word.key]))
+            word.name = InName.LEADING_FEATURE if word.feature else InName.PROPER
 
 
-def _as_number(written: str) -> Word | None:
-    if written[-1] in "¼½¾⅓⅔⅛⅜⅝⅞":
-        return Word(written, InCue.FRACTION, number=unicodedata.numeric(written[-1]))
-    if _NUMERAL.fullmatch(written):
-        digits = written.replace(",", "") if "." in written else written.replace(",", ".")
-        number = float(digits if digits.count(".") < 2 else digits.replace(".", ""))
-        return Word(written, InCue.NUMERAL, InName.NUMERAL if written.isdigit() else InName.OUTSIDE, number=number)
-    if fraction := _FRACTION.fullmatch(written):
-        return Word(written, InCue.FRACTION, number=int(fraction[1]) / int(fraction[2]))
-    if _ORDINAL.fullmatch(written.lower()):
-        return Word(written.lower(), name=InName.NUMBER_WORD)
-    return None
+def _classes(*sources: tuple[str, Iterable[str]]) -> dict[str, str]:
+    """The first source that has a word gives it its class."""
+    return {word: letter for letter, words in reversed(sources) for word in words}
 
 
-def _add_feature(word: Word) -> None:
-    """Marks a feature word, or its abbreviation, with the end of a name at which it can stand."""
-    feature = _LEXICON.features.get(_ABBREVIATIONS.get(word.key, word.key))
-    if full := _ABBREVIATIONS.get(word.key):
-        feature = feature or _LEXICON.features.get(full.split()[-1])
-    leads = word.key in _LEADING_ABBREVIATIONS and word.key not in _DOUBTFUL
-    if feature:
-        word.feature = feature
-        word.terrain = _ABBREVIATIONS.get(word.key, word.key) in _TERRAIN
-        if not feature.trails:
-            word.name = InName.LEADING_FEATURE
-        else:
-            word.name = InName.EITHER_FEATURE if leads or feature.leads else InName.TRAILING_FEATURE
-    elif leads:
-        word.feature = _LEXICON.features.get(_LEADING_ABBREVIATIONS[word.key])
-        word.name = InName.LEADING_FEATURE if word.feature else InName.PROPER
+@cache
+def vocabulary(language: Language) -> Vocabulary:
+    """The one vocabulary of a language."""
+    return Vocabulary(language)

@@ -7,9 +7,10 @@ import numpy as np
 
 from ...geodesy import Array
 from ...language.keys import AREA_KINDS, name_key, name_parts
+from ...language.lexicon import any_language
 from ...language.parser.cues import MEASURED
-from ...language.parser.tokens import VOCABULARY
 from ...language.parser.word_classes import InName
+from ...language.parser.words import vocabulary
 from ...language.relations import IMPLICIT
 from ..places import Places
 from .verdicts import Candidates, Verdicts
@@ -128,12 +129,14 @@ class _Words(NamedTuple):
 def _words_of(key: str) -> tuple[int, ...]:
     """One row of `_Words`."""
     parts, words = name_parts(key), key.split() or ["?"]
-    proper = [word for word in parts.specific.split() if VOCABULARY[word].name == InName.PROPER]
+    proper = [word for word in parts.specific.split() if vocabulary(any_language())[word].name == InName.PROPER]
     excess_words = max(len(proper) - 2, 0) + max(len(words) - 4, 0)
     has_everyday_ending = any(map(_EVERYDAY_ENDING.match, proper))
     is_very_short = len(parts.specific) <= 3 and bool(proper)
     has_odd_tokens = (
-        bool(_LETTER_OR_NUMBER.search(key)) or words[0] == "junction" or VOCABULARY[words[-1]].name in _ODD_LAST_WORDS
+        bool(_LETTER_OR_NUMBER.search(key))
+        or words[0] == "junction"
+        or vocabulary(any_language())[words[-1]].name in _ODD_LAST_WORDS
     )
     is_large = parts.kind == "range" or parts.group == "stream.river"
     holds_a_name = bool(parts.kind and len(words) > 2 and name_parts(key.rpartition(" ")[0]).kind)

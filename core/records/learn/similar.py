@@ -14,14 +14,14 @@ from scipy.sparse import csr_matrix
 from ...folding import fold
 from ...geodesy import Array
 from ...groups import Groups
-from ...language.lexicon import lexicon
+from ...language.lexicon import english
 from ...per_group import checksums, only, spread
 from ...progress import Progress
 from .descriptions import Descriptions
 
 NEIGHBOURS = 20
 _WORD = re.compile(r"\d+(?:[./]\d+)?|[^\W\d_]+")
-_SPELT_OUT = lexicon().meanings("abbreviations") | {"miles": "mi", "mile": "mi", "mount": "mountain"}
+_SPELT_OUT = english().meanings("abbreviations") | {"miles": "mi", "mile": "mi", "mount": "mountain"}
 _MOST_COMMON = 1500
 _ENOUGH_ROWS = 1500
 _TERMS_AT_ONCE = 2_000_000
