@@ -11,6 +11,7 @@ import numpy as np
 from ..geodesy import EARTH_RADIUS_KM, Array
 
 FLOOR_DENSITY = 1e-9
+_EACH = slice(None)
 
 
 class Likelihoods(NamedTuple):
@@ -30,40 +31,47 @@ class Likelihoods(NamedTuple):
     def heights(self) -> Array:
         return self.weight * np.sqrt(self.along_scale * self.across_scale) * np.float32(2 / np.pi)
 
-    def log_density(self, places: Array) -> Array:
-        """`places` has one more axis than `position`, which lists the positions to try."""
-        return np.log(self._sum(places, self.heights(), 3) + np.float32(FLOOR_DENSITY))
+    def log_density(self, places: Array, mentions: Array | slice = _EACH) -> Array:
+        """`places` has one more axis than `position`, which lists the positions to try.
+
+        Its rows are for each mention in turn, or else for those that `mentions` numbers.
+        """
+        return np.log(self._sum(places, self.heights(), 3, mentions) + np.float32(FLOOR_DENSITY))
 
     def surprise_odds(self, places: Array) -> Array:
         """The chance that a specimen would lie at least this far out in its components' tails."""
-        return self._sum(places, self.weight, 2)
+        return self._sum(places, self.weight, 2, _EACH)
 
-    def _sum(self, places: Array, factors: Array, power: int) -> Array:
+    def _sum(self, places: Array, factors: Array, power: int, mentions: Array | slice) -> Array:
         """Over the components, each one's factor divided by a power of its spread.
 
         This is where locating spends its time, so the arithmetic is done in place.
         """
-        turned = (self.position[..., None] - places) * self.heading[..., None].conj()
+
+        def of(values: Array, component: int) -> Array:
+            return values[..., component][mentions][..., None]
+
+        turned = (self.position[mentions][..., None] - places) * self.heading.conj()[mentions][..., None]
         along, across = turned.real.copy(), turned.imag**2
-        if self.is_ring.any():
-            along[self.is_ring], across[self.is_ring] = np.abs(turned[self.is_ring]), 0
+        if (is_ring := self.is_ring[mentions]).any():
+            along[is_ring], across[is_ring] = np.abs(turned[is_ring]), 0
         # The spread is 1 + along_scale·(along - offset)² + across_scale·across², here divided by along_scale.
         width = 1 / np.where(self.along_scale > 0, self.along_scale, 1)
         aspect, factors = self.across_scale * width, factors * width**power
+        is_round = (self.offset == 0) & (self.along_scale == self.across_scale)
         squared, total = along**2 + across, np.zeros_like(along)
         spread, term = np.empty_like(along), np.empty_like(along)
         for component in range(self.offset.shape[-1]):
-            at = (..., component, None)
-            if self.offset[at].any() or (self.along_scale[at] != self.across_scale[at]).any():
-                np.square(np.subtract(along, self.offset[at], out=spread), out=spread)
-                spread += np.multiply(across, aspect[at], out=term)
-                spread += width[at]
-            else:  # It is round, and centred on the place.
-                np.add(squared, width[at], out=spread)
+            if is_round[..., component].all():
+                np.add(squared, of(width, component), out=spread)
+            else:
+                np.square(np.subtract(along, of(self.offset, component), out=spread), out=spread)
+                spread += np.multiply(across, of(aspect, component), out=term)
+                spread += of(width, component)
             np.square(spread, out=term)
             for _ in range(power - 2):
                 term *= spread
-            total += np.divide(factors[at], term, out=term)
+            total += np.divide(of(factors, component), term, out=term)
         return total
 
 
@@ -83,4 +91,4 @@ class RelationEvidence:
         planar = np.einsum("pa,pa->p", steps, self._axes.take(statements, axis=0)) + np.float32(1e-9)
         # At the chord's length, or a point on the far side of the earth would seem near.
         planar *= np.sqrt(np.einsum("pa,pa->p", steps, steps)) / np.abs(planar)
-        return self._likelihoods.take(statements).log_density(planar[:, None])[:, 0]
+        return self._likelihoods.log_density(planar[:, None], statements)[:, 0]

@@ -7,6 +7,7 @@ from scipy.spatial import KDTree
 
 from ..geodesy import Array
 from ..groups import gather
+from ..per_group import checksums
 
 FAR_KM = 1000.0
 _APART = 1e5
@@ -39,6 +40,17 @@ class Scatters:
         distances, rows = self._tree.query(sought, k=ranks, eps=_SLACK, distance_upper_bound=within_km)
         return np.minimum(distances, within_km), rows
 
+    def nearest_to_repeated(
+        self, numbers: Array, points: Array, ranks: list[int], within_km: float = FAR_KM
+    ) -> tuple[Array, Array]:
+        """The same, but quicker where many questions recur, as those of records from one place do."""
+        questions = checksums(numbers, *points.astype(np.float32).view(np.int32).T)
+        _, firsts, same = np.unique(questions, return_index=True, return_inverse=True)
+        order = numbers[firsts].argsort()  # One scatter at a time, so that its part of the tree stays at hand.
+        distances, rows = self.nearest(numbers[firsts[order]], points[firsts[order]], ranks, within_km)
+        back = order.argsort()[same]
+        return distances.take(back, axis=0), rows.take(back, axis=0)
+
     def distance_km(self, numbers: Array, points: Array, rank: int = 1) -> Array:
         """From each point to the nearest, or the `rank`th, of its scatter; NaN where it has none.
 
@@ -57,7 +69,7 @@ class Scatters:
             cells = cells_of(numbers, points, self._cell_km)
             is_on = self._occupied[self._occupied[:-1].searchsorted(cells)] == cells
             km[is_on], is_sought[is_on] = 0, False
-        km[is_sought] = self.nearest(numbers[is_sought], points[is_sought], [rank])[0][:, 0]
+        km[is_sought] = self.nearest_to_repeated(numbers[is_sought], points[is_sought], [rank])[0][:, 0]
         distances[asked] = np.minimum(km, FAR_KM)
         return distances
 

@@ -27,7 +27,7 @@ class Sites:
 
     def nearest_km(self, names: Array, points: Array, own_rows: Array) -> tuple[Array, Array]:
         """From each point to the nearest and the third nearest site of its name, leaving out the record's own."""
-        distances, found = self._points.nearest(names, points, [1, 2, 3, 4], SITE_REACH_KM)
+        distances, found = self._points.nearest_to_repeated(names, points, [1, 2, 3, 4], SITE_REACH_KM)
         distances[self._rows[found] == own_rows[:, None]] = SITE_REACH_KM
         distances.sort(axis=1)
         return distances[:, 0], distances[:, 2]

@@ -62,7 +62,7 @@ def rank(cases: Cases, knowledge: Knowledge, trees: Trees, wants_alternatives: A
     proposals = propose(cases, knowledge)
     by_question, points = proposals.by_question(len(cases)), proposals.point
     features = measure(cases, proposals, knowledge, trees.features)
-    scores = trees.scores(features)
+    scores = trees.scores(features, by_question, wants_alternatives)
 
     places = _distinct_best(by_question, points, scores)
     has_rival = places[:, 1] >= 0

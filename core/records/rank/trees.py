@@ -19,8 +19,9 @@ from .features import CATEGORIES, FEATURES
 
 SHIPPED = RESOURCES / "ranker.json"
 ERROR_FLOOR_KM = 0.1
-# All the rows through a few trees, and then the next few, is a fifth quicker than each row through them all.
-_TREES_AT_ONCE = 50
+_TREES_IN_A_STAGE = 25
+# After each stage, and the last for all that follow. About one winner in a thousand is ever so far behind.
+_TOO_FAR_BEHIND = (1.25, 0.9, 0.7, 0.5, 0.4, 0.3)
 _SHARPNESS = 3.0
 _OUTLOOK_KM = (1, 5, 25)
 _RULED_OUT = -20
@@ -59,11 +60,23 @@ class Trees:
     widening: float
     """Added to that log, so that the radii held 95% of the records kept back from fitting."""
 
-    def scores(self, features: Array) -> Array:
-        return _predicted(self.scorer, features)
+    def scores(self, features: Array, by_question: Groups, wants_all: Array) -> Array:
+        """Where a question wants only its best proposal, those that fall far behind keep the score they had then."""
+        features = np.ascontiguousarray(features)
+        scores, running = np.zeros(len(features)), np.arange(len(features))
+        is_exempt = spread(by_question, wants_all)
+        for stage, first in enumerate(range(0, self.scorer.num_trees(), _TREES_IN_A_STAGE)):
+            scores[running] += _predicted(self.scorer, features, first, first + _TREES_IN_A_STAGE)
+            behind = (spread(by_question, greatest(by_question, scores)) - scores)[running]
+            goes_on = is_exempt[running] | (behind < _TOO_FAR_BEHIND[min(stage, len(_TOO_FAR_BEHIND) - 1)])
+            if not goes_on.all():
+                running, features = running[goes_on], features[goes_on]
+        return scores
 
     def radii_km(self, features: Array, outlooks: Array) -> Array:
-        return np.exp(_predicted(self.sizer, np.hstack([features, outlooks])) + self.widening)
+        return np.exp(
+            _predicted(self.sizer, np.hstack([features, outlooks]), 0, self.sizer.num_trees()) + self.widening
+        )
 
     def save(self, path: Path) -> None:
         names = {"features": list(self.features), "outlook": OUTLOOK, "categories": CATEGORIES}
@@ -71,11 +84,10 @@ class Trees:
         path.write_text(json.dumps(names | models, indent=1), encoding="utf-8")
 
 
-def _predicted(model: Booster, rows: Array) -> Array:
-    rows, sums = np.ascontiguousarray(rows), np.zeros(len(rows))
-    for first in range(0, model.num_trees() if len(rows) else 0, _TREES_AT_ONCE):
-        sums += np.asarray(model.predict(rows, first, _TREES_AT_ONCE, num_threads=1))
-    return sums
+def _predicted(model: Booster, rows: Array, first_tree: int, end_tree: int) -> Array:
+    if not len(rows):
+        return np.zeros(0)
+    return np.asarray(model.predict(rows, first_tree, end_tree - first_tree, num_threads=1))
 
 
 def _short(model: Booster) -> str:
