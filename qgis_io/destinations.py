@@ -11,6 +11,7 @@ from qgis.core import (
     QgsProperty,
     QgsProviderRegistry,
     QgsVectorFileWriter,
+    QgsVectorLayer,
 )
 
 from ..core.errors import RelatumError
@@ -78,6 +79,15 @@ def claim_outputs(
         else:
             _claim(definition, destination.path, destination.layer, targets)
     return destinations
+
+
+def require_harmless(targets: Targets, draft: Path, target: Path) -> None:
+    """The last check before a finished draft takes a file's place."""
+    targets.require_replaceable(target)
+    if target.exists():
+        from ..core.export.replacing import require_same_kind
+
+        require_same_kind(draft, target, lambda path: QgsVectorLayer(str(path)).fields().names())
 
 
 def _text_of(value: Any, context: Any) -> str:

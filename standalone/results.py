@@ -8,6 +8,7 @@ from typing import Any
 import shapely
 
 from ..core.errors import RelatumError
+from ..core.export.replacing import require_same_kind
 from ..core.jobs.sources import Written
 from ..core.progress import SILENT, Progress
 from ..core.tables.atomic_writes import Drafts
@@ -93,7 +94,12 @@ def write_all(
     """Either every file appears, or none does."""
     tables = [path for path, output in outputs.items() if isinstance(output, ResultTable)]
     targets = check_targets(tables, [path for path in outputs if path not in tables], inputs, overwrite)
-    with Drafts(targets.require_replaceable) as drafts:
+
+    def check(draft: Path, target: Path) -> None:
+        targets.require_replaceable(target)
+        require_same_kind(draft, target)
+
+    with Drafts(check) as drafts:
         for (path, output), part in progress.shares(list(outputs.items())):
             output.write_draft(drafts.file(path), part)
 

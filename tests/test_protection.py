@@ -1,6 +1,7 @@
 """Protection fails closed: what rests on a withheld or sensitive record reaches no public copy or outside service."""
 
 import random
+from pathlib import Path
 
 import pytest
 from openpyxl import Workbook
@@ -190,7 +191,7 @@ def test_a_place_from_withheld_records_serves_only_on_request_and_marks_what_it_
     assert gives_the_site_away(str(row)) and row["informationWithheld"] and row["restsOnWithheld"]
     assert export(placed["OUTPUT"])[0]["informationWithheld"]
     (unrelated := tmp_path / "other.csv").write_text("scientificName\nCorybas rivularis\n")
-    assert not gives_the_site_away(export(placed["OUTPUT"], SENSITIVE=unrelated))
+    assert not gives_the_site_away(export(placed["OUTPUT"], SENSITIVE=unrelated, OUTPUT=tmp_path / "public.csv"))
 
 
 @pytest.mark.parametrize("asked", [False, True])
@@ -228,3 +229,53 @@ def test_the_command_makes_the_same_public_copy(export, cases, tmp_path):
     expected = export(cases / "orchid-in-two-columns.csv", SENSITIVE=cases / "sensitive.csv")
     assert (tmp_path / "public.csv").read_bytes() == expected.path.read_bytes()
     assert b"totara" not in (tmp_path / "public.gpkg").read_bytes()
+
+
+def test_a_listed_species_covers_the_records_of_its_genus_that_have_no_sure_species(export, cases, table):
+    unsure = ["Pterostylis", "Pterostylis sp.", "Pterostylis R.Br.", "Pterostylis cf. banksii", "cf. Pterostylis",
+              "Pterostylis aff. montana", "Pterostylis ?banksii", "Pterostylis banksii?", "Pterostylis sp. nov.",
+              "Pterostylis 'Rotorua'", "Pterostylis montana agg.", "Pterostylis montana s.l.", "Pterostylis indet.",
+              "PTEROSTYLIS SP", "Pterostylis unknown", "Pterostylis sp. 2", "Pterostylis nr banksii"]  # fmt: skip
+    sure = ["Pterostylis banksii", "Pterostylis banksii A.Cunn.", "Pterostylis montana (L.) Hatch", "Poa sp.", "Poa"]
+    rows = [(name, "") for name in unsure] + [("Pterostylis banksii", "cf.")] + [(name, "") for name in sure]
+    records = table([("Kelby", *row) for row in rows], ("locality", "scientificName", "identificationQualifier"))
+    exported = export(records, SENSITIVE=cases / "sensitive.csv")
+    assert [row["scientificName"] for row in exported if row["locality"]] == sure
+    assert "matched 0 rows, and 18 of its genus with no sure species" in exported.log
+
+
+def test_a_name_from_a_web_page_or_a_mac_is_still_found(export, table):
+    names = ["Isoëtes kirkii", "Corybas rivularis", "Thelymitra nervosa", "Lepidium oleraceum"]
+    listed = [
+        "Isoe\u0308tes kirkii",
+        "<i>Corybas</i> <i>rivularis</i>",
+        "<em>Thelymitra</em>",
+        "Lepi\xaddium oleraceum",
+    ]
+    records = table([("Kelby", name) for name in names], ("locality", "scientificName"))
+    exported = export(records, SENSITIVE=table([(name,) for name in listed], ("scientificName",), "list.csv"))
+    assert not any(row["locality"] for row in exported)
+
+
+@pytest.mark.parametrize("change", ["withheld", "named anew"])
+@pytest.mark.parametrize("is_accepted", [False, True])
+def test_an_estimate_is_generalised_when_its_evidence_is_protected_later(
+    run, export, review, cases, table, tmp_path, change, is_accepted
+):
+    header, *rows = (row[:6] for row in lines_of(cases / "withheld-hut.csv"))
+    rows = [(id_, "Carex secta", *cells[:3], "") for id_, _, *cells in rows]
+    rows += [(f"k{n}", "Carex secta", "at Kelby", "-43.1", "172.4", "") for n in range(3)]
+    wanted = ["Orchid Hut", "5 km N of Orchid Hut", "Kelby"]
+    source = table([*rows, *((f"p{n}", "Poa cita", text, "", "", "") for n, text in enumerate(wanted))], header)
+    placed = run(
+        "georeferencelocalities", INPUT=source, OUTPUT=tmp_path / "placed.csv", RESULT=tmp_path / "result.gpkg"
+    )
+    if is_accepted:
+        session = review(placed)
+        session.decide(list(session.items), "accepted")
+    header, *rows = lines_of(Path(source if is_accepted else placed["OUTPUT"]))
+    column, text = ("informationWithheld", "yes") if change == "withheld" else ("scientificName", "Pterostylis irwinii")
+    rows[2][header.index(column)] = text
+    decisions = review.decisions if is_accepted else None
+    public = export(table(rows, header, "later.csv"), SENSITIVE=cases / "sensitive.csv", DECISIONS=decisions)
+    assert [row["locality"] for row in public[-3:]] == ["", "", "Kelby"] and "2 more estimates" in public.log

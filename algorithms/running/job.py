@@ -6,7 +6,7 @@ missing.
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -15,7 +15,7 @@ from ...core.settings import PUBLIC_DEGREES
 from ...core.tables.atomic_writes import Drafts
 from ...core.tables.columns import Roles
 from ...core.tables.table import SkippedRow, Table
-from ...qgis_io.destinations import Destination, claim_outputs, protected_inputs
+from ...qgis_io.destinations import Destination, claim_outputs, protected_inputs, require_harmless
 from ...qgis_io.inputs import Input
 from ..parameters.common import COLUMN_PARAMETERS
 
@@ -44,7 +44,7 @@ class Job:
         )
         self.results: dict[str, Any] = {}
         self.targets = protected_inputs(algorithm, parameters, context, inputs)
-        self.drafts = Drafts(self.targets.require_replaceable)
+        self.drafts = Drafts(partial(require_harmless, self.targets))
         self.destinations: dict[str, Destination] = {}
         self.when_written: list[Callable[[], None]] = []
         """What to do once every output is in place."""

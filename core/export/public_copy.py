@@ -1,6 +1,8 @@
 """Generalises the rows that could give away a protected site. Coordinates are rounded, never randomised."""
 
 import math
+from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,15 +22,16 @@ from ..tables.marks import UNNAMED_CODE
 from ..tables.record_set import Texts
 from .entering import TAXON_CODES, WITHHELD_NOTE
 from .georeferenced_table import OUTCOME, WITHOUT_POSITION
+from .late_marks import inherited_degrees
 
 GENERALISATIONS = Term("dataGeneralizations", str, "How far the coordinates were rounded.")
 # Everything else is withheld, since any free text or any other coordinate column may give the site away.
 _SHAREABLE_TERMS = """occurrenceID id gbifID recordId catalogNumber otherCatalogNumbers accessionNumber institutionCode
 collectionCode basisOfRecord kingdom taxonRank scientificNameAuthorship infraspecificEpithet identifiedBy typeStatus
 recordedBy recordNumber eventDate year month day country countryCode stateProvince georeferencedBy georeferencedDate
-georeferenceVerificationStatus"""
+georeferenceVerificationStatus identificationQualifier"""
 _SHAREABLE: Roles = {**TAXON_ROLES, **{term: (term,) for term in _SHAREABLE_TERMS.split()}}
-_NOTE = "Locality, footprint and remarks withheld: sensitive or withheld site"
+PUBLIC_NOTE = "Locality, footprint and remarks withheld: sensitive or withheld site"
 
 
 class PublicCopy:
@@ -46,9 +49,10 @@ class PublicCopy:
         self._is_withheld[[key for key, decision in decisions.items() if decision.withheld]] = True
         self._listed = self._taxa.each(lambda codes: self._coarsest(sensitive.matches(codes)), float)
         self._undecided = self._taxa.each(lambda codes: self._coarsest(sensitive.undecided(codes)), float)
-        self.degrees = np.max([self._listed, self._undecided, self._is_withheld * precision], axis=0)
+        self._marked = np.max([self._listed, self._undecided, self._is_withheld * precision], axis=0)
+        self.degrees = np.maximum(self._marked, self._marked_since(decisions))
         """0 for a row that stays as it is."""
-        self._counts = self._count_matches()
+        self._counts = self._count(sensitive.matches)
         self._require_comparable()
 
     def _coarsest(self, entries: set[int]) -> float:
@@ -65,10 +69,28 @@ class PublicCopy:
             codes[key] += f" {decision.taxa}"
         return Texts.of(codes)
 
-    def _count_matches(self) -> list[int]:
+    def _marked_since(self, decisions: dict[int, Decision]) -> NDArray[np.float64]:
+        """The precision for each estimate that may rest on a row which was not protected when it was made."""
+        table, points = self._table, self._table.points
+        taxa = table.cells.named(TAXON_CODES).each(str)
+        taxa[~table.is_estimated] = ""
+        for key, decision in decisions.items():
+            points[key], taxa[key] = np.array([decision.latitude, decision.longitude], float), decision.taxa
+        is_open = taxa.astype(bool) & ~np.isnan(points[:, 0]) & (self._marked == 0)
+        estimates = replace(table.records, latitude=points[:, 0], longitude=points[:, 1], taxa=Texts.of(taxa))
+        is_source = (self._marked > 0) & ~table.is_estimated & ~table.unplaced.is_filled()
+        is_listed = self._listed + self._undecided > 0
+        degrees = np.zeros(len(table))
+        degrees[is_open] = inherited_degrees(
+            estimates.take(is_open), table.records.take(is_source), self._marked[is_source], is_listed[is_source]
+        )
+        return degrees
+
+    def _count(self, entries_of: Callable[[str], set[int]]) -> list[int]:
+        """For each entry, the rows whose codes lead to it."""
         counts = [0] * len(self._sensitive.entries)
         for codes, rows in zip(self._taxa.values, np.bincount(self._taxa.codes).tolist(), strict=True):
-            for number in self._sensitive.matches(codes):
+            for number in entries_of(codes):
                 counts[number] += rows
         return counts
 
@@ -120,14 +142,18 @@ class PublicCopy:
 
     def report(self, progress: Progress) -> None:
         """Says what each entry of the list matched, and why any other row is generalised."""
-        for entry, count in zip(self._sensitive.entries, self._counts, strict=True):
+        sensitive = self._sensitive
+        unsure_counts = self._count(lambda codes: sensitive.unsure(codes) - sensitive.matches(codes))
+        for entry, count, unsure in zip(sensitive.entries, self._counts, unsure_counts, strict=True):
             if entry.is_title and not count:
                 continue
-            rounded = f", rounded to {entry.degrees:g} degrees" if count else ""
-            progress.inform(f"{entry.text}: matched {count:,} {'row' if count == 1 else 'rows'}{rounded}.")
-        if not any(self._counts):
-            progress.warn(f"No entry of {self._sensitive.name} matched any record.")
-        if undecided := np.count_nonzero((self._undecided > 0) & (self._listed == 0)):
+            more = f", and {unsure:,} of its genus with no sure species" if unsure else ""
+            rounded = f", rounded to {entry.degrees:g} degrees" if count or unsure else ""
+            progress.inform(f"{entry.text}: matched {count:,} {'row' if count == 1 else 'rows'}{more}{rounded}.")
+        if not any(self._counts) and not any(unsure_counts):
+            progress.warn(f"No entry of {sensitive.name} matched any record.")
+        is_reported = (self._listed > 0) | self._taxa.each(lambda codes: bool(sensitive.unsure(codes)), bool)
+        if undecided := np.count_nonzero((self._undecided > 0) & ~is_reported):
             progress.warn(
                 f"{undecided:,} more rows are generalised because they cannot be judged: their family, or the taxa of "
                 "the records that their georeference rests on, is not known."
@@ -135,6 +161,11 @@ class PublicCopy:
         if withheld := np.count_nonzero(self._is_withheld & (self._undecided + self._listed == 0)):
             progress.inform(
                 f"{withheld:,} more rows are generalised because they are withheld, or rest on one that is."
+            )
+        if since := np.count_nonzero(self.degrees > self._marked):
+            progress.inform(
+                f"{since:,} more estimates are generalised because they rest on records at the site of a protected "
+                "row, or at a place that it names."
             )
 
     def generalise(self, sheet: Sheet, radii_m: NDArray[np.float64]) -> None:
@@ -146,7 +177,7 @@ class PublicCopy:
                 cells[row] = None
         for row in rows:
             degrees, (latitude, longitude) = self.degrees.item(sheet.keys[row]), sheet.positions[row].tolist()
-            public: dict[str, object] = {WITHHELD_NOTE: _NOTE}
+            public: dict[str, object] = {WITHHELD_NOTE: PUBLIC_NOTE}
             if not math.isnan(latitude):
                 public |= generalised(latitude, longitude, float(np.nan_to_num(radii_m[row])), degrees)
                 public[GENERALISATIONS.name] = f"Coordinates rounded to {degrees:g} degrees"

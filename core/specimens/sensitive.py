@@ -23,6 +23,7 @@ from .taxa import (
     names_in,
     names_in_row,
     taxon_cells,
+    unsure_in,
 )
 
 LIST_ROLES: Roles = {
@@ -56,6 +57,8 @@ class Listed(NamedTuple):
     rank: str
     """The column that a record needs to be judged against it, for a taxon above the genus."""
     degrees: float
+    unsure_codes: frozenset[str] = frozenset()
+    """Those of the records of its genus that are not named to species, and so may be it."""
     is_title: bool = False
     """It stands above the header, and is of interest only if it matches."""
 
@@ -69,6 +72,7 @@ class SensitiveTaxa:
     name: str
     entries: list[Listed]
     by_code: Mapping[str, list[int]]
+    by_unsure_code: Mapping[str, list[int]]
     has_scientific_column: bool
     """False where the only names are under a heading such as Name, and so may be common names."""
     _verdicts: dict[str, bool] = field(default_factory=dict)
@@ -83,7 +87,12 @@ class SensitiveTaxa:
         if UNNAMED_CODE in codes:
             return set(range(len(self.entries)))
         lacked = {rank for rank in RANK_ROLES if code_of(lacking(rank)) in codes}
-        return {number for number, entry in enumerate(self.entries) if entry.rank in lacked}
+        by_rank = {number for number, entry in enumerate(self.entries) if entry.rank in lacked} if lacked else set()
+        return by_rank | self.unsure(taxa)
+
+    def unsure(self, taxa: str) -> set[int]:
+        """The numbers of the listed species whose genus is among these codes, with no sure species."""
+        return {number for code in taxa.split() for number in self.by_unsure_code.get(code, ())}
 
     def may_cover(self, taxa: str) -> bool:
         if taxa not in self._verdicts:
@@ -137,11 +146,17 @@ def read_sensitive(table: Table, default_degrees: float = PUBLIC_DEGREES) -> Sen
     for text in table.above:  # Most often a title, but it may be an entry that was sorted above the header.
         if codes := frozenset(code_of(key) for name in names_in(text) if name.epithet for key in listed_keys(name)):
             entries.append(Listed(text, codes, "", default_degrees, is_title=True))
-    by_code = defaultdict(list)
-    for number, entry in enumerate(entries):
-        for code in entry.codes:
-            by_code[code].append(number)
-    return SensitiveTaxa(table.name, entries, dict(by_code), has_scientific_column)
+    by_code, by_unsure_code = _numbers(one.codes for one in entries), _numbers(one.unsure_codes for one in entries)
+    return SensitiveTaxa(table.name, entries, by_code, by_unsure_code, has_scientific_column)
+
+
+def _numbers(codes_of_entries: Iterable[frozenset[str]]) -> dict[str, list[int]]:
+    """For each code, the numbers of the entries that have it."""
+    numbers = defaultdict(list)
+    for number, codes in enumerate(codes_of_entries):
+        for code in codes:
+            numbers[code].append(number)
+    return dict(numbers)
 
 
 def _entry(table: Table, row: Row, columns: Mapping[str, int], others: list[int], default_degrees: float) -> Listed:
@@ -173,7 +188,8 @@ def _entry(table: Table, row: Row, columns: Mapping[str, int], others: list[int]
     codes = frozenset(code_of(key) for name in names for key in listed_keys(name))
     if not codes:
         raise unclear(f"'{shown}' is not a name that can be looked for" if shown else "it has no name")
-    return Listed(shown, codes, rank, degrees)
+    unsure_codes = frozenset(code_of(unsure_in(name.genus)) for name in names if name.epithet)
+    return Listed(shown, codes, rank, degrees, unsure_codes)
 
 
 def _degrees(cells: Mapping[str, str], default: float) -> float:

@@ -5,6 +5,7 @@ be read in two ways, both keys are made: hiding too much is a lesser fault than 
 """
 
 import re
+import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import pairwise
@@ -35,6 +36,7 @@ RANK_ROLES: Roles = {
     "phylum": ("phylum", "division"),
 }
 TAXON_ROLES: Roles = {**NAME_ROLES, **RANK_ROLES, "any name": ("name", "nombre")}
+_QUALIFIER_ROLE: Roles = {"qualifier": ("identificationQualifier", "qualifier", "idQualifier", "calificador")}
 WHOLE_NAME_ROLES = ("taxon", "species", "accepted taxon", "verbatim taxon", "any name")
 
 _BRACKETED = re.compile(r"[(\[]([^)\]]*)[)\]]")
@@ -42,7 +44,15 @@ _BETWEEN_NAMES = re.compile(r"[,;/=|:&\n]|\s(?:[-–—]|and)\s")
 _SECOND_PARENT = re.compile(r"(\s[a-z]{3,})\s[x×]\s")
 _WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*\.?")
 _QUALIFIERS = frozenset({"cf", "aff", "nr", "x", "var", "subsp", "ssp", "ex", "et", "family", "genus", "order"})
-_ANY_SPECIES = frozenset({"sp", "spp", "sps", "spec", "species", "all", "indet", "sensu", "group", "complex"})
+_ANY_SPECIES = frozenset({"sp", "spp", "sps", "spec", "species", "all", "indet", "sensu", "group", "complex",
+                          "undet", "undetermined", "indeterminate", "unidentified", "unknown", "hybrid"})  # fmt: skip
+# As in "Aus cf. bus", "Aus ?bus", "Aus bus s.l." and the informal "Aus 'Kelby'".
+_DOUBT = re.compile(
+    r"(?i)\b(?:cfr?|aff|affinis(?= (?-i:[a-z]{4}))|nr|near|prob|probably|agg|complex|group|sensu lato|s\. ?l(?:at)?)\b"
+    r"|\?|(?<!\w)['\"‘“]\w"
+)
+# Left by a web page: tags such as <i>, soft hyphens and spaces of no width.
+_UNSEEN = re.compile(r"</?[a-zA-Z]+>|[\u00ad\u200b-\u200d\u2060\ufeff]")
 _EPITHET_ENDING = re.compile(r"(?:ae|a|i|is|us|um|e)$")
 _LOOKS_LATIN = re.compile(r"(?:ae|a|i|is|us|um|e|[ae]ns|oides)$")
 
@@ -59,7 +69,8 @@ class Name(NamedTuple):
 
 def taxon_columns(header: Sequence[str]) -> dict[str, int]:
     """The columns that name a record's taxon, by role."""
-    return find_columns(header, TAXON_ROLES)
+    columns = find_columns(header, TAXON_ROLES)
+    return columns and columns | find_columns(header, _QUALIFIER_ROLE)
 
 
 def taxon_cells(cells: Sequence[Any], columns: Mapping[str, int]) -> tuple[tuple[str, str], ...]:
@@ -70,6 +81,7 @@ def taxon_cells(cells: Sequence[Any], columns: Mapping[str, int]) -> tuple[tuple
 def names_in(text: str) -> list[Name]:
     """Every name that a cell may hold, beside authors, a common name or a synonym."""
     names: list[Name] = []
+    text = unicodedata.normalize("NFKC", _UNSEEN.sub("", text))  # A Mac may keep an accent apart from its letter.
     for piece in _BETWEEN_NAMES.split(_SECOND_PARENT.sub(r"\1,", _BRACKETED.sub(" ", text))):
         # "Aus bus, cus" and the hybrid "Aus bus x cus" name the genus once.
         is_lone_epithet = names and names[-1].epithet and piece.strip().isalpha() and piece.islower()
@@ -130,7 +142,10 @@ def record_keys(cells: Mapping[str, str]) -> set[str]:
     """The keys under which a record can be listed: its species, its genus, and each higher taxon."""
     keys = {name.genus for rank in RANK_ROLES if rank in cells for name in names_in(cells[rank])}
     keys |= {lacking(rank) for rank in ("family", "order") if rank not in cells}
+    is_doubtful = "qualifier" in cells or any(_DOUBT.search(cells[role]) for role in cells.keys() - RANK_ROLES.keys())
     for name in names_in_row(cells):
+        if not name.is_abbreviated and (is_doubtful or not name.epithet):
+            keys |= {unsure_in(name.genus), unsure_in(name.genus[0])}
         genus = f"cut short {name.genus}" if name.is_abbreviated else name.genus
         keys.add(genus)
         if name.epithet:
@@ -158,6 +173,11 @@ def listed_keys(name: Name) -> set[str]:
 def lacking(rank: str) -> str:
     """The key of a record that does not say which family, or other such taxon, it belongs to."""
     return f"lacks its {rank}"
+
+
+def unsure_in(genus: str) -> str:
+    """The key of a record that may be any species of a genus, which may be given by its initial."""
+    return f"some species of {genus}"
 
 
 def code_of(key: str) -> str:

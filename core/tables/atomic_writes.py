@@ -21,8 +21,8 @@ _SQLITE_LEFTOVERS = ("-wal", "-shm", "-journal")
 class Drafts:
     """The files of one job. Leaving the `with` block without an error puts them all in place."""
 
-    def __init__(self, check: Callable[[Path], None] = lambda _: None) -> None:
-        """`check` is given each file that is about to be replaced, and may refuse."""
+    def __init__(self, check: Callable[[Path, Path], None] = lambda draft, target: None) -> None:
+        """`check` is given each draft and the file that it is about to replace, and may refuse."""
         self._check = check
         self._destination_of: dict[Path, Path] = {}
         """For each hidden folder, the folder that its files go to."""
@@ -63,7 +63,7 @@ class Drafts:
 
     def _commit(self) -> None:
         for draft, target in self._moves():
-            self._check(target)
+            self._check(draft, target)
             _flush(draft)
         for step in self._last_steps:
             step()
