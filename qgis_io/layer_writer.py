@@ -22,9 +22,11 @@ from qgis.core import (
 from qgis.PyQt.QtCore import QMetaType
 
 from ..core.errors import RelatumError
+from ..core.export.replacing import header_of, require_same_columns
 from ..core.progress import Progress
 from ..core.tables.atomic_writes import Drafts
 from ..core.tables.datums import WGS84
+from ..core.tables.nul_characters import without_nul
 from ..core.tables.outputs import Output, cells_of
 from ..core.tables.read_back import Tally
 from ..core.tables.readers.workbooks import escaped
@@ -76,6 +78,8 @@ class LayerWriter:
 
     def _write_file(self, path: Path, layer: str, output: Output, results: Any, progress: Progress) -> None:
         if layer:
+            names = [column.name for column in output.columns]
+            require_same_columns(f"the layer {layer}", header_of(path, layer) if path.exists() else [], names)
             # Several outputs may share the file, and go into it together.
             if (path := path.resolve()) not in self._shared_files:
                 self._drafts.at_the_end(lambda: self._write_shared(path, progress))
@@ -150,9 +154,11 @@ def _definition(output: Output) -> tuple[QgsFields, Any, QgsCoordinateReferenceS
 
 
 def _row_batches(output: Output, results: Any, progress: Progress) -> Iterator[tuple[list[list[Any]], Any]]:
+    names, written = [column.name for column in output.columns], 0
     for batch in output.batches(results, progress):
-        rows = zip(*map(cells_of, batch.columns, output.columns), strict=True)
-        yield list(map(list, rows)), shapes_of(batch, output)
+        columns = without_nul(list(map(cells_of, batch.columns, output.columns)), names, written)
+        written += len(columns[0])
+        yield list(map(list, zip(*columns, strict=True))), shapes_of(batch, output)
 
 
 def _features(output: Output, rows: list[list[Any]], shapes: Any) -> list[QgsFeature]:

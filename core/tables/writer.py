@@ -18,6 +18,7 @@ from ..progress import Progress
 from .cells import ARROW_TYPES
 from .datums import WGS84
 from .formula_guard import defused
+from .nul_characters import without_nul
 from .outputs import Batch, Output, cells_of
 from .record_set import Texts
 from .table import layer_names, written_text
@@ -178,9 +179,11 @@ def _schema(output: Output) -> Any:
 
 
 def _record_batches(layer: Layer, schema: Any, progress: Progress) -> Iterator[Any]:
-    output = layer.output
+    output, written = layer.output, 0
     for batch in output.batches(layer.results, progress):
         arrays = [as_arrow(values, column.type) for values, column in zip(batch.columns, output.columns, strict=True)]
+        arrays = without_nul(arrays, schema.names, written)
+        written += len(arrays[0])
         if output.geometry_type:
             arrays.append(pa.array(shapes_of(batch, output), pa.binary()))
         if len(arrays[0]):
