@@ -7,7 +7,13 @@ import random
 import pytest
 from openpyxl import Workbook
 from pytest import approx
-from qgis.core import QgsFeature, QgsGeometry, QgsProcessingFeatureSourceDefinition, QgsVectorLayer
+from qgis.core import (
+    QgsFeature,
+    QgsGeometry,
+    QgsProcessingException,
+    QgsProcessingFeatureSourceDefinition,
+    QgsVectorLayer,
+)
 
 from relatum import api
 from relatum.core.geodesy import distance_km
@@ -410,3 +416,28 @@ def test_the_command_gives_the_table_back_too(table, gazetteer, tmp_path, suffix
     assert names[: len(header)] == header and len(written) == len(rows)
     for own, cells in zip(rows, written, strict=True):
         assert all(after == defused(before) or before in ("", "?") for before, after in zip(own, cells, strict=False))
+
+
+def test_a_nul_in_a_cell_is_kept_or_refused_and_never_cuts_the_text(run, export, table, tmp_path):
+    source = table([("Dunmow", *KELBY), ("near Kelby\0, wet bank", *KELBY)])
+    imported = run("importspecimens", FILE=source, OUTPUT=tmp_path / "imported.csv")["OUTPUT"]
+    assert export(imported)[1]["locality"] == "near Kelby\0, wet bank"
+    for output in ("TEMPORARY_OUTPUT", tmp_path / "out.gpkg", tmp_path / "out.geojson"):
+        with pytest.raises(QgsProcessingException, match=r"Record 2 has a NUL.*'locality'"):
+            run("importspecimens", FILE=source, OUTPUT=output)
+        mentions = run("extractmentions", INPUT=source, OUTPUT=output).rows("OUTPUT")
+        assert mentions[-1]["locality"] == "near Kelby␀, wet bank"
+
+
+def test_a_workbooks_numbers_keep_the_zeros_and_words_that_they_show_and_lose_no_digit(export, tmp_path):
+    cells = [(12, "00000", "00012"), (123456, "000", "123456"), (1.5, "0.00", "1.50"), (-7, "00.0", "-07.0"),
+             (-43.51234, "0.00", "-43.51234"), (12, '"CHR "0000', "CHR 0012"), (12, r"\A\K\-000", "AK-012"),
+             (30, '0" m"', "30 m"), (2.5, "0", "2.5"), (1500, "#,##0", "1500"), (0, "000", "000"),
+             ("12", "00000", "12"), (2.5, "General", "2.5")]  # fmt: skip
+    book = Workbook()
+    book.active.append(["locality", "number"])
+    for row, (value, number_format, _) in enumerate(cells, start=2):
+        book.active.append(["Kelby", value])
+        book.active.cell(row, 2).number_format = number_format
+    book.save(tmp_path / "book.xlsx")
+    assert [row["number"] for row in export(tmp_path / "book.xlsx")] == [shown for *_, shown in cells]

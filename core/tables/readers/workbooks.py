@@ -17,6 +17,9 @@ from .zips import ZIP_FAULTS, damaged, opened_zip
 # XML cannot hold a carriage return or other control character, so a workbook spells it out, as in "_x000D_".
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f]")
 _ESCAPE = re.compile(r"_x(00[01][0-9A-F])_")
+# A number format such as 00000, 0.00 or "CHR "000000.
+_WORDS = r'(?:"[^"]*"|\\.|[ °-])*'
+_ZEROS_FORMAT = re.compile(rf"(?P<before>{_WORDS})#*(?P<whole>0+)(?:\.(?P<fraction>0+))?(?P<after>{_WORDS})")
 
 
 def read_workbook(path: Path, roles: Roles, also_wanted: Iterable[str] = (), sheet: str = "") -> Table:
@@ -60,7 +63,7 @@ def read_workbook(path: Path, roles: Roles, also_wanted: Iterable[str] = (), she
 
 def _numbered(page: Any) -> Iterable[tuple[int, list[str]]]:
     page.reset_dimensions()  # Some programs state too small a range, which would cut rows off.
-    return ((number, [_text(cell) for cell in cells]) for number, cells in enumerate(page.values, start=1))
+    return ((number, [_shown(cell) for cell in cells]) for number, cells in enumerate(page.rows, start=1))
 
 
 def _rows_below(name: str, page: Any, header_row: int) -> Iterable[tuple[int, list[str]]]:
@@ -68,6 +71,18 @@ def _rows_below(name: str, page: Any, header_row: int) -> Iterable[tuple[int, li
         yield from islice(_numbered(page), header_row, None)
     except (*ZIP_FAULTS, ValueError, SyntaxError) as error:
         raise damaged(name, error) from error
+
+
+def _shown(cell: Any) -> str:
+    """The cell's text, with the zeros and any fixed words that its format shows. No digit is rounded away."""
+    text = _text(cell.value)
+    if type(cell.value) not in (int, float) or not (parts := _ZEROS_FORMAT.fullmatch(cell.number_format)):
+        return text
+    before, after = (re.sub(r'\\(.)|"', r"\1", parts[name]) for name in ("before", "after"))
+    whole, _, fraction = text.lstrip("-").partition(".")
+    fraction = fraction.ljust(len(parts["fraction"] or ""), "0")
+    number = whole.zfill(len(parts["whole"])) + (f".{fraction}" if fraction else "")
+    return f"{'-' * text.startswith('-')}{before}{number}{after}"
 
 
 def _text(cell: Any) -> str:
