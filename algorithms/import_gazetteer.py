@@ -32,8 +32,8 @@ class ImportGazetteer(RelatumAlgorithm):
         from ..core.geography.entries import GAZETTEER_ROLES
         from ..core.geography.importing import import_tables
 
-        origin = Path(job.value("FILE"))
-        path = gazetteer_draft(job, origin.name, origin)
+        file, _, layer = job.value("FILE").partition("|")
+        path = gazetteer_draft(job, f"{Path(file).name} {layer.removeprefix('layername=')}".strip(), Path(file), layer)
         name_column = job.value("GAZETTEER_NAME_FIELD")
         main = job.table(job.inputs["FILE"][0], GAZETTEER_ROLES, filter(None, [name_column]))
         extras = [job.table(one, GAZETTEER_ROLES) for one in job.inputs["EXTRA_FILES"]]

@@ -234,3 +234,47 @@ def test_pyogrio_writes_the_same_geopackages_as_gdals_own_bindings(project, samp
             for folder in ("osgeo", "pyogrio")
         )
         assert one == other and one
+
+
+@pytest.mark.parametrize("suffix", ["csv", "xlsx", "gpkg", "geojson"])
+def test_no_output_replaces_the_table_that_its_input_was_made_from(run, cases, tmp_path, suffix):
+    original = tmp_path / f"original.{suffix}"
+    subprocess.run(["ogr2ogr", "-nln", "original", original, cases / "orchid.csv"], check=True)
+    imported, before = run("importspecimens", FILE=original)["OUTPUT"], original.read_bytes()
+    jobs = [("georeferencelocalities", {"OUTPUT": original}), ("findplaces", {"PLACES": original})]
+    if suffix == "csv":
+        jobs += [("exportrecords", {"OUTPUT": original, "SENSITIVE": one}) for one in (None, cases / "sensitive.csv")]
+    if suffix == "gpkg":
+        jobs.append(("findplaces", {"PLACES": f"{original}|layername=Original"}))
+    for name, parameters in jobs:
+        with pytest.raises(QgsProcessingException, match="only copy"):
+            run(name, INPUT=imported, **parameters)
+    assert original.read_bytes() == before
+
+
+def test_the_command_does_not_overwrite_the_table_that_its_input_was_made_from(run, cases, tmp_path):
+    original = shutil.copy(cases / "orchid.csv", tmp_path)
+    imported = run("importspecimens", FILE=original, OUTPUT=tmp_path / "imported.gpkg")["OUTPUT"]
+    assert main(["export", imported, f"--sensitive={cases}/sensitive.csv", f"--output={original}", "--overwrite"]) == 1
+    assert Path(original).read_bytes() == (cases / "orchid.csv").read_bytes()
+
+
+def test_an_export_replaces_an_earlier_one_but_a_public_copy_never_the_exact_positions(run, export, cases, tmp_path):
+    placed = run("georeferencelocalities", INPUT=cases / "grass-beside-orchid.csv", REFERENCE=cases / "orchid.csv")
+    public = {"SENSITIVE": cases / "sensitive.csv"}
+    for parameters in (public, public, {}, {}):
+        exported = export(placed["OUTPUT"], **parameters)
+    with pytest.raises(QgsProcessingException, match="exact positions"):
+        export(placed["OUTPUT"], **public)
+    with pytest.raises(QgsProcessingException, match="only copy"):
+        run("findplaces", INPUT=cases / "orchid.csv", PLACES=exported.path)
+    assert "43.512" in exported.path.read_text()
+
+
+def test_a_gazetteer_is_imported_from_one_layer_of_a_geopackage(run, cases, specimens):
+    subprocess.run(["ogr2ogr", "-update", "-nln", "my/names", specimens, cases / "gazetteer.csv"], check=True)
+    imported = run("importgazetteer", FILE=f"{specimens}|layername=my/names", OUTPUT=None)
+    assert len(imported.rows("OUTPUT")) == 5 and "specimens" in Path(imported["OUTPUT"]).name
+    Path(imported["OUTPUT"]).unlink()
+    with pytest.raises(QgsProcessingException, match="an input"):
+        run("importgazetteer", FILE=f"{specimens}|layername=my/names", OUTPUT=specimens)

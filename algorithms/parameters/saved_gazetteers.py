@@ -29,8 +29,11 @@ def gazetteer_output() -> Any:
     )
 
 
-def gazetteer_draft(job: Job, name: str, origin: Path | None = None) -> Path:
-    """The draft to write. In the profile, a gazetteer replaces only an earlier one that came from the same `origin`."""
+def gazetteer_draft(job: Job, name: str, origin: Path | None = None, layer: str = "") -> Path:
+    """The draft to write.
+
+    In the profile, a gazetteer replaces only an earlier one that has the same `origin` and layer.
+    """
     if draft := job.destination("OUTPUT"):
         if draft.suffix.lower() != ".gpkg":
             raise RelatumError(tr("A gazetteer is saved as a GeoPackage, so {} must end in .gpkg.").format(draft.name))
@@ -39,7 +42,7 @@ def gazetteer_draft(job: Job, name: str, origin: Path | None = None) -> Path:
     if origin and origin.resolve().parent == folder.resolve():
         raise RelatumError(tr("{} is already among the saved gazetteers.").format(origin.name))
     if origin:  # Files of one name, or of names that differ only in their accents, must not meet.
-        stem += f"-{zlib.crc32(os.fsencode(origin.resolve())):08x}"
+        stem += f"-{zlib.crc32(os.fsencode(f'{origin.resolve()}{layer}')):08x}"
     job.results["OUTPUT"] = str(path := folder / f"{stem}.gpkg")
     return job.drafts.file(path)
 

@@ -69,6 +69,8 @@ class RelatumAlgorithm(QgsProcessingAlgorithm):
             values = value if isinstance(value, list) else [value]
             if definition.type() in ("source", "multilayer") and any(map(is_table_file, values)):
                 continue
+            if definition.name() == "FILE" and isinstance(value, str):
+                value = value.partition("|")[0]  # QGIS would look for the file's suffix after a layer's name.
             if not definition.checkValueIsAcceptable(value, context):
                 if definition.type() == "source":
                     return False, self.invalidSourceError(parameters, definition.name())
