@@ -237,10 +237,13 @@ def test_a_listed_species_covers_the_records_of_its_genus_that_have_no_sure_spec
               "Pterostylis 'Rotorua'", "Pterostylis montana agg.", "Pterostylis montana s.l.", "Pterostylis indet.",
               "PTEROSTYLIS SP", "Pterostylis unknown", "Pterostylis sp. 2", "Pterostylis nr banksii"]  # fmt: skip
     sure = ["Pterostylis banksii", "Pterostylis banksii A.Cunn.", "Pterostylis montana (L.) Hatch", "Poa sp.", "Poa"]
-    rows = [(name, "") for name in unsure] + [("Pterostylis banksii", "cf.")] + [(name, "") for name in sure]
+    rows = [(name, "") for name in unsure] + [("Pterostylis banksii", "cf.")] + [(name, "!") for name in sure]
     records = table([("Kelby", *row) for row in rows], ("locality", "scientificName", "identificationQualifier"))
     exported = export(records, SENSITIVE=cases / "sensitive.csv")
     assert [row["scientificName"] for row in exported if row["locality"]] == sure
+    by_initial = table([("P. irwinii",)], ("scientificName",), "list.csv")
+    records = table([("Kelby", "Pterostylis sp."), ("Kelby", "Carex secta Boott & Petrie")], ("locality", "taxon"))
+    assert [row["locality"] for row in export(records, SENSITIVE=by_initial)] == ["", "Kelby"]
     assert "matched 0 rows, and 18 of its genus with no sure species" in exported.log
 
 

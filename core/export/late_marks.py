@@ -16,8 +16,8 @@ from ..language.parser.grammar_recogniser import GrammarRecogniser
 from ..tables.record_set import Keys, Records, Texts
 
 _SAME_SITE_KM = 1.0
-# Farther off, a shared name is a namesake's.
-_SAME_PLACE_KM = 100.0
+# Farther off, a shared name is a namesake or a region, and says little of the site.
+_SAME_PLACE_KM = 30.0
 
 
 def inherited_degrees(

@@ -51,6 +51,8 @@ _DOUBT = re.compile(
     r"(?i)\b(?:cfr?|aff|affinis(?= (?-i:[a-z]{4}))|nr|near|prob|probably|agg|complex|group|sensu lato|s\. ?l(?:at)?)\b"
     r"|\?|(?<!\w)['\"‘“]\w"
 )
+# A botanist's "!" confirms a name, and Arctos writes "A" for a plain one.
+_SURE_QUALIFIERS = ("", "!", "A")
 # Left by a web page: tags such as <i>, soft hyphens and spaces of no width.
 _UNSEEN = re.compile(r"</?[a-zA-Z]+>|[\u00ad\u200b-\u200d\u2060\ufeff]")
 _EPITHET_ENDING = re.compile(r"(?:ae|a|i|is|us|um|e)$")
@@ -142,15 +144,25 @@ def record_keys(cells: Mapping[str, str]) -> set[str]:
     """The keys under which a record can be listed: its species, its genus, and each higher taxon."""
     keys = {name.genus for rank in RANK_ROLES if rank in cells for name in names_in(cells[rank])}
     keys |= {lacking(rank) for rank in ("family", "order") if rank not in cells}
-    is_doubtful = "qualifier" in cells or any(_DOUBT.search(cells[role]) for role in cells.keys() - RANK_ROLES.keys())
-    for name in names_in_row(cells):
-        if not name.is_abbreviated and (is_doubtful or not name.epithet):
-            keys |= {unsure_in(name.genus), unsure_in(name.genus[0])}
+    names = names_in_row(cells)
+    keys |= _unsure_keys(cells, names)
+    for name in names:
         genus = f"cut short {name.genus}" if name.is_abbreviated else name.genus
         keys.add(genus)
         if name.epithet:
             keys |= {f"{genus} {name.epithet}", f"{name.genus[0]}. {name.epithet}"}
     return keys
+
+
+def _unsure_keys(cells: Mapping[str, str], names: Sequence[Name]) -> set[str]:
+    """The keys of the genera in which a record may be any species."""
+    is_doubtful = cells.get("qualifier", "") not in _SURE_QUALIFIERS or any(
+        _DOUBT.search(cells[role]) for role in cells.keys() - RANK_ROLES.keys()
+    )
+    genera = {name.genus for name in names if not name.is_abbreviated and (is_doubtful or not name.epithet)}
+    if names and names[0].genus in genera:  # The later names may be authors, whose initials would match by chance.
+        genera.add(names[0].genus[0])
+    return set(map(unsure_in, genera))
 
 
 def with_ranks_filled(rows: Sequence[Mapping[str, str]]) -> list[dict[str, str]]:
