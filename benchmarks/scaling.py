@@ -6,44 +6,41 @@ from contextlib import closing
 from pathlib import Path
 
 from corpora import print_table
-from timing import measured, processed
+from timing import Cost, measured, processed
 from workloads import MAIN_JOBS, MILLION, Workload
 
 _COMMANDS = {"find-places": "places", "georeference": "georeferenced", "check": "checked"}
 """With the table that each writes."""
 
 
-def tenfold(folder: Path) -> None:
-    _compare_sizes("50,000", "500,000", folder)
+def tenfold_and_workers(folder: Path) -> None:
+    """Through the command, so that one long run serves both comparisons."""
+    small, large = (Workload.shared(size, folder) for size in ("50,000", "500,000"))
+
+    def line(job: str) -> list[object]:
+        tenth, one, two = (_commanded(job, load, workers) for load, workers in ((small, 1), (large, 1), (large, 2)))
+        rows, others = (_rows(_output(job, large, workers), _COMMANDS[job]) for workers in (1, 2))
+        differing = max(len(rows - others), len(others - rows)) / len(rows)
+        growth, gain = one.seconds / tenth.seconds, one.seconds / two.seconds
+        return [job, tenth, one, f"{growth:.1f}x", f"{two.seconds:.0f} s", f"{gain:.2f}x", f"{differing:.2%}"]
+
+    header = ["command", small.label, large.label, "time grows by", "two workers", "faster by", "rows that differ"]
+    print_table(header, map(line, _COMMANDS))
 
 
 def million(folder: Path) -> None:
-    _compare_sizes("100,000", MILLION, folder)
+    load = Workload.shared(MILLION, folder)
+    print_table(["qgis_process", load.label], ([job, processed(job, load.parameters(job))] for job in MAIN_JOBS))
 
 
-def _compare_sizes(smaller: str, larger: str, folder: Path) -> None:
-    loads = [Workload.shared(size, folder) for size in (smaller, larger)]
-
-    def line(algorithm: str) -> list[object]:
-        small, large = (processed(algorithm, load.parameters(algorithm)) for load in loads)
-        return [algorithm, small, large, f"{large.seconds / small.seconds:.1f}x"]
-
-    print_table(["qgis_process", *(load.label for load in loads), "time grows by"], map(line, MAIN_JOBS))
+def _commanded(job: str, load: Workload, workers: int) -> Cost:
+    source = load.unplaced if job == "georeference" else load.specimens
+    options = ["--gazetteer", load.gazetteer, "--workers", workers, "--output", _output(job, load, workers)]
+    return measured(sys.executable, "-m", "relatum.standalone", job, source, *options)
 
 
-def two_workers(folder: Path) -> None:
-    load = Workload.shared("500,000", folder)
-
-    def line(job: str) -> list[object]:
-        source = load.unplaced if job == "georeference" else load.specimens
-        command = [sys.executable, "-m", "relatum.standalone", job, source, "--gazetteer", load.gazetteer]
-        outputs = {count: load.folder / f"{job}-{count}.gpkg" for count in (1, 2)}
-        one, two = (measured(*command, "--workers", count, "--output", path).seconds for count, path in outputs.items())
-        rows, others = (_rows(path, _COMMANDS[job]) for path in outputs.values())
-        differing = max(len(rows - others), len(others - rows)) / len(rows)
-        return [job, f"{one:.0f} s", f"{two:.0f} s", f"{one / two:.2f}x", f"{differing:.2%}"]
-
-    print_table([load.label, "one process", "two workers", "faster by", "rows that differ"], map(line, _COMMANDS))
+def _output(job: str, load: Workload, workers: int) -> Path:
+    return load.folder / f"{job}-{workers}.gpkg"
 
 
 def _rows(path: Path, table: str) -> set[int]:

@@ -1,19 +1,19 @@
-"""Speed and memory, as ratios within one run. With no names it runs the parts release, scaling and workers."""
+"""Speed and memory, as ratios within one run. With no names it runs the parts release, scaling and accuracy."""
 
 from argparse import ArgumentParser
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import against_release
-import scaling
-
+import accuracy
 import against_published
+import against_release
 import every_algorithm
 import extremes
+import scaling
 import waiting
 from workloads import MILLION, SIZES, Workload
 
-BY_DEFAULT = {"release": against_release.compare, "scaling": scaling.tenfold, "workers": scaling.two_workers}
+BY_DEFAULT = {"release": against_release.compare, "scaling": scaling.tenfold_and_workers, "accuracy": accuracy.tables}
 ONCE = BY_DEFAULT | {
     "memory": scaling.million,
     "published": against_published.compare,

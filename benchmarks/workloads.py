@@ -12,7 +12,7 @@ from varied import varied_gazetteer, varied_specimens
 
 MILLION = "million"
 SIZES = ["100", *ALL, MILLION]
-_VARIED = {"50,000": 50_000, "100,000": 100_000, "500,000": 500_000, MILLION: 1_000_000}
+_VARIED = {"50,000": 50_000, "500,000": 500_000, MILLION: 1_000_000}
 MAIN_JOBS = ("findplaces", "georeferencelocalities", "checkcoordinates")
 
 
