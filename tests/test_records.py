@@ -146,7 +146,15 @@ def test_formulas_are_defused_once_and_read_as_before(text):
 
 @pytest.mark.parametrize(
     ("text", "encoding"),
-    [("2 km N of Łódź", "cp1250"), ("Źródła Wisły", "cp1250"), ("Šťáhlavy", "cp1250"), ("Peña, 5 m³", "cp1252")],
+    [
+        ("2 km N of Łódź", "cp1250"),
+        ("Źródła Wisły", "cp1250"),
+        ("Šťáhlavy", "cp1250"),
+        ("České Budějovice", "cp1250"),
+        ("Gödöllő", "cp1250"),
+        ("Poções, Tromsø, Forlì, Sète", "cp1252"),
+        ("Peña, 5 m³", "cp1252"),
+    ],
 )
 def test_windows_encodings_are_told_apart(read, text, encoding):
     (specimen,), _ = read(f'locality,lat,lon\n"{text}",50,19\n'.encode(encoding))

@@ -18,8 +18,8 @@ from .regular import regular_blocks
 
 MAX_FILE_BYTES = 2 * 1024**3
 _ENCODINGS = ["utf_8", "utf_16", "cp1252", "cp1250"]
-# What Polish letters look like when they are read as Windows-1252.
-_SYMBOL_IN_A_WORD = re.compile(r"[a-z][³¹¿][a-z]|(?<!\w)[£¯][a-zó]{2}")
+# What Polish, Czech and Hungarian look like when they are read as Windows-1252, and no western language does.
+_MISREAD = re.compile(r"[a-z][³¹¿][a-z]|(?<!\w)[£¯][a-zó]{2}|[øèìù][áíýšž]|[šž][èìù]|È[aeio]|[a-z]õ\b")
 _SEPARATORS = ",\t;|"
 LINES_ABOVE_HEADER = 30
 _MAX_LINES_IN_ROW = 200
@@ -46,8 +46,8 @@ def decode(name: str, content: bytes, encoding: str = "") -> str:
 def _unlikeliness(reading: CharsetMatch) -> tuple[bool, bool, bool]:
     """The library's own choice goes by the language, which labels are too terse to show: it makes Peña into Peńa."""
     is_unicode = reading.encoding.startswith("utf")
-    has_symbols = not is_unicode and bool(_SYMBOL_IN_A_WORD.search(str(reading)))
-    return not is_unicode, has_symbols, "cp1252" not in reading.could_be_from_charset
+    is_misread = not is_unicode and bool(_MISREAD.search(str(reading)))
+    return not is_unicode, is_misread, "cp1252" not in reading.could_be_from_charset
 
 
 def text_lines(text: str) -> list[str]:
