@@ -114,10 +114,7 @@ def test_skipped_rows_are_counted_and_listed(run, table):
 
 
 def test_no_names_give_empty_outputs(run, table):
-    assert (
-        run("findplaces", INPUT=table([("locality not given", 1, 2)]), EVIDENCE=MEMORY, SURFACES=MEMORY).rows("PLACES")
-        == []
-    )
+    assert run("findplaces", INPUT=table([("wet slope", 1, 2)]), EVIDENCE=MEMORY, SURFACES=MEMORY).rows("PLACES") == []
 
 
 def test_failures_are_messages(run, table):

@@ -70,7 +70,7 @@ def test_every_row_and_column_is_kept(run, table, tmp_path):
         "OUTPUT"
     )
     assert position(good) == (-41.5, 173.5) and good["geometry"].asPoint().y() == -41.5
-    own = ("locality", "fid", "original_decimalLatitude", "notes", "Notes [relatum 20]", "[relatum 21]")
+    own = ("locality", "fid", "original_decimalLatitude", "notes", "Notes [relatum 23]", "[relatum 24]")
     assert [good[column] for column in own] == ["=Kelby", "a", "41°30'S", "x", "y", "z"]
     assert unreadable["importRemarks"] == "unreadable coordinates" and unreadable["geometry"].isEmpty()
     assert "more cells" in ragged["importRemarks"] and ragged["relatumExtraCells"] == '["-41"]'

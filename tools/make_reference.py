@@ -22,7 +22,7 @@ from relatum.core.review.decisions import REVIEW_STATUSES
 from relatum.core.review.own_gazetteer import GAZETTEER
 
 NOTICE = "`./dev run python tools/make_reference.py` writes this page from the code."
-MENTION_NAMES = {column.name for column in mention_tables.MENTION_COLUMNS}
+MENTION_NAMES = {column.name for column in mention_tables.MENTIONS.columns}
 
 
 def _own(columns: Iterable[Any]) -> list[Any]:

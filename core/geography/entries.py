@@ -97,8 +97,10 @@ def read_entries(
         entries.append(
             Entry(name, latitude, longitude, source, feature_type, state, county, others, shape, country, source_id)
         )
-        if "radial" in columns and (metres := parse_metres(row.cells[columns["radial"]]) or 0) > 0:
-            entries[-1].radial_km = metres / 1000
+        if "radial" in columns:
+            has_comma = "latitude" in columns and "," in cell_text(row.cells[columns["latitude"]])
+            metres = parse_metres(row.cells[columns["radial"]], has_comma) or 0
+            entries[-1].radial_km = metres / 1000 if metres > 0 else None
         if "withheld" in columns:
             entries[-1].withheld = is_set(cell_text(row.cells[columns["withheld"]]))
         if "taxon codes" in columns:

@@ -1,7 +1,10 @@
 """The job that shows any specimen table as points in WGS 84, under Darwin Core's names, with all its own columns."""
 
+from dataclasses import replace
+
 import numpy as np
 
+from ..places.mention_tables import ELEVATION_COLUMNS
 from ..progress import Progress
 from ..specimens.layout import Filling, Layout, Sheet, Term
 from ..specimens.options import SPECIMEN_ROLES, ReadOptions, reasons
@@ -9,6 +12,7 @@ from ..specimens.views import FINGERPRINT, fingerprints, number_views, text_view
 from ..specimens.whole import NO_TEXT, WholeTable, read_whole
 from ..tables.columns import find_columns
 from ..tables.datums import WGS84
+from ..tables.elevations import elevation_in_cell
 from ..tables.positions import PositionReader
 from ..tables.record_set import Texts, combined
 from ..tables.steps import IMPORT, out_of_the_way
@@ -27,6 +31,7 @@ VIEWS = [
     Term("county", str, "From the record."),
     Term("recordedBy", str, "From the record."),
     Term("eventDate", str, "As written."),
+    *(Term(column.name, column.type, column.help) for column in ELEVATION_COLUMNS),
     Term("importRemarks", str, "Why it has no point or is no evidence, or what was assumed."),
     Term("hasRecordID", bool, "False where `recordID` is only the row."),
     Term(FINGERPRINT, str, "Lets the export tell which of these columns have been changed since."),
@@ -40,14 +45,15 @@ def import_specimens(table: Table, options: ReadOptions, progress: Progress) -> 
     has_position = PositionReader(table, find_columns(table.header, SPECIMEN_ROLES, options.columns)).has_source
     whole = read_whole(table, options, progress, needs_text=not has_position)
     whole.require_rows()
-    no_text = Texts.where(~whole.records.description.is_filled(), NO_TEXT)
+    no_text = Texts.where(~whole.is_described, NO_TEXT)
     skipped = whole.skipped(Texts.first_filled([whole.unusable, whole.unplaced, no_text]))
 
     placed = np.count_nonzero(~np.isnan(whole.records.latitude))
     progress.inform(f"Imported all {len(whole):,} rows, {placed:,} of them with coordinates.")
     if skipped:
         progress.inform(f"These stay in the layer, but are no evidence for finding places: {reasons(skipped)}.")
-    remarks = combined([whole.unusable, whole.unplaced, no_text, _unknown_datums(whole)], _listed)
+    unread = whole.records.stated_elevation.changed(_unread_elevation)
+    remarks = combined([whole.unusable, whole.unplaced, no_text, _unknown_datums(whole), unread], _listed)
     return _imported_table(whole, remarks), skipped
 
 
@@ -63,6 +69,10 @@ def _unknown_datums(table: WholeTable) -> Texts:
     return combined([Texts.where(is_from_cells, "yes"), *columns], remark)
 
 
+def _unread_elevation(text: str) -> str:
+    return f"elevation '{text}' not understood" if text and not elevation_in_cell(text) else ""
+
+
 def _listed(*remarks: str) -> str:
     return "; ".join(dict.fromkeys(filter(None, remarks)))
 
@@ -73,14 +83,21 @@ def _imported_table(table: WholeTable, remarks: Texts) -> Written:
     terms = [] if IMPORT.was_taken(header) else VIEWS
     layout = Layout(table.cells, dict(enumerate(out_of_the_way(header, IMPORT))), terms, {}, first=True)
 
+    # A municipality that stands in for a description is not shown as one, or it would become evidence.
+    records = table.records
+    stands_in = ~table.is_described & (records.municipality.is_filled() | records.island.is_filled())
+    shown = replace(records, description=records.description.emptied(stands_in))
+
     def fill(sheet: Sheet) -> None:
         sheet.positions = points[sheet.keys]
         if not terms:
             return
-        records = table.records.take(sheet.keys)
+        records = shown.take(sheet.keys)
         is_placed = ~np.isnan(records.latitude)
         for name, column in (*text_views(records).items(), *number_views(records).items()):
             sheet.put_column(name, column)
+        for column in ELEVATION_COLUMNS:
+            sheet.put_column(column.name, column.value(records.elevation))
         sheet.put_column("geodeticDatum", [WGS84 if placed else None for placed in is_placed.tolist()])
         sheet.put_column("importRemarks", remarks.take(sheet.keys))
         sheet.put_column("hasRecordID", records.has_id)

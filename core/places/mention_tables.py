@@ -83,6 +83,12 @@ MENTION_COLUMNS = [
     Column("hasRecordID", bool, attrgetter("specimen.has_id"), "False where `recordID` is only the row."),
     Column("taxonCodes", str, attrgetter("specimen.taxa"), TAXON_CODES_HELP),
 ]
+ELEVATION_COLUMNS = [
+    Column("lowestElevationInMeters", float, attrgetter("lowest_m"), "From the record's columns, or else its text."),
+    Column("highestElevationInMeters", float, attrgetter("highest_m"), "The same as the lowest, but for a range."),
+    Column("elevationPrecisionInMeters", float, attrgetter("precision_m"), "As stated, or by how round the number is."),
+]
+"""Of `Elevations`."""
 
 
 def _of_match(field: str) -> Callable[[Verdicts], list[Any]]:
@@ -141,11 +147,12 @@ class ScreenedMentions:
         return self.candidates.verdicts.take(self.place_keys)
 
 
-MENTIONS = Output("mentions", MENTION_COLUMNS, "Point", specimen_points, by_columns=True)
+_EXTRACTED_COLUMNS = [*MENTION_COLUMNS, *(column.through("specimen.elevation") for column in ELEVATION_COLUMNS)]
+MENTIONS = Output("mentions", _EXTRACTED_COLUMNS, "Point", specimen_points, by_columns=True)
 """Of `Mentions`."""
 SCREENED = Output(
     "screened",
-    [*(column.through("mentions") for column in MENTION_COLUMNS), PLACE_ID, _OUTCOME, *SCREENING_COLUMNS],
+    [*(column.through("mentions") for column in _EXTRACTED_COLUMNS), PLACE_ID, _OUTCOME, *SCREENING_COLUMNS],
     "Point",
     lambda rows: specimen_points(rows.mentions),
     ScreenedMentions.of,

@@ -16,7 +16,7 @@ from scipy.spatial import KDTree
 from ..geodesy import Array, cartesian
 from ..specimens.whole import WholeTable
 from ..tables.record_set import Records, Specimen
-from .keys import short_hash
+from .keys import keyed_area, short_hash
 
 _SAMPLE = 256
 _SAME_GROUND_KM = 500.0
@@ -101,7 +101,8 @@ def _whole_degrees(records: Records) -> list[tuple[float, float]]:
 
 
 def _hash(record: Specimen) -> str:
-    return short_hash(record.has_id and record.record_id, record.description, record.country, record.state)
+    areas = map(keyed_area, (record.country, record.state))
+    return short_hash(record.has_id and record.record_id, record.description, *areas)
 
 
 class Collections:

@@ -108,10 +108,15 @@ def member_key(record: Specimen) -> str:
     return short_hash(record.record_id if record.has_id else "", record.latitude, record.longitude)
 
 
+def keyed_area(name: str) -> str:
+    """A country or state as keys have it. They take NA and ND for missing values, even where these are codes."""
+    return "" if name in ("NA", "ND") else name
+
+
 @cache
 def _area(name: str) -> str:
     """Kept apart from the engine's matching of areas, which is free to improve."""
-    words = " ".join(re.findall(r"[^\W_]+", fold(name)))
+    words = " ".join(re.findall(r"[^\W_]+", fold(keyed_area(name))))
     words = _LEFT_OUT_OF_AREAS.sub("", words).strip() or words
     if len(words) <= 3 or all(len(word) == 1 for word in words.split()):
         return words.replace(" ", "")

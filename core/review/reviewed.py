@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from ..geography.entries import Entry
-from ..language.area_names import aliases, area_key
+from ..language.area_names import standard_key
 from ..progress import Progress
 from ..records.learn.reviewed import Whereabouts
 from ..specimens.options import ReadOptions
@@ -16,7 +16,7 @@ from ..tables.record_set import Keys, Records, Specimen
 from .assignment import RunMentions
 from .collection import Collection
 from .decisions import ACCEPTED, PLACES, RECORDS, SETTLED, Decision
-from .keys import group_ids, is_flagged_group, member_key, record_key, words_of
+from .keys import group_ids, is_flagged_group, keyed_area, member_key, record_key, words_of
 from .log import DecisionLog, Item
 from .own_gazetteer import entry_of, is_listed
 
@@ -129,7 +129,7 @@ class Reviewed:
 
     def _is_in_same_area(self, decision: Decision, record: Specimen) -> bool:
         """In its own collection, an area may also have been filled in or emptied."""
-        pairs = [(_area(level, getattr(decision, level)), _area(level, getattr(record, level))) for level in _LEVELS]
+        pairs = [[standard_key(level, getattr(one, level)) for one in (decision, record)] for level in _LEVELS]
         if self.is_own(decision):
             return all(one == other or not (one and other) for one, other in pairs)
         is_same = all(one == other for one, other in pairs) and bool(record.country or record.state)
@@ -171,7 +171,8 @@ class GroupMembers:
     @classmethod
     def of(cls, records: Sequence[Specimen]) -> "GroupMembers":
         keys = [member_key(one) for one in records if not math.isnan(one.latitude)]
-        return cls(keys, [one.record_id for one in records], bool(records[0].country or records[0].state))
+        states_area = any(map(keyed_area, (records[0].country, records[0].state)))
+        return cls(keys, [one.record_id for one in records], states_area)
 
 
 def marks_now(log: DecisionLog, tables: Iterable[Records]) -> dict[str, Marks]:
@@ -182,12 +183,6 @@ def marks_now(log: DecisionLog, tables: Iterable[Records]) -> dict[str, Marks]:
         for records in (tables if ids else ())
         for record in records.take(records.record_id.each(ids.__contains__, bool) | ~records.has_id)
     }
-
-
-def _area(level: str, name: str) -> str:
-    """The same for "NZ" and "New Zealand"."""
-    meanings = aliases(level).get(area_key(name), [])
-    return meanings[0] if len(meanings) == 1 else area_key(name)
 
 
 def _reaches(decision: Decision, record: Specimen, is_flagged: bool) -> bool:

@@ -13,6 +13,29 @@ from .sensitive import SensitiveTaxa
 
 MAX_DESCRIPTION_CHARACTERS = 5_000
 
+OTHER_AREA_ROLES: Roles = {
+    "higher geography": ("higherGeography", "geography", "higherGeog", "higher_geog", "geografiaSuperior"),
+    "other country": ("countryCode", "verbatimCountry", "countryName", "pays", "land", "staat", "nation"),
+    "other state": ("verbatimStateProvince", "provinceState", "stateOrProvince", "stateTerritory", "estadoProvincia",
+                    "uf", "departamento", "department", "departement", "bundesland", "kanton", "admin1", "majorArea"),
+    "other county": ("verbatimCounty", "countyParish", "parish", "condado", "kreis", "landkreis", "admin2",
+                     "minorArea"),
+}  # fmt: skip
+"""These fill in a country, state or county that is not stated. Decisions are keyed by the `ADMIN_ROLES` alone."""
+ELEVATION_ROLES: Roles = {
+    "elevation": ("minimumElevationInMeters", "minimumElevation", "minElevation", "minElev", "elevMin", "elevationMin",
+                  "minimumAltitude", "minAltitude", "altMin", "altitudeMin", "altitudMinima", "altitudeMinima",
+                  "elevation", "elevationInMeters", "elevationInFeet", "elevationM", "elevationFt", "elev", "elevM",
+                  "elevFt", "altitude", "altitudeM", "altitudeFt", "alt", "altM", "altitud", "elevacion", "elevacao",
+                  "hohe", "hoehe", "meereshohe", "lowestElevationInMeters"),
+    "highest elevation": ("maximumElevationInMeters", "maximumElevation", "maxElevation", "maxElev", "elevMax",
+                          "elevationMax", "maximumAltitude", "maxAltitude", "altMax", "altitudeMax", "altitudMaxima",
+                          "altitudeMaxima", "highestElevationInMeters"),
+    "verbatim elevation": ("verbatimElevation", "verbatimAltitude"),
+    "elevation precision": ("elevationAccuracy", "elevationPrecisionInMeters"),
+    "elevation unit": ("elevationUnit", "elevationUnits", "elevUnit", "elevUnits", "altitudeUnit", "altitudeUnits",
+                       "altUnit", "originalElevationUnit", "orig_elev_units"),
+}  # fmt: skip
 SPECIMEN_ROLES: Roles = {
     "locality": ("locality", "localidad", "localityDescription", "specificLocality", "spec_locality", "localityName",
                  "descripcionLocalidad"),
@@ -24,6 +47,11 @@ SPECIMEN_ROLES: Roles = {
     **POSITION_ROLES,
     "uncertainty": ("coordinateUncertaintyInMeters", "coordinateUncertainty", "uncertainty", "incertidumbre"),
     **ADMIN_ROLES,
+    "municipality": ("municipality", "municipalidad", "town", "city", "nearestTown", "ciudad", "cidade", "commune",
+                     "comuna", "ville", "gemeinde"),
+    "island": ("island", "islandName", "isla", "ilha", "ile", "insel"),
+    **OTHER_AREA_ROLES,
+    **ELEVATION_ROLES,
     "collector": ("recordedBy", "collector", "collectors", "colector"),
     "date": ("eventDate", "collectionDateISO", "collectionDate", "date", "fechaColecta", "fecha", "year",
              "anioColecta"),

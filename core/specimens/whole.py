@@ -1,11 +1,8 @@
 """Reads a table into records, and accounts for every row that is no evidence."""
 
-import html
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,7 +14,6 @@ from ..tables.columns import describe_header, find_columns
 from ..tables.coordinates import (
     NO_COORDINATES,
     ZERO_COORDINATES,
-    is_blank,
     metres_in_unit,
     parse_metres,
 )
@@ -28,11 +24,13 @@ from ..tables.record_set import Records, Texts, combined, distinct_rows
 from ..tables.steps import EXTRA_CELLS
 from ..tables.table import SkippedRow, Table, cell_text
 from .exclusions import ESTIMATED, EXCLUSION_ROLES, WITHHELD, exclusion, is_negative, is_withheld
+from .location_columns import countries_and_states, descriptions, higher_geography, named, said, stated_elevations
 from .options import MAX_DESCRIPTION_CHARACTERS, SPECIMEN_ROLES, ReadOptions, summarise
 from .taxa import codes_of, taxon_columns, with_ranks_filled
 
 NO_TEXT = "no locality text"
-_ENTITY = re.compile(r"&#?\w+;")
+_TOO_LONG = f"locality longer than {MAX_DESCRIPTION_CHARACTERS:,} characters"
+_STAND_INS = ("municipality", "island")
 
 
 @dataclass(frozen=True)
@@ -49,6 +47,8 @@ class WholeTable:
     """Why a record is no evidence whatever its coordinates, or ""."""
     unplaced: Texts
     """Why its coordinates are NaN, or ""."""
+    is_described: NDArray[np.bool_]
+    """False where a record's description is empty, a placeholder, or only its municipality or island."""
 
     @classmethod
     def joined(cls, name: str, parts: Sequence["WholeTable"]) -> "WholeTable":
@@ -60,6 +60,7 @@ class WholeTable:
             records=Records.joined([part.records for part in parts]),
             unusable=Texts.joined([part.unusable for part in parts]),
             unplaced=Texts.joined([part.unplaced for part in parts]),
+            is_described=np.concatenate([part.is_described for part in parts]),
         )
 
     def __len__(self) -> int:
@@ -124,7 +125,8 @@ def read_whole(
         taxa.pop("any name", None)
     if options.sensitive and (taxa or "taxon codes" not in roles):
         options.sensitive.require_columns(table.name, taxa)
-    _require_columns(table, needs_text and not text_columns, needs_position and not positions.has_source)
+    has_text = bool(text_columns or roles.keys() & _STAND_INS)
+    _require_columns(table, needs_text and not has_text, needs_position and not positions.has_source)
 
     used = {*roles.values(), *text_columns, *taxa.values(), *positions.used}
     used |= {at for at, name in enumerate(header) if name == EXTRA_CELLS}
@@ -132,9 +134,10 @@ def read_whole(
 
     def text(role: str) -> Texts:
         progress.check()
-        return cells.texts(roles.get(role), _said)
+        return cells.texts(roles.get(role), said)
 
-    description = Texts.first_filled([cells.texts(at, _description) for at in text_columns] or [cells.texts(None)])
+    municipality, island = (cells.texts(roles.get(role), named) for role in _STAND_INS)
+    description, is_described = descriptions(cells, text_columns, [municipality, island])
     points, unplaced = row_positions(cells, positions, progress.part(0.7, 0.9))
     marks = {role: cells.texts(roles[role]) for role in EXCLUSION_ROLES if role in roles}
     codes = _taxon_codes(cells, taxa, text("taxon codes"))
@@ -146,22 +149,29 @@ def read_whole(
         points[:, 0].copy(),
         points[:, 1].copy(),
         _radii(cells, roles),
-        text("country"),
-        text("state"),
+        *countries_and_states(cells, roles),
         text("county"),
         text("collector"),
         text("date"),
         withheld,
         codes,
-        has_id=written_id.is_filled() & ~text("has id").each(is_negative, bool),
+        written_id.is_filled() & ~text("has id").each(is_negative, bool),
+        municipality,
+        island,
+        higher_geography(cells, roles),
+        stated_elevations(cells, roles),
     )
+    # A municipality is enough to georeference a record by, but too little to learn places from.
+    has_stand_in = (municipality.is_filled() | island.is_filled()) & unplaced.is_in(NO_COORDINATES, ZERO_COORDINATES)
     reasons = [
         cells.faults,
         Texts.where(withheld & (not options.use_withheld), WITHHELD),
         _exclusions(marks, description, progress.part(0.9, 1)),
-        description.changed(lambda text: _text_fault(text, needs_text)),
+        Texts.where(description.each(len, int) > MAX_DESCRIPTION_CHARACTERS, _TOO_LONG),
+        Texts.where(~is_described & ~has_stand_in & needs_text, NO_TEXT),
     ]
-    return WholeTable(table.name, cells, roles, positions, options, records, Texts.first_filled(reasons), unplaced)
+    unusable = Texts.first_filled(reasons)
+    return WholeTable(table.name, cells, roles, positions, options, records, unusable, unplaced, is_described)
 
 
 def _require_columns(table: Table, lacks_text: bool, lacks_position: bool) -> None:
@@ -175,24 +185,6 @@ def _require_columns(table: Table, lacks_text: bool, lacks_position: bool) -> No
             f"{table.name} has no coordinates: it has no geometry, and no latitude and longitude columns. "
             + describe_header(table.header)
         )
-
-
-def _said(cell: Any) -> str:
-    """The cell's text, unless that is a placeholder such as NA."""
-    text = cell_text(cell)
-    return "" if is_blank(text) else text
-
-
-def _description(cell: Any) -> str:
-    text = _said(cell)
-    # Portals export "cañon" as "ca&ntilde;on".
-    return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text) if "&" in text else text
-
-
-def _text_fault(description: str, needs_text: bool) -> str:
-    if len(description) > MAX_DESCRIPTION_CHARACTERS:
-        return f"locality longer than {MAX_DESCRIPTION_CHARACTERS:,} characters"
-    return NO_TEXT if needs_text and not description else ""
 
 
 def _or_row_numbers(ids: Texts, cells: Cells) -> Texts:
@@ -219,7 +211,7 @@ def _taxon_codes(cells: Cells, columns: Mapping[str, int], inherited: Texts) -> 
     """The codes of each record's own taxon, and of any that its position rests on."""
     if not columns:
         return inherited.changed(lambda codes: codes or UNNAMED_CODE)
-    distinct, numbers = distinct_rows([cells.texts(at, _said) for at in columns.values()])
+    distinct, numbers = distinct_rows([cells.texts(at, said) for at in columns.values()])
     taxa = [{role: text for role, text in zip(columns, texts, strict=True) if text} for texts in distinct]
     own = Texts.of(codes_of(tuple(taxon.items())) for taxon in with_ranks_filled(taxa)).take(numbers)
     return combined([own, inherited], lambda *codes: " ".join(filter(None, codes)))

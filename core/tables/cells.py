@@ -57,7 +57,7 @@ class Cells:
     def texts(self, at: int | None, reading: Callable[[Any], str] = cell_text) -> Texts:
         """What a column's cells say. A column that the table lacks is empty."""
         if at is None or not len(self):
-            return Texts(np.zeros(len(self), np.int32), [""])
+            return Texts.empty(len(self))
         encoded = pc.dictionary_encode(self.columns[at], null_encoding="encode")
         codes = np.concatenate([chunk.indices.to_numpy() for chunk in encoded.chunks])
         return Texts.of(map(reading, encoded.chunks[-1].dictionary.to_pylist())).take(codes)

@@ -8,14 +8,18 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields
+from functools import cached_property
 from itertools import count, starmap
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from .elevations import Elevation, elevation_in_cell, elevation_in_description
+
 Keys = NDArray[np.intp]
 _RECORDS_AT_ONCE = 10_000
+_FEW_ROWS = 1000
 
 
 @dataclass(slots=True, eq=False)
@@ -38,6 +42,12 @@ class Specimen:
     """The codes of its taxon, and of any that its position rests on."""
     has_id: bool = True
     """False where `record_id` is only its row, which changes when the table is sorted."""
+    municipality: str = ""
+    island: str = ""
+    higher_geography: str = ""
+    """Its other areas, the widest first."""
+    stated_elevation: str = ""
+    """What its columns say of that, with the unit."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,8 +65,15 @@ class Texts:
         return cls(codes, list(code_of))
 
     @classmethod
+    def empty(cls, length: int) -> "Texts":
+        """A column with no text. It takes no memory, however long it is."""
+        return cls(np.broadcast_to(np.int32(0), length), [""])
+
+    @classmethod
     def joined(cls, parts: Sequence["Texts"]) -> "Texts":
         """The rows of all the parts, one part after another."""
+        if not any(part.has_text for part in parts):
+            return cls.empty(sum(map(len, parts)))
         code_of: dict[str, int] = defaultdict(count().__next__)
         recoded = [part.each(code_of.__getitem__, np.int32) for part in parts]
         return cls(np.concatenate(recoded), list(code_of))
@@ -64,9 +81,13 @@ class Texts:
     @classmethod
     def first_filled(cls, columns: Sequence["Texts"]) -> "Texts":
         """For each row, its text in the first of the columns that has any."""
-        stacked, rows = cls.joined(columns), np.arange(len(columns[0]))
-        is_filled = stacked.is_filled().reshape(len(columns), len(rows))
-        return stacked.take(is_filled.argmax(axis=0) * len(rows) + rows)
+        found = columns[0]
+        for column in columns[1:]:
+            if not found.has_text:
+                found = column
+            elif column.has_text and (rows := np.flatnonzero(~found.is_filled() & column.is_filled())).size:
+                found = found.replaced(rows, column.take(rows).compact())
+        return found
 
     @classmethod
     def where(cls, is_so: NDArray[np.bool_], text: str) -> "Texts":
@@ -79,11 +100,20 @@ class Texts:
     def __getitem__(self, row: int) -> str:
         return self.values[self.codes[row]]
 
+    @property
+    def has_text(self) -> bool:
+        """False for a column whose only value is "". It is quick, and does not look at the rows."""
+        return len(self.values) > 1 or any(self.values)
+
     def take(self, rows: NDArray[Any]) -> "Texts":
+        if isinstance(rows, np.ndarray) and rows.ndim == 1 and len(rows) > _FEW_ROWS and not self.has_text:
+            return Texts.empty(int(rows.sum()) if rows.dtype == bool else len(rows))
         return Texts(self.codes[rows], self.values)
 
     def compact(self) -> "Texts":
         """The same column without the values that no row has."""
+        if len(self) and not self.has_text:
+            return self
         used, codes = np.unique(self.codes, return_inverse=True)
         return Texts(codes.astype(np.int32), [self.values[code] for code in used.tolist()])
 
@@ -92,7 +122,7 @@ class Texts:
         return np.fromiter(map(function, self.values), dtype, len(self.values))[self.codes]
 
     def is_filled(self) -> NDArray[np.bool_]:
-        return self.each(bool, bool)
+        return self.codes != (self.values.index("") if "" in self.values else -1)
 
     def is_in(self, *texts: str) -> NDArray[np.bool_]:
         return self.each(texts.__contains__, bool)
@@ -102,8 +132,24 @@ class Texts:
         results = Texts.of(map(function, self.values))
         return results.take(self.codes.astype(np.intp))
 
+    def replaced(self, rows: Keys, texts: "Texts") -> "Texts":
+        """The column with other text in some of its rows."""
+        both, source = Texts.joined([self, texts]), np.arange(len(self))
+        source[rows] = np.arange(len(self), len(both))
+        return both.take(source)
+
+    def emptied(self, is_so: NDArray[np.bool_]) -> "Texts":
+        """The column with "" in those rows."""
+        rows = np.flatnonzero(is_so & self.is_filled())
+        return self.replaced(rows, Texts.empty(len(rows))) if len(rows) else self
+
+    def without(self, is_unwanted: Callable[[str], bool]) -> "Texts":
+        """The column with "" for each text that is unwanted."""
+        unwanted = set(filter(is_unwanted, self.values)) - {""}
+        return self.changed(lambda text: "" if text in unwanted else text) if unwanted else self
+
     def tolist(self) -> list[str]:
-        return [self.values[code] for code in self.codes.tolist()]
+        return [self.values[code] for code in self.codes.tolist()] if self.has_text else [""] * len(self)
 
 
 def distinct_rows(columns: Sequence[Texts]) -> tuple[Iterator[tuple[str, ...]], Keys]:
@@ -118,6 +164,23 @@ def combined(columns: Sequence[Texts], function: Callable[..., str]) -> Texts:
     """The text that the function makes of each row's cells. It is called once for each distinct combination."""
     rows, codes = distinct_rows(columns)
     return Texts.of(starmap(function, rows)).take(codes)
+
+
+class Elevations(NamedTuple):
+    """The fields of `Elevation`, as columns; NaN for a record that gives none."""
+
+    lowest_m: NDArray[np.float64]
+    highest_m: NDArray[np.float64]
+    precision_m: NDArray[np.float64]
+
+
+def _elevations(column: Texts, read: Callable[[str], Elevation | None]) -> NDArray[np.float64]:
+    texts = column.compact()
+    found = np.full((len(texts.values), len(Elevation._fields)), np.nan)
+    for code, elevation in enumerate(map(read, texts.values)):
+        if elevation:
+            found[code] = elevation
+    return found[texts.codes]
 
 
 @dataclass(frozen=True, eq=False)
@@ -137,6 +200,10 @@ class Records:
     withheld: NDArray[np.bool_]
     taxa: Texts
     has_id: NDArray[np.bool_]
+    municipality: Texts
+    island: Texts
+    higher_geography: Texts
+    stated_elevation: Texts
 
     @classmethod
     def of(cls, specimens: Sequence[Specimen]) -> "Records":
@@ -185,6 +252,14 @@ class Records:
         """The same records, without the text of any that were not taken."""
         columns: list[Any] = [one.compact() if isinstance(one, Texts) else one for one in self._columns()]
         return Records(*columns)
+
+    @cached_property
+    def elevation(self) -> "Elevations":
+        """From each record's columns, or else from its description. It is read when first asked for."""
+        found = _elevations(self.stated_elevation, elevation_in_cell)
+        unstated = np.flatnonzero(np.isnan(found[:, 0]))
+        found[unstated] = _elevations(self.description.take(unstated), elevation_in_description)
+        return Elevations(*found.T)
 
     def _columns(self) -> list[Any]:
         return [getattr(self, field.name) for field in fields(self)]

@@ -26,7 +26,8 @@ class Step(NamedTuple):
 IMPORT = Step(
     ("relatumImport",),
     ("recordID", "locality", "decimalLatitude", "decimalLongitude", "geodeticDatum", "coordinateUncertaintyInMeters",
-     "country", "stateProvince", "county", "recordedBy", "eventDate", "importRemarks", "hasRecordID", "relatumImport"),
+     "country", "stateProvince", "county", "recordedBy", "eventDate", "lowestElevationInMeters",
+     "highestElevationInMeters", "elevationPrecisionInMeters", "importRemarks", "hasRecordID", "relatumImport"),
 )  # fmt: skip
 _PROPOSAL = (
     "proposedLatitude",

@@ -1,0 +1,201 @@
+"""What a record says beside its description: its areas, its municipality and island, and its elevation."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from pytest import approx
+
+from relatum.core.language.area_names import are_apart, country_code, standard_key, state_codes
+from relatum.core.review.keys import group_id
+from relatum.core.specimens.options import SPECIMEN_ROLES, ReadOptions
+from relatum.core.specimens.whole import read_whole
+from relatum.core.tables.elevations import elevation_in_cell, elevation_in_description
+from relatum.core.tables.placeholders import is_placeholder
+from relatum.core.tables.readers.delimited import read_delimited
+from relatum.core.tables.record_set import Specimen
+
+
+@pytest.fixture
+def read(table, tmp_path):
+    def read(header, *rows):
+        return read_whole(read_delimited(tmp_path / table(rows, header.split(",")), SPECIMEN_ROLES), ReadOptions())
+
+    return read
+
+
+COUNTRIES = {
+    "FI": "FI, FIN, finland, Suomi, Finlandia, Finnland",
+    "US": "U.S.A., USA, United States of America, EE. UU., États-Unis, Vereinigte Staaten",
+    "GB": "UK, England, Great Britain, Reino Unido",
+    "BO": "Bolivia, Bolivien, Bolivia (Plurinational State of)",
+    "CI": "Ivory Coast, Côte d’Ivoire",
+    "MM": "Myanmar (Burma), Burma",
+    "TT": "Trinidad & Tobago",
+    "NL": "The Netherlands, Holland, Nederland",
+    "": "Prussia, USSR, Atlantis, North America, unknown",
+}
+
+
+@pytest.mark.parametrize(("code", "names"), COUNTRIES.items())
+def test_a_country_is_known_by_its_codes_and_names(code, names):
+    assert {name: country_code(name) for name in names.split(", ")} == dict.fromkeys(names.split(", "), code)
+
+
+STATES = {
+    "US-PA": "PA, Pa., Penn., Penna., US-PA, Pensilvania, Pennsylvanie",
+    "US-CA": "Calif., State of California, United States - California (CA)",
+    "US-WV": "W. Va., WV",
+    "US-NM": "N. Mex., N.M., Nuevo México",
+    "US-SD": "S.D., S. Dak.",
+    "AU-WA": "WA, W.A., W. Australia",
+    "BR-BA": "BA, Bahía, Estado da Bahia",
+    "MX-VER": "Ver., Veracruz, VERACRUZ DE IGNACIO DE LA LLAVE",
+    "MX-CMX": "D.F., CDMX, Distrito Federal",
+    "DE-BY": "Bavaria, Bayern, BY, Bavière",
+    "BO-B": "Beni, Departamento del Beni",
+    "ES-CT": "Cataluña, Catalunya, Catalonia",
+    "CN-SX": "Shanxi",
+}
+
+
+@pytest.mark.parametrize(("code", "names"), STATES.items())
+def test_a_state_is_known_by_its_codes_and_names(code, names):
+    assert {name: state_codes(name, code[:2]) for name in names.split(", ")} == dict.fromkeys(
+        names.split(", "), (code,)
+    )
+    assert len({standard_key("state", name, code[:2]) for name in names.split(", ")}) == 1
+
+
+def test_an_area_is_not_apart_from_one_that_holds_it():
+    assert not are_apart(state_codes("England"), state_codes("Cumbria"))
+    assert not are_apart(("PR",), ("US",))
+    assert not are_apart((), ("US",))
+    assert are_apart(state_codes("Scotland"), state_codes("Cumbria"))
+    assert are_apart(("PR",), ("GU",))
+
+
+def test_placeholders_are_told_from_names():
+    placeholders = """[no data]|Unknown|not recorded|No specific locality recorded.|locality unknown|sem informação
+    |---|s/d|SIN DATOS|No disponible|Localidade não informada|non précisé|keine Angabe|Fundort unbekannt|sine loco"""
+    names = "Unknown Lake|No Name Creek|S.D.|N.D.|Nonesuch|Sin Nombre|Sans Souci|Island|State Park|Data|Site 4|No. 5"
+    assert [text for text in placeholders.split("|") if not is_placeholder(text.strip())] == []
+    assert [text for text in names.split("|") if is_placeholder(text)] == []
+
+
+def test_a_placeholder_does_not_hide_the_verbatim_locality(read):
+    table = read("locality,verbatimLocality", ("[no data]", "Kelby"), ("Tarn", "Kelby"), ("sem informação", "unknown"))
+    assert table.records.description.tolist()[:2] == ["Kelby", "Tarn"]
+    assert table.unusable.tolist() == ["", "", "no locality text"]
+
+
+def test_a_municipality_stands_in_for_a_description_but_is_no_evidence(read):
+    table = read("locality,municipality,lat,lon", ("", "Kelby", "", ""), ("unknown", "Kelby", 1, 2))
+    assert table.records.description.tolist() == ["Kelby", "Kelby"]
+    assert table.unusable.tolist() == ["", "no locality text"]
+
+
+def test_na_and_nd_are_areas_unless_the_row_uses_them_for_missing_values(read):
+    rows = {
+        ("NA", "", ""): ("NA", ""),
+        ("NA", "Erongo", ""): ("NA", "Erongo"),
+        ("NA", "Utah", ""): ("", "Utah"),
+        ("NA", "NA", ""): ("", ""),
+        ("NA", "", "NA"): ("", ""),
+        ("USA", "ND", "NA"): ("USA", "ND"),
+        ("", "ND", "Cass"): ("", "ND"),
+        ("México", "ND", ""): ("México", ""),
+        ("", "ND", "ND"): ("", ""),
+    }
+    records = read("locality,country,stateProvince,county", *(("Kelby", *row) for row in rows)).records
+    assert [(one.country, one.state) for one in records] == list(rows.values())
+
+
+def test_decision_keys_do_not_depend_on_how_areas_are_understood(read):
+    rows = [("Kelby", "NA", "", "", ""), ("Kelby", "", "ND", "", ""), ("Kelby", "", "", "Tarn", "Peru | Cusco")]
+    records = read("locality,country,stateProvince,municipality,higherGeography", *rows).records
+    assert set(map(group_id, records)) == {group_id(Specimen("", "Kelby", 0, 0))}
+    (record,) = read("locality,stateProvince", ("Kelby", "unknown")).records
+    assert group_id(record) == group_id(Specimen("", "Kelby", 0, 0, state="unknown"))
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("1256 m", (1256, 1256, 0.5)),
+        ("1200m.", (1200, 1200, 50)),
+        ("ca. 800 m", (800, 800, 100)),
+        ("1.200–1.450 m s.n.m.", (1200, 1450, 25)),
+        ("4,800'", (1463, 1463, 15.2)),
+        ("2200.0000000000 ft", (670.6, 670.6, 15.2)),
+        ("3700-3800ft.", (1127.8, 1158.2, 15.2)),
+        ("1000 [ft]", (304.8, 304.8, 76.2)),
+        ("274m/900ft", (274, 274, 15.2)),
+        ("1650 ± 10 m", (1650, 1650, 10)),
+        ("<100ft.", (0, 30.5, 15.2)),
+        ("-70 m", (-70, -70, 5)),
+        ("200 ft below sea level", (-61, -61, 15.2)),
+        ("sea level to 50 m", (0, 50, 25)),
+        ("above 2000 m", None),
+        ("9999 m", None),
+        ("unknownft.", None),
+    ],
+)
+def test_an_elevation_has_its_unit_range_and_precision(text, expected):
+    assert elevation_in_cell(text) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "metres"),
+    [
+        ("1 mile west of Kelby. alt 2,000 ft.", 609.6),
+        ("300 m N of Kelby, Elev.: 1252m", 1252),
+        ("Kelby, 40 m a.s.l.", 40),
+        ("cerca de Tarna, 333 msnm", 333),
+        ("Serra do Capim, 1037 m de altitude", 1037),
+        ("Valmorac, vers 900 m d'altitude", 900),
+        ("Ebersrieth, noch bei 600 m (Merz)", 600),
+        ("Kelby Gap, 6200 ft, rimrock", 1889.8),
+        ("road W of Kelby, 175 m. Marsh in grassland.", 175),
+        ("Kelby, 500 m al N", None),
+        ("Kelby, 610 m. N. of the cove", None),
+        ("0.3 mi (500 m) N of Kelby", None),
+        ("Kelby Bay, depth 200 m", None),
+        ("Kelby, +/- 100 m", None),
+        ("Highway Alt. 93, 15 km from Kelby", None),
+        ("35° 21.387', Kelby", None),
+        ("Kelby, 13 m.", None),
+        ("a 300 m el camino", None),
+    ],
+)
+def test_an_elevation_in_a_description_is_told_from_a_distance(text, metres):
+    found = elevation_in_description(text)
+    assert (found and found.lowest_m) == metres
+
+
+@given(st.lists(st.sampled_from([*"0159 ,.-'±<(m", "ft", "alt", "asl", " to ", "000", "٣"]), max_size=12).map("".join))
+def test_any_elevation_that_is_read_is_possible(text):
+    for found in filter(None, (elevation_in_cell(text, "m"), elevation_in_description(text))):
+        assert -450 <= found.lowest_m <= found.highest_m <= 8850 and found.precision_m >= 0
+
+
+def test_elevations_come_from_columns_before_text_and_show_in_the_outputs(run, table, export):
+    header = ("locality", "lat", "lon", "minimumElevationInMeters", "maximumElevationInMeters", "verbatimElevation")
+    rows = [
+        ("Kelby Hut, alt. 20 m", 1, 2, "1210", "1400", ""),
+        ("Kelby Hut", 1, 2, "1829", "", "6000 ft"),
+        ("Kelby Hut, alt. 20 m", 1, 2, "", "", "unknown"),
+        ("Kelby Hut", 1, 2, "", "", "timberline"),
+    ]
+    path, names = table(rows, header), ("lowestElevation", "highestElevation", "elevationPrecision")
+    imported = run("importspecimens", FILE=path)
+    for outcome in (imported, run("extractmentions", INPUT=path)):
+        found = [[row[f"{name}InMeters"] for name in names] for row in outcome.rows("OUTPUT")]
+        assert found == [[1210, 1400, 5], approx([1828.8, 1828.8, 76.2]), [20, 20, 5], [None] * 3]
+    assert "not understood" in imported.rows("OUTPUT")[3]["importRemarks"]
+    assert not any("lowest" in name for name in export(imported["OUTPUT"])[0])
+
+
+def test_a_heading_or_a_column_gives_an_elevations_unit(read):
+    assert read("locality,Elevation (ft)", ("Kelby", "1000")).records.elevation.lowest_m[0] == 304.8
+    records = read("locality,elev,elevUnits", ("Kelby", "1000", "feet"), ("Kelby", "1.250", "m")).records
+    assert records.elevation.lowest_m.tolist() == [304.8, 1250]
