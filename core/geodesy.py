@@ -99,7 +99,7 @@ def shapes_from_plane(origin_latitudes: ArrayLike, origin_longitudes: ArrayLike,
     result = shapely.set_coordinates(planar.copy(), np.column_stack([longitude, latitude]))
     jumps = (np.abs(np.diff(longitude)) > 180) & (np.diff(owner) == 0)
     for index in np.unique(owner[1:][jumps]):
-        result[index] = _cut_at_antimeridian(result[index])
+        result[index] = cut_at_antimeridian(result[index])
     return result
 
 
@@ -129,7 +129,8 @@ def shape_to_plane(origin_latitude: float, origin_longitude: float, shape: Any) 
     )
 
 
-def _cut_at_antimeridian(shape: Any) -> Any:
+def cut_at_antimeridian(shape: Any) -> Any:
+    """The same lines or polygons between 180 degrees west and east, in pieces where they cross that meridian."""
     pieces = []
     for part in shapely.get_parts(shape):
         if part.geom_type == "Polygon":

@@ -19,7 +19,7 @@ from ..review.record_groups import ToReview, save_groups
 from ..specimens.whole import WholeTable
 from ..tables.coordinates import NO_COORDINATES, ZERO_COORDINATES, BadCoordinates, parse_angle
 from ..tables.record_set import Keys, Records, Texts
-from .regions.records import Maps, Part, divided, finished, joined_answers, places_among
+from .regions.records import Part, Shared, divided, finished, joined_answers, places_among
 from .sources import Run, Sources, Written
 
 PROTOCOL = "Relatum coordinate check, protocol 1 (docs/protocol.md in the plugin)"
@@ -32,15 +32,15 @@ def check_coordinates(table: WholeTable, sources: Sources, threshold: float, pro
     gazetteer = sources.gazetteer(sources.reviewed(collection, table.records), progress.part(0, 0.05))
     records = _as_written(table)
     checked = np.flatnonzero(~table.unusable.is_filled() & ~table.unplaced.is_in(NO_COORDINATES))
-    evidence, maps = np.flatnonzero(table.is_evidence), Maps.of(gazetteer, sources)
+    evidence, given = np.flatnonzero(table.is_evidence), Shared.of(gazetteer, sources)
     regions = progress.wait_for(partial(divided, records, checked, evidence, gazetteer))
     if len(regions) > 1:
         workers, nothing = sources.workers, np.zeros(len(records), bool)
         parts = [workers.share(Part.of(records, region, nothing)) for region in progress.watch(regions, every=1)]
-        results = workers.map(_check_region, parts, workers.share((maps, threshold)), progress.part(0.05, 1))
+        results = workers.map(_check_region, parts, workers.share((given, threshold)), progress.part(0.05, 1))
         found = _joined(workers.fetch(results), places_among(regions, len(records)))
     else:
-        found = _check(records, checked, evidence, maps, threshold, progress.part(0.05, 1))
+        found = _check(records, checked, evidence, given, threshold, progress.part(0.05, 1))
     flagged = np.flatnonzero(found.issue.is_filled())
     counts = Counter(found.issue.take(flagged).tolist()).most_common()
     progress.inform(
@@ -56,14 +56,12 @@ def check_coordinates(table: WholeTable, sources: Sources, threshold: float, pro
 
 
 def _check(
-    records: Records, checked: Keys, evidence: Keys, maps: Maps, threshold: float, progress: Progress
+    records: Records, checked: Keys, evidence: Keys, given: Shared, threshold: float, progress: Progress
 ) -> Findings:
-    return findings(
-        records, checked, evidence, maps.gazetteer, threshold, progress, maps.transform, maps.survey_layer, maps.model
-    )
+    return findings(records, checked, evidence, given.gazetteer, threshold, progress, *given[1:])
 
 
-def _check_region(part: Part, shared: tuple[Maps, float], progress: Progress) -> Findings:
+def _check_region(part: Part, shared: tuple[Shared, float], progress: Progress) -> Findings:
     """The findings for the region's own records. The margin's must be checked to be learned from, and are dropped."""
     found = _check(part.records, np.arange(len(part.records)), part.evidence, *shared, progress).take(part.own)
     return replace(found, expected=finished(found.expected, found.issue.is_filled(), needs_account=False))

@@ -20,7 +20,7 @@ from ..settings import BatchSettings
 from ..specimens.exclusions import CULTIVATED, ESTIMATED
 from ..specimens.whole import WholeTable
 from ..tables.record_set import Keys, Records, Texts, distinct_rows
-from .regions.records import Maps, Part, divided, finished, joined_answers, places_among
+from .regions.records import Part, Shared, divided, finished, joined_answers, places_among
 from .sources import Run, Sources, Written
 
 MakeMethod = Callable[[Knowledge], Georeferencer]
@@ -49,7 +49,7 @@ def georeference(
     gazetteer = sources.gazetteer(reviewed, part(0, 0.05))
     records, asked, evidence = progress.wait_for(partial(_questions, table, reference, settings))
     has_secrets = bool(records.withheld[evidence].any()) or any(entry.withheld for entry in gazetteer.entries)
-    shared = Maps.of(gazetteer, sources), make_method
+    shared = Shared.of(gazetteer, sources), make_method
     regions = progress.wait_for(partial(divided, records, asked, evidence, gazetteer)) if settings.by_region else []
     if len(regions) > 1:
         # Where a proposal may rest on a withheld record, its marks are needed too.
@@ -76,25 +76,14 @@ def georeference(
 
 
 def _answer(
-    records: Records, asked: Keys, evidence: Keys, maps: Maps, make_method: MakeMethod, progress: Progress
+    records: Records, asked: Keys, evidence: Keys, given: Shared, make_method: MakeMethod, progress: Progress
 ) -> tuple[Answers, str]:
     """The answers by record key, and the method's protocol."""
-    method = make_method(
-        knowledge_for(
-            records,
-            asked,
-            evidence,
-            maps.gazetteer,
-            progress.part(0, 0.25),
-            maps.transform,
-            maps.survey_layer,
-            maps.model,
-        )
-    )
+    method = make_method(knowledge_for(records, asked, evidence, given.gazetteer, progress.part(0, 0.25), *given[1:]))
     return answers(records, asked, evidence, method, progress.part(0.25, 1)), method.protocol
 
 
-def _answer_region(part: Part, shared: tuple[Maps, MakeMethod], progress: Progress) -> tuple[Answers, str]:
+def _answer_region(part: Part, shared: tuple[Shared, MakeMethod], progress: Progress) -> tuple[Answers, str]:
     found, protocol = _answer(part.records, part.own, part.evidence, *shared, progress)
     return progress.wait_for(partial(finished, found.take(part.own), part.needs_whole_answer[part.own], True)), protocol
 

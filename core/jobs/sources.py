@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..geography.entries import Entry
 from ..geography.index import Gazetteer
@@ -18,6 +18,9 @@ from ..tables.outputs import Output
 from ..tables.record_set import Records
 from ..tables.table import Transform
 from .regions.workers import Workers
+
+if TYPE_CHECKING:
+    from ..geography.maps.maps import Maps
 
 
 @dataclass(frozen=True)
@@ -35,6 +38,7 @@ class Sources:
     transform: Transform | None = None
     areas_at: AreasAt = no_areas
     workers: Workers = field(default_factory=Workers)
+    maps: "Maps | None" = None
 
     def reviewed(self, collection: Callable[[], Collection], *records: Records) -> Reviewed:
         """The decisions that bear on a collection, marked as the job's records now are.

@@ -1,6 +1,7 @@
 """Georeferences the records of a table, by any method."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -16,6 +17,9 @@ from .answers import Answers, Georeferencer
 from .learn.descriptions import read_all
 from .learn.knowledge import Knowledge
 
+if TYPE_CHECKING:
+    from ..geography.maps.maps import Maps
+
 
 def knowledge_for(
     records: Records,
@@ -26,10 +30,11 @@ def knowledge_for(
     transform: Transform | None = None,
     survey_layer: SurveyLayer | None = None,
     model: RelationModel | None = None,
+    maps: "Maps | None" = None,
 ) -> Knowledge:
     """Reads the descriptions, for a georeferencer that learns from the keys `evidence` and answers those `asked`."""
     descriptions = read_all([records.description.take(np.r_[evidence, asked])], gazetteer, progress)
-    return Knowledge(records.take(evidence), gazetteer, descriptions, transform, survey_layer, model)
+    return Knowledge(records.take(evidence), gazetteer, descriptions, transform, survey_layer, model, maps)
 
 
 def answers(records: Records, asked: Keys, evidence: Keys, method: Georeferencer, progress: Progress) -> Answers:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -19,18 +19,22 @@ from ..sources import Sources
 from . import dividing
 from .dividing import Region, regions_by_state
 
+if TYPE_CHECKING:
+    from ...geography.maps.maps import Maps
 
-class Maps(NamedTuple):
+
+class Shared(NamedTuple):
     """What every region is given whole."""
 
     gazetteer: Gazetteer
     transform: Transform | None
     survey_layer: SurveyLayer | None
     model: RelationModel | None
+    maps: "Maps | None"
 
     @classmethod
-    def of(cls, gazetteer: Gazetteer, sources: Sources) -> "Maps":
-        return cls(gazetteer, sources.transform, sources.survey_layer, sources.model)
+    def of(cls, gazetteer: Gazetteer, sources: Sources) -> "Shared":
+        return cls(gazetteer, sources.transform, sources.survey_layer, sources.model, sources.maps)
 
 
 def divided(records: Records, asked: Keys, evidence: Keys, gazetteer: Gazetteer) -> list[Region]:

@@ -9,6 +9,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -34,6 +35,9 @@ from .centroids import is_on_centroid
 from .clearing import AGREES_WITHIN_KM, plainly_fit
 from .slips import CENTROID, ELSEWHERE, INVALID, ISSUES, SLIPS, repaired
 from .suspicion import Weighed, Weigher, is_valid
+
+if TYPE_CHECKING:
+    from ...geography.maps.maps import Maps
 
 _CAUSES = ("", *ISSUES)
 _CAUSE_OF_SLIP = np.array([_CAUSES.index(slip.issue) for slip in SLIPS])
@@ -113,6 +117,7 @@ def findings(
     transform: Transform | None = None,
     survey_layer: SurveyLayer | None = None,
     model: RelationModel | None = None,
+    maps: "Maps | None" = None,
 ) -> Findings:
     """Checks the records with the keys `checked`, learning from those of them that are among `evidence`.
 
@@ -125,7 +130,7 @@ def findings(
 
     distinct = records.take(firsts)
     descriptions = read_all([distinct.description], gazetteer, part(0, 0.25))
-    knowledge = Knowledge(records.take(reference), gazetteer, descriptions, transform, survey_layer, model)
+    knowledge = Knowledge(records.take(reference), gazetteer, descriptions, transform, survey_layer, model, maps)
     knowledge.learn(part(0.25, 0.6))
     questions = questions_about(distinct, rows_among(reference, len(records))[firsts], knowledge, progress)
     is_centroid = is_on_centroid(distinct.latitude, distinct.longitude, knowledge, progress)

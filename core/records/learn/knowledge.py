@@ -1,6 +1,7 @@
 """All that a georeferencer may draw on."""
 
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -24,6 +25,9 @@ from .similar import SimilarTexts, Terms, terms_of
 from .sites import Sites
 from .trips import Trips
 
+if TYPE_CHECKING:
+    from ...geography.maps.maps import Maps
+
 _IN_AREA_KM = 10.0
 _ROWS_AT_ONCE = 5000
 # Answering one question takes about as long as learning from this many records.
@@ -41,10 +45,12 @@ class Knowledge:
         transform: Transform | None = None,
         survey_layer: SurveyLayer | None = None,
         model: RelationModel | None = None,
+        maps: "Maps | None" = None,
     ) -> None:
         """`descriptions` covers the reference and all that will be asked about. Without a `model`, the shipped one."""
         self.reference, self.gazetteer, self.descriptions = reference, gazetteer, descriptions
         self.transform, self.survey_layer, self.model = transform, survey_layer, model or shipped_model()
+        self.maps = maps
         self.points = cartesian(reference.latitude, reference.longitude)
         self._is_mapped = self._is_learned = False
 

@@ -1,0 +1,1 @@
+"""Roads, waterways, areas and terrain."""
