@@ -17,22 +17,6 @@ NOT_YET_READ = {
     "no-so-abbreviation",
     "spanish-O-for-west",
     "other-language-offset",
-    # Offsets
-    "distance-after-name",
-    "offset-from-town",
-    "bearing-forms",
-    "second-leg-dropped",
-    "sea-units",
-    "bare-m-miles",
-    "distance-toward",
-    "offset-from-junction-with",
-    # What was not understood
-    "not-a-wild-site",
-    "negated",
-    "two-places",
-    "distance-unread",
-    "not-a-collecting-site-1",
-    "not-a-collecting-site-2",
     # Coordinates
     "number-joins-coordinate",
     "coordinate-notation-in-text",

@@ -53,7 +53,7 @@ def inherited_degrees(
 def _names(first: Texts, second: Texts) -> tuple[list[set[str]], list[set[str]]]:
     """The keys of the places that each row of two columns of descriptions names."""
     both = Texts.joined([first.compact(), second.compact()])
-    readings, by_description = read_descriptions(both.values, GrammarRecogniser())
+    readings, by_description, _ = read_descriptions(both.values, GrammarRecogniser())
     distinct = [set(keys) for keys in by_description.split(readings.key.tolist())]
     names = [distinct[code] for code in both.codes.tolist()]
     return names[: len(first)], names[len(first) :]

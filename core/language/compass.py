@@ -17,6 +17,11 @@ def mean_bearing(bearings: Iterable[float]) -> float | None:
     return round(math.degrees(math.atan2(east, north)), 6) % 360 if math.hypot(east, north) > 1e-6 else None
 
 
+def turned(start: float, toward: float, degrees: float) -> float:
+    """The bearing this many degrees from one point toward another."""
+    return (start + math.copysign(degrees, (toward - start + 180) % 360 - 180)) % 360
+
+
 def spell_compass(simple: dict[str, float]) -> dict[str, float]:
     """Adds the one-word compounds: "north" and "east" give "northeast", "northnortheast" and "eastnortheast"."""
     cardinal = {word: bearing for word, bearing in simple.items() if bearing % 90 == 0}

@@ -12,12 +12,13 @@ from ..progress import SILENT, Progress
 from ..tables.record_set import Texts
 from .choosing import Chosen, choose_languages
 from .keys import AREA_KINDS, name_key, name_parts
-from .parser.attachment import attach
+from .parser.attachment import Attached, attach
 from .parser.cues import Cue, Parse
 from .parser.parse_store import ParseStore
 from .parser.spans import Recogniser, Spans
 from .readings import NO_SPAN, Reading, Readings
 from .two_ways import with_other_bearings
+from .unread import Kind, Leftover, Unread
 
 _MANY = 100_000
 _ONLY_LISTED = Cue(-1, -1, "listed")
@@ -26,6 +27,7 @@ _ONLY_LISTED = Cue(-1, -1, "listed")
 class ReadDescriptions(NamedTuple):
     readings: Readings
     by_description: Groups
+    unread: Unread
 
     def one_by_one(self) -> list[tuple[Reading, ...]]:
         """The readings of each description."""
@@ -37,17 +39,19 @@ def read_descriptions(
 ) -> ReadDescriptions:
     """Reads each description once. What recurs among them helps to tell where a name ends."""
     chosen = chosen or choose_languages(descriptions)
-    readings, by_description = _joined(list(_read_batches(descriptions, chosen, recognise, progress)), progress)
+    read = _joined(list(_read_batches(descriptions, chosen, recognise, progress)), progress)
     if len(descriptions) > _MANY:
         return_freed_memory()
-    return ReadDescriptions(with_other_bearings(readings, by_description, descriptions, chosen), by_description)
+    return read._replace(readings=with_other_bearings(read.readings, read.by_description, descriptions, chosen))
 
 
 def _joined(parts: Sequence[ReadDescriptions], progress: Progress) -> ReadDescriptions:
     by_description = Groups.joined([part.by_description for part in parts])
     if len(by_description) > _MANY:
         return_freed_memory()  # That of the parses.
-    return ReadDescriptions(progress.wait_for(lambda: Readings.joined([one.readings for one in parts])), by_description)
+    readings = progress.wait_for(lambda: Readings.joined([one.readings for one in parts]))
+    unread = Unread.joined([one.unread for one in parts], [len(one.by_description) for one in parts])
+    return ReadDescriptions(readings, by_description, unread)
 
 
 def _read_batches(
@@ -71,7 +75,7 @@ class _Names:
 def _read(parsed: Parse, spans: Spans, names: _Names) -> ReadDescriptions:
     """One reading for each name of a parse."""
     attached = attach(parsed, spans)
-    cues = [cue or _ONLY_LISTED for cue in attached.cues]
+    spans, cues = attached.spans, [cue or _ONLY_LISTED for cue in attached.cues]
     cue_firsts = np.array([cue.first for cue in cues], np.intp)
     cue_ends = np.array([cue.end for cue in cues], np.intp)
     has_cue = cue_firsts >= 0
@@ -95,7 +99,8 @@ def _read(parsed: Parse, spans: Spans, names: _Names) -> ReadDescriptions:
         return (groups.sum(is_counted)[groups.owner] - is_counted).astype(np.int32)
 
     # Spans count from the start of their own description.
-    description_starts = np.r_[0, np.asarray(parsed.tokens.ends)[description_ends]][groups.owner, None]
+    starts = np.r_[0, np.asarray(parsed.tokens.ends)[description_ends]]
+    description_starts = starts[groups.owner, None]
     relation_spans = _characters(parsed, cue_firsts, cue_ends) - description_starts
     readings = Readings(
         name=name,
@@ -113,11 +118,18 @@ def _read(parsed: Parse, spans: Spans, names: _Names) -> ReadDescriptions:
         names=groups.sizes[groups.owner].astype(np.int32),
         other_small_places=among_the_others(is_small),
         other_relations=among_the_others(has_cue),
-        other_distance_km=_other_distances(parsed, description_ends, groups.owner, cue_firsts),
+        other_distance_km=_other_distances(attached, description_ends, groups.owner, cue_firsts),
         language=Texts.of(parsed.tokens.words[end].language.code for end in description_ends).take(groups.owner),
         other_bearing=np.full(len(cues), np.nan),
     )
-    return ReadDescriptions(readings, groups)
+    return ReadDescriptions(readings, groups, _unread(parsed, attached.leftovers, description_ends, starts))
+
+
+def _unread(parsed: Parse, leftovers: list[Leftover], description_ends: Array, starts: Array) -> Unread:
+    firsts, ends, kinds, km = np.array(sorted(leftovers), float).reshape(-1, 4).T
+    descriptions = description_ends.searchsorted(firsts)
+    spans = _characters(parsed, firsts.astype(np.intp), ends.astype(np.intp)) - starts[descriptions, None]
+    return Unread(descriptions.astype(np.int32), kinds.astype(np.int8), km.astype(np.float32), spans.astype(np.int32))
 
 
 def _characters(parsed: Parse, firsts: Array, ends: Array) -> Array:
@@ -125,10 +137,11 @@ def _characters(parsed: Parse, firsts: Array, ends: Array) -> Array:
     return np.column_stack([np.asarray(parsed.tokens.starts)[firsts], np.asarray(parsed.tokens.ends)[ends - 1]])
 
 
-def _other_distances(parsed: Parse, description_ends: Array, descriptions: Array, own_cues: Array) -> Array:
+def _other_distances(attached: Attached, description_ends: Array, descriptions: Array, own_cues: Array) -> Array:
     """For each name, the shortest distance in its description but for that of its own cue."""
-    km = np.array([meaning.distance_km or np.nan for meaning in parsed.meanings])
-    firsts = np.asarray(parsed.cue_firsts)
+    by_first = {one.first: one.km for one in attached.leftovers if one.kind in (Kind.ADRIFT, Kind.FROM_UNNAMED)}
+    by_first |= {cue.first: cue.distance_km for cue in attached.cues if cue and cue.distance_km}
+    firsts, km = np.array(list(by_first), np.intp), np.array(list(by_first.values()), float)
     owners = description_ends.searchsorted(firsts)
 
     # NaN sorts last, so a description with no distance gets NaN.

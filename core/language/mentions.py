@@ -68,6 +68,6 @@ class Mentions:
 def extract_mentions(records: Records, recognise: Recogniser, progress: Progress = SILENT) -> Mentions:
     """Every mention, in the order of the records. Records with one description share its readings."""
     descriptions = records.description.compact()
-    readings, by_description = read_descriptions(descriptions.values, recognise, progress)
+    readings, by_description, _ = read_descriptions(descriptions.values, recognise, progress)
     by_record, reading_keys = by_description.take(descriptions.codes)
     return Mentions(records, by_record.owner, readings, reading_keys.astype(np.int32))

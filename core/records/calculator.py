@@ -61,7 +61,7 @@ def radius_for(reading: Reading, description: str, radial_km: float) -> float | 
     if not reading.distance_km:
         return None if reading.relation == "direction" else radial_km
     words = parse(description[slice(*reading.relation_span or (0, 0))], language(reading.language)).tokens.words
-    unit = next((at for at, word in enumerate(words) if word.cue == InCue.UNIT), None)
+    unit = next((at for at, word in enumerate(words) if word.cue in InCue.UNIT), None)
     unit_km = 1.0 if unit is None else words[unit].unit_km
     amount = reading.distance_km if unit is None else read_amount(words[:unit], unit_km)
     unit_km = reading.distance_km / amount if reading.legs == 1 and amount else unit_km  # "m" may have been miles.

@@ -1,55 +1,60 @@
 """Decides which relation belongs to which name."""
 
-from bisect import bisect_left
-from dataclasses import replace
 from typing import NamedTuple
 
 from ..relations import PARTS
+from ..unread import Leftover
+from .bare_metres import settle_bare_metres
 from .cues import MEASURED, Cue, Parse
+from .denials import without_denied
+from .halves import joined_halves
+from .leftovers import leftovers
+from .loose_measures import LooseMeasures
+from .road_ends import with_road_ends
 from .spans import Spans
-from .word_classes import InCue, InName
+from .word_classes import ASIDE, InCue, InName
 from .words import Word
 
-_ASIDE = "(?:OPEN [^OPEN CLOSE END]* CLOSE)?"
-# What may stand between a name and its offset, as in "Meade (town), about 17 mi e".
-_TRAILING_GAP = InCue.pattern(f"{_ASIDE} [MARK OPEN FILLER AN DASH]*")
 # Between two names of one list, as in "Kelby and the Dunmow".
-_LIST_GAP = InCue.pattern(f"{_ASIDE} [AND SLASH] THE?")
-# Between an offset and a later name that it starts from, as in "2 mi e on Hwy 74 from Hemet".
-_LATER_ORIGIN = InCue.pattern("[^MARK OPEN CLOSE END]{0,8} LINK THE?")
+_LIST_GAP = InCue.pattern(f"{ASIDE} [AND SLASH] THE?")
 
 _SHARED_IN_LISTS = frozenset({"between", "junction", "near"})
 _COMPASS = InCue.any_of("COMPASS COMPASS_ADJECTIVE")
 _PASSED_OVER = InCue.any_of("THE FILLER")
 _PASSED_OVER_IN_NAMES = InName.any_of("MODIFIER DESCRIPTIVE")
 _ENDS_A_CHAIN = InCue.any_of("RELATION BETWEEN TO FROM")
-_ENDS_A_CLAUSE = InCue.any_of("END MARK CLOSE")
 _OPENS_A_LIST_GAP = InCue.any_of("OPEN AND SLASH")
 
 
 class Attached(NamedTuple):
-    """For each name of a parse."""
-
+    spans: Spans
+    """The names, without those that are denied, and with the two ends of a road apart."""
     cues: list[Cue | None]
+    """One for each name, like `parts`."""
     parts: list[str]
     """The part of the place that an offset starts from, as in "2 km N of the mouth of"."""
+    leftovers: list[Leftover]
 
 
 def attach(parse: Parse, spans: Spans) -> Attached:
-    """Gives each name the cue before it; failing that, an offset elsewhere in its clause, or its neighbour's cue."""
-    cues = parse.cues
+    """Gives each name the cue before it; failing that, a loose measure of its description, or its neighbour's cue."""
+    cues = joined_halves(parse, spans, parse.cues)
+    spans, denied = without_denied(parse, spans, cues)
+    spans, at_road_ends = with_road_ends(parse, spans, cues)
+
     by_end = {cue.end: cue for cue in cues}
-    attached = Attached([], [])
+    attached = Attached(spans, [], [], denied)
     for first, limit in zip(spans.firsts, [0, *spans.ends], strict=False):
         cue, part = _preceding(parse.tokens.words, first, limit, by_end)
         attached.cues.append(cue)
         attached.parts.append(part)
+    for name, cue in at_road_ends.items():
+        attached.cues[name], attached.parts[name] = cue, ""
 
-    used = {cue.first for cue in attached.cues if cue}
-    for cue in cues:
-        if cue.first not in used and (cue.legs or cue.bearing is not None):
-            _attach_loose(parse, spans, attached, cue)
+    loose = LooseMeasures(parse, spans, attached.cues, attached.parts).place(cues)
     _attach_by_neighbours(parse, spans, attached)
+    settle_bare_metres(parse, spans, attached.cues, attached.parts)
+    attached.leftovers.extend(leftovers(parse, attached.cues, loose))
     return attached
 
 
@@ -68,10 +73,10 @@ def _preceding(words: list[Word], first: int, limit: int, by_end: dict[int, Cue]
             elif word.cue not in _PASSED_OVER and word.name not in _PASSED_OVER_IN_NAMES:
                 break
             at -= 1
-        elif cue.relation in MEASURED:
-            return cue, best.relation if best and best.relation in PARTS else ""
         elif not cue.relation:
             break
+        elif cue.relation in MEASURED or cue.reach_km:
+            return cue, best.relation if best and best.relation in PARTS else ""
         else:
             if best is None or (best.relation not in PARTS and cue.relation in ("near", "between", "outside")):
                 best = cue
@@ -81,32 +86,9 @@ def _preceding(words: list[Word], first: int, limit: int, by_end: dict[int, Cue]
     return best, ""
 
 
-def _attach_loose(parse: Parse, spans: Spans, attached: Attached, cue: Cue) -> None:
-    """Finds a name for an offset that has none right after it: "Meade, 17 mi e", "2 mi e on Hwy 74 from Hemet"."""
-    classes = parse.classes
-    if cue.is_linked and classes[cue.end] not in _ENDS_A_CLAUSE:
-        return  # It starts from something unnamed: "2 km S of the summit".
-    description = classes.rfind(InCue.END, 0, cue.first) + 1, classes.find(InCue.END, cue.end)
-    names = range(*(bisect_left(spans.firsts, bound) for bound in description))
-    for name in names if cue.legs else ():
-        other, first = attached.cues[name], spans.firsts[name]
-        is_free = other is None or other.relation == "toward"
-        if is_free and first > cue.end and _LATER_ORIGIN.fullmatch(classes, cue.end, first):
-            route = cue.route or ("road" if classes[cue.end] == InCue.RELATION else "")
-            attached.cues[name], attached.parts[name] = replace(cue, route=route), ""
-            return
-    for name in names:
-        other, end = attached.cues[name], spans.ends[name]
-        is_free = other is None or other.relation in ("toward", "at", "near", "in", "junction")
-        if is_free and end <= cue.first and _TRAILING_GAP.fullmatch(classes, end, cue.first):
-            attached.cues[name] = cue
-            attached.parts[name] = "junction" if other and other.relation == "junction" else ""
-            return
-
-
 def _attach_by_neighbours(parse: Parse, spans: Spans, attached: Attached) -> None:
     """Reads the word after each name, and shares a relation among the names of a list."""
-    cues, parts = attached
+    cues, parts = attached.cues, attached.parts
 
     def follows_in_list(name: int) -> bool:
         return name > 0 and bool(_LIST_GAP.fullmatch(parse.classes, spans.ends[name - 1], spans.firsts[name]))

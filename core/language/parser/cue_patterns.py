@@ -6,6 +6,7 @@ from .word_classes import InCue
 _ROUTE = """(?:
     MARK MANNER MARK? (?=[FILLER POINT LINK])   # 2 mi, by road, north of
   | MANNER                                      # by road
+  | (?<=TIME_UNIT) ANY_OF? [MANNER ROAD]        # 3 hours drive
   | OPEN FILLER? [MANNER ROAD]{1,2} UNIT? CLOSE # (air miles)
 )"""
 _LENGTH = f"""
@@ -26,27 +27,39 @@ _BEARING = f"""
   | (?:RELATION? AN? TRUE_BEARING OF? | RELATION)? {_DEGREES}               # at a bearing of 120°
     (?:{_POINTS} | OPEN {_POINTS} CLOSE)?
 """
-_LEG = f"""
-    ({_DISTANCE}) [FILLER THE AN]{{0,3}} OPEN? ({_BEARING})                 # 2 km due north
-    (?! DASH? [ASPECT COMPASS] | PART (?![WORD ROAD]))                      # but not: 1200 m N slope of
-    (?:(?<= OPEN .) CLOSE)? {_ROUTE}{{0,2}}
+_HEADING = f"""
+    [FILLER THE AN]{{0,3}} (?:RELATION? OPEN)? ({_BEARING})                 # due north; below (west of)
+    (?! DASH? [ASPECT COMPASS])
 """
-_REVERSED_LEG = f"({_POINTS}) FILLER? ({_DISTANCE}) (?![FILLER THE]* POINT)"
-_AND_THEN = "[MARK AND FILLER]{0,3}"
+_LEG = f"""
+    ({_DISTANCE})
+    (?! (?<=SHORT_UNIT) [FILLER THE AN OPEN]* POINT+ PART (?![WORD ROAD]))  # but not: 1200 m N slope of
+    {_HEADING}
+    (?:(?:(?<= OPEN .) | (?<= OPEN ..)) LINK? CLOSE)? {_ROUTE}{{0,2}}
+"""
+_BARE_LEG = "((?<![NUMERAL DEGREES]) NUMERAL) (COMPASS)"  # The "14 S" of "14 S and 5 mi E"
+_REVERSED_LEG = (
+    f"({_POINTS}) (?:OPEN FILLER? (?= {_LENGTH} CLOSE LINK) | FILLER?) ({_DISTANCE}) (?![FILLER THE]* POINT)"
+)
+_AND_THEN = "(?:[MARK AND FILLER]{0,3} | RELATION)"
 
 # Where several kinds match at one word, the first wins.
 _KINDS = {
     # alt. 1200 m
-    "elevation": f"""ELEVATION [MARK FILLER]{{0,2}} {AMOUNT_PATTERN} UNIT? (?:OPEN {_LENGTH} CLOSE)?
+    "elevation": f"""ELEVATION [MARK FILLER]{{0,2}} {AMOUNT_PATTERN} SHORT_UNIT? (?:OPEN {_LENGTH} CLOSE)?
         (?![UNIT MANNER ROAD NUMERAL FRACTION])""",
     # 5 mi S, 2 mi E of
-    "legs": f"(?=[NUMBER AN]) {_LEG} (?:{_AND_THEN} {_LEG}){{0,4}} LINK?",
+    "legs": f"""(?=[NUMBER AN]) (?:{_BARE_LEG} AND)? {_LEG} (?:{_AND_THEN} {_LEG}){{0,4}}
+        (?:[MARK AND] {_BARE_LEG} (?=LINK))? LINK?""",
     # S 5 mi from
-    "reversed": f"(?=POINT) {_REVERSED_LEG} (?:{_AND_THEN} {_REVERSED_LEG}){{0,3}} LINK?",
+    "reversed": f"(?=POINT) {_REVERSED_LEG} (?:{_AND_THEN} {_REVERSED_LEG}){{0,3}} (?:CLOSE? LINK)?",
+    # km 22; km 36 N of
+    "post": f"""LONG_UNIT [MARK DASH]? FILLER? NUMERAL (?:[DASH SLASH] NUMERAL)?
+        (?![UNIT DEGREES FRACTION] | [MANNER ROAD] UNIT) (?:{_HEADING} LINK | FROM)?""",
     # 3 mi from
     "distance": f"(?=[NUMBER AN]) {_DISTANCE} FILLER? [LINK RELATION]",
-    # 1200 m
-    "length": "[NUMERAL FRACTION] (?:DASH? [NUMERAL FRACTION])? DASH? UNIT (?![WORD ROAD])",
+    # 3 km. In "BR 116 km 40" the unit belongs to the second number.
+    "length": f"(?=[NUMBER AN]) {_LENGTH} (?!MARK? NUMERAL (?<=LONG_UNIT .) (?![UNIT DEGREES])) {_ROUTE}{{0,2}}",
     # north-facing
     "aspect": "(?:COMPASS DASH?){1,3} ASPECT | ASPECT (?:COMPASS DASH?){1,3} (?!LINK)",
     # west side of; lado oeste de
@@ -62,16 +75,20 @@ _KINDS = {
         | DOUBTFUL_COMPASS ANY_OF""",
     # mouth of
     "part": "[PART FRACTION_WORD UNIT FILLER] ANY_OF",
+    # junction with; jct w/
+    "meeting": "PART (?:AND | COMPASS SLASH)",
+    # not
+    "denial": "DENIAL | DOUBTFUL_COMPASS (?=[RELATION FROM])",
 }
 # near
 _ONE_WORD = "[RELATION BETWEEN TO FROM]"
 # Most words open no cue, and this test passes over them quickly.
-_OPENER = "(?=[NUMBER AN POINT COMPASS_ADJECTIVE ELEVATION ASPECT PART UNIT FILLER])"
+_OPENER = "(?=[NUMBER AN POINT COMPASS_ADJECTIVE ELEVATION ASPECT PART UNIT FILLER DENIAL])"
 
 _NAMED_KINDS = "|".join(f"(?P<{kind}>{pattern})" for kind, pattern in _KINDS.items())
 CUE = InCue.pattern(f"{_OPENER} (?:{_NAMED_KINDS}) | (?P<word>{_ONE_WORD})")
 """Matches any cue. The match's `lastgroup` is its kind."""
-LEG = InCue.pattern(_LEG)
-"""Its groups are the distance and the bearing."""
+LEG = InCue.pattern(f"{_LEG} | {_BARE_LEG} (?=[AND LINK])")
+"""Its last two groups are the distance and the bearing."""
 REVERSED_LEG = InCue.pattern(_REVERSED_LEG)
 """Its groups are the bearing and the distance."""

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ..lexicon import Language
 from .cue_patterns import CUE, LEG, REVERSED_LEG
-from .measures import add_legs, read_bearing, read_distance
+from .measures import MILE_KM, add_legs, first_unit, is_rough, read_amount, read_bearing, read_distance
 from .tokens import Tokens, tokenise
 from .word_classes import InCue, InName
 from .words import Word
@@ -17,7 +17,13 @@ MEASURED = frozenset({"offset", "direction", "distance"})
 
 _PARTS = InCue.any_of("PART FRACTION_WORD")
 _BEFORE_A_FEATURE = InName.any_of("PROPER TRAILING_FEATURE DESCRIPTIVE")
+_BEFORE_A_CLAUSE = InCue.any_of("END MARK OPEN AND")
+_NAME_WORDS = InCue.any_of("WORD ROAD PART")
+_DIGITS = InCue.any_of("NUMERAL FRACTION")
 _END = InCue.pattern("END")
+_FEWEST_METRES, _MOST_BARE_MILES = 10, 100
+_MOST_IN_METRES_KM = 50
+_NOT_MEASURED_FROM = ("near", "at", "in", "on", "toward")
 _CACHED_PHRASES = 50_000
 
 
@@ -25,13 +31,20 @@ class Meaning(NamedTuple):
     """What a cue says, wherever it stands."""
 
     relation: str
-    """Empty for a phrase that only looks like a relation, such as an elevation."""
+    """Empty for a phrase that only looks like a relation, such as an elevation or a distance from nothing."""
     bearing: float | None = None
     distance_km: float | None = None
     route: str = ""
     legs: int = 0
     is_linked: bool = True
     """False with no "of" at the end, as in "Meade, 17 mi e"."""
+    other_km: float | None = None
+    """For "13 m", which may be metres or miles: the distance by the other reading."""
+    reach_km: float | None = None
+    """For "two days' ride", which is no distance: the most that it may cover."""
+    is_post: bool = False
+    """True for "km 22"."""
+    denies: str = ""
 
 
 @dataclass(slots=True)
@@ -46,6 +59,10 @@ class Cue:
     route: str = ""
     legs: int = 0
     is_linked: bool = True
+    other_km: float | None = None
+    reach_km: float | None = None
+    is_post: bool = False
+    denies: str = ""
 
 
 @dataclass(slots=True)
@@ -89,21 +106,58 @@ def parse_many(descriptions: Sequence[str], languages: Sequence[Language]) -> Pa
     tokens = tokenise(descriptions, languages)
     words = tokens.words
     parsed = Parse(tokens, "".join([word.cue for word in words]), array("I"), array("I"), [])
-    for match in CUE.finditer(parsed.classes):
+    search, end = CUE.search, 0
+    while match := search(parsed.classes, end):
         first, end = match.span()
         kind = match.lastgroup
-        if kind == "part" and words[first].feature and words[first - 1].name in _BEFORE_A_FEATURE:
-            continue  # "Carroll Summit of the ..."
-        if kind == "direction" and words[first - 1].cue == InCue.JOINING_OF:
-            continue  # "San Juan del Norte de ..."
-        if "or" in words[first].roles and not words[first].capital and words[first - 1].cue != InCue.FILLER:
-            continue  # "de Tepic o del crucero"
+        if kind == "distance" and _only_places(words[first:end]):
+            kind, end = "length", end - 1
+        if kind != "word" and _is_something_else(kind, words, first, end):
+            end = first + 1 if kind in ("post", "meeting") else end
+            continue
         phrase = kind, *words[first:end]
-        if meaning := _MEANINGS.get(phrase) or _remember(phrase, _read(kind, match[0], words[first:end])):
+        if meaning := _MEANINGS.get(phrase) or _remember(phrase, _read(kind, words[first:end])):
             parsed.cue_firsts.append(first)
             parsed.cue_ends.append(end)
             parsed.meanings.append(meaning)
     return parsed
+
+
+def _only_places(words: list[Word]) -> bool:
+    """In "1200 m above X" the number is a height, and in "2 mi on X Road" it does not measure from X."""
+    relation = words[-1].relation
+    return relation in _NOT_MEASURED_FROM or bool(relation and first_unit(words).cue == InCue.SHORT_UNIT)
+
+
+def _is_something_else(kind: str | None, words: list[Word], first: int, end: int) -> bool:
+    """Whether the words about a phrase show that it is no cue."""
+    word, before = words[first], words[first - 1]
+    if "or" in word.roles and not word.capital and before.cue != InCue.FILLER:
+        return True  # "de Tepic o del crucero"
+    if kind == "part":
+        return bool(word.feature) and before.name in _BEFORE_A_FEATURE  # "Carroll Summit of the ..."
+    if kind == "direction":
+        return before.cue == InCue.JOINING_OF  # "San Juan del Norte de ..."
+    if kind == "length":
+        return _is_in_a_name(words[first:end], words[end])
+    if kind == "post":
+        return "post" not in word.roles
+    if kind == "meeting":
+        return word.part != "junction" or "with" not in words[first + 1].roles
+    if kind == "denial" and word.cue == InCue.DOUBTFUL_COMPASS:  # "no en X", but not "al NO en X"
+        return before.cue not in _BEFORE_A_CLAUSE
+    return False
+
+
+def _is_in_a_name(words: list[Word], following: Word) -> bool:
+    """True for the lengths in "Ten Mile", "7 Mile Lane" and "100 Foot Falls"."""
+    unit = first_unit(words)
+    goes_on = following.cue in _NAME_WORDS and following.name != InName.OUTSIDE
+    if unit.cue != InCue.LONG_UNIT:
+        return unit is words[-1] and (goes_on or words[0].cue not in _DIGITS)
+    if words[0].cue == InCue.NUMBER_WORD:
+        return unit is words[-1] and (goes_on or unit.capital or "in names" in unit.roles)
+    return goes_on and "in names" in unit.roles and words[0].number.is_integer()
 
 
 _Phrase = tuple[str | Word | None, ...]
@@ -118,23 +172,32 @@ def _remember(phrase: _Phrase, meaning: Meaning | None) -> Meaning | None:
     return meaning
 
 
-def _read(kind: str | None, classes: str, words: list[Word]) -> Meaning | None:
+def _read(kind: str | None, words: list[Word]) -> Meaning | None:
     """What a phrase of one of the kinds in cue_patterns.py means. None if it is no cue after all."""
-    if kind == "word":
-        return Meaning(words[0].relation or ("between" if classes == InCue.BETWEEN else "toward"))
-    if kind == "part":
-        return Meaning(words[0].part) if words[0].part else None
-    if kind == "side":
-        return _side(words)
-    if kind == "direction":
-        bearing = read_bearing(words[:-1])
-        return Meaning("near" if bearing is None else "direction", bearing)
-    if kind == "distance":
-        return _distance(words)
-    if kind == "legs":
-        return _offset(words, [(leg.span(2), leg.span(1)) for leg in LEG.finditer(classes)])
-    if kind == "reversed":
-        return _offset(words, [(leg.span(1), leg.span(2)) for leg in REVERSED_LEG.finditer(classes)])
+    classes, word = "".join([word.cue for word in words]), words[0]
+    match kind:
+        case "word":
+            return Meaning(word.relation or ("between" if classes == InCue.BETWEEN else "toward"))
+        case "part" | "meeting":
+            return Meaning(word.part) if word.part else None
+        case "denial":
+            return Meaning("", denies=word.denies) if word.denies else None
+        case "side":
+            return _side(words)
+        case "direction":
+            bearing = read_bearing(words[:-1])
+            return Meaning("near" if bearing is None else "direction", bearing)
+        case "length":
+            return _length(words)
+        case "post":
+            return _post(words)
+        case "distance":
+            return _measured(words, [(None, read_distance(words, first_unit(words)))])
+        case "legs":
+            spans = ([span for span in leg.regs[1:] if span[0] >= 0] for leg in LEG.finditer(classes))
+            return _offset(words, [(bearing, distance) for distance, bearing in spans])
+        case "reversed":
+            return _offset(words, [(leg.span(1), leg.span(2)) for leg in REVERSED_LEG.finditer(classes)])
     return Meaning("")
 
 
@@ -146,33 +209,61 @@ def _side(words: list[Word]) -> Meaning | None:
     return Meaning("side", read_bearing(words), is_linked=is_linked)
 
 
-def _distance(words: list[Word]) -> Meaning:
-    km, link = read_distance(words), words[-1]
-    is_short_unit = next(word for word in words if word.cue == InCue.UNIT).unit_km < 0.1
-    # "1200 m above" is a height, and in "1200 m near X" or "2 mi on X Road" the number does not measure from X.
-    if link.relation in ("near", "at", "in", "on") or (is_short_unit and link.relation) or not 0 < km <= MAX_OFFSET_KM:
-        return Meaning(link.relation or "near")
-    if link.relation == "toward":
-        return Meaning("toward")
-    return Meaning("distance", None, km, _route(words), 1)
+def _length(words: list[Word]) -> Meaning:
+    """A distance that stands alone. In metres or feet it is a height, and a time needs a word such as "walk"."""
+    unit, route = first_unit(words), _route(words)
+    km = read_distance(words, unit)
+    is_doubtful = (unit.cue != InCue.LONG_UNIT or "doubtful unit" in unit.roles) and not route
+    if is_doubtful or not 0 < km <= MAX_OFFSET_KM:
+        return Meaning("")
+    if is_rough(words):
+        return Meaning("", is_linked=False, reach_km=km)
+    return Meaning("", distance_km=km, route=route, is_linked=False)
+
+
+def _post(words: list[Word]) -> Meaning:
+    last = max(at for at, word in enumerate(words[:6]) if word.cue == InCue.NUMERAL)
+    km = read_amount(words[: last + 1], words[0].unit_km) * words[0].unit_km
+    if not 0 < km <= MAX_OFFSET_KM:
+        return Meaning("")
+    if last + 1 == len(words):
+        return Meaning("", distance_km=km, route="road", is_linked=False, is_post=True)
+    bearing = read_bearing(words[last + 1 : -1])
+    return Meaning("distance" if bearing is None else "offset", bearing, km, "road", 1)
 
 
 def _offset(words: list[Word], legs: Sequence[tuple[tuple[int, int], tuple[int, int]]]) -> Meaning:
     """`legs` holds, for each leg, the span of the words of its bearing and of its distance."""
-    is_linked = words[-1].cue in InCue.LINK
-    m_may_be_miles = words[-1].cue != InCue.JOINING_OF
-    measured = []
-    for bearing_span, distance_span in legs:
-        bearing = read_bearing(words[slice(*bearing_span)])
-        if bearing is None:
-            return Meaning("near", is_linked=is_linked)
-        measured.append((bearing, read_distance(words[slice(*distance_span)], m_may_be_miles)))
-    bearing, km = add_legs(measured)
-    if km > MAX_OFFSET_KM:
-        return Meaning("direction", bearing, is_linked=is_linked)
+    unit = first_unit(words)
+    measured = [(read_bearing(words[slice(*way)]), read_distance(words[slice(*far)], unit)) for way, far in legs]
+    return _measured(words, measured)
+
+
+def _measured(words: list[Word], legs: Sequence[tuple[float | None, float]]) -> Meaning:
+    """The meaning of a phrase with these bearings and distances. A leg with no bearing leaves only the distance."""
+    last = words[-2] if words[-1].cue == InCue.CLOSE else words[-1]
+    is_linked = last.cue in InCue.LINK or last.cue == InCue.RELATION
+    known = [(bearing, km) for bearing, km in legs if bearing is not None]
+    bearing, km = add_legs(known) if len(known) == len(legs) else (None, sum(km for _, km in legs))
     if km <= 1e-6:
-        return Meaning("at", is_linked=is_linked)
-    return Meaning("offset", bearing, km, _route(words), len(legs), is_linked)
+        return Meaning(last.relation or "at", is_linked=is_linked)
+    unit = first_unit(words)
+    is_minutes = 0 < unit.hours < 1 and not is_linked and not _route(words)
+    if is_minutes or (unit.cue == InCue.SHORT_UNIT and km > _MOST_IN_METRES_KM):
+        return Meaning("")  # "44 min N" and "499198 m E" are coordinates.
+    if km > MAX_OFFSET_KM or is_rough(words):
+        return Meaning("toward" if bearing is None else "direction", bearing, is_linked=is_linked, reach_km=km)
+
+    other_km = None
+    if all("may be miles" in word.roles for word in words if word.cue in InCue.UNIT) and last.cue != InCue.JOINING_OF:
+        # Older labels write "3 m NW of Colac". The name will settle which it is.
+        amount = km * 1000
+        if amount < _FEWEST_METRES:
+            km, other_km = amount * MILE_KM, km
+        elif amount < _MOST_BARE_MILES:
+            other_km = amount * MILE_KM
+    relation = "distance" if bearing is None else "offset"
+    return Meaning(relation, bearing, km, _route(words), len(legs), is_linked, other_km)
 
 
 def _route(words: list[Word]) -> str:

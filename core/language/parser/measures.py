@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Sequence
 
-from ..compass import mean_bearing
+from ..compass import mean_bearing, turned
 from .word_classes import InCue
 from .words import Word
 
@@ -18,7 +18,8 @@ AMOUNT_PATTERN = """(?:
   | AN FRACTION_WORD? (?:OF AN)?            # a, a quarter of a
 )"""
 MILE_KM = 1.609344
-_FEWEST_METRES = 10
+# Where a label does not say how the time was spent, it may have been in a car.
+_FASTEST_KMH = 80
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 _RANGE_LINKS = InCue.any_of("DASH TO AND AN")
 _FRACTIONS = InCue.any_of("FRACTION FRACTION_WORD")
@@ -77,15 +78,22 @@ def _continues(last: Word, word: Word, linked: str) -> bool:
     )
 
 
-def read_distance(words: Sequence[Word], m_may_be_miles: bool = False) -> float:
-    """The km in the first amount and unit; a conversion in brackets repeats it."""
-    unit = next(position for position, word in enumerate(words) if word.cue == InCue.UNIT)
-    km = read_amount(words[:unit], words[unit].unit_km) * words[unit].unit_km
-    if m_may_be_miles and "may be miles" in words[unit].roles and km < _FEWEST_METRES / 1000:
-        # Older labels write "3 m NW of Colac", and nobody measures so few metres from a place.
-        return km * 1000 * MILE_KM
-    is_and_a_half = _AND_A_HALF.fullmatch("".join([word.cue for word in words[unit + 1 : unit + 4]]))
-    return km + words[unit].unit_km / 2 if is_and_a_half else km
+def first_unit(words: Sequence[Word]) -> Word:
+    return next(word for word in words if word.cue in InCue.UNIT)
+
+
+def read_distance(words: Sequence[Word], implied_unit: Word) -> float:
+    """The km in the first amount and unit; a conversion in brackets repeats it. A time gives the most it may cover."""
+    at = next((position for position, word in enumerate(words) if word.cue in InCue.UNIT), len(words))
+    unit = words[at] if at < len(words) else implied_unit
+    unit_km = unit.unit_km or unit.hours * (max(word.speed_kmh for word in words) or _FASTEST_KMH)
+    is_and_a_half = _AND_A_HALF.fullmatch("".join([word.cue for word in words[at + 1 : at + 4]]))
+    return (read_amount(words[:at], unit_km) + (0.5 if is_and_a_half else 0)) * unit_km
+
+
+def is_rough(words: Sequence[Word]) -> bool:
+    """True for "a few miles" and "two days' ride", which give only a reach."""
+    return any(word.hours or "vague" in word.roles for word in words)
 
 
 def read_bearing(words: Sequence[Word]) -> float | None:
@@ -96,7 +104,7 @@ def read_bearing(words: Sequence[Word]) -> float | None:
         return _compass_bearing(points, by=any("compass by" in word.roles for word in words))
     is_quadrant = len(points) == 2 and points[0] % 180 == 0 and points[1] % 180 == 90
     if is_quadrant and words[-1].cue in InCue.POINT and degrees <= 90:
-        return _turn(points[0], points[1], degrees)  # N 30° E
+        return turned(points[0], points[1], degrees)  # N 30° E
     stated = _compass_bearing(points)
     if degrees > 360 or (stated is not None and abs((degrees - stated + 180) % 360 - 180) > 67.5):
         return stated
@@ -109,11 +117,7 @@ def _compass_bearing(points: list[float], by: bool = False) -> float | None:
     rest = _compass_bearing(points[1:])
     if rest is None:
         return None
-    return _turn(points[0], rest, 11.25) if by else mean_bearing([points[0], rest])
-
-
-def _turn(start: float, toward: float, degrees: float) -> float:
-    return (start + math.copysign(degrees, (toward - start + 180) % 360 - 180)) % 360
+    return turned(points[0], rest, 11.25) if by else mean_bearing([points[0], rest])
 
 
 def add_legs(legs: Sequence[tuple[float, float]]) -> tuple[float, float]:

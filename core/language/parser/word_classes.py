@@ -16,6 +16,9 @@ import re
 _COMMENT = re.compile(r"# .*")
 _CHOICE_OR_CLASS = re.compile(r"\[(?P<negated>\^?)(?P<choice>[^]]*)]|(?<!\(\?)(?P<one>[A-Z][A-Z_]+)")
 
+ASIDE = "(?:OPEN [^OPEN CLOSE END]{0,12} CLOSE)?"
+"""A pattern for a remark in brackets, if there is one."""
+
 
 class _Classes:
     @classmethod
@@ -43,7 +46,9 @@ class InCue(_Classes):
     FRACTION = "F"  # 1/2, ½
     NUMBER_WORD = "N"  # two
     FRACTION_WORD = "H"  # half
-    UNIT = "u"  # km, miles
+    LONG_UNIT = "u"  # km, miles
+    SHORT_UNIT = "s"  # m, feet: these measure heights too
+    TIME_UNIT = "h"  # hours, days
     MANNER = "M"  # air, by road: how a distance was measured
     ROAD = "K"  # road, trail: a manner in "7 road miles", and otherwise part of a name
 
@@ -66,6 +71,7 @@ class InCue(_Classes):
     AN = "a"  # a, an
     AND = "&"
     FILLER = "~"  # about, just
+    DENIAL = "n"  # not, in error, purchased
 
     WORD = "w"  # Any other word.
     CODE = "x"  # T23S
@@ -77,6 +83,7 @@ class InCue(_Classes):
     END = "\n"  # Follows each description.
 
     NUMBER = NUMERAL + NUMBER_WORD + FRACTION + FRACTION_WORD
+    UNIT = LONG_UNIT + SHORT_UNIT + TIME_UNIT
     POINT = COMPASS + DOUBTFUL_COMPASS
     ANY_OF = OF + JOINING_OF
     LINK = OF + JOINING_OF + FROM  # What ties a relation to its name.

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cache
 
+from ..compass import turned
 from ..lexicon import Feature, Language, word_key
 from .word_classes import InCue, InName
 
@@ -23,6 +24,8 @@ _PUNCTUATION = {
 }
 _FRACTION = re.compile(r"(\d+)[/⁄]([1-9]\d*)")
 _ORDINAL = re.compile(r"\d+([a-z]+)")
+_QUADRANT = re.compile(r"([a-z])(\d\d?)([a-z])")
+_SHORT_KM = 0.1
 _NUMERAL = re.compile(r"\d*[.,]?\d+|\d{1,3}(?:,\d{3})+(?:\.\d+)?")
 
 
@@ -43,6 +46,10 @@ class Word:
     qualifier: bool = False
     number: float = 0.0
     unit_km: float = 0.0
+    hours: float = 0.0
+    speed_kmh: float = 0.0
+    denies: str = ""
+    """Which names it says are not the site: a key of the section [denials]."""
     bearing: float = 0.0
     route: str = ""
     relation: str = ""
@@ -62,6 +69,8 @@ class Vocabulary(dict[str, Word]):
     def __init__(self, language: Language) -> None:
         self.language = language
         self._units, self._routes = language.meanings("units"), language.meanings("routes")
+        self._hours, self._speeds = language.meanings("times"), language.meanings("speeds")
+        self._denials = language.meanings("denials")
         self._numbers, self._fractions = language.meanings("numbers"), language.meanings("fractions")
         self._relations, self._parts = language.meanings("relations"), language.meanings("parts")
         self._trailing, self._doubtful = language.meanings("trailing"), language.meanings("doubtful compass")
@@ -98,7 +107,7 @@ class Vocabulary(dict[str, Word]):
         return frozenset(word for word in words if word.isalpha() and word not in self.language.features)
 
     def _classes_in_cues(self) -> dict[str, str]:
-        grammar, language = self.grammar, self.language
+        grammar, language, manners = self.grammar, self.language, self._routes.keys() | self._speeds
         return _classes(
             (InCue.OF, grammar("of")),
             (InCue.JOINING_OF, grammar("joining of")),
@@ -115,11 +124,14 @@ class Vocabulary(dict[str, Word]):
             (InCue.DOUBTFUL_COMPASS, self._doubtful),
             (InCue.COMPASS_ADJECTIVE, language.meanings("compass adjectives")),
             (InCue.COMPASS, language.bearings),
-            (InCue.UNIT, self._units),
+            (InCue.DENIAL, self._denials),
+            (InCue.SHORT_UNIT, [unit for unit, km in self._units.items() if float(km) < _SHORT_KM]),
+            (InCue.LONG_UNIT, self._units),
+            (InCue.TIME_UNIT, self._hours),
             (InCue.NUMBER_WORD, self._numbers),
             (InCue.FRACTION_WORD, self._fractions),
-            (InCue.ROAD, self._routes.keys() & (language.features.keys() | self._abbreviations)),  # "7 road miles"
-            (InCue.MANNER, self._routes),
+            (InCue.ROAD, manners & (language.features.keys() | self._abbreviations)),  # "7 road miles"
+            (InCue.MANNER, manners),
             (InCue.RELATION, self._relations),
             (InCue.FILLER, grammar("filler")),
             (InCue.PART, self._parts),
@@ -145,6 +157,7 @@ class Vocabulary(dict[str, Word]):
             (InName.QUALIFIER, grammar("qualifier")),
             (InName.NUMBER_WORD, self._numbers | self._fractions),
             (InName.UNIT, [unit for unit in self._units if len(unit) > 3]),
+            (InName.PROPER, self._hours),  # "Days Bay"
             (InName.OUTSIDE, self._cue_classes | self._trailing),
         )
 
@@ -165,6 +178,8 @@ class Vocabulary(dict[str, Word]):
         key = word_key(written).rstrip(".")
         key = language.slips.get(key, key)
         if key not in self._cue_classes and not key.replace(" ", "").isalpha():
+            if (bearing := self._as_quadrant_bearing(key)) is not None:
+                return Word(key, InCue.COMPASS, bearing=bearing, language=language)
             other = InCue.CODE if any(map(str.isalnum, key)) else InCue.MARK
             return Word(key, *_PUNCTUATION.get(written, (other, InName.OUTSIDE)), language=language)
         capital = written[0].isupper()
@@ -180,8 +195,11 @@ class Vocabulary(dict[str, Word]):
             qualifier=any("qualifier" in self._roles.get(one, ()) for one in (key, self._abbreviations.get(key, ""))),
             number=1 / float(self._fractions[key]) if key in self._fractions else float(self._numbers.get(key, 0)),
             unit_km=float(self._units.get(key, 0)),
+            hours=float(self._hours.get(key, 0)),
+            speed_kmh=float(self._speeds.get(key, 0)),
+            denies=self._denials.get(key, ""),
             bearing=language.bearings.get(key, 0.0),
-            route=self._routes.get(key, ""),
+            route=self._routes.get(key, "road" if key in self._speeds else ""),
             relation=self._relations.get(key, ""),
             part=self._parts.get(key, ""),
             trailing=self._trailing.get(key, ""),
@@ -207,6 +225,15 @@ class Vocabulary(dict[str, Word]):
         if (ordinal := _ORDINAL.fullmatch(written.lower())) and ordinal[1] in self.grammar("ordinal ending"):
             return Word(written.lower(), name=InName.NUMBER_WORD, language=language)
         return None
+
+    def _as_quadrant_bearing(self, key: str) -> float | None:
+        """The bearing of a word such as "N65E"."""
+        if not (match := _QUADRANT.fullmatch(key)):
+            return None
+        start, toward = (self.language.bearings.get(letter) for letter in (match[1], match[3]))
+        if start not in (0, 180) or toward not in (90, 270) or int(match[2]) > 90:
+            return None
+        return turned(start, toward, int(match[2]))
 
     def _add_feature(self, word: Word) -> None:
         """Marks a feature word, or its abbreviation, with the end of a name at which it can stand."""

@@ -13,6 +13,7 @@ from ...groups import Groups
 from ...language.descriptions import read_descriptions
 from ...language.parser.grammar_recogniser import GrammarRecogniser
 from ...language.readings import Readings
+from ...language.unread import Unread
 from ...memory import return_freed_memory
 from ...progress import SILENT, Progress
 from ...tables.record_set import Texts
@@ -23,6 +24,7 @@ class Descriptions:
     texts: Sequence[str]
     readings: Readings
     by_description: Groups
+    unread: Unread
     source: Texts
     """The same texts, as a column that has the values of the one they were read from."""
 
@@ -50,9 +52,9 @@ def read_all(columns: Sequence[Texts], gazetteer: Gazetteer, progress: Progress 
     column = columns[0] if len(columns) == 1 else progress.wait_for(lambda: Texts.joined(columns))
     source = Texts(np.flatnonzero(np.bincount(column.codes)).astype(np.int32), column.values)
     texts = source.tolist()
-    readings, by_description = read_descriptions(texts, GrammarRecogniser(gazetteer), progress)
+    readings, by_description, unread = read_descriptions(texts, GrammarRecogniser(gazetteer), progress)
     return_freed_memory()
-    return Descriptions(texts, _narrowed(readings), by_description, source)
+    return Descriptions(texts, _narrowed(readings), by_description, unread, source)
 
 
 def _narrowed(readings: Readings) -> Readings:

@@ -12,8 +12,10 @@ import numpy as np
 from ...geodesy import Array
 from ...geography.land_survey import read_survey
 from ...groups import Groups
+from ...language.compass import point_name
 from ...language.readings import NO_SPAN, Reading
-from ...per_group import apart_km, looked_up, spread
+from ...language.unread import Kind
+from ...per_group import looked_up
 from ...tables.marks import Marked, Marks, marks_of
 from ...tables.record_set import Records
 from ..calculator import radius_for
@@ -26,14 +28,24 @@ from .clauses import MOST_CLAUSES
 from .decision import Decisions, Outcome
 from .options import Ranking
 from .proposals import BETWEEN, ITINERARY, NAMED, SHIFTED, SURVEY
+from .standings import Standing
 
 _REFERENCE = "the reference records"
 _DESCRIPTION = "the description"
 _MATCHES = {EXACT: "", VARIANT: "a variant of ", SPELLING: "a misspelling of ", RELATED: "related to "}
-_AGREES_WITHIN_KM = 15
 _ON_THE_FEATURE = ("listed", "at", "in", "on")
-# How a clause stands to an option. Nothing is said of the one that gave it, nor of a river whose point is far off.
-_UNSAID, _AGREES, _CLASHES, _UNKNOWN = range(4)
+_STANDINGS = {
+    Standing.AGREES: "Also fits",
+    Standing.CLASHES: "Far from",
+    Standing.RIVAL: "Cannot be right as well, so the radius reaches it",
+    Standing.UNKNOWN: "Not found",
+}
+_UNREAD = {
+    "Not used": (Kind.ADRIFT, Kind.FROM_UNNAMED, Kind.POST, Kind.HEADING),
+    "Not measurable": (Kind.ROUGH,),
+    "Said not to be the collecting site": (Kind.DENIED,),
+}
+_LONGEST_QUOTATION = 100
 
 
 class _Option(NamedTuple):
@@ -43,6 +55,7 @@ class _Option(NamedTuple):
     source: int
     strength: float
     reading_key: int
+    toward_key: int
     anchor: int
     match: int
     records: int
@@ -75,11 +88,13 @@ class Accounts:
             proposals.source[chosen],
             proposals.strength[chosen],
             looked_up(clauses.reading_keys, proposals.clause[chosen], -1),
+            looked_up(looked_up(clauses.reading_keys, clauses.toward, -1), proposals.clause[chosen], -1),
             *(looked_up(column, proposals.candidate[chosen], -1) for column in of_candidate),
             proposals.row[chosen],
         ]
         self._options = np.asarray(np.rec.fromarrays(columns, _OPTION_TYPES))
-        self._standings = _standings(ranking)
+        self._standings = _in_rows(decisions.standings.by_option, decisions.standings.standing, np.int8)
+        self._descriptions = ranking.cases.questions.description
         # Proposals close to an option are blended into it, so it rests on their anchors and records too.
         self._support_ends = np.r_[0, options.by_option.sizes.cumsum()].astype(np.int32)
         anchors = [
@@ -104,9 +119,10 @@ class Accounts:
             case Outcome.OUT_OF_STATE:
                 return f"The only matches lie outside {records.state[key]}."
             case Outcome.RIVALS:
-                return "Places far apart fit equally well; see the alternatives."
+                return "Places far apart fit equally well; see the alternatives." + self._doubts(first, question)
             case Outcome.TOO_VAGUE:
-                return f"The best fit is uncertain by {self._option(first).radius_km:.0f} km; see the alternatives."
+                vague = f"The best fit is uncertain by {self._option(first).radius_km:.0f} km; see the alternatives."
+                return vague + self._doubts(first, question)
             case Outcome.ONLY_RELATED:
                 return (
                     self._not_found(question, records.description[key]) + " A related name is among the alternatives."
@@ -156,21 +172,38 @@ class Accounts:
 
     def _described(self, number: int, question: int, description: str) -> str:
         """An option's basis, and how the other clauses stand to it."""
-        agreeing, clashing, unknown = [], [], []
-        for reading_key, standing in zip(
-            self._reading_keys[question].tolist(), self._standings[number].tolist(), strict=True
-        ):
-            if standing == _AGREES:
-                agreeing.append(self._reading(reading_key).phrase)
-            elif standing == _CLASHES:
-                clashing.append(self._reading(reading_key).phrase)
-            elif standing == _UNKNOWN:
-                unknown.append(self._knowledge.descriptions.readings.name[reading_key])
-        account = self._basis(self._option(number), question, description)
-        for heading, clauses in (("Also fits", agreeing), ("Far from", clashing), ("Not found", unknown)):
-            if clauses:
-                account += f" {heading}: {'; '.join(clauses)}."
-        return account
+        basis = self._basis(self._option(number), question, description)
+        return basis + self._other_clauses(number, question, *_STANDINGS) + self._not_understood(question)
+
+    def _doubts(self, number: int, question: int) -> str:
+        """What speaks against an option."""
+        return self._other_clauses(number, question, Standing.CLASHES, Standing.RIVAL) + self._not_understood(question)
+
+    def _other_clauses(self, number: int, question: int, *wanted: Standing) -> str:
+        said: dict[int, list[str]] = {standing: [] for standing in wanted}
+        for key, standing in zip(self._reading_keys[question].tolist(), self._standings[number].tolist(), strict=True):
+            if standing in said:
+                reading = self._reading(key)
+                said[standing].append(reading.name if standing == Standing.UNKNOWN else reading.phrase)
+        return "".join(
+            f" {_STANDINGS[standing]}: {'; '.join(said[standing])}." for standing in wanted if said[standing]
+        )
+
+    def _not_understood(self, question: int) -> str:
+        """Quotes the phrases that were left over, and the headings that could go two ways."""
+        descriptions, number, said = self._knowledge.descriptions, self._descriptions.item(question), ""
+        text, readings = descriptions.texts[number], descriptions.readings
+        if phrases := descriptions.unread.of(number):
+            for heading, kinds in _UNREAD.items():
+                if quoted := [
+                    f"'{text[start:end][:_LONGEST_QUOTATION]}'" for kind, start, end in phrases if kind in kinds
+                ]:
+                    said += f" {heading}: {'; '.join(quoted[:MOST_CLAUSES])}."
+        for key in self._reading_keys[question].tolist():
+            if key >= 0 and (other := readings.other_bearing.item(key)) >= 0:
+                ways = f"{point_name(readings.bearing.item(key))} or {point_name(other)}"
+                said += f" The language is not known, and '{text[slice(*readings.relation_span[key])]}' may be {ways}."
+        return said
 
     def _basis(self, option: _Option, question: int, description: str) -> str:
         if option.source == SURVEY:
@@ -181,14 +214,17 @@ class Accounts:
             return f"Midway between {ends[0]} and {ends[1]}."
         if option.source == NAMED:
             shortened = " The distance by road was shortened." if option.strength < 1 else ""
-            phrase = self._reading(option.reading_key).phrase
-            return f"From '{phrase}', taking the name as {self._anchor(option)}.{shortened}"
+            return f"From '{self._phrase(option)}', taking the name as {self._anchor(option)}.{shortened}"
         reference = self._knowledge.reference
         record_id = reference.record_id[option.row]
         if option.source == ITINERARY:
             return f"Where the same collector was within a day (record {record_id})."
-        moved = f", moved to fit '{self._reading(option.reading_key).phrase}'" if option.source == SHIFTED else ""
+        moved = f", moved to fit '{self._phrase(option)}'" if option.source == SHIFTED else ""
         return f"From the similar record {record_id} ('{reference.description[option.row][:100]}'){moved}."
+
+    def _phrase(self, option: _Option) -> str:
+        toward = f" toward {self._reading(option.toward_key).name}" if option.toward_key >= 0 else ""
+        return self._reading(option.reading_key).phrase + toward
 
     def _anchor(self, option: _Option) -> str:
         anchors = self._knowledge.anchors
@@ -198,9 +234,17 @@ class Accounts:
         return f"{name}, located from {option.records} reference record{'s' * (option.records != 1)}"
 
     def _not_found(self, question: int, description: str) -> str:
+        return self._what_is_missing(question, description) + self._not_understood(question)
+
+    def _what_is_missing(self, question: int, description: str) -> str:
         names = "; ".join(reading.name for reading in self._clauses(question))
         if not names and (survey := read_survey(description)):
             return f"{survey} cannot be placed: give a land survey layer, or reference records near it."
+        if not names and any(
+            kind == Kind.DENIED
+            for kind, _, _ in self._knowledge.descriptions.unread.of(self._descriptions.item(question))
+        ):
+            return "The description does not say where the specimen was found."
         if not names:
             return "The description names no place smaller than a county."
         sources = {"the gazetteers": len(self._knowledge.gazetteer), _REFERENCE: len(self._knowledge.reference)}
@@ -232,7 +276,9 @@ class Accounts:
         readings, key = self._knowledge.descriptions.readings, option.reading_key
         start, end = readings.relation_span[key].tolist()
         span = None if (start, end) == NO_SPAN else (start, end)
-        reading = self._reading(key)._replace(legs=readings.legs.item(key), relation_span=span)
+        reading = self._reading(key)._replace(
+            legs=readings.legs.item(key), relation_span=span, language=readings.language[key]
+        )
         return radius_for(reading, description, option.radial_km)
 
     def _footprint(self, option: _Option) -> object:
@@ -249,27 +295,6 @@ class Accounts:
         bearing, km = readings.bearing.item(key), readings.distance_km.item(key)
         measure = None if math.isnan(bearing) else bearing, None if math.isnan(km) else km
         return Reading(readings.name[key], "", "", readings.relation[key], *measure)
-
-
-def _standings(ranking: Ranking) -> Array:
-    """A row for each option, with how each of its question's clauses stands to it."""
-    clauses, candidates = ranking.cases.clauses, ranking.cases.clauses.candidates
-    proposals, chosen = ranking.proposals, ranking.options.proposal
-    by_option, clause = clauses.by_question.take(proposals.question[chosen])
-    by_clause, candidate = clauses.by_clause.take(clause)
-    km = apart_km(candidates.point[candidate], spread(by_clause, spread(by_option, proposals.point[chosen])))
-    reach_km = _AGREES_WITHIN_KM + 1.3 * np.nan_to_num(clauses.reading.distance_km[clause])
-    is_itself = candidates.match != RELATED
-
-    is_basis = clause == spread(by_option, np.where(proposals.source == NAMED, proposals.clause, -1)[chosen])
-    agrees = by_clause.any(is_itself[candidate] & (km < spread(by_clause, reach_km)))
-    may_be_far = clauses.by_clause.any(is_itself & candidates.is_extended) | clauses.reading.has_relation("toward")
-    standings = np.select(
-        [is_basis, ~clauses.is_known[clause], agrees, may_be_far[clause]],
-        [_UNSAID, _UNKNOWN, _AGREES, _UNSAID],
-        _CLASHES,
-    )
-    return _in_rows(by_option, standings, np.int8)
 
 
 def _in_rows(groups: Groups, values: Array, dtype: type) -> Array:

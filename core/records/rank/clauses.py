@@ -20,6 +20,7 @@ from ...tables.record_set import Texts
 from ..learn.anchors import Anchors
 from ..learn.knowledge import Knowledge
 from ..learn.meanings import EXACT, RELATED, Meanings
+from .aiming import aimed
 from .questions import Questions
 
 MOST_CLAUSES = 8
@@ -59,7 +60,11 @@ class Clauses:
 
     by_question: Groups
     reading_keys: Array
+    stated: Readings
     reading: Readings
+    """As stated, but that a distance toward a second place is an offset."""
+    toward: Array
+    """The clause that names that second place, or -1."""
     namesakes: Array
     """How many anchors the name had, before the likeliest were chosen."""
     by_clause: Groups
@@ -106,7 +111,11 @@ class ClauseFinder:
         choice = _in_own_area(choice, np.nan_to_num(reading.distance_km))
         own_rows = spread(choice.by_clause, spread(by_question, questions.own_row))
         candidates = _without_own_records(choice.meanings, own_rows, self._knowledge.anchors)
-        return Clauses(by_question, reading_keys, reading, choice.namesakes, choice.by_clause, candidates)
+        points = np.where((candidates.match == RELATED)[:, None], np.nan, candidates.point)
+        offsets, toward = aimed(reading, by_question, choice.by_clause, points)
+        return Clauses(
+            by_question, reading_keys, reading, offsets, toward, choice.namesakes, choice.by_clause, candidates
+        )
 
     def _telling(self, questions: Questions) -> tuple[Groups, Array]:
         """Each question's readings, without the county, state and country, whose centres are no answer."""

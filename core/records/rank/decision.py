@@ -14,8 +14,10 @@ from ...per_group import apart_km, best_rows, first_where, greatest, looked_up, 
 from ..learn.knowledge import Knowledge
 from ..learn.meanings import EXACT, RELATED
 from ..results import AMBIGUOUS, GEOREFERENCED, REFUSED
+from .doubts import widened_radii_km
 from .options import ALTERNATIVE_APART_KM, Ranking
 from .radii import bounded_radii_km
+from .standings import Standings, standings_of
 
 _RIVAL_APART_KM = 20.0
 _RIVAL_BEHIND = 0.12
@@ -72,13 +74,16 @@ class Decisions:
     """Each question's latitude, longitude and radius in km; NaN where it gets no position."""
     option_circles: Array
     """The same for each of the ranking's options."""
+    standings: Standings
     written: dict[int, WrittenPosition]
     reviewed: dict[int, int]
     """The anchors whose georeferences are reused. This and `written` are by question."""
 
 
 def decide(ranking: Ranking, knowledge: Knowledge, max_radius_km: float) -> Decisions:
-    option_circles = np.column_stack([*from_cartesian(ranking.options.point), bounded_radii_km(ranking)])
+    standings = standings_of(ranking)
+    radii_km = widened_radii_km(bounded_radii_km(ranking), ranking, standings, knowledge)
+    option_circles = np.column_stack([*from_cartesian(ranking.options.point), radii_km])
     circles = looked_up(option_circles, ranking.options.best)
     written, reviewed = _written_positions(ranking, knowledge), _reviewed_places(ranking, knowledge)
     is_abroad, is_out_of_state = _lies_outside(ranking, knowledge)
@@ -102,7 +107,7 @@ def decide(ranking: Ranking, knowledge: Knowledge, max_radius_km: float) -> Deci
     for at in np.flatnonzero(outcome == Outcome.REVIEWED).tolist():
         if entry := knowledge.anchors.entry(reviewed[at]):
             circles[at] = entry.latitude, entry.longitude, entry.radial_km
-    return Decisions(outcome, circles, option_circles, written, reviewed)
+    return Decisions(outcome, circles, option_circles, standings, written, reviewed)
 
 
 def _written_positions(ranking: Ranking, knowledge: Knowledge) -> dict[int, WrittenPosition]:
@@ -157,8 +162,9 @@ def _reviewed_places(ranking: Ranking, knowledge: Knowledge) -> dict[int, int]:
     """A description that is just the name of a reviewed place gets that place's georeference, with its authorship."""
     clauses, candidates = ranking.cases.clauses, ranking.cases.clauses.candidates
     is_reviewed = candidates.is_reviewed & (candidates.match == EXACT)
+    unread = knowledge.descriptions.unread.rows_of(ranking.cases.questions.description)[0]
     is_just_the_name = (
-        spread(clauses.by_question, clauses.by_question.sizes == 1)
+        spread(clauses.by_question, (clauses.by_question.sizes == 1) & (unread.sizes == 0))
         & clauses.reading.has_relation("listed", "at")
         & ~(clauses.reading.other_distance_km > 0)
     )

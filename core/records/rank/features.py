@@ -212,7 +212,7 @@ class _Judge:
         has_record = (proposals.row >= 0) & (proposals.source != SURVEY)
         asked, rows = proposals.question[has_record], proposals.row[has_record]
         by_record, clause, their_keys = shared_names(asked, rows, cases, knowledge)
-        ours, theirs = cases.clauses.reading, knowledge.descriptions.readings
+        ours, theirs = cases.clauses.stated, knowledge.descriptions.readings
         mismatch = np.abs(np.nan_to_num(ours.distance_km)[clause] - np.nan_to_num(theirs.distance_km[their_keys]))
         mismatch += np.nan_to_num(ours.bearing, nan=-1)[clause] != np.nan_to_num(theirs.bearing[their_keys], nan=-1)
         their_names = knowledge.descriptions.by_description.sizes[knowledge.description_of_row[rows]]

@@ -1,6 +1,6 @@
 """Proposes positions for a description: from each name and its offset, from similar descriptions, and more."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -163,8 +163,12 @@ def _shifted(cases: Cases, knowledge: Knowledge) -> Proposals:
     question, rank = np.nonzero((rows[:, :_SHIFTED_AMONG] >= 0) & clauses.by_question.any(is_offset)[:, None])
     by_neighbour, clause, their_keys = shared_names(question, rows[question, rank], cases, knowledge)
     ours, theirs = clauses.reading.take(clause), knowledge.descriptions.readings.take(their_keys)
-    step = _offset(ours) - _offset(theirs)
-    is_shifted = is_offset[clause] & theirs.has_relation("offset", "listed", "at") & (np.abs(step) > 0.05)
+    # Two posts on one road differ along it.
+    is_same_road = (clauses.toward[clause] >= 0) & theirs.has_relation("distance")
+    stated = replace(clauses.stated.take(clause), bearing=ours.bearing)
+    step = _offset(stated) - _offset(replace(theirs, bearing=np.where(is_same_road, ours.bearing, theirs.bearing)))
+    is_shifted = is_offset[clause] & (theirs.has_relation("offset", "listed", "at") | is_same_road)
+    is_shifted &= np.abs(step) > 0.05
 
     neighbour, step = by_neighbour.owner[is_shifted], step[is_shifted]
     question, rank = question[neighbour], rank[neighbour]

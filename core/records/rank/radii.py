@@ -30,10 +30,17 @@ def bounded_radii_km(ranking: Ranking) -> Array:
     )
     least = np.select(
         [source == NAMED, source == BETWEEN, source == SURVEY],
-        [looked_up(cases.clauses.candidates.radial_km, candidate), strength, section_km],
+        [looked_up(_least_km(ranking), candidate), strength, section_km],
         np.nan,
     )
     return np.fmax(np.fmin(ranking.options.radius_km, most), least)
+
+
+def _least_km(ranking: Ranking) -> Array:
+    """For each candidate, its own extent, and any distance from it that has no heading."""
+    clauses = ranking.cases.clauses
+    around_km = np.where(np.isnan(clauses.reading.bearing), np.nan_to_num(clauses.reading.distance_km), 0)
+    return np.nan_to_num(clauses.candidates.radial_km) + around_km[clauses.by_clause.owner]
 
 
 def _unrivalled_km(ranking: Ranking) -> Array:

@@ -1,0 +1,69 @@
+"""Drops the names that a description says are not the site: "not at Kelby", "purchased at market in Kelby"."""
+
+from ..unread import Kind, Leftover
+from .cues import MEASURED, Cue, Parse
+from .nearby_names import edited, names_about
+from .spans import Spans
+from .word_classes import InCue
+
+_PASSED_OVER = InCue.any_of("THE FILLER")
+_ANOTHER = InCue.pattern("[TO SLASH] THE?")  # "not Kelby or Dunmow"
+_AFTER_THE_NAME = InCue.pattern("[MARK OPEN CLOSE DASH WORD]{0,2}")  # "Kelby (in error)"
+_OPENS_A_CLAUSE = InCue.any_of("END MARK OPEN AND")
+_ENDS_A_SENTENCE = frozenset(".;\n")
+
+
+def without_denied(parse: Parse, spans: Spans, cues: list[Cue]) -> tuple[Spans, list[Leftover]]:
+    """The names that are left, and the phrases that denied the others."""
+    denials = [cue for cue in cues if cue.denies]
+    if not denials:
+        return spans, []
+    by_first = {cue.first: cue for cue in cues if cue.relation}
+    dropped: dict[int, list[tuple[int, int]]] = {}
+    phrases = []
+    for cue in denials:
+        if names := _denied_by(cue, parse, spans, by_first):
+            dropped |= {name: [] for name in names}
+            first, end = min(cue.first, spans.firsts[names[0]]), max(cue.end, spans.ends[names[-1]])
+            phrases.append(Leftover(first, end, Kind.DENIED))
+    return edited(spans, dropped), phrases
+
+
+def _denied_by(cue: Cue, parse: Parse, spans: Spans, by_first: dict[int, Cue]) -> list[int]:
+    before, after = names_about(parse, spans, cue.first)
+    words, classes = parse.tokens.words, parse.classes
+    if cue.denies == "previous":
+        return [name for name in before[-1:] if _AFTER_THE_NAME.fullmatch(classes, spans.ends[name], cue.first)]
+    if cue.denies == "next":
+        return _next_names(cue, parse, spans, after, by_first)
+
+    # In "land recently purchased" and "road to the market in Kelby" the words are about something else.
+    opens_clause = classes[cue.first - 1] in _OPENS_A_CLAUSE or "specimen" in words[cue.first - 1].roles
+    if not opens_clause:
+        return []
+    if cue.denies == "all":
+        return [*before, *after]
+    end = cue.end
+    while words[end].key not in _ENDS_A_SENTENCE and words[end].cue != InCue.END:
+        if (other := by_first.get(end)) and other.relation in MEASURED:  # "Herbarium of J. Orrin, 2 km N of Kelby"
+            break
+        end += 1
+    return [name for name in after if spans.firsts[name] < end]
+
+
+def _next_names(cue: Cue, parse: Parse, spans: Spans, after: range, by_first: dict[int, Cue]) -> list[int]:
+    """The name that follows with only its relation between, and any that are listed with it."""
+    words, at = parse.tokens.words, cue.end
+    names: list[int] = []
+    for name in after:
+        while not names and at < spans.firsts[name]:
+            if at in by_first:
+                at = by_first[at].end
+            elif words[at].cue in _PASSED_OVER or words[at].cue in InCue.ANY_OF or "found" in words[at].roles:
+                at += 1
+            else:
+                return []
+        if names and not _ANOTHER.fullmatch(parse.classes, spans.ends[name - 1], spans.firsts[name]):
+            break
+        names.append(name)
+    return names

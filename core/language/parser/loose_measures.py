@@ -1,0 +1,296 @@
+"""Finds the name that a measure starts from, where none follows it: "Meade, 17 mi e", "Kelby, 2 km N of town"."""
+
+from bisect import bisect_right
+from dataclasses import replace
+
+from ..keys import EXTENDED_KINDS
+from ..relations import PARTS
+from .cues import MAX_OFFSET_KM, Cue, Parse
+from .measures import add_legs, read_bearing
+from .nearby_names import names_about, parts_of
+from .spans import Spans
+from .strength import is_road
+from .word_classes import ASIDE, InCue, InName
+from .words import Word
+
+# The shapes of what may stand between a measure and its name.
+_AFTER_AN_ASIDE = InCue.pattern(f"{ASIDE} [LINK THE]*")  # N of (below) Kelby
+_AT_A_SPOT = InCue.pattern(  # N of the old dam at Lake Orrin
+    f"[THE FILLER]* [WORD ROAD CODE]{{0,2}} (?P<spot>[WORD PART]) WORD? {ASIDE} (?P<link>[RELATION ANY_OF TO AN]) THE?"
+)
+_BEFORE_A_LATER_NAME = InCue.pattern(  # 2 mi e on Hwy 74 from Hemet
+    f"[^MARK OPEN CLOSE END NUMERAL]{{0,8}} {ASIDE} (?P<link>LINK) [THE FILLER]*"
+)
+_AFTER_THE_NAME = InCue.pattern(f"{ASIDE} [MARK OPEN FILLER AN DASH]*")  # Meade (town), about 17 mi e
+_LATER_IN_THE_TEXT = InCue.pattern("[^END NUMBER]{0,10}")  # Meade, sandy ridge 17 mi e
+_BEFORE_A_LEG = InCue.pattern(
+    f"[^END UNIT OPEN]{{0,10}} {ASIDE} [^END UNIT OPEN]{{0,4}}"
+)  # of Kelby on Hwy 6, then 3 km W
+_AFTER_A_HEADING = InCue.pattern(  # west of Kelby on Hwy 6, about 22 km
+    f"{ASIDE} (?:RELATION [WORD ROAD THE]{{1,4}})? [MARK OPEN FILLER AN DASH MANNER RELATION]{{0,4}}"
+)
+_BEFORE_A_DESTINATION = InCue.pattern("[RELATION THE ROAD MANNER WORD AN]{0,4}")  # 8 km on the road to
+
+_BARE_ORIGIN = InCue.pattern(
+    "[THE FILLER]* (?P<word>[WORD PART FILLER]) (?=[END MARK OPEN CLOSE RELATION AND TO DASH])"
+)
+_BARE_HEADING = InCue.pattern("""
+    [MARK OPEN]? (?P<lead>[FILLER THE AN]*) (?P<points>COMPASS (?:DASH? COMPASS){0,2}) (?=[END MARK CLOSE RELATION])
+""")
+_MAY_BE_A_BARE_HEADING = InCue.pattern("COMPASS (?=[END MARK CLOSE RELATION])")
+_ENDS_A_CLAUSE = InCue.any_of("END MARK CLOSE")
+_STANDS_ALONE = InCue.any_of("END MARK CLOSE OPEN RELATION AND TO")
+
+_PLACED_THERE = ("at", "near", "in")
+_KINDS_WITH_PART = {"top": ("mountain", "ridge", "pass"), "mouth": ("stream", "valley"), "head": ("stream", "valley")}
+_NEVER_TOWNS = frozenset({"road", "route", "building", "range", "region", "reserve", "admin"})
+
+
+class LooseMeasures:
+    """Changes `cues` and `parts`, which have one item for each name. Each rule says whether it placed the measure."""
+
+    def __init__(self, parse: Parse, spans: Spans, cues: list[Cue | None], parts: list[str]) -> None:
+        self._parse, self._classes, self._words = parse, parse.classes, parse.tokens.words
+        self._spans, self._cues, self._parts = spans, cues, parts
+        self._before, self._after = range(0), range(0)
+        """The names on each side of the measure in hand."""
+        self._follows_a_distance = False
+
+    def place(self, all_cues: list[Cue]) -> list[Cue]:
+        """Gives names the measures that they lack, and returns the measures that are still loose."""
+        used = {cue.first for cue in self._cues if cue}
+        loose, last_distance = [], -1
+        for cue in all_cues:
+            if not (cue.distance_km or cue.reach_km or cue.bearing is not None):
+                continue
+            if cue.first not in used:
+                self._before, self._after = names_about(self._parse, self._spans, cue.first)
+                self._follows_a_distance = last_distance > self._classes.rfind(InCue.END, 0, cue.first)
+                if not self._place(cue):
+                    loose.append(cue)
+            if cue.distance_km:
+                last_distance = cue.first
+        self._add_bare_headings()
+        return loose
+
+    def _place(self, cue: Cue) -> bool:
+        if cue.is_post:
+            return self._toward_a_destination(cue)
+        if not cue.relation:
+            return self._from_a_later_name(cue) or self._toward_a_destination(cue) or self._after_its_heading(cue)
+        if cue.relation == "side":
+            return self._ends_its_clause(cue) and self._after_its_name(cue)
+        if cue.is_linked and not self._ends_its_clause(cue):
+            return self._past_an_aside(cue) or self._from_a_spot(cue) or self._from_a_place_just_named(cue)
+        if cue.relation == "direction" and not cue.reach_km:
+            return self._after_its_name(cue)
+        return (
+            self._past_an_aside(cue)
+            or self._from_a_later_name(cue)
+            or self._from_a_place_just_named(cue)
+            or self._as_a_further_leg(cue)
+            or self._after_its_name(cue)
+            or self._later_than_its_name(cue)
+        )
+
+    def _past_an_aside(self, cue: Cue) -> bool:
+        """As in "3 mi S (by Wawona Rd.) of Kelby"."""
+        if self._classes[cue.end] != InCue.OPEN:
+            return False
+        return any(
+            self._give(name, cue)
+            for name in self._after
+            if self._cues[name] is None and _AFTER_AN_ASIDE.fullmatch(self._classes, cue.end, self._spans.firsts[name])
+        )
+
+    def _from_a_spot(self, cue: Cue) -> bool:
+        """As in "2 km N of the dam at Lake Orrin". A road, or a turning toward a place, is not at that place."""
+        name = self._after.start
+        if not self._after or not (gap := _AT_A_SPOT.fullmatch(self._classes, cue.end, self._spans.firsts[name])):
+            return False
+        words, link = self._words[cue.end : gap.start("link")], self._words[gap.start("link")]
+        if link.relation == "at":
+            return self._give(name, cue)
+        if any(map(is_road, words)) and not any(word.part for word in words):
+            return False
+        part = next((word.part for word in words if word.part), "")
+        if any("crossing" in word.roles for word in words) and link.relation in ("above", "on", "opposite"):
+            return parts_of(self._parse, self._spans, name).kind == "stream" and self._give(name, cue, "junction")
+        is_within = link.relation == "in" and parts_of(self._parse, self._spans, name).kind not in EXTENDED_KINDS
+        if is_within or link.cue in InCue.ANY_OF or (link.cue == InCue.TO and part == "mouth"):
+            return self._give(name, cue, part if part in PARTS else "")
+        return False
+
+    def _from_a_later_name(self, cue: Cue) -> bool:
+        """As in "2 mi e on Hwy 74 from Hemet"."""
+        for name in self._after:
+            other = self._cues[name]
+            part = other.relation if other and other.relation in PARTS else ""
+            gap = _BEFORE_A_LATER_NAME.fullmatch(
+                self._classes, cue.end, other.first if other and part else self._spans.firsts[name]
+            )
+            if not gap or not (part or self._is_free(name, "toward")):
+                continue
+            link = gap.start("link")
+            is_of_a_road = is_road(self._words[link - 1]) and self._classes[link] != InCue.FROM
+            if cue.relation and not is_of_a_road:
+                route = cue.route or ("road" if self._classes[cue.end] == InCue.RELATION else "")
+                return self._give(name, replace(cue, route=route), part)
+            if self._classes[link] == InCue.FROM or link == cue.end:
+                return self._give(name, _as_distance(cue), part)
+            if link == cue.end + 1 and self._words[cue.end].name == InName.PROPER and not cue.relation:
+                # The one word may be a misspelt heading, which is kept to be quoted: "2 km nww of".
+                return self._give(name, replace(_as_distance(cue), end=link + 1, reach_km=cue.distance_km), part)
+        return False
+
+    def _from_a_place_just_named(self, cue: Cue) -> bool:
+        """As in "Kelby, 2 km N of town" and "Mount Orrin, 1 mi E of the summit"."""
+        if not (origin := _BARE_ORIGIN.match(self._classes, cue.end)):
+            return False
+        word = self._words[origin.start("word")]
+        free = [name for name in reversed(self._before) if self._is_free(name, *_PLACED_THERE, "on")]
+        if "there" in word.roles:
+            fitting = free
+        elif "town" in word.roles:
+            fitting = self._towns(free)
+        else:
+            fitting = [
+                name
+                for name in (*free, *self._after[:1])
+                if self._is_free(name, *_PLACED_THERE, "on") and self._is_such_a(word, name)
+            ]
+        return bool(fitting) and self._give(fitting[0], cue, word.part if word.part in _KINDS_WITH_PART else "")
+
+    def _towns(self, names: list[int]) -> list[int]:
+        """Those with no feature word; failing them the first, since a town may be called "Brisco Wells"."""
+        kinds = {
+            name: parts_of(self._parse, self._spans, name).kind for name in names if self._is_free(name, *_PLACED_THERE)
+        }
+        plain = [name for name in sorted(kinds) if kinds[name] in ("", "settlement")]
+        first = self._before.start
+        if plain or first not in kinds or kinds[first] in _NEVER_TOWNS:
+            return plain
+        return [first] if self._words[self._spans.firsts[first]].name not in InName.OPENING else []
+
+    def _is_such_a(self, word: Word, name: int) -> bool:
+        parts = parts_of(self._parse, self._spans, name)
+        if word.part in _KINDS_WITH_PART:
+            return parts.kind in _KINDS_WITH_PART[word.part]
+        return word.feature is not None and word.feature.group == parts.group and parts.kind not in EXTENDED_KINDS
+
+    def _as_a_further_leg(self, cue: Cue) -> bool:
+        """As in "6 km N of Kelby and 15 km W on a track"."""
+        name = next(
+            (name for name in reversed(self._before) if (other := self._cues[name]) and other.distance_km), None
+        )
+        other = None if name is None else self._cues[name]
+        if name is None or other is None or other.bearing is None or cue.bearing is None or not cue.distance_km:
+            return False
+        start = max(self._spans.ends[name], other.end)
+        if cue.other_km or other.other_km or not _BEFORE_A_LEG.fullmatch(self._classes, start, cue.first):
+            return False
+        is_square = (cue.bearing - other.bearing) % 180 == 90 and self._classes[cue.first - 1] != InCue.OPEN
+        if not (is_square or self._follows_then(cue)) or self._has_own_origin(cue):
+            return False
+        bearing, km = add_legs([(other.bearing, other.distance_km or 0), (cue.bearing, cue.distance_km)])
+        if not 1e-6 < km <= MAX_OFFSET_KM:
+            return False
+        self._cues[name] = replace(other, bearing=bearing, distance_km=km, legs=other.legs + cue.legs)
+        return True
+
+    def _after_its_name(self, cue: Cue) -> bool:
+        """As in "Meade, 17 mi e", and the other way about in "Meade is 17 mi to the east"."""
+        name = self._before.stop - 1
+        if not self._before or self._has_own_origin(cue) or (self._follows_a_distance and self._follows_then(cue)):
+            return False
+        end, other = self._spans.ends[name], self._cues[name]
+        if "lies" in self._words[end].roles and cue.bearing is not None:
+            end, cue = end + 1, replace(cue, bearing=(cue.bearing + 180) % 360)
+        if not self._is_free(name, *_PLACED_THERE, "toward", "junction") or not _AFTER_THE_NAME.fullmatch(
+            self._classes, end, cue.first
+        ):
+            return False
+        return self._give(name, cue, "junction" if other and other.relation == "junction" else "")
+
+    def _later_than_its_name(self, cue: Cue) -> bool:
+        """As in "Meade, sandy ridge 17 mi e". Metres would be a height or a grid reference."""
+        is_short = InCue.SHORT_UNIT in self._classes[cue.first : cue.end]
+        if is_short or self._follows_a_distance or self._classes[cue.end] not in _STANDS_ALONE:
+            return False
+        names = [name for name in self._before if not self._is_free(name, "on", "toward") or self._cues[name] is None]
+        return any(
+            self._give(name, cue)
+            for name in names[-1:]
+            if self._is_free(name, *_PLACED_THERE)
+            and parts_of(self._parse, self._spans, name).kind not in EXTENDED_KINDS
+            and _LATER_IN_THE_TEXT.fullmatch(self._classes, self._spans.ends[name], cue.first)
+        )
+
+    def _after_its_heading(self, length: Cue) -> bool:
+        """As in "west of Kelby 22 km" and "Kelby, W of, about 22 km"."""
+        for name in reversed(self._before):
+            other = self._cues[name]
+            if other and other.relation == "direction" and not other.reach_km:
+                if not _AFTER_A_HEADING.fullmatch(self._classes, max(self._spans.ends[name], other.end), length.first):
+                    return False
+                relation = "offset" if length.distance_km else "direction"
+                self._cues[name] = replace(
+                    length, relation=relation, bearing=other.bearing, legs=int(not length.reach_km)
+                )
+                return True
+        return False
+
+    def _toward_a_destination(self, length: Cue) -> bool:
+        """As in "Kelby, 8 km toward Dunmow" and "from Kelby, 8 km on the road to Dunmow"."""
+        destination = self._cues[self._after.start] if self._after else None
+        name = self._before.stop - 1
+        if not self._before or not destination or destination.relation != "toward":
+            return False
+        return bool(
+            _BEFORE_A_DESTINATION.fullmatch(self._classes, length.end, destination.first)
+            and (self._is_free(name, *_PLACED_THERE) or self._classes[self._spans.firsts[name] - 1] == InCue.FROM)
+            and parts_of(self._parse, self._spans, name).kind not in EXTENDED_KINDS
+            and _AFTER_THE_NAME.fullmatch(self._classes, self._spans.ends[name], length.first)
+        ) and self._give(name, _as_distance(length))
+
+    def _add_bare_headings(self) -> None:
+        """As in "5 km from Kelby to the north" and "Kelby, to the north"."""
+        for found in _MAY_BE_A_BARE_HEADING.finditer(self._classes):
+            name = bisect_right(self._spans.ends, found.start()) - 1
+            heading = _BARE_HEADING.match(self._classes, self._spans.ends[name]) if name >= 0 else None
+            if not heading or heading.end() != found.end():
+                continue
+            points, other = self._words[heading.start("points") : heading.end()], self._cues[name]
+            if (bearing := read_bearing(points)) is None:
+                continue
+            if other and other.relation == "distance":
+                self._cues[name] = replace(other, relation="offset", bearing=bearing)
+            elif other is None and (heading["lead"] or len(points[0].key) > 2):  # "Kelby, NE" may be Nebraska.
+                self._cues[name] = Cue(heading.start("lead"), heading.end(), "direction", bearing)
+
+    def _give(self, name: int, cue: Cue, part: str = "") -> bool:
+        self._cues[name], self._parts[name] = cue, part
+        return True
+
+    def _is_free(self, name: int, *weak_relations: str) -> bool:
+        """Whether a name has no cue, or only one that a measure outranks."""
+        cue = self._cues[name]
+        return cue is None or (cue.relation in weak_relations and not cue.reach_km)
+
+    def _ends_its_clause(self, cue: Cue) -> bool:
+        return not cue.is_linked or self._classes[cue.end] in _ENDS_A_CLAUSE
+
+    def _has_own_origin(self, cue: Cue) -> bool:
+        """True for "1 mi N bridge", where the "of" is left out."""
+        word = self._words[cue.end]
+        return not cue.is_linked and bool(word.anaphoric or word.part == "junction")
+
+    def _follows_then(self, cue: Cue) -> bool:
+        return any("then" in word.roles for word in self._words[max(cue.first - 3, 0) : cue.first])
+
+
+def _as_distance(length: Cue) -> Cue:
+    """A distance that has found its origin, and has no heading."""
+    if length.reach_km:
+        return replace(length, relation="toward")
+    return replace(length, relation="distance", legs=1, route=length.route or "road")

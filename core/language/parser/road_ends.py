@@ -1,0 +1,105 @@
+"""Measures a kilometre post from the first end of its road toward the second: "km 22, Kelby-Dunmow road"."""
+
+from bisect import bisect_left
+from dataclasses import replace
+from typing import NamedTuple
+
+from .cues import Cue, Parse
+from .nearby_names import edited, names_about
+from .spans import Spans
+from .strength import is_road
+from .word_classes import ASIDE, InCue, InName
+from .words import Word
+
+# Higher posts are counted from a capital or a border, and not from the stretch that is named.
+_MOST_KM = 200
+# Between a post and its road, whichever comes first.
+_NEAR = InCue.pattern(f"[^END NUMERAL]{{0,6}} (?:NUMERAL [^END NUMERAL]{{0,3}})? {ASIDE}")
+# Between a distance and the road along which it runs: "12 km on the road from".
+_ALONG = InCue.pattern("[RELATION THE WORD ROAD JOINING_OF FROM]{1,5}")
+_BETWEEN_ENDS = InCue.pattern("(?:[TO AN DASH SLASH RELATION MARK] | FILLER) THE?")
+_BEFORE_THE_FIRST_END = InCue.pattern("[MARK OPEN CLOSE THE JOINING_OF FROM DASH]*$")
+_LITTLE = InName.any_of("JOINING_OF DASH")
+_JOINS = InCue.any_of("DASH SLASH")
+
+
+class _Road(NamedTuple):
+    names: list[int]
+    """The one or two names that hold its ends."""
+    start: tuple[int, int]
+    end: tuple[int, int]
+
+
+def with_road_ends(parse: Parse, spans: Spans, cues: list[Cue]) -> tuple[Spans, dict[int, Cue]]:
+    """The names with the two ends of each such road apart, and the cues of those ends, by the number of the name."""
+    edits: dict[int, list[tuple[int, int]]] = {}
+    by_first_word = {}
+    for cue in cues:
+        if cue.relation or not cue.distance_km or cue.distance_km > _MOST_KM:
+            continue
+        if (road := _road_of(cue, parse, spans)) and edits.keys().isdisjoint(road.names):
+            edits |= {name: [] for name in road.names} | {road.names[0]: [road.start, road.end]}
+            by_first_word[road.start[0]] = replace(cue, relation="distance", route="road", legs=1)
+            by_first_word[road.end[0]] = Cue(road.start[1], road.end[0], "toward")
+    spans = edited(spans, edits)
+    return spans, {bisect_left(spans.firsts, first): cue for first, cue in by_first_word.items()}
+
+
+def _road_of(cue: Cue, parse: Parse, spans: Spans) -> _Road | None:
+    before, after = names_about(parse, spans, cue.first)
+    for name in [*after[:2], *reversed(before[-3:] if cue.is_post else ())]:
+        if not (road := _road_at(name, parse, spans)):
+            continue
+        first, end = spans.firsts[name], spans.ends[road.names[-1]]
+        gap = (cue.end, first) if first >= cue.end else (end, cue.first)
+        follows_post = cue.is_post and first >= cue.end and _BEFORE_THE_FIRST_END.match(parse.classes, *gap)
+        is_near = (_NEAR if cue.is_post else _ALONG).fullmatch(parse.classes, *gap) or gap[0] == gap[1]
+        if follows_post or (is_near and _is_called_a_road(parse.tokens.words, first, end)):
+            return road
+    return None
+
+
+def _road_at(name: int, parse: Parse, spans: Spans) -> _Road | None:
+    """The two ends, if this name is "A-B", or is the "A" of "A to B"."""
+    words, classes = parse.tokens.words, parse.classes
+    first, end = _without_road_words(words, spans.firsts[name], spans.ends[name])
+    joins = [at for at in range(first + 1, end - 1) if classes[at] in _JOINS]
+    if joins:
+        second = joins[0] + 1, joins[1] if len(joins) > 1 else end
+        return _Road([name], (first, joins[0]), second) if _are_names(words, (first, joins[0]), second) else None
+    if name + 1 == len(spans.firsts) or not _BETWEEN_ENDS.fullmatch(classes, spans.ends[name], spans.firsts[name + 1]):
+        return None
+    link = words[spans.ends[name]]
+    is_link = link.cue in (InCue.TO, InCue.AN) or link.relation == "toward" or link.key.strip() in ("-", "–", "/", "--")
+    second = _without_road_words(words, spans.firsts[name + 1], spans.ends[name + 1])
+    # In "Kelby Road to Dunmow" the first name is the road's own.
+    is_own_name = end < spans.ends[name]
+    return (
+        _Road([name, name + 1], (first, end), second)
+        if is_link and not is_own_name and _are_names(words, (first, end), second)
+        else None
+    )
+
+
+def _without_road_words(words: list[Word], first: int, end: int) -> tuple[int, int]:
+    while first < end and (is_road(words[first]) or words[first].name in _LITTLE):
+        first += 1
+    while first < end and is_road(words[end - 1]):
+        end -= 1
+    return first, end
+
+
+def _are_names(words: list[Word], *stretches: tuple[int, int]) -> bool:
+    """False for the halves of "BR-116"."""
+    return all(
+        any(len(word.key) > 2 and word.name != InName.ROUTE and word.key.isalpha() for word in words[first:end])
+        for first, end in stretches
+    )
+
+
+def _is_called_a_road(words: list[Word], first: int, end: int) -> bool:
+    """Whether a word for a road, or a route's number, opens or closes these names or stands just before them."""
+    return any(
+        is_road(word) or word.name == InName.ROUTE
+        for word in (*words[max(first - 3, 0) : first + 1], *words[end - 1 : end + 1])
+    )

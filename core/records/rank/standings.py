@@ -1,0 +1,61 @@
+"""How each clause of a description stands to each position that is offered for it."""
+
+from enum import IntEnum, auto
+from typing import NamedTuple
+
+import numpy as np
+
+from ...geodesy import Array
+from ...groups import Groups
+from ...per_group import apart_km, least, spread
+from ..learn.meanings import EXACT, RELATED
+from .options import Ranking
+from .proposals import NAMED
+
+_AGREES_WITHIN_KM = 15
+_RIVAL_WITHIN_KM = 100
+
+
+class Standing(IntEnum):
+    UNSAID = 0
+    """It gave the position, or is a river whose one point may be far off."""
+    AGREES = auto()
+    CLASHES = auto()
+    RIVAL = auto()
+    """It clashes, and has as good a claim as the clause that gave the position."""
+    UNKNOWN = auto()
+
+
+class Standings(NamedTuple):
+    """One row for each clause of each option."""
+
+    by_option: Groups
+    standing: Array
+    apart_km: Array
+    """From the option to the nearest place that the clause's name may mean."""
+
+
+def standings_of(ranking: Ranking) -> Standings:
+    clauses, candidates = ranking.cases.clauses, ranking.cases.clauses.candidates
+    proposals, chosen = ranking.proposals, ranking.options.proposal
+    by_option, clause = clauses.by_question.take(proposals.question[chosen])
+    by_clause, candidate = clauses.by_clause.take(clause)
+    km = apart_km(candidates.point[candidate], spread(by_clause, spread(by_option, proposals.point[chosen])))
+    is_itself = candidates.match != RELATED
+    nearest_km = least(by_clause, np.where(is_itself[candidate], km, np.nan))
+    agrees = nearest_km < _AGREES_WITHIN_KM + 1.3 * np.nan_to_num(clauses.reading.distance_km[clause])
+
+    basis = spread(by_option, np.where(proposals.source == NAMED, proposals.clause, -1)[chosen])
+    may_be_far = clauses.by_clause.any(is_itself & candidates.is_extended) | clauses.reading.has_relation("toward")
+    standing = np.select(
+        [clause == basis, ~clauses.is_known[clause], agrees, may_be_far[clause]],
+        [Standing.UNSAID, Standing.UNKNOWN, Standing.AGREES, Standing.UNSAID],
+        Standing.CLASHES,
+    )
+
+    # An offset outranks a bare name, which is then taken for the district. So do two clauses that agree.
+    has_distance = clauses.reading.distance_km > 0
+    is_alone = (basis >= 0) & ~spread(by_option, by_option.any(standing == Standing.AGREES))
+    is_equal = (has_distance[clause] | ~has_distance[basis]) & clauses.by_clause.any(candidates.match == EXACT)[clause]
+    standing[(standing == Standing.CLASHES) & is_alone & is_equal & (nearest_km < _RIVAL_WITHIN_KM)] = Standing.RIVAL
+    return Standings(by_option, standing, nearest_km + np.nan_to_num(clauses.reading.distance_km[clause]))
