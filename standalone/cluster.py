@@ -93,25 +93,33 @@ class DaskWorkers(Workers):
         self, task: Callable[..., Any], parts: Sequence[Future], shared: Future, progress: Progress
     ) -> list[Future]:
         results = [self._client.submit(_Result.of, task, part, shared, pure=False) for part in parts]
-        messages = [self._client.submit(_Result.said, result, pure=False) for result in results]
-        with _explained():
-            while pending := [future for future in messages if future.status != "finished"]:
-                progress.report(1 - len(pending) / len(parts))
-                for future in filter(Future.done, pending):
-                    future.result()  # Raises what the task raised.
-                time.sleep(_POLL_S)
-            for number, (informed, warned) in enumerate(self._client.gather(messages)):
-                for message in informed:
-                    in_region(progress, number, len(parts)).inform(message)
-                for message in set(warned) - self._warned:
-                    progress.warn(message)
-                self._warned.update(warned)
+        self._await(results, False, progress)
         return results
 
-    def fetch(self, handles: Sequence[Future]) -> list[Any]:
+    def collect(
+        self, task: Callable[..., Any], parts: Sequence[Future], shared: Future, progress: Progress
+    ) -> list[Any]:
+        results = [self._client.submit(_Result.of, task, part, shared, pure=False) for part in parts]
+        return self._await(results, True, progress)
+
+    def _await(self, results: Sequence[Future], with_values: bool, progress: Progress) -> list[Any]:
+        """Takes each result as it comes, while the other regions are still at work, and passes on its messages."""
+        pending = dict(enumerate(self._client.map(_Result.packed, results, with_value=with_values, pure=False)))
+        arrived: dict[int, _Result] = {}
         with _explained():
-            packed = [self._client.submit(_Result.packed, handle, pure=False) for handle in handles]
-            return [pickle.loads(one.result()) for one in packed]  # nosec B301
+            while pending:
+                progress.report(len(arrived) / len(results))
+                time.sleep(_POLL_S)
+                for number in [number for number, future in pending.items() if future.done()]:
+                    # This raises what the task raised.
+                    arrived[number] = pickle.loads(pending.pop(number).result())  # nosec B301
+        for number, result in sorted(arrived.items()):
+            for message in result.informed:
+                in_region(progress, number, len(results)).inform(message)
+            for message in set(result.warned) - self._warned:
+                progress.warn(message)
+            self._warned.update(result.warned)
+        return [arrived[number].value for number in range(len(results))]
 
 
 class _Result:
@@ -132,11 +140,9 @@ class _Result:
     def unpacked(cls, packed: bytes) -> "_Result":
         return cls(pickle.loads(packed))  # nosec B301
 
-    def packed(self) -> bytes:
-        return pickle.dumps(self.value, pickle.HIGHEST_PROTOCOL)
-
-    def said(self) -> tuple[Sequence[str], Sequence[str]]:
-        return self.informed, self.warned
+    def packed(self, with_value: bool) -> bytes:
+        sent = self if with_value else _Result(None, self.informed, self.warned)
+        return pickle.dumps(sent, pickle.HIGHEST_PROTOCOL)
 
 
 @contextmanager

@@ -37,8 +37,8 @@ def check_coordinates(table: WholeTable, sources: Sources, threshold: float, pro
     if len(regions) > 1:
         workers, nothing = sources.workers, np.zeros(len(records), bool)
         parts = [workers.share(Part.of(records, region, nothing)) for region in progress.watch(regions, every=1)]
-        results = workers.map(_check_region, parts, workers.share((given, threshold)), progress.part(0.05, 1))
-        found = _joined(workers.fetch(results), places_among(regions, len(records)))
+        results = workers.collect(_check_region, parts, workers.share((given, threshold)), progress.part(0.05, 1))
+        found = _joined(results, places_among(regions, len(records)))
     else:
         found = _check(records, checked, evidence, given, threshold, progress.part(0.05, 1))
     flagged = np.flatnonzero(found.issue.is_filled())

@@ -61,9 +61,9 @@ def find_places(records: Records, sources: Sources, settings: PlaceSettings, pro
     parts = [workers.share(Part.of(records, region)) for region in progress.watch(regions, every=1)]
     gathered = workers.map(_gather_region, parts, handle := workers.share(shared), part(0.05, 0.55))
     # How far a name is believed depends on how it is used everywhere, so the regions pool their counts.
-    tally = Tally.total(workers.fetch(workers.map(_count_names, gathered, handle, part(0.55, 0.56))))
-    judged = workers.map(_judge_region, gathered, workers.share(shared._replace(tally=tally)), part(0.56, 1))
-    return _run(joined_places(workers.fetch(judged)), None, shared, collection)
+    tally = Tally.total(workers.collect(_count_names, gathered, handle, part(0.55, 0.56)))
+    judged = workers.collect(_judge_region, gathered, workers.share(shared._replace(tally=tally)), part(0.56, 1))
+    return _run(joined_places(judged), None, shared, collection)
 
 
 def locate_places(

@@ -56,7 +56,7 @@ def georeference(
         needs_whole = np.r_[table.lacks_coordinates, np.zeros(len(reference), bool)] | has_secrets
         workers = sources.workers
         parts = [workers.share(Part.of(records, region, needs_whole)) for region in progress.watch(regions, every=1)]
-        answered = workers.fetch(workers.map(_answer_region, parts, workers.share(shared), part(0.05, 1)))
+        answered = workers.collect(_answer_region, parts, workers.share(shared), part(0.05, 1))
         found, protocol = (
             joined_answers([one for one, _ in answered]).take(places_among(regions, len(records))),
             answered[0][1],

@@ -26,9 +26,9 @@ class Workers:
             for number, (part, share) in enumerate(progress.shares(parts))
         ]
 
-    def fetch(self, handles: Sequence[Any]) -> list[Any]:
-        """The values."""
-        return list(handles)
+    def collect(self, task: Callable[..., Any], parts: Sequence[Any], shared: Any, progress: Progress) -> list[Any]:
+        """The same, but gives the results themselves."""
+        return self.map(task, parts, shared, progress)
 
 
 def in_region(progress: Progress, number: int, count: int) -> Progress:
