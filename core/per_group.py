@@ -1,5 +1,6 @@
 """Small steps on columns whose rows come in groups, such as the proposals for each question."""
 
+from collections.abc import Sequence
 from dataclasses import fields
 from typing import Any, TypeVar
 
@@ -67,6 +68,12 @@ def taken(columns: Columns, rows: Array) -> Columns:
     """Some rows of a dataclass whose fields are all columns."""
     values = (getattr(columns, field.name) for field in fields(columns))  # type: ignore[arg-type]
     return type(columns)(*(one[rows] if isinstance(one, np.ndarray) else one.take(rows) for one in values))
+
+
+def joined(parts: Sequence[Columns]) -> Columns:
+    """The rows of several such dataclasses, one after another. Their columns must be arrays."""
+    names = [field.name for field in fields(parts[0])]  # type: ignore[arg-type]
+    return type(parts[0])(*(np.concatenate([getattr(part, name) for part in parts]) for name in names))
 
 
 def apart_km(points: Array, others: Array) -> Array:

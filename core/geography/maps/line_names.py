@@ -1,0 +1,97 @@
+"""The *spellings* under which a map's roads and streams are filed, and those under which a label's name is sought.
+
+"US 395" on the map and "Hwy. 395" on a label have one spelling, and so do "Coldwater Creek" and "Cold Water Cr.".
+"""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ...language.keys import name_key, name_parts
+
+SAME, ALIKE, NAMED_AFTER = range(3)
+"""How a label's name matches a line: as it stands; with another word for road or stream; or as a place that the line
+is named after, as Cobb Valley does the Cobb River."""
+
+ROAD, STREAM, ROUTE, MINOR_ROUTE = "road", "stream", "route", "minor route"
+
+_COMPASS = "north|south|east|west|northeast|northwest|southeast|southwest|ne|nw|se|sw"
+_ADDRESS = re.compile(rf"^(?:{_COMPASS}|old) (?=\S+ )|(?<=\w) (?:{_COMPASS}|[nsew])$")
+_FORK = re.compile(r"^.*\b(?:fork|branch|arm|prong) (?=\S+ )")
+_PLURAL = re.compile(r"(?<=\w{3})s\b")
+# A letter before the digits is part of the number ("S-2", "D 12"), but not that of "I-80" or "U.S. 101".
+_NUMBER = re.compile(
+    r"(?:\bu s(?:outh)? |\b(?P<letter>[a-hj-z](?= ?\d)|(?:north|south|east|west)(?= )) ?)?"
+    r"0*(?P<digits>\d+)(?P<rest>[a-z]*\d*)"
+)
+_MINOR = re.compile(r"\b(?:county|cr|creek|forest|fs|fr|usfs|nf|nfs|blm)(?![a-z])")
+_NUMBERED = re.compile(r"(?:[a-z]+ ){0,4}[a-z]{0,3}\d\w*")
+_SEPARATORS = re.compile(r"[;|]")
+_NEVER_LINES = ("admin", "map", "range", "region", "island", "reserve")
+
+
+class Spelling(NamedTuple):
+    kind: str
+    text: str
+    is_whole: bool = True
+    """False for the proper part of a name alone, such as "mill" for Mill Creek and Mill Stream."""
+
+
+def filed_under(names: str, kind: str) -> set[Spelling]:
+    """The spellings of a map's road or stream. `names` may hold several, with ";" between them."""
+    spellings = set()
+    for key in filter(None, map(name_key.__wrapped__, _SEPARATORS.split(names))):
+        for form in {key, _ADDRESS.sub("", key)} if kind == ROAD else {key}:
+            specific, stated, _ = name_parts.__wrapped__(form)
+            spellings.add(Spelling(kind, _squashed(form)))
+            if stated == kind or (kind == STREAM and stated in ("valley", "")):
+                spellings.add(Spelling(kind, _squashed(specific), False))
+            elif stated == ROUTE:
+                spellings.update(_routes(form))
+    return spellings
+
+
+def filed_under_numbers(routes: str) -> set[Spelling]:
+    """The spellings of a map's route numbers, such as "CA 120;CA 49"."""
+    return {spelling for route in re.split(r"[;|,]", routes) for spelling in _routes(name_key(route))}
+
+
+def sought_under(key: str) -> Iterator[tuple[Spelling, int]]:
+    """The spellings that a label's name may be filed under, each with how it would match; the surest first."""
+    specific, kind, _ = name_parts(key)
+    whole, proper = _squashed(key), _squashed(specific)
+    if kind == ROUTE or (kind in (ROAD, "") and _NUMBERED.fullmatch(key)):
+        for number, spelling in enumerate(_routes(key)):
+            yield spelling, ALIKE if number else SAME
+            yield Spelling(MINOR_ROUTE if spelling.kind == ROUTE else ROUTE, spelling.text), NAMED_AFTER
+    if kind == ROAD:
+        yield Spelling(ROAD, whole), SAME
+        yield Spelling(ROAD, _squashed(_ADDRESS.sub("", key))), ALIKE
+        yield Spelling(ROAD, proper, False), ALIKE
+    elif kind == STREAM:
+        yield Spelling(STREAM, whole), SAME
+        yield Spelling(STREAM, proper, False), ALIKE
+        yield Spelling(STREAM, _squashed(_FORK.sub("", key))), NAMED_AFTER
+        yield Spelling(ROAD, whole, False), NAMED_AFTER
+    elif " " in key and kind not in _NEVER_LINES:  # One word alone is far more often a town.
+        yield Spelling(STREAM, whole), SAME
+        yield Spelling(ROAD, whole), SAME
+        if kind == "valley":
+            yield Spelling(STREAM, proper, name_parts(specific).kind == STREAM), ALIKE
+        yield Spelling(ROAD, whole, False), NAMED_AFTER
+        if kind:
+            yield Spelling(STREAM, whole, False), NAMED_AFTER
+
+
+def _routes(key: str) -> list[Spelling]:
+    """A route's number; and where that ends in a letter, as in "99W", the number without it."""
+    found = _NUMBER.search(key)
+    if not found:
+        return []
+    kind = MINOR_ROUTE if _MINOR.search(key) else ROUTE
+    number, rest = (found["letter"] or "")[:1] + found["digits"], found["rest"]
+    return [Spelling(kind, text) for text in ([number + rest, number] if rest.isalpha() else [number + rest])]
+
+
+def _squashed(key: str) -> str:
+    return _PLURAL.sub("", key).replace(" ", "")

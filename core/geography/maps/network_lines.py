@@ -1,0 +1,115 @@
+"""The roads and streams that a job's names stand for, ready to be searched and followed."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from ...geodesy import Array
+from ...groups import Groups, gather
+from ...per_group import spread
+from ...progress import SILENT, Progress
+from .line_names import ROAD, ROUTE, STREAM, Spelling, filed_under, filed_under_numbers, sought_under
+from .lines import Lines
+from .maps import Maps
+from .network import courses_of, kept_apart
+
+REACH_KM = 30.0
+"""A line that is farther than this from a point is not sought."""
+
+_MOST_MATCHES = 3
+# A highway is often drawn in pieces far apart. Two roads or streams of one name that are so far apart are namesakes.
+_ROUTE_GAP_KM, _NAMED_GAP_KM = 15.0, 1.5
+# From afar many marks are all but equally near. Allowing this share too much spares a search of them all.
+_SLACK = 0.02
+
+
+class NamedLines:
+    """Lines are numbered from 0, and -1 stands for none. Only those that the names need are joined up.
+
+    The numbered highways are always among them, since a distance is often measured along one that goes unnamed.
+    """
+
+    def __init__(self, maps: Maps, keys: Sequence[str], progress: Progress = SILENT) -> None:
+        self.drawn = Lines.joined([maps.roads, maps.waterways])
+        filed = _filed(maps, progress)
+        # Spellings that lead to the same pieces are one line.
+        numbers: dict[tuple[int, ...], int] = {}
+        line_of: dict[Spelling, int] = {}
+
+        def line(spelling: Spelling) -> int:
+            if spelling not in line_of:
+                line_of[spelling] = numbers.setdefault(tuple(sorted(set(filed[spelling]))), len(numbers))
+            return line_of[spelling]
+
+        highways = [line(spelling) for spelling in filed if spelling.kind == ROUTE]
+        found = []
+        for key in progress.watch(keys):
+            matches: dict[int, int] = {}
+            for spelling, match in sought_under(key):
+                if spelling in filed and len(matches) < _MOST_MATCHES:
+                    matches.setdefault(line(spelling), match)
+            found.append(matches)
+        self.by_name = Groups.of_sizes([len(matches) for matches in found])
+        self.line, self.match = np.array([one for own in found for one in own.items()], np.int32).reshape(-1, 2).T
+        """For each name in turn, the lines that it may mean and how it matches them, the surest first."""
+
+        by_line = Groups.of_sizes([len(rows) for rows in numbers])
+        self._rows = np.array([row for rows in numbers for row in rows], np.intp)
+        self.is_stream = self._rows[by_line.starts] >= len(maps.roads)
+        self.is_highway = np.isin(np.arange(len(by_line)), highways)
+        gaps_km = np.where(self.is_highway, _ROUTE_GAP_KM, _NAMED_GAP_KM)
+        shapes = self.drawn.shapes[self._rows]
+        self.courses = progress.wait_for(lambda: courses_of(shapes, by_line.owner, gaps_km))
+        self.by_line, self.courses_by_line = gather(self.courses.line, len(by_line))
+        self.line_of_mark = spread(self.courses.by_course, self.courses.line)
+        self._mapped = np.flatnonzero(self.courses.is_mapped)
+        self._tree = progress.wait_for(
+            lambda: _tree(kept_apart(self.line_of_mark[self._mapped], self.courses.points[self._mapped]))
+        )
+
+    @classmethod
+    def of(cls, maps: Maps, keys: Sequence[str], progress: Progress = SILENT) -> "NamedLines | None":
+        """None if the maps have no line that could serve."""
+        lines = cls(maps, keys, progress) if len(maps.roads) or len(maps.waterways) else None
+        return lines if lines and len(lines.courses.line) else None
+
+    def nearest(self, lines: Array, points: Array, within_km: float = REACH_KM) -> tuple[Array, Array]:
+        """The distance from each point to its line, and the nearest mark. Out of reach they are `within_km` and -1."""
+        km, rows = self._tree.query(kept_apart(lines, points), eps=_SLACK, distance_upper_bound=within_km)
+        return np.minimum(km, within_km), np.where(np.isfinite(km), self._mapped.take(rows, mode="clip"), -1)
+
+    def nearest_highway(self, points: Array, within_km: float) -> Array:
+        """The numbered highway that passes nearest to each point, or -1."""
+        lines, tree = self._highways
+        return lines[tree.query(points, eps=_SLACK, distance_upper_bound=within_km)[1]]
+
+    def drawn_row(self, mark: int) -> int:
+        """The row of `drawn` that gives the name and the source of the course that a mark is on."""
+        return int(self._rows[self.courses.piece[self.courses.by_course.owner[mark]]])
+
+    @cached_property
+    def _highways(self) -> tuple[Array, KDTree]:
+        marks = self._mapped[self.is_highway[self.line_of_mark[self._mapped]]][::3]
+        return np.r_[self.line_of_mark[marks], -1], _tree(self.courses.points[marks])
+
+
+def _tree(points: Array) -> KDTree:
+    return KDTree(points, 24, balanced_tree=False)
+
+
+def _filed(maps: Maps, progress: Progress) -> dict[Spelling, list[int]]:
+    """The rows of the roads, and after them of the waterways, by spelling."""
+    filed: dict[Spelling, list[int]] = defaultdict(list)
+    columns = [(maps.roads.route, 0, ROUTE)]
+    for lines, first_row, kind in ((maps.roads, 0, ROAD), (maps.waterways, len(maps.roads), STREAM)):
+        columns += [(lines.name, first_row, kind), (lines.variants, first_row, kind)]
+    for column, first_row, kind in columns:
+        by_text, rows = gather(column.codes, len(column.values))
+        for text, own in zip(progress.watch(column.values), by_text.split((rows + first_row).tolist()), strict=True):
+            if text and own:
+                for spelling in sorted(filed_under_numbers(text) if kind == ROUTE else filed_under(text, kind)):
+                    filed[spelling] += own
+    return filed

@@ -1,0 +1,137 @@
+"""Which clauses name a road or a stream on the map, and the stretches of it that lie in the record's own area."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ...evidence.line import LineEvidence
+from ...geodesy import Array
+from ...geography.maps.line_names import NAMED_AFTER
+from ...geography.maps.network import STEP_KM
+from ...geography.maps.network_lines import NamedLines
+from ...groups import Groups, first_rows, numbered
+from ...per_group import best_rows, greatest, least, only, spread, taken
+from ..learn.meanings import EXACT
+from .clauses import Clauses
+from .questions import Questions
+
+OutsideKm = Callable[[Array, Array], Array]
+"""For questions and a point beside each, how far it is outside the record's area; NaN where that is unknown."""
+
+_MARKS_PER_TRIAL = 20
+# A road often is the border, and outlines are rough.
+_AS_GOOD_AS_IN_KM = 2.0
+_TOO_FAR_OUT_KM = 20.0
+# A surer match outweighs lying this much farther outside the area.
+_KM_PER_MATCH = 7.0
+
+
+@dataclass(frozen=True, eq=False)
+class Stretches:
+    """Each runs along one course, from its first mark to its last."""
+
+    first: Array
+    last: Array
+
+    @property
+    def km(self) -> Array:
+        return (self.last - self.first) * STEP_KM
+
+    def at(self, share: Array | float) -> Array:
+        """The mark that lies this share of the way along."""
+        return np.round(self.first + share * (self.last - self.first)).astype(np.intp)
+
+
+@dataclass(frozen=True, eq=False)
+class LineClauses:
+    """One row for each clause that names a line, in the order of the clauses. Such a row is called a *naming*."""
+
+    lines: NamedLines
+    clauses: Clauses
+    clause: Array
+    line: Array
+    match: Array
+    situation: Array
+    """Equal for the namings of one line in one area, which have the same stretches."""
+    by_situation: Groups
+    stretches: Stretches
+    """For each situation in turn, the longest first."""
+
+    @cached_property
+    def question(self) -> Array:
+        return self.clauses.by_question.owner[self.clause]
+
+    @cached_property
+    def by_question(self) -> Groups:
+        return only(self.clauses.by_question, self.clause)
+
+    @cached_property
+    def is_line(self) -> Array:
+        """For every clause, whether it names a line."""
+        return np.bincount(self.clause, minlength=len(self.clauses.by_clause)) > 0
+
+    @cached_property
+    def evidence(self) -> LineEvidence:
+        """A statement for each naming."""
+        return LineEvidence.of(self.lines, self.line, self.match, self.clauses.reading.take(self.clause))
+
+    @cached_property
+    def total_km(self) -> Array:
+        """The length of all the stretches of each naming."""
+        return self.by_situation.sum(self.stretches.km)[self.situation]
+
+    def stretches_of(self, namings: Array, at_most: int | None = None) -> tuple[Groups, Stretches]:
+        by_naming, rows = self.by_situation.take(self.situation[namings], at_most)
+        return by_naming, taken(self.stretches, rows)
+
+
+def line_clauses(questions: Questions, clauses: Clauses, lines: NamedLines, outside_km: OutsideKm) -> LineClauses:
+    """Of the lines that a name may mean, each clause gets the surest that is in or near its record's area."""
+    by_clause, rows = lines.by_name.take(clauses.reading.key.codes)
+    # A place that is known needs no road that is named after it.
+    is_wanted = (lines.match[rows] != NAMED_AFTER) | ~spread(by_clause, _is_placed(clauses, outside_km))
+    by_clause, rows = only(by_clause, is_wanted), rows[is_wanted]
+    line, match, question = lines.line[rows], lines.match[rows], spread(by_clause, clauses.by_question.owner)
+    situation = numbered(line, questions.label[question])
+    firsts = first_rows(situation)
+    by_situation, stretches, nearest_km = _stretches(lines, line[firsts], question[firsts], outside_km)
+
+    cost = nearest_km[situation] + _KM_PER_MATCH * match
+    best = best_rows(by_clause, np.where(cost < _TOO_FAR_OUT_KM, -cost, np.nan))
+    clause = np.flatnonzero(best >= 0)
+    best = best[clause]
+    # "Mill Creek; along Mill Creek" names one line once.
+    _, kept = only(clauses.by_question, clause).distinct(line[best], np.isnan(clauses.reading.distance_km[clause]))
+    clause, best = clause[kept], best[kept]
+    return LineClauses(lines, clauses, clause, line[best], match[best], situation[best], by_situation, stretches)
+
+
+def _is_placed(clauses: Clauses, outside_km: OutsideKm) -> Array:
+    """Whether each clause has a small place of that very name in its record's area."""
+    candidates = clauses.candidates
+    rows = np.flatnonzero((candidates.match == EXACT) & ~candidates.is_extended)
+    km = outside_km(clauses.by_question.owner[clauses.by_clause.owner[rows]], candidates.point[rows])
+    return only(clauses.by_clause, rows[~(km > _TOO_FAR_OUT_KM)]).sizes > 0
+
+
+def _stretches(
+    lines: NamedLines, line: Array, question: Array, outside_km: OutsideKm
+) -> tuple[Groups, Stretches, Array]:
+    """For each line and the question beside it: the stretches that come nearest to its area, and how near that is."""
+    courses = lines.courses
+    by_line, rows = lines.by_line.take(line)
+    course = lines.courses_by_line[rows]
+    by_course = Groups((courses.by_course.sizes[course] - 2) // _MARKS_PER_TRIAL + 2)
+    firsts, lasts = spread(by_course, courses.firsts[course]), spread(by_course, courses.lasts[course])
+    marks = np.minimum(firsts + by_course.ranks() * _MARKS_PER_TRIAL, lasts)
+    km = np.nan_to_num(outside_km(spread(by_course, spread(by_line, question)), courses.points[marks]))
+
+    nearest_km = least(by_line, least(by_course, km))
+    is_in = km <= spread(by_course, spread(by_line, nearest_km)) + _AS_GOOD_AS_IN_KM
+    inside = only(by_course, is_in)
+    has_stretch, marks = inside.sizes > 0, marks[is_in].astype(float)
+    stretches = Stretches(*(end(inside, marks)[has_stretch].astype(np.intp) for end in (least, greatest)))
+    by_line = only(by_line, has_stretch)
+    return by_line, taken(stretches, np.lexsort((-stretches.km, by_line.owner))), nearest_km

@@ -1,0 +1,180 @@
+"""Proposes positions on the roads and streams of the map. They join the other proposals, and the ranker chooses."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ...geodesy import Array
+from ...groups import Groups, gather, least_rows
+from ...per_group import best_rows, checksums, joined, spread, taken
+from .line_clauses import LineClauses
+from .line_landmarks import Landmarks, ends, junctions
+from .line_tracing import Origins, halfway, moved, traced
+
+LINE_SOURCES = (
+    "on line", "traced", "traced on highway", "junction", "line end", "halfway", "stretch", "along stretch",
+    "at height",
+)  # fmt: skip
+ON_LINE, TRACED, ON_HIGHWAY, JUNCTION, LINE_END, HALFWAY, STRETCH, ALONG_STRETCH, AT_HEIGHT = range(len(LINE_SOURCES))
+
+HeightFit = Callable[[Array, Array], Array]
+"""For questions and a point beside each, the log-likelihood of the label's elevation; NaN where it has none."""
+
+_MOST_PROPOSALS = 16
+_MOST_ORIGINS = 3
+_MOST_TRACED = 5
+_MOST_STRETCHES = 3
+# Of the other proposals, so many from names and from records are tried on each line, and so many are kept.
+_TRIED_NAMED, _KEPT_NAMED = 8, 4
+_TRIED_RECORDS, _KEPT_RECORDS = 2, 2
+_ONTO_LINE_KM = 20.0
+_SAME_KM = 0.15
+_SHARES_ALONG = np.array([0.1, 0.3, 0.7, 0.9])
+_SHORTEST_SPREAD_KM = 2.5
+_SHARES_TRIED_FOR_HEIGHT = np.linspace(0, 1, 41)
+
+
+@dataclass(frozen=True, eq=False)
+class Positions:
+    """Proposed positions, with the columns of `Proposals`.
+
+    Where a clause, candidate or row does not apply, it is -1.
+    """
+
+    question: Array
+    point: Array
+    source: Array
+    clause: Array
+    candidate: Array
+    row: Array
+    strength: Array
+    """In km: how far it was moved, how far the lines miss the place or each other, or half the stretch."""
+
+
+def propose_on_lines(named: LineClauses, others: Positions, height_fit: HeightFit | None = None) -> Positions:
+    """Each question's together. `others` are the proposals that owe nothing to the lines, the likeliest first."""
+    meetings, other_naming = junctions(named)
+    line_ends = ends(named)
+    # A junction belongs to both its lines, and either may have the distance from it.
+    crossings = joined([meetings, Landmarks(other_naming, meetings.mark, meetings.strength)])
+    origins = joined([_places(named), _origins(named, crossings), _origins(named, line_ends)])
+    parts = [
+        _at_landmarks(JUNCTION, named, crossings),
+        _at_landmarks(LINE_END, named, line_ends),
+        *_along_ways(named, origins),
+        _at_landmarks(AT_HEIGHT, named, _at_height(named, height_fit)),
+        _onto_lines(named, taken(others, np.flatnonzero(others.row < 0)), _TRIED_NAMED, _KEPT_NAMED),
+        _onto_lines(named, taken(others, np.flatnonzero(others.row >= 0)), _TRIED_RECORDS, _KEPT_RECORDS),
+        _at_landmarks(STRETCH, named, _middles(named)),
+        _at_landmarks(ALONG_STRETCH, named, _spread_along(named, others)),
+    ]
+    return _first(_each_spot_once(joined(parts)), _MOST_PROPOSALS)
+
+
+def _positions(
+    source: ArrayLike,
+    question: Array,
+    point: Array,
+    clause: Array,
+    strength: Array,
+    candidate: ArrayLike = -1,
+    row: ArrayLike = -1,
+) -> Positions:
+    source, candidate, row = (np.broadcast_to(column, question.shape) for column in (source, candidate, row))
+    return Positions(question, point, source, clause, candidate, row, strength)
+
+
+def _first(positions: Positions, most: int) -> Positions:
+    by_question, order = gather(positions.question)
+    return taken(positions, order[by_question.ranks() < most])
+
+
+def _each_spot_once(positions: Positions) -> Positions:
+    spots = checksums(positions.question, *(positions.point // _SAME_KM).T)
+    return taken(positions, np.sort(np.unique(spots, return_index=True)[1]))
+
+
+def _places(named: LineClauses) -> Origins:
+    clauses = named.clauses
+    by_clause, candidate = clauses.by_clause.take(np.arange(len(clauses.by_clause)), _MOST_ORIGINS)
+    return Origins(by_clause.owner, candidate, clauses.candidates.point[candidate])
+
+
+def _origins(named: LineClauses, landmarks: Landmarks) -> Origins:
+    clause = named.clause[landmarks.naming]
+    return Origins(clause, np.full(len(clause), -1), named.lines.courses.points[landmarks.mark])
+
+
+def _at_landmarks(source: int, named: LineClauses, landmarks: Landmarks) -> Positions:
+    """At each landmark, or the stated distance and bearing from it."""
+    naming, points, evidence = landmarks.naming, named.lines.courses.points[landmarks.mark], named.evidence
+    moves = evidence.distance_km[naming] > 0
+    points[moves] = moved(points[moves], evidence.bearing[naming[moves]], evidence.distance_km[naming[moves]])
+    return _positions(source, named.question[naming], points, named.clause[naming], landmarks.strength)
+
+
+def _along_ways(named: LineClauses, origins: Origins) -> list[Positions]:
+    parts = []
+    for traces, sources in ((traced(named, origins), (TRACED, ON_HIGHWAY)), (halfway(named, origins), (HALFWAY,) * 2)):
+        origin, points = taken(origins, traces.origin), named.lines.courses.points[traces.mark]
+        question, source = named.clauses.by_question.owner[origin.clause], np.where(traces.is_named, *sources)
+        found = _positions(source, question, points, origin.clause, traces.strength, origin.candidate)
+        parts.append(_first(_each_spot_once(taken(found, np.lexsort((found.strength, source)))), _MOST_TRACED))
+    return parts
+
+
+def _onto_lines(named: LineClauses, others: Positions, most_tried: int, most_kept: int) -> Positions:
+    """The nearest position to each of the first few proposals that fits a line, for those that move the least."""
+    tried = _first(others, most_tried)
+    by_tried, naming = named.by_question.take(tried.question)
+    points = tried.point[by_tried.owner]
+    steps = named.evidence.steps(naming, points)
+    km, marks = named.lines.nearest(named.line[naming], points - steps, _ONTO_LINE_KM)
+    rows = np.flatnonzero(marks >= 0)
+    rows = rows[km[rows].argsort(kind="stable")]
+    origin, points = taken(tried, by_tried.owner[rows]), named.lines.courses.points[marks[rows]] + steps[rows]
+    found = _positions(ON_LINE, origin.question, points, origin.clause, km[rows], origin.candidate, origin.row)
+    return _first(_each_spot_once(found), most_kept)
+
+
+def _middles(named: LineClauses) -> Landmarks:
+    """The middle of each line's longest stretches."""
+    by_naming, stretches = named.stretches_of(np.arange(len(named.line)), _MOST_STRETCHES)
+    middles = Landmarks(by_naming.owner, stretches.at(0.5), stretches.km / 2)
+    return taken(middles, by_naming.ranks().argsort(kind="stable"))
+
+
+def _shortest(named: LineClauses) -> Array:
+    """Each question's naming that leaves the least room."""
+    return least_rows(named.question, named.total_km)
+
+
+def _spread_along(named: LineClauses, others: Positions) -> Landmarks:
+    """A few more marks on each question's shortest line, among which a park or a vague name may choose.
+
+    They are left out where reference records, or a distance from a known place, say more.
+    """
+    clauses, naming = named.clauses, _shortest(named)
+    has_more = clauses.by_question.any((clauses.reading.distance_km > 0) & clauses.is_known)
+    has_more[others.question[others.row >= 0]] = True
+    _, stretches = named.stretches_of(naming, 1)
+    is_wanted = (stretches.km > _SHORTEST_SPREAD_KM) & ~has_more[named.question[naming]]
+    marks, count = stretches.at(_SHARES_ALONG[:, None]).T[is_wanted].ravel(), len(_SHARES_ALONG)
+    return Landmarks(naming[is_wanted].repeat(count), marks, stretches.km[is_wanted].repeat(count) / 2)
+
+
+def _at_height(named: LineClauses, height_fit: HeightFit | None) -> Landmarks:
+    """On each stretch of a question's shortest line, the middle of the part that is at the label's elevation."""
+    points, naming = named.lines.courses.points, _shortest(named)
+    if height_fit is None:
+        return Landmarks(naming[:0], naming[:0], np.zeros(0))
+    naming = naming[~np.isnan(height_fit(named.question[naming], points[named.stretches_of(naming, 1)[1].at(0.5)]))]
+    by_naming, stretches = named.stretches_of(naming, 2)
+    naming, count = spread(by_naming, naming), len(_SHARES_TRIED_FOR_HEIGHT)
+    marks, by_stretch = stretches.at(_SHARES_TRIED_FOR_HEIGHT[:, None]).T.ravel(), Groups(np.full(len(naming), count))
+    fit = np.nan_to_num(np.exp(height_fit(named.question[naming].repeat(count), points[marks]))).reshape(-1, count)
+    # The mark that fits, and that has the most of those that fit near it.
+    support = fit * (fit @ (1 - np.abs(_SHARES_TRIED_FOR_HEIGHT[:, None] - _SHARES_TRIED_FOR_HEIGHT)))
+    return Landmarks(naming, marks[best_rows(by_stretch, support.ravel())], fit.mean(axis=1) * stretches.km / 2)
