@@ -26,12 +26,6 @@ NOT_YET_READ = {
     "wrong-section-number",
     "aliquot-forms",
     "survey-forms-unread",
-    # The rest of the record
-    "country-code-or-name",
-    "area-spelling-refused",
-    "area-only-in-text",
-    "other-location-columns",
-    "not-a-collecting-site-4",
 }
 
 

@@ -44,6 +44,7 @@ def test_a_country_is_known_by_its_codes_and_names(code, names):
 STATES = {
     "US-PA": "PA, Pa., Penn., Penna., US-PA, Pensilvania, Pennsylvanie",
     "US-CA": "Calif., State of California, United States - California (CA)",
+    "US-CO": "CO, Colo., US-CO",
     "US-WV": "W. Va., WV",
     "US-NM": "N. Mex., N.M., Nuevo México",
     "US-SD": "S.D., S. Dak.",
@@ -199,3 +200,85 @@ def test_a_heading_or_a_column_gives_an_elevations_unit(read):
     assert read("locality,Elevation (ft)", ("Kelby", "1000")).records.elevation.lowest_m[0] == 304.8
     records = read("locality,elev,elevUnits", ("Kelby", "1000", "feet"), ("Kelby", "1.250", "m")).records
     assert records.elevation.lowest_m.tolist() == [304.8, 1250]
+
+
+PLACES = """Tarnwick,38.6,-112.3,Populated Place,US,UT,Alder
+Vantry Spring,38.35,-112.2,Spring,US,UT,Alder
+Washington,38.3,-112.1,Populated Place,US,UT,Alder
+Colorado River,38.4,-112.25,Stream,US,UT,Alder
+Mill Flat,38.5,-112.4,Flat,US,UT,Alder
+Mill Flat,40.9,-111.2,Flat,US,UT,Nevada
+Fenholt,38.8,-80.6,Populated Place,US,West Virginia,
+Fenholt,37.3,-77.9,Populated Place,US,Virginia,
+Xolantepec,17.1,-96.6,Populated Place,MX,Oaxaca,
+Jacupemba,-12.6,-41.4,Populated Place,BR,BA,Itarumim
+Jacupemba,-15.6,-40.1,Populated Place,BR,BA,Catuaba
+Jacupemba,-19.6,-44.4,Populated Place,BR,MG,
+Ebersrieth,49.3,11.6,Populated Place,Germany,Bavaria,
+Ebersrieth,48.1,14.9,Populated Place,Austria,,
+Thorsgill,54.5,-2.9,Populated Place,GB,Cumbria,
+Haukivaara,62.4,27.1,Populated Place,FI,15,
+Cañada Peñón,18.2,-66.4,Populated Place,PR,,
+Skarrow Bay,57.2,-135.7,Bay,US,AK,
+Skarrow Bay,56.5,-134.8,Bay,US,AK,
+Belanof Island,56.55,-134.85,Island,US,AK,
+Kruvane,57.18,-135.65,Populated Place,US,AK,"""
+# Each has its latitude, or None if it must be refused.
+RECORDS = [
+    ({"locality": "Haukivaara", "country": "Suomi", "stateProvince": "Pohjois-Savo"}, 62.4),
+    ({"locality": "Haukivaara", "country": "Sweden"}, None),
+    ({"locality": "Haukivaara", "stateProvince": "Texas"}, None),
+    ({"locality": "Haukivaara", "country": "Russian Empire"}, 62.4),
+    ({"locality": "Ebersrieth", "country": "Österreich"}, 48.1),
+    ({"locality": "Ebersrieth", "stateProvince": "Bayern"}, 49.3),
+    ({"locality": "Jacupemba", "country": "Brasil", "stateProvince": "Minas Gerais"}, -19.6),
+    ({"locality": "Jacupemba", "country": "Brasil", "stateProvince": "Bahia", "municipality": "Catuaba"}, -15.6),
+    ({"locality": "Thorsgill", "country": "UK", "stateProvince": "England"}, 54.5),
+    ({"locality": "Thorsgill", "country": "England", "stateProvince": "Westmorland"}, 54.5),
+    ({"locality": "Thorsgill", "country": "UK", "stateProvince": "Scotland"}, None),
+    ({"locality": "Can\u0303ada Pen\u0303o\u0301n", "country": "USA"}, 18.2),
+    ({"locality": "Tarnwick", "country": "[no data]", "stateProvince": "Deseret Territory"}, 38.6),
+    ({"locality": "Tarnwick", "country": "USA", "stateProvince": "ND"}, None),
+    ({"locality": "Fenholt", "higherGeography": "North America | United States | West Virginia"}, 38.8),
+    ({"locality": "Mill Flat", "higherGeography": "USA, Utah, Alder County"}, 38.5),
+    ({"locality": "Tarnwick", "higherGeography": "Africa; Kenya"}, None),
+    ({"locality": "Skarrow Bay", "higherGeography": "USA: Alaska: Belanof Island"}, 56.5),
+    ({"locality": "Skarrow Bay", "island": "Belanof"}, 56.5),
+    ({"locality": "Skarrow Bay", "municipality": "Kruvane"}, 57.2),
+    ({"locality": "Skarrow Bay", "island": "Unlisted Island"}, None),
+    ({"locality": "unknown", "municipality": "Tarnwick"}, 38.6),
+    ({"locality": "Fenholt, W. Va."}, 38.8),
+    ({"locality": "Fenholt (VA)"}, 37.3),
+    ({"locality": "Fenholt in southern Virginia"}, 37.3),
+    ({"locality": "U.S.A. Virginia. Fenholt", "country": "US"}, 37.3),
+    ({"locality": "Alder Co.: Mill Flat", "stateProvince": "Utah"}, 38.5),
+    ({"locality": "Brasil - Minas Gerais - Jacupemba"}, -19.6),
+    ({"locality": "Allemagne: Ebersrieth"}, 49.3),
+    ({"locality": "Tarnwick, Conn."}, None),
+    ({"locality": "PERU. Tarnwick"}, None),
+    ({"locality": "USA: Washington: Vantry Spring"}, None),
+    ({"locality": "Washington"}, 38.3),
+    ({"locality": "Vantry Spring, Washington"}, 38.35),
+    ({"locality": "Vantry Spring, Colorado River"}, 38.35),
+    ({"locality": "Tarnwick, Mexico Hwy 1"}, 38.6),
+    ({"locality": "Tarnwick, on the road to Texas"}, 38.6),
+    ({"locality": "Tarnwick, island, NE"}, 38.6),
+    ({"locality": "Mill Flat, Nevada Co., Utah"}, 40.9),
+    ({"locality": "Xolantepec, Región Cañada"}, 17.1),
+    ({"locality": "Lebanon, Tarnwick", "country": "USA"}, 38.6),
+]
+
+
+def test_the_rest_of_a_record_picks_among_namesakes_and_refuses_only_for_a_known_area(run, table):
+    header = list(dict.fromkeys(column for record, _ in RECORDS for column in record))
+    rows = [[record.get(column, "") for column in header] for record, _ in RECORDS]
+    columns = ("name", "lat", "lon", "featureType", "countryCode", "state", "county")
+    gazetteer = table([line.split(",") for line in PLACES.splitlines()], columns, "places.csv")
+    answers = run("georeferencelocalities", INPUT=table(rows, header), GAZETTEERS=[gazetteer]).rows("OUTPUT")
+    wrong = [
+        (record, answer["georeferenceRemarks"])
+        for (record, latitude), answer in zip(RECORDS, answers, strict=True)
+        if answer["decimalLatitude"] != (latitude and approx(latitude, abs=0.06))
+    ]
+    assert not wrong, "\n".join(map(str, wrong))
+    assert [answer["locality"] for answer in answers] == [record["locality"] for record, _ in RECORDS]

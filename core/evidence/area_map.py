@@ -9,47 +9,64 @@ from rapidfuzz import fuzz, process
 from scipy.spatial import KDTree
 
 from ..geodesy import Array
-from ..language.area_names import aliases, area_key
+from ..language.area_names import (
+    are_apart,
+    area_codes,
+    area_key,
+    country_code,
+    country_of_state,
+    standard_key,
+    state_keys,
+)
 from ..progress import Progress
-from ..tables.record_set import Texts
-from .scatter import FAR_KM, Scatters, cells_of
+from ..tables.placeholders import is_placeholder
+from ..tables.record_set import Texts, combined, distinct_rows
+from .scatter import Scatters, cells_of
 
+AMONG_KM = 25.0
+"""A position this near to an area's points may well lie in it."""
 _ANYWHERE = "*"
 # One point of an area is kept in each cell of this width.
 _CELLS_KM = {"country": 8.0, "state": 4.0, "county": 2.0}
+# An area that ISO does not list, such as a former province, is recognised once this many cells are labelled with it.
+_WELL_MAPPED = 20
+_OUTSIDE_KM = 250.0
 
 
 class Level:
     """One administrative level. Areas are numbered; -1 stands for none, or for one that no point is labelled with."""
 
-    def __init__(self, level: str, names: Texts, points: Array, parents: Texts | None = None) -> None:
-        """Each point has its area's name as written, and perhaps the key of the area above."""
+    def __init__(self, level: str, keys: Texts, points: Array, parents: Texts | None = None) -> None:
+        """Each point has the standard key of its area, and perhaps that of the area above."""
         self._level = level
         self._numbers: dict[tuple[str, str], int] = {}
         self._keys_within: dict[str, list[str]] = defaultdict(list)
-        self._found: dict[tuple[str, str], int] = {}
-        keys = names.changed(self.canonical)
+        self._found: dict[tuple[str, str, str], int] = {}
         anywhere = Texts(np.zeros(len(keys), np.int32), [_ANYWHERE])
         # A county is listed under its state, and again for the records that give no state.
         listed = [self._listed(scopes, keys, points) for scopes in [anywhere, *([parents] if parents else [])]]
         areas, rows = map(np.concatenate, zip(*listed, strict=True))
         self.points = Scatters(areas, points[rows], _CELLS_KM[level])
+        self._area_of_point = areas.astype(np.int32)
+        self.sizes = np.bincount(areas, minlength=len(self._numbers))
+        """How many cells each area has a point in."""
 
     def canonical(self, name: str) -> str:
-        key = area_key(name)
-        meanings = aliases(self._level).get(key, [])
-        return meanings[0] if len(meanings) == 1 else key
+        """The same for every way of writing an area."""
+        return key_of(self._level, name)
 
-    def find(self, name: str, parent: str = "") -> int:
-        """The number of the area with this name, however it is written."""
-        if (parent, name) not in self._found:
+    def find(self, name: str, parent: str = "", country: str = "") -> int:
+        """The number of the area with this name, however it is written. `country` is a code."""
+        if (asked := (parent, name, country)) not in self._found:
             scopes = (parent, "") if parent else (_ANYWHERE,)
-            keys = ((scope, self._closest(name, self._keys_within.get(scope, []))) for scope in scopes)
-            self._found[parent, name] = next((self._numbers[key] for key in keys if key[1]), -1)
-        return self._found[parent, name]
+            keys = ((scope, self._closest(name, self._keys_within.get(scope, []), country)) for scope in scopes)
+            self._found[asked] = next((self._numbers[key] for key in keys if key[1]), -1)
+        return self._found[asked]
 
-    def known_as(self, name: str) -> str:
-        return self._closest(name, self._keys_within.get(_ANYWHERE, [])) or self.canonical(name)
+    def known_as(self, name: str, country: str = "") -> str:
+        """The key under which the map has this area, or else the area's own."""
+        number = self.find(name, country=country)
+        return self.keys[number] if number >= 0 else key_of(self._level, name, country)
 
     def is_among(self, name: str, others: Iterable[str]) -> bool:
         """Whether a name, however it is written, is one of the others."""
@@ -59,8 +76,35 @@ class Level:
         """From each point to the nearest that is labelled with its area; NaN where the area is unknown."""
         return self.points.distance_km(areas, points)
 
-    def distance_to_any_km(self, points: Array) -> Array:
-        return self._any.query(points, distance_upper_bound=FAR_KM)[0]
+    def is_among_others(self, names: Texts, countries: Texts, points: Array, witnesses: int = 1) -> Array:
+        """Whether each point lies among those of areas that are surely not the one named. `countries` are codes.
+
+        That takes two recognised areas. A name that is not recognised may be another name for the same ground.
+        """
+        _, rows = self._any.query(points, range(1, witnesses + 2), distance_upper_bound=AMONG_KM)
+        theirs = np.r_[self._area_of_point, -1][rows]
+        is_other = np.zeros(theirs.shape, bool)
+        distinct, numbers = distinct_rows([names, countries])
+        for number, (name, country) in enumerate(distinct):
+            near = theirs[numbers == number]
+            others = [area for area in np.unique(near[near >= 0]).tolist() if self._is_apart(name, country, area)]
+            is_other[numbers == number] = np.isin(near, others)
+        return is_other[:, 0] if witnesses == 1 else is_other.sum(axis=1) >= witnesses
+
+    def _is_apart(self, name: str, country: str, other: int) -> bool:
+        own = self.find(name, country=country)
+        codes, other_codes = area_codes(self._level, name, country), self._codes(self.keys[other], country)
+        if own == other or codes or other_codes:
+            return own != other and are_apart(codes, other_codes)
+        return own >= 0 and min(self.sizes[own], self.sizes[other]) >= _WELL_MAPPED
+
+    def _codes(self, key: str, country: str) -> tuple[str, ...]:
+        return area_codes(self._level, key, country) or area_codes(self._level, key)
+
+    @cached_property
+    def keys(self) -> list[str]:
+        """Of each area, by its number."""
+        return [key for _, key in self._numbers]
 
     @cached_property
     def _any(self) -> KDTree:
@@ -80,28 +124,74 @@ class Level:
         rows = rows[np.unique(cells_of(areas[rows], points[rows], _CELLS_KM[self._level]), return_index=True)[1]]
         return areas[rows], rows
 
-    def _closest(self, name: str, names: list[str]) -> str:
-        key = area_key(name)
-        if not key:
+    def _closest(self, name: str, names: list[str], country: str = "") -> str:
+        if not names or not (standard := key_of(self._level, name, country)):
             return ""
-        spellings = [self.canonical(name), *aliases(self._level).get(key, [])]
+        key = area_key(name)
+        spellings = [standard, *(state_keys(name, country) if self._level == "state" else ()), key]
         if exact := next((spelling for spelling in spellings if spelling in names), ""):
             return exact
+        if codes := area_codes(self._level, name, country):
+            # The map may have only a code that several share, as WA is. Niger is no slip for Nigeria.
+            if same := next((other for other in names if set(codes) & set(self._codes(other, country))), ""):
+                return same
+            names = [other for other in names if not self._codes(other, country)]
         # "Calif." is cut short; "Veracruz de Ignacio de la Llave" is at full length.
         partial = [other for other in names if (len(key) > 2 and other.startswith(key)) or key.startswith(other + " ")]
         close = process.extractOne(key, names, scorer=fuzz.ratio, score_cutoff=86)
         return partial[0] if len(partial) == 1 else close[0] if close else ""
 
 
+def key_of(level: str, name: str, country: str = "") -> str:
+    """The standard key of an area, and "" for a placeholder such as "unknown"."""
+    return "" if is_placeholder(name) else standard_key(level, name, country)
+
+
+def code_of_country(country: str, state: str) -> str:
+    """The ISO code of a record's country, or of its state's where it names none."""
+    return country_code(country) if country else country_of_state(state)
+
+
 class AreaMap:
     def __init__(self, country: Texts, state: Texts, county: Texts, points: Array, progress: Progress) -> None:
-        """From earth-centred points, and the areas that each is labelled with."""
-        self.countries = progress.wait_for(lambda: Level("country", country, points))
-        self.states = progress.wait_for(lambda: Level("state", state, points))
-        parents = state.changed(self.states.canonical)
-        self.counties = progress.wait_for(lambda: Level("county", county, points, parents))
+        """From earth-centred points, and the areas that each is labelled with, as they are written."""
+        distinct, numbers = progress.wait_for(lambda: distinct_rows([country, state]))
+        labels = [(own, state, code_of_country(own, state)) for own, state in progress.watch(distinct)]
+        countries = Texts.of(key_of("country", code or own) for own, _, code in labels).take(numbers)
+        states = Texts.of(key_of("state", state, code) for _, state, code in labels).take(numbers)
+        counties = county.changed(lambda name: key_of("county", name))
+        self.countries = progress.wait_for(lambda: Level("country", countries, points))
+        self.states = progress.wait_for(lambda: Level("state", states, points))
+        self.counties = progress.wait_for(lambda: Level("county", counties, points, states))
 
     def find(self, country: str, state: str, county: str) -> tuple[int, int, int]:
         """The numbers of a record's three areas."""
-        parent = self.states.known_as(state)
-        return self.countries.find(country), self.states.find(state), self.counties.find(county, parent)
+        code = code_of_country(country, state)
+        parent = self.states.known_as(state, code)
+        return (
+            self.countries.find(code or country),
+            self.states.find(state, "", code),
+            self.counties.find(county, parent),
+        )
+
+    def lies_outside(self, country: Texts, state: Texts, numbers: Array, points: Array) -> tuple[Array, Array]:
+        """Whether each point lies among another country's points and far from its own country's. And so for states.
+
+        Each has its record's country and state as written, and a row of the `numbers` that `find` gives.
+        """
+        own_country, own_state, own_county = numbers.T
+        is_abroad, is_out_of_state = np.zeros((2, len(points)), bool)
+        is_asked = (country.is_filled() | state.is_filled()) & ~(
+            self.counties.distance_km(own_county, points) < AMONG_KM
+        )
+        asked = np.flatnonzero(is_asked)
+        from_state = self.states.distance_km(own_state[asked], points[asked])
+        far = asked[~(from_state < _OUTSIDE_KM)]
+        codes = combined([country.take(far), state.take(far)], code_of_country)
+        is_out_of_state[far] = self.states.is_among_others(state.take(far), codes, points[far])
+
+        is_far = ~(self.countries.distance_km(own_country[far], points[far]) < _OUTSIDE_KM)
+        is_abroad[far[is_far]] = self.countries.is_among_others(
+            codes.take(is_far), codes.take(is_far), points[far[is_far]]
+        )
+        return is_abroad & country.is_filled(), is_out_of_state | is_abroad

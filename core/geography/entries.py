@@ -9,7 +9,7 @@ import shapely
 from ..errors import RelatumError
 from ..progress import SILENT, Progress
 from ..specimens.exclusions import is_set
-from ..specimens.options import summarise
+from ..specimens.options import OTHER_AREA_ROLES, summarise
 from ..tables.columns import ADMIN_ROLES, POSITION_ROLES, Roles, describe_header, find_columns
 from ..tables.coordinates import BadCoordinates, parse_metres
 from ..tables.positions import PositionReader
@@ -27,7 +27,7 @@ GAZETTEER_ROLES: Roles = {
     "withheld": ("informationWithheld", "withheld"),
     "taxon codes": ("taxonCodes",),
     **POSITION_ROLES,
-    **ADMIN_ROLES,
+    **{level: (*ADMIN_ROLES[level], *OTHER_AREA_ROLES[f"other {level}"]) for level in ADMIN_ROLES},
 }  # fmt: skip
 
 _LOOSE_SEPARATOR = re.compile("[;,]")

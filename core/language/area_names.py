@@ -24,6 +24,7 @@ _LEVEL_WORDS = re.compile(
 )
 _SHORT_WORDS = {"st": "saint", "ste": "sainte", "sta": "santa", "mt": "mount", "n": "north", "s": "south"}
 _ALTERNATIVES = re.compile(r"[()\[\]=/]| - ")
+_STATE_CODE = re.compile(r"[A-Za-z]{2}-\w{1,3}")
 _LABEL_LANGUAGES = ("en", "es", "pt", "pt_BR", "fr", "de")
 _OTHER_LANGUAGES = ("it", "nl", "sv", "da", "nb_NO", "fi", "is", "et", "lt", "lv", "pl", "cs", "sk", "hu", "ro", "hr",
                     "sl", "tr", "ca", "id", "el", "ru", "uk", "ja", "zh_CN")  # fmt: skip
@@ -42,6 +43,16 @@ def _key(name: str) -> str:
     if len(joined := "".join(words)) == len(words) or len(joined) <= 2:
         return joined
     return " ".join([_SHORT_WORDS.get(word, word) for word in words])
+
+
+def has_level_word(name: str) -> bool:
+    """True for "Región Cañada", which is therefore not Canada."""
+    return bool(_LEVEL_WORDS.match(fold(name).removeprefix("the ")))
+
+
+def is_ordinary_word(key: str) -> bool:
+    """True for an area's key, such as "central", that far more often means something else."""
+    return key in listed("in descriptions")["ordinary words"]
 
 
 @cache
@@ -88,13 +99,15 @@ def state_codes(name: str, country: str = "") -> tuple[str, ...]:
     """
     if not (key := area_key(name)):
         return ()
-    is_ordinary = key in listed("in descriptions")["ordinary words"] and len(key) > 2
+    if _STATE_CODE.fullmatch(name) and (state := _iso().subdivisions.get(code=name)):
+        return (state.code,)
+    is_ordinary = is_ordinary_word(key) and len(key) > 2
     if is_ordinary and not country:  # Half the world has a Central or a Western.
         return ()
     for languages in ((), _LABEL_LANGUAGES):
         if codes := _states(country, languages).get(key):
             return codes
-    if country and not is_ordinary and country_code(name) != country and (codes := _cut_short(key, country)):
+    if country and not is_ordinary and (codes := _cut_short(key, country)) and country_code(name) != country:
         return codes
     if country and key in listed("state") and country_code(name) != country:  # Then it is the country that is wrong.
         return state_codes(name)
@@ -118,13 +131,15 @@ def state_keys(name: str, country: str = "") -> list[str]:
 
 def area_codes(level: str, name: str, country: str = "") -> tuple[str, ...]:
     """The ISO codes that the name of a country or a state may stand for."""
-    return tuple(filter(None, [country_code(name)])) if level == "country" else state_codes(name, country)
+    if level == "country":
+        return tuple(filter(None, [country_code(name)]))
+    return state_codes(name, country) if level == "state" else ()
 
 
 def country_of_state(name: str) -> str:
-    """The code of the country that a well-known state is in; "" for any other state, or one with a namesake."""
-    codes = state_codes(name)
-    return codes[0][:2] if len(codes) == 1 and standard_key("state", name) in well_known_areas() else ""
+    """The code of the country that a state is in, if that is one whose states are well known and it has no namesake."""
+    countries = {code[:2] for code in state_codes(name)}
+    return countries.pop() if len(countries) == 1 and countries <= set(listed("in descriptions")["states of"]) else ""
 
 
 def covered_by(country: str) -> list[str]:
@@ -157,7 +172,7 @@ def keys_in_descriptions(country: str) -> frozenset[str]:
     tables = [_states(scope, tier) for scope in scopes for tier in ((), _LABEL_LANGUAGES)]
     keys = {key for key in chain(*tables, _countries(()), _countries(_LABEL_LANGUAGES)) if len(key) > 3}
     # Of the codes, only the usual ones: "AND" and "PER" are words too.
-    keys |= {*aliases("state"), "usa", "uk", "nz", "png"}
+    keys |= {*aliases("state"), *(_key(name) for _, name in _other_names()), *rules["country codes"]}
     return frozenset(keys - set(rules["ordinary words"]))
 
 
@@ -196,9 +211,12 @@ def _states(country: str, languages: tuple[str, ...]) -> dict[str, tuple[str, ..
     if languages:
         return _codes_by_key(_translated(names, "iso3166-2", languages))
     codes = {code for code, _ in names}
-    names += [(code, part) for code, name in names if "[" in name or "," in name for part in re.split(r"[\[,]", name)]
+    # ISO writes "Catalunya [Cataluña]" and "Asturias, Principado de".
+    names += [(code, part) for code, name in names if "[" in name for part in name.split("[")]
+    names += [(code, name.partition(",")[0]) for code, name in names if "," in name]
     names += [(code, name) for code, name in _other_names() if code in codes]
-    names += [(code, written) for code in sorted(codes) for written in ((code, code[3:]) if country else (code,))]
+    # A bare number is as likely to be GeoNames' as ISO's.
+    names += [(code, code[3:]) for code in sorted(codes) if country and not code[3:].isdigit()]
     found = _codes_by_key(names)
     for key, meanings in aliases("state").items():
         meant = [

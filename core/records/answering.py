@@ -50,7 +50,8 @@ def answers(records: Records, asked: Keys, evidence: Keys, method: Georeferencer
 def _what_they_say(records: Records) -> list[Array]:
     texts = records.description, records.country, records.state, records.county, records.collector
     date = np.where(records.collector.each(bool, bool), records.date.codes, -1)  # A date alone tells nothing.
-    return [*(column.codes for column in texts), date, records.withheld.astype(np.int8)]
+    others = [one for one in (records.municipality, records.island, records.higher_geography) if one.has_text]
+    return [*(column.codes for column in (*texts, *others)), date, records.withheld.astype(np.int8)]
 
 
 def rows_among(keys: Keys, count: int) -> Array:

@@ -12,6 +12,7 @@ from ...geography.index import Gazetteer
 from ...geography.land_survey import SurveyLayer, SurveyNeighbours
 from ...groups import first_rows, numbered
 from ...language.mentions import Mentions
+from ...language.stated_areas import with_higher_geography
 from ...memory import return_freed_memory
 from ...places.locate.relation_model import RelationModel, shipped_model
 from ...progress import SILENT, Progress
@@ -48,7 +49,7 @@ class Knowledge:
         maps: "Maps | None" = None,
     ) -> None:
         """`descriptions` covers the reference and all that will be asked about. Without a `model`, the shipped one."""
-        self.reference, self.gazetteer, self.descriptions = reference, gazetteer, descriptions
+        self.reference, self.gazetteer, self.descriptions = with_higher_geography(reference), gazetteer, descriptions
         self.transform, self.survey_layer, self.model = transform, survey_layer, model or shipped_model()
         self.maps = maps
         self.points = cartesian(reference.latitude, reference.longitude)
@@ -133,5 +134,6 @@ class Knowledge:
 
 
 def labels_of(records: Records) -> Array:
-    """One number for the records that write the same country, state and county."""
-    return numbered(records.country.codes, records.state.codes, records.county.codes)
+    """One number for the records that write the same areas."""
+    smaller = [column for column in (records.municipality, records.island) if column.has_text]
+    return numbered(*(column.codes for column in (records.country, records.state, records.county, *smaller)))

@@ -20,6 +20,7 @@ from ...tables.record_set import Texts
 from ..learn.anchors import Anchors
 from ..learn.knowledge import Knowledge
 from ..learn.meanings import EXACT, RELATED, Meanings
+from ..learn.namesakes import NamesakeFilter
 from .aiming import aimed
 from .questions import Questions
 
@@ -91,7 +92,7 @@ class ClauseFinder:
         self, questions: Questions, knowledge: Knowledge, progress: Progress, only_exact: bool = False
     ) -> None:
         """Looks up all the names of these questions, so that `clauses` can serve any batch of them."""
-        self._knowledge = knowledge
+        self._knowledge, self._namesakes = knowledge, NamesakeFilter(knowledge)
         descriptions = knowledge.descriptions
         is_asked = np.zeros(len(descriptions.texts), bool)
         is_asked[questions.description] = True
@@ -164,7 +165,10 @@ class ClauseFinder:
         outside_km = np.column_stack([from_state, from_county])
         cost = 0.7 * meanings.match - 0.4 * np.log1p(anchors.mention_counts[meanings.anchor])
         cost += np.nansum(np.log(outside_km + 5), axis=1)
-        return _Choice(by_clause, by_clause.sizes, meanings, points, cost, outside_km)
+        is_exact, keys = meanings.match == EXACT, questions.key[asked]
+        kept = np.flatnonzero(self._namesakes.keeps(by_clause, questions.table, keys, points, is_exact, outside_km))
+        choice = _Choice(by_clause, only(by_clause, kept).sizes, meanings, points, cost, outside_km)
+        return choice if len(kept) == len(points) else choice.take(kept)
 
 
 @dataclass(frozen=True, eq=False)

@@ -21,8 +21,6 @@ from .standings import Standings, standings_of
 
 _RIVAL_APART_KM = 20.0
 _RIVAL_BEHIND = 0.12
-_OUTSIDE_KM = 250.0
-_AMONG_KM = 25.0
 _WRITTEN_SUPPORT_KM = 30.0
 _WRITTEN_OUTSIDE_KM = 100.0
 # For an unstated datum, and for where along a walk the reading was taken.
@@ -141,20 +139,13 @@ def _written_positions(ranking: Ranking, knowledge: Knowledge) -> dict[int, Writ
     return kept
 
 
-def _lies_outside(ranking: Ranking, knowledge: Knowledge) -> list[Array]:
-    """Whether the best lies among other countries' points and far from any of the record's own. And so for states."""
-    questions, areas = ranking.cases.questions, knowledge.areas
+def _lies_outside(ranking: Ranking, knowledge: Knowledge) -> Array:
+    """Whether the best lies in another country than the record's, and whether in another state."""
     asked = np.flatnonzero(ranking.best >= 0)
-    asked = asked[~(areas.counties.distance_km(questions.county[asked], ranking.best_point[asked]) < _AMONG_KM)]
-    points, results = ranking.best_point[asked], []
-    for level, own, written in (
-        (areas.countries, questions.country, questions.records.country),
-        (areas.states, questions.state, questions.records.state),
-    ):
-        is_far = written.take(asked).each(bool, bool) & ~(level.distance_km(own[asked], points) < _OUTSIDE_KM)
-        is_outside = np.zeros(len(questions), bool)
-        is_outside[asked[is_far]] = level.distance_to_any_km(points[is_far]) < _AMONG_KM
-        results.append(is_outside)
+    questions, results = ranking.cases.questions.take(asked), np.zeros((2, len(ranking.best)), bool)
+    country, state = (column.take(questions.key) for column in (questions.table.country, questions.table.state))
+    numbers = np.column_stack([questions.country, questions.state, questions.county])
+    results[:, asked] = knowledge.areas.lies_outside(country, state, numbers, ranking.best_point[asked])
     return results
 
 

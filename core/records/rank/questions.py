@@ -11,6 +11,7 @@ from ...language.area_names import area_key
 from ...progress import Progress
 from ...tables.record_set import Records
 from ..learn.knowledge import Knowledge, labels_of
+from ..learn.text_areas import with_all_areas
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,7 +23,7 @@ class Questions:
     """The record's own row in the reference, which is left out of its evidence; or -1."""
     description: Array
     label: Array
-    """Equal for records that write the same country, state and county."""
+    """Equal for records that write the same areas."""
     country: Array
     state: Array
     county: Array
@@ -48,7 +49,7 @@ class Questions:
 
 
 def questions_about(records: Records, own_rows: Array | None, knowledge: Knowledge, progress: Progress) -> Questions:
-    name_of_key = knowledge.descriptions.name_of_key
+    records, name_of_key = with_all_areas(records, knowledge, progress), knowledge.descriptions.name_of_key
 
     def wider_names(key: int) -> list[int]:
         # In "Durango" from the municipality of Durango, the name is the town's and not the state's.
