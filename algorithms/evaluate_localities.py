@@ -71,7 +71,7 @@ class EvaluateLocalities(RelatumAlgorithm):
                 for case in benchmark.experiment_cases(name, main, records, job.value("FOLDS"), seed, most)
             ),
         ]
-        descriptions = benchmark.read_cases(cases, gazetteer, part(0.05, 0.1))
+        descriptions = benchmark.read_cases(cases, gazetteer, part(0.05, 0.1), job.options.language)
         learn = partial(
             Knowledge,
             gazetteer=gazetteer,

@@ -23,7 +23,12 @@ def known_places(job: Job, progress: Progress) -> "list[PseudoPlace]":
 
     specimens, gazetteer = job.specimens(progress.part(0, 0.1)), job.gazetteer(progress.part(0.1, 0.2))
     return pseudo_places_in(
-        specimens, gazetteer, job.value("SPACY_MODEL"), job.value("NAMESAKE_KM"), progress.part(0.2, 1)
+        specimens,
+        gazetteer,
+        job.value("SPACY_MODEL"),
+        job.value("NAMESAKE_KM"),
+        progress.part(0.2, 1),
+        job.options.language,
     )
 
 

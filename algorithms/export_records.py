@@ -35,7 +35,9 @@ class ExportRecords(RelatumAlgorithm):
             10,
         )
         yield from (
-            parameter for parameter in column_parameters() if parameter.name() not in ("USE_WITHHELD", "SENSITIVE")
+            parameter
+            for parameter in column_parameters()
+            if parameter.name() not in ("USE_WITHHELD", "SENSITIVE", "LANGUAGE")
         )
         file = QgsProcessingParameterFileDestination("OUTPUT", tr("Darwin Core CSV"), "CSV (*.csv)")
         yield common.described(file, tr("UTF-8, with your own columns and identifiers."))

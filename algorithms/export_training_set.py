@@ -19,7 +19,7 @@ class ExportTrainingSet(RelatumAlgorithm):
         )
         yield common.table("INPUT", tr("Georeferenced specimens"), help_)
         # A model can repeat what it was trained on, so there is no switch for withheld records.
-        yield from (one for one in common.reading() if one.name() not in ("SPACY_MODEL", "USE_WITHHELD"))
+        yield from (one for one in common.reading() if one.name() not in ("SPACY_MODEL", "LANGUAGE", "USE_WITHHELD"))
         yield common.number("SEED", tr("Seed"), tr("Fixes the split and the order."), 0, 0, 2**31 - 1)
         yield prompts_parameter()
         folder = QgsProcessingParameterFolderDestination("OUTPUT", tr("Training set"))

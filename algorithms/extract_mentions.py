@@ -26,6 +26,6 @@ class ExtractMentions(RelatumAlgorithm):
 
         part = job.progress.part
         specimens, gazetteer = job.specimens(part(0, 0.1)), job.gazetteer(part(0.1, 0.2))
-        mentions = extract(specimens, gazetteer, job.value("SPACY_MODEL"), part(0.2, 0.6))
+        mentions = extract(specimens, gazetteer, job.value("SPACY_MODEL"), part(0.2, 0.6), job.options.language)
         job.write("OUTPUT", MENTIONS, mentions, part(0.6, 1))
         job.write_skipped()

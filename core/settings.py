@@ -5,6 +5,9 @@ Only the standard library is imported, so dialogs can show them without loading 
 
 from dataclasses import dataclass, replace
 
+from .resources import RESOURCES
+
+AUTO_LANGUAGE = "auto"
 OFFLINE_METHODS = ("calibrated", "deterministic", "probabilistic")
 LLM_METHODS = ("llm", "hybrid")
 METHODS = OFFLINE_METHODS + LLM_METHODS
@@ -22,6 +25,11 @@ PUBLIC_DEGREES = 0.1
 EXPORTED_ROWS = ("all", "georeferenced", "verified")
 NAMESAKE_GAP_KM = 25.0
 BENCHMARK_RELATIONS = 3
+
+
+def language_choices() -> tuple[str, ...]:
+    """Each file in resources/lexicons is a language."""
+    return AUTO_LANGUAGE, *sorted(path.stem for path in (RESOURCES / "lexicons").glob("*.ini"))
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ from argparse import ArgumentParser, ArgumentTypeError
 from pathlib import Path
 
 from ..core.settings import (
+    AUTO_LANGUAGE,
     CHECK_THRESHOLD,
     EXPORTED_ROWS,
     NAMESAKE_GAP_KM,
@@ -12,6 +13,7 @@ from ..core.settings import (
     PUBLIC_DEGREES,
     SCREENING_RULES,
     ScreenSettings,
+    language_choices,
 )
 from ..core.version import AGENT
 
@@ -57,6 +59,7 @@ def _evidence_arguments(job: ArgumentParser) -> None:
     add = job.add_argument_group("evidence").add_argument
     add("--gazetteer", type=Path, action="append", default=[], metavar="FILE", help="known places; may be repeated")
     add("--gazetteer-name-column", default="", metavar="HEADER", help="used in each gazetteer that has it")
+    add("--language", choices=language_choices(), default=AUTO_LANGUAGE, help="of the descriptions" + _DEFAULT)
     add("--use-withheld", action="store_true", help="use withheld and generalised records, which may expose a site")
     add("--model", type=Path, metavar="FILE", help="a fitted model, in the place of the shipped one")
     add("--skipped", type=Path, metavar="FILE", help="write the rows that were not used, with the reasons")

@@ -10,6 +10,7 @@ from tqdm import tqdm
 
 from ..core.errors import RelatumError
 from ..core.progress import Progress
+from ..core.settings import AUTO_LANGUAGE
 from .arguments import parser
 
 _EXTRA_WITH = {"dask": "cluster", "distributed": "cluster"}
@@ -73,7 +74,10 @@ def _call(arguments: Namespace, progress: Progress, client: Any) -> dict[str, An
 
     name_column = vars(arguments).get("gazetteer_name_column", "")
     use_withheld = vars(arguments).get("use_withheld", False)
-    options = api.InputOptions(dict(arguments.column), arguments.crs, use_withheld, name_column, arguments.sensitive)
+    language = vars(arguments).get("language", AUTO_LANGUAGE)
+    options = api.InputOptions(
+        dict(arguments.column), arguments.crs, use_withheld, name_column, arguments.sensitive, language
+    )
     shared = {
         "decisions": arguments.decisions,
         "collection": arguments.collection,

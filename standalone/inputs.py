@@ -14,7 +14,7 @@ from ..core.jobs.sources import Sources
 from ..core.places.locate.relation_model import load_model
 from ..core.progress import Progress
 from ..core.review.log import DecisionLog
-from ..core.settings import PUBLIC_DEGREES
+from ..core.settings import AUTO_LANGUAGE, PUBLIC_DEGREES, language_choices
 from ..core.specimens.options import SPECIMEN_ROLES, ReadOptions
 from ..core.specimens.sensitive import LIST_ROLES, read_sensitive
 from ..core.tables.columns import Roles
@@ -36,8 +36,12 @@ class InputOptions:
     gazetteer_name_column: str = ""
     sensitive: FilePath | None = None
     """A list of taxa whose records count as withheld."""
+    language: str = AUTO_LANGUAGE
+    """Of the descriptions: a code such as "pt", or "auto" to choose for each."""
 
     def __post_init__(self) -> None:
+        if self.language not in language_choices():
+            raise RelatumError(f"'{self.language}' is not a language. Choose from: {', '.join(language_choices())}.")
         if unknown := sorted(self.columns.keys() - SPECIMEN_ROLES.keys()):
             raise RelatumError(f"'{unknown[0]}' is not a column's role. Choose from: {', '.join(SPECIMEN_ROLES)}.")
         if self.crs:
@@ -47,7 +51,7 @@ class InputOptions:
         sensitive = (
             read_sensitive(open_table(existing(self.sensitive), LIST_ROLES), precision) if self.sensitive else None
         )
-        return ReadOptions(self.columns, self.use_withheld, sensitive)
+        return ReadOptions(self.columns, self.use_withheld, sensitive, self.language)
 
 
 @dataclass(frozen=True)

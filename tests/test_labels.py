@@ -13,10 +13,6 @@ EXPECTATIONS = ("kind", "why", "toleranceKm", "expect", "name", "bearing", "dist
 
 # Kinds, or single cases, that may still fail.
 NOT_YET_READ = {
-    # Languages
-    "no-so-abbreviation",
-    "spanish-O-for-west",
-    "other-language-offset",
     # Coordinates
     "number-joins-coordinate",
     "coordinate-notation-in-text",

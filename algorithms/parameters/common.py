@@ -18,7 +18,7 @@ from qgis.core import (
 )
 
 from ...core.places.screen.nominatim_policy import POLICY
-from ...core.settings import NAMESAKE_GAP_KM, SCREENING_RULES, ScreenSettings
+from ...core.settings import NAMESAKE_GAP_KM, SCREENING_RULES, ScreenSettings, language_choices
 from ...qgis_io.network import fetch
 from ...qgis_io.profile import gazetteers_to_offer, profile_path
 from ...qgis_io.translation import tr
@@ -152,6 +152,8 @@ def reading() -> Iterator[Any]:
     yield from columns()
     yield withheld()
     yield sensitive()
+    help_ = tr("Auto chooses for each description, from its words, its country and the rest of the collection.")
+    yield choice("LANGUAGE", tr("Language of the descriptions"), help_, language_choices(), advanced=True)
     pipeline = QgsProcessingParameterString("SPACY_MODEL", tr("spaCy pipeline"), None, False, True)
     yield described(
         pipeline, tr("The name or folder of one, to find names with it. Empty uses Relatum's grammar."), True

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ...core.progress import Progress
-from ...core.settings import PUBLIC_DEGREES
+from ...core.settings import AUTO_LANGUAGE, PUBLIC_DEGREES
 from ...core.tables.atomic_writes import Drafts
 from ...core.tables.columns import Roles
 from ...core.tables.table import SkippedRow, Table
@@ -91,7 +91,9 @@ class Job:
         columns = {role: column for role, (name, _) in COLUMN_PARAMETERS.items() if (column := self.value(name))}
         lists = (one.table(LIST_ROLES) for one in self.inputs.get("SENSITIVE", ()))
         sensitive = next((read_sensitive(one, self.value("PRECISION") or PUBLIC_DEGREES) for one in lists), None)
-        return ReadOptions(columns, bool(self.value("USE_WITHHELD")), sensitive)
+        return ReadOptions(
+            columns, bool(self.value("USE_WITHHELD")), sensitive, self.value("LANGUAGE") or AUTO_LANGUAGE
+        )
 
     @cached_property
     def reader(self) -> "Reader":

@@ -23,6 +23,7 @@ from ..records.answers import Georeferencer
 from ..records.learn.descriptions import Descriptions, read_all
 from ..records.learn.knowledge import Knowledge
 from ..records.results import GEOREFERENCED, REFUSED, Georeference
+from ..settings import AUTO_LANGUAGE
 from ..specimens.options import ReadOptions
 from ..specimens.whole import WholeTable, read_whole
 from ..tables.columns import find_columns
@@ -139,10 +140,13 @@ def without_distances(description: str) -> str:
     return description
 
 
-def read_cases(cases: Sequence[Case], gazetteer: Gazetteer, progress: Progress) -> Descriptions:
+def read_cases(
+    cases: Sequence[Case], gazetteer: Gazetteer, progress: Progress, language: str = AUTO_LANGUAGE
+) -> Descriptions:
     """All the cases' descriptions, read together."""
-    texts = (record.description for case in cases for record in progress.watch(chain(case.training, case.test)))
-    return read_all([Texts.of(texts)], gazetteer, progress)
+    records = [record for case in cases for record in progress.watch(chain(case.training, case.test))]
+    texts, countries = Texts.of(one.description for one in records), Texts.of(one.country for one in records)
+    return read_all([texts], gazetteer, progress, countries, language)
 
 
 def run_cases(

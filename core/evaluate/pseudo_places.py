@@ -14,6 +14,7 @@ from ..places.locate.published import constraints
 from ..places.places import Place, Places
 from ..places.steps import extract
 from ..progress import Progress
+from ..settings import AUTO_LANGUAGE
 from ..tables.record_set import Records
 
 DERIVED_WITHIN_KM = 0.15
@@ -54,9 +55,10 @@ def pseudo_places_in(
     spacy_pipeline: str,
     gap_km: float,
     progress: Progress,
+    language: str = AUTO_LANGUAGE,
 ) -> list[PseudoPlace]:
     """The recogniser gets no help from the gazetteer, as it would get none with an unlisted name."""
-    mentions = extract(specimens, Gazetteer(), spacy_pipeline, progress.part(0, 0.6))
+    mentions = extract(specimens, Gazetteer(), spacy_pipeline, progress.part(0, 0.6), language)
     return pseudo_places(group_mentions(mentions, gap_km, progress.part(0.6, 1)), gazetteer, progress)
 
 

@@ -80,7 +80,13 @@ def locate_places(
 
 def _gather(records: Records, shared: _Shared, progress: Progress) -> Places:
     """Finds the names in the descriptions, and gathers their mentions into places."""
-    mentions = extract(records, shared.gazetteer, shared.settings.spacy_pipeline, progress.part(0, 0.75))
+    mentions = extract(
+        records,
+        shared.gazetteer,
+        shared.settings.spacy_pipeline,
+        progress.part(0, 0.75),
+        shared.reviewed.options.language,
+    )
     return group_mentions(mentions, shared.settings.namesake_km, progress.part(0.75, 1))
 
 

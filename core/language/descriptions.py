@@ -7,7 +7,7 @@ import numpy as np
 
 from ..geodesy import Array
 from ..groups import Groups, least_rows
-from ..memory import return_freed_memory
+from ..memory import return_freed_memory, without_garbage_collection
 from ..progress import SILENT, Progress
 from ..tables.record_set import Texts
 from .choosing import Chosen, choose_languages
@@ -34,6 +34,7 @@ class ReadDescriptions(NamedTuple):
         return [tuple(own) for own in self.by_description.split(list(self.readings))]
 
 
+@without_garbage_collection()
 def read_descriptions(
     descriptions: Sequence[str], recognise: Recogniser, progress: Progress = SILENT, chosen: Chosen | None = None
 ) -> ReadDescriptions:

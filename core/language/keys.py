@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ..folding import fold
 from ..resources import RESOURCES
-from .lexicon import Feature, any_language, read_sections, slips_of
+from .lexicon import Feature, any_language, english, read_sections, slips_of
 
 _WORD = re.compile(r"[^\W_]+")
 
@@ -20,8 +20,9 @@ _CHANGED_IN_KEYS = _LINKS.union(_LEADING_ABBREVIATIONS)
 
 _LEXICON = any_language()
 _FEATURE_WORDS = frozenset(word for feature in _LEXICON.features for word in feature.split())
-_ARTICLES = _LEXICON.entries("grammar", "name article")
-_QUALIFIERS = _LEXICON.entries("grammar", "qualifier")
+_LINKS_IN_NAMES = _LEXICON.entries("grammar", "joining of")
+_ARTICLES = english().entries("grammar", "name article")
+_QUALIFIERS = english().entries("grammar", "qualifier")
 _ROUTE_WORDS = frozenset(entry.split()[-1] for entry in _LEXICON.entries("grammar", "route number"))
 
 LINE_KINDS = frozenset({"stream", "valley", "road", "ridge", "route"})
@@ -72,9 +73,15 @@ def name_parts(key: str) -> NameParts:
             return NameParts(" ".join(specific), feature.kind, feature.group)
     for length in (2, 1):
         if len(words) > length and (feature := _feature(words[:length])) and feature.leads:
-            specific = [word for word in words[length:] if word not in _ARTICLES]
+            specific = [word for word in words[length:] if word not in _ARTICLES and word not in _LINKS_IN_NAMES]
             return NameParts(" ".join(specific), feature.kind, feature.group)
     return NameParts(" ".join(words), "", "")
+
+
+def without_links(key: str) -> str:
+    """ "serra do mar" gives "serra mar". A key itself drops only the English and Spanish words for "of"."""
+    first, *rest = key.split() or [""]
+    return " ".join([first, *(word for word in rest if word not in _LINKS_IN_NAMES)])
 
 
 def _feature(words: list[str]) -> Feature | None:

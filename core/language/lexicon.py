@@ -4,6 +4,7 @@ Labels often mix languages, so English borrows Spanish words and Spanish borrows
 itself is never borrowed, and no file is read unless it is named. So a new file changes no other language.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from configparser import ConfigParser
@@ -16,12 +17,14 @@ from ..folding import fold
 from ..resources import RESOURCES
 from .compass import spell_compass
 
-FOLDER = RESOURCES / "lexicons"
+FIRST_LANGUAGES = ("en", "es", "pt", "fr", "de")
+"""Only these say what kind of place a name is, which decides what is one place. So the list must not grow."""
 
 _SLIPS_FROM = 8
-_NOT_BORROWED = ("language", "spelt out")
+_SHORT_WORD = re.compile(r"(?<![\w'’])([^\W\d_]{1,5})(?:\.[ -]*|[ -]+)(?=[^\W\d_]{2})")
+_NOT_BORROWED = ("language", "spelt out", "unless a heading")
 _ENDINGS = ("ordinal ending", "plural ending")
-_ABOUT_OTHER_ENTRIES = ("language", "compass endings", "feature positions", "cultivated")
+_ABOUT_OTHER_ENTRIES = ("language", "compass endings", "feature positions", "word endings", "cultivated")
 
 Sections = dict[str, list[tuple[str, str]]]
 """By section, each entry with the key that it stands under."""
@@ -42,6 +45,8 @@ class Language:
 
     def __init__(self, code: str, borrowed: Sequence[str]) -> None:
         self.code = code
+        self.habits = frozenset(declared(code, "habits"))
+        """How its labels are written: docs/extraction.md lists the habits."""
         self.features: dict[str, Feature] = {}
         self._sections: Sections = defaultdict(list)
         taken: set[str] = set()
@@ -73,6 +78,20 @@ class Language:
         """Each entry of a section, with each key that it stands under."""
         return self._sections[section]
 
+    def spelt_out(self, name: str) -> str:
+        """ "Faz. Bela" gives "Fazenda Bela", so that both have one key."""
+
+        def in_full(word: re.Match[str]) -> str:
+            full = self.short_forms.get(fold(word[1]))
+            return f"{full} " if full else word[0]
+
+        return _SHORT_WORD.sub(in_full, name)
+
+    @cached_property
+    def short_forms(self) -> dict[str, str]:
+        """The abbreviations that are spelt out in names, with their full words."""
+        return self.meanings("spelt out")
+
     @cached_property
     def bearings(self) -> dict[str, float]:
         """Of every compass word, letter and adjective."""
@@ -85,11 +104,6 @@ class Language:
         known = {entry for entries in self._sections.values() for entry, _ in entries}
         found = slips_of(self.features.keys() | self.entries("grammar", "qualifier"))
         return {slip: word for slip, word in found.items() if slip not in known}
-
-
-def codes() -> list[str]:
-    """The languages that have a file."""
-    return sorted(path.stem for path in FOLDER.glob("*.ini"))
 
 
 @cache
@@ -105,13 +119,11 @@ def english() -> Language:
 
 @cache
 def any_language() -> Language:
-    """For text whose language is not known, such as a gazetteer's names.
-
-    The list is fixed, because what kind of place a name is decides which mentions are one place.
-    """
-    return Language("en", ("es",))
+    """For text whose language is not known, such as a gazetteer's names."""
+    return Language(FIRST_LANGUAGES[0], FIRST_LANGUAGES[1:])
 
 
+@cache
 def declared(code: str, key: str) -> list[str]:
     """What a file says of itself, in its section [language]."""
     return [entry for entry, meaning in own_sections(code)["language"] if meaning == key]
@@ -127,7 +139,7 @@ def own_words(code: str) -> frozenset[str]:
 @cache
 def own_sections(code: str) -> Sections:
     """One file's entries, with all sixteen points of the compass."""
-    own = read_sections(FOLDER / f"{code}.ini")
+    own = read_sections(RESOURCES / "lexicons" / f"{code}.ini")
     for section in ("compass", "compass letters"):
         spelt = spell_compass({entry: float(bearing) for entry, bearing in own[section]})
         own[section] = [(word, str(bearing)) for word, bearing in spelt.items()]
@@ -143,6 +155,7 @@ def own_sections(code: str) -> Sections:
 def read_sections(path: Path) -> Sections:
     """Reads a file of words. A section that it lacks is empty."""
     file = ConfigParser(interpolation=None, delimiters="=", comment_prefixes=("# ",))
+    file.optionxform = str  # type: ignore[assignment, method-assign]  # Keys keep their capitals.
     file.read(path, encoding="utf-8")
     sections: Sections = defaultdict(list)
     for section in file.sections():

@@ -7,17 +7,18 @@ from typing import NamedTuple
 import numpy as np
 from rapidfuzz.distance import OSA
 
+from ..folding import fold
 from ..geodesy import Array
 from ..groups import objects
-from .keys import name_parts
-from .lexicon import any_language
+from .keys import name_parts, without_links
+from .lexicon import FIRST_LANGUAGES, any_language, english, own_sections
 
 MAX_EDITS = 2
 _PAIRS_AT_ONCE = 16_000
 _KEYS_AT_ONCE = 20_000
 _LETTERS_PER_EDIT = (5, 10)
 
-_LEXICON = any_language()
+_LEXICON = english()
 _ARTICLES = _LEXICON.entries("grammar", "name article")
 _TELLING_WORDS = (
     _LEXICON.meanings("compass").keys() | _LEXICON.entries("grammar", "modifier") | _LEXICON.meanings("numbers").keys()
@@ -25,9 +26,13 @@ _TELLING_WORDS = (
 # By group of feature words, what may follow a name's proper part, and what may come before it.
 _ENDINGS: dict[str, list[str]] = {}
 _OPENINGS: dict[str, list[str]] = {"": [f"{article} " for article in sorted(_ARTICLES)]}
-for _word, _feature in _LEXICON.features.items():
+for _word, _feature in any_language().features.items():
     _ENDINGS.setdefault(_feature.group, []).extend([f" {_word}"] * _feature.trails)
     _OPENINGS.setdefault(_feature.group, []).extend([f"{_word} "] * _feature.leads)
+for _code in FIRST_LANGUAGES:  # A gazetteer may have "Faz. Bela".
+    for _short, _word in own_sections(_code)["spelt out"]:
+        if len(_short) > 2 and (_full := any_language().features.get(fold(_word))):
+            _OPENINGS[_full.group].append(f"{_short} ")
 _FINAL_S = re.compile(r"(?<=\w{3})s\b")
 
 
@@ -37,12 +42,16 @@ def _squashed(key: str) -> str:
 
 
 def variant_keys(key: str) -> list[str]:
-    """The name with another word for the same feature, or with an article added or dropped."""
+    """The name with another word for the same feature, with an article added or dropped, or without "do"."""
     specific, kind, group = name_parts(key)
     first, _, rest = key.partition(" ")
     variants = [rest] if first in _ARTICLES and rest else []
+    if not kind and not variants:
+        variants = [article + key for article in _OPENINGS[""]]
+    if rest and (shorter := without_links(key)) != key:
+        variants.append(shorter)
     if not kind:
-        return variants or [article + key for article in _OPENINGS[""]]
+        return variants
     if kind == "route":
         return variants
     variants += [specific + ending for ending in _ENDINGS[group]]

@@ -8,7 +8,9 @@ import numpy as np
 
 from ..geodesy import Array
 from ..progress import SILENT, Progress
+from ..settings import AUTO_LANGUAGE
 from ..tables.record_set import Records, Specimen
+from .choosing import choose_languages, countries_of
 from .descriptions import read_descriptions
 from .parser.spans import Recogniser
 from .readings import Reading, Readings
@@ -65,9 +67,13 @@ class Mentions:
         return self.specimen.description.compact().each(len, int) - self.reading.name.compact().each(len, int)
 
 
-def extract_mentions(records: Records, recognise: Recogniser, progress: Progress = SILENT) -> Mentions:
+def extract_mentions(
+    records: Records, recognise: Recogniser, progress: Progress = SILENT, language: str = AUTO_LANGUAGE
+) -> Mentions:
     """Every mention, in the order of the records. Records with one description share its readings."""
     descriptions = records.description.compact()
-    readings, by_description, _ = read_descriptions(descriptions.values, recognise, progress)
+    countries = countries_of(descriptions.codes, records.country, len(descriptions.values))
+    chosen = progress.wait_for(lambda: choose_languages(descriptions.values, countries, language))
+    readings, by_description, _ = read_descriptions(descriptions.values, recognise, progress, chosen)
     by_record, reading_keys = by_description.take(descriptions.codes)
     return Mentions(records, by_record.owner, readings, reading_keys.astype(np.int32))

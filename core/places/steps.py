@@ -12,7 +12,7 @@ from ..language.parser.grammar_recogniser import GrammarRecogniser
 from ..language.parser.spacy_recogniser import SpacyRecogniser
 from ..memory import return_freed_memory
 from ..progress import Progress
-from ..settings import ScreenSettings
+from ..settings import AUTO_LANGUAGE, ScreenSettings
 from ..tables.record_set import Records, Texts
 from .grouping import group_mentions
 from .locate.estimates import Locator
@@ -28,10 +28,12 @@ from .screen.verdicts import NOT_CHECKED, OUTCOMES, Candidates, Verdicts
 NO_GAZETTEER = "No gazetteer was given, so every name counts as unlisted. 'Download a gazetteer' fetches one."
 
 
-def extract(records: Records, gazetteer: Gazetteer, spacy_pipeline: str, progress: Progress) -> Mentions:
+def extract(
+    records: Records, gazetteer: Gazetteer, spacy_pipeline: str, progress: Progress, language: str = AUTO_LANGUAGE
+) -> Mentions:
     """Finds the names in the descriptions, and their relations. With no spaCy pipeline, the grammar finds them."""
     recogniser = SpacyRecogniser(spacy_pipeline) if spacy_pipeline else GrammarRecogniser(gazetteer.code_of)
-    mentions = extract_mentions(records, recogniser, progress)
+    mentions = extract_mentions(records, recogniser, progress, language)
     progress.inform(describe_mentions(len(mentions), len(records)))
     return mentions
 

@@ -11,6 +11,7 @@ from ..geography.land_survey import SurveyLayer
 from ..groups import first_rows, numbered
 from ..places.locate.relation_model import RelationModel
 from ..progress import Progress
+from ..settings import AUTO_LANGUAGE
 from ..tables.record_set import Keys, Records
 from ..tables.table import Transform
 from .answers import Answers, Georeferencer
@@ -31,9 +32,11 @@ def knowledge_for(
     survey_layer: SurveyLayer | None = None,
     model: RelationModel | None = None,
     maps: "Maps | None" = None,
+    language: str = AUTO_LANGUAGE,
 ) -> Knowledge:
     """Reads the descriptions, for a georeferencer that learns from the keys `evidence` and answers those `asked`."""
-    descriptions = read_all([records.description.take(np.r_[evidence, asked])], gazetteer, progress)
+    keys = np.r_[evidence, asked]
+    descriptions = read_all([records.description.take(keys)], gazetteer, progress, records.country.take(keys), language)
     return Knowledge(records.take(evidence), gazetteer, descriptions, transform, survey_layer, model, maps)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from itertools import islice
 
+from ..settings import AUTO_LANGUAGE
 from ..tables.columns import ADMIN_ROLES, POSITION_ROLES, Roles
 from ..tables.marks import Marked
 from ..tables.table import SkippedRow
@@ -67,6 +68,8 @@ class ReadOptions:
     use_withheld: bool = False
     sensitive: SensitiveTaxa | None = None
     """Records of these taxa, and whatever rests on them, count as withheld."""
+    language: str = AUTO_LANGUAGE
+    """Of the descriptions."""
 
     def is_protected(self, marked: Marked) -> bool:
         return marked.withheld or bool(self.sensitive and self.sensitive.may_cover(marked.taxa))

@@ -31,10 +31,13 @@ class Shared(NamedTuple):
     survey_layer: SurveyLayer | None
     model: RelationModel | None
     maps: "Maps | None"
+    language: str
 
     @classmethod
     def of(cls, gazetteer: Gazetteer, sources: Sources) -> "Shared":
-        return cls(gazetteer, sources.transform, sources.survey_layer, sources.model, sources.maps)
+        return cls(
+            gazetteer, sources.transform, sources.survey_layer, sources.model, sources.maps, sources.options.language
+        )
 
 
 def divided(records: Records, asked: Keys, evidence: Keys, gazetteer: Gazetteer) -> list[Region]:

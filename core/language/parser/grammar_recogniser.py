@@ -2,16 +2,16 @@
 
 1. Find the runs of name-like words, and count what recurs in the whole collection (usage.py).
 2. Cut each run into pieces (runs.py), and mend the names that a little word broke.
-3. Keep the pieces that look enough like names (strength.py), or that are used as names.
+3. Keep the pieces that look enough like names (strength.py), or that are used as names, and are no notes (notes.py).
 """
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Container, Iterator
-from operator import attrgetter
 
 from ...progress import Progress
 from ..keys import name_key
 from .cues import MEASURED, Parse
+from .notes import Notes
 from .parse_store import ParseStore
 from .runs import RECURS, Piece, RunCutter
 from .spans import Spans
@@ -23,7 +23,6 @@ from .words import vocabulary
 _LITTLE_GAPS = frozenset(map(InCue.any_of, ("OF", "OF THE", "AND", "RELATION", "RELATION THE", "THE")))
 _PAIRING = InCue.any_of("AND SLASH")
 _WITHOUT_FEATURE = InName.pattern("[PROPER DESCRIPTIVE NUMBER_WORD]+")
-_IS_CAPITAL = attrgetter("capital")
 
 
 class GrammarRecogniser:
@@ -37,7 +36,7 @@ class GrammarRecogniser:
         all_runs = [usage.learn(parse) for parse in progress.part(0, 0.2).track(parses, every=1)]
         finder = _PieceFinder(self._listed, usage)
         for parse, runs in zip(progress.part(0.2, 1).track(parses, every=1), all_runs, strict=True):
-            yield _Judge(self._listed, usage, parse, runs.classes).names(finder.pieces(parse, runs))
+            yield _Judge(self._listed, usage, parse, runs).names(finder.pieces(parse, runs))
 
 
 class _PieceFinder:
@@ -48,17 +47,10 @@ class _PieceFinder:
         self._cutter = RunCutter(listed, usage.alone)
 
     def pieces(self, parse: Parse, runs: Runs) -> list[Piece]:
-        pieces = self._with_odd_origins(parse, runs.classes, self._cut(parse, runs))
+        pieces = self._with_odd_origins(
+            parse, runs.classes, self._cutter.cut_all(parse, runs.classes, runs.firsts, runs.ends)
+        )
         return self._with_listed_joined(parse, pieces) if self._listed else pieces
-
-    def _cut(self, parse: Parse, runs: Runs) -> list[Piece]:
-        tokens, cut, pieces = parse.tokens, self._cutter.cut, []
-        classes = runs.classes.replace(InName.INNER_OF, InName.OF)
-        for start, end in zip(runs.firsts, runs.ends, strict=True):
-            opens_description = tokens.words[start].capital and parse.classes[start - 1] == InCue.END
-            for first, stop, key, strength, has_capital in cut(tokens, start, classes[start:end], opens_description):
-                pieces.append((start + first, start + stop, key, strength, has_capital))
-        return pieces
 
     def _with_odd_origins(self, parse: Parse, classes: str, pieces: list[Piece]) -> list[Piece]:
         """A phrase that bearings are often taken from is one name, whatever its words."""
@@ -77,7 +69,7 @@ class _PieceFinder:
         for piece in pieces[1:]:
             (first, gap_start, _, _, _), (gap_end, end, _, _, _) = joined[-1], piece
             has_little_gap = parse.classes[gap_start:gap_end] in _LITTLE_GAPS
-            if has_little_gap and (key := name_key(parse.tokens.written(first, end))) in self._listed:
+            if has_little_gap and (key := parse.tokens.key(first, end)) in self._listed:
                 joined[-1] = _proper_piece(parse, first, end, key)
             else:
                 joined.append(piece)
@@ -92,10 +84,11 @@ def _proper_piece(parse: Parse, first: int, end: int, key: str) -> Piece:
 class _Judge:
     """Decides which pieces of one parse are names."""
 
-    def __init__(self, listed: Container[str], usage: Usage, parse: Parse, classes: str) -> None:
-        self._listed, self._usage, self._parse, self._classes = listed, usage, parse, classes
+    def __init__(self, listed: Container[str], usage: Usage, parse: Parse, runs: Runs) -> None:
+        self._listed, self._usage, self._parse, self._classes = listed, usage, parse, runs.classes
         self._words = parse.tokens.words
-        self._uses_capitals = _where_capitals_are_used(parse)
+        self._uses_capitals = runs.uses_capitals
+        self._notes = Notes(parse, runs.classes, runs.uses_capitals, usage.words)
         self._origin_firsts = {end for _, end, meaning in parse.placed_meanings() if meaning.relation in MEASURED}
         # As in "Meade, 17 mi e", where one mark stands between the name and its offset.
         self._origin_ends = {
@@ -105,18 +98,29 @@ class _Judge:
         }
 
     def names(self, pieces: list[Piece]) -> Spans:
-        spans, cue_classes = Spans(), self._parse.classes
+        spans, cue_classes, may_be_note = Spans(), self._parse.classes, self._notes.may_be_note
         for number, (first, end, key, strength, has_capital) in enumerate(pieces):
             is_paired = cue_classes[end] in _PAIRING and number + 1 < len(pieces)
             if is_paired and (shared := self._shared_feature(pieces[number], pieces[number + 1])):
                 spans.shared_features[len(spans.firsts)] = shared
-            elif not self._is_name(first, end, key, strength, has_capital):
+            elif not self._is_name(first, end, key, strength, has_capital) or (
+                (has_capital or may_be_note[first]) and self._is_note(first, end, key)
+            ):
                 continue
             elif end - first == 1 and self._takes_article(first):
                 first -= 1
             spans.firsts.append(first)
             spans.ends.append(end)
+        spans.spell_out(self._parse.tokens)
         return spans
+
+    def _is_note(self, first: int, end: int, key: str) -> bool:
+        if first in self._origin_firsts or not self._notes.looks_like_note(first, end):
+            return False
+        if key in self._listed or key in self._usage.as_origin:
+            return False
+        self._notes.take_as_note(first)
+        return True
 
     def _takes_article(self, first: int) -> bool:
         """For a name of one word, as in "The Narrows"."""
@@ -156,28 +160,20 @@ class _Judge:
             return True
         is_origin = first in self._origin_firsts or end in self._origin_ends
         if strength == Strength.PROPER:
-            return is_origin or key in self._listed or self._classes[end - 1] in InName.ENDING
+            return (is_origin or key in self._listed) and not self._notes.is_everyday(first, end)
 
         words, as_origin = self._words, self._usage.as_origin.get(key, 0)
-        is_capital = uses_capitals and words[first].capital and words[end - 1].capital
+        is_capital = uses_capitals > 0 and words[first].capital and words[end - 1].capital
         is_known_origin = is_origin and (key in self._listed or as_origin >= 2)
         is_usual_origin = as_origin >= 2 and as_origin >= self._usage.alone[key] / 8
         if strength == Strength.BARE:
             if self._classes[first - 1] == InName.THE:  # "at The Narrows"; a first word's capital shows nothing.
                 return is_capital and words[first - 1].capital and words[first - 2].cue != InCue.END
+            if uses_capitals and not has_capital and key not in self._listed:
+                return False
             return not words[first].anaphoric and (is_known_origin or is_usual_origin or (is_origin and is_capital))
         if (words[first - 1].cue == InCue.AN and not is_capital) or (uses_capitals and not has_capital):
             return False
         if strength == Strength.DESCRIPTIVE or is_capital or is_known_origin or is_usual_origin:
             return True
         return is_origin and InName.HABITAT not in self._classes[first:end]
-
-
-def _where_capitals_are_used(parse: Parse) -> list[bool]:
-    """For each word, whether its description is in mixed case, with a capital after its first word."""
-    flags: list[bool] = []
-    for end, (_, text) in zip(parse.description_ends(), parse.descriptions(), strict=True):
-        first = len(flags)
-        is_mixed = not text.islower() and not text.isupper()
-        flags += [is_mixed and any(map(_IS_CAPITAL, parse.tokens.words[first + 1 : end]))] * (end + 1 - first)
-    return flags

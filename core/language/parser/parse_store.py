@@ -10,7 +10,7 @@ from ...groups import objects
 from ...progress import Progress
 from ..lexicon import Language
 from .cues import Parse, parse_many
-from .tokens import Tokens, joined_text
+from .tokens import joined_text
 
 _DESCRIPTIONS_AT_ONCE = 400
 _SHORT_TEXT = 2**16
@@ -28,7 +28,7 @@ class _Packed:
         size = "H" if len(tokens.text) < _SHORT_TEXT else "I"  # Two bytes a position, where that is enough.
         self._descriptions, self._words = objects(descriptions), objects(tokens.words)
         starts, ends = (array(size, np.array(bounds, size).tobytes()) for bounds in (tokens.starts, tokens.ends))
-        self._rest = replace(parsed, tokens=Tokens("", [], starts, ends))
+        self._rest = replace(parsed, tokens=replace(tokens, text="", words=[], starts=starts, ends=ends))
 
     def unpacked(self) -> Parse:
         text, words = joined_text(self._descriptions.tolist()), self._words.tolist()

@@ -1,34 +1,37 @@
 """Cuts a run of name-like words into names: "upper fish creek sierra nevada" holds two, and a modifier."""
 
 from collections import Counter
-from collections.abc import Container
+from collections.abc import Container, Sequence
 
 from ..area_names import aliases
-from ..keys import AREA_KINDS, LINE_KINDS, name_key, name_parts
-from ..lexicon import Language
+from ..keys import AREA_KINDS, LINE_KINDS, name_parts
+from .cues import Parse
 from .strength import Strength, is_road, strength
 from .tokens import Tokens
-from .word_classes import InName
+from .word_classes import InCue, InName
 from .words import Word
 
 RECURS = 3
 """A run that stands alone this often is taken to be a name. A gazetteer's listing counts for as much."""
 
-_CACHED_RUNS = 100_000
+_CACHED_RUNS = 200_000
 
 _LOOSE_START = InName.pattern("""(?:
     [DASH SLASH ANY_OF THE INITIAL UNIT]
   | NUMERAL (?!DASH? UNIT ENDING)                                       # but not: 10 Mile Creek
   | ARTICLE (?=LEADING_FEATURE [JOINING_OF ARTICLE]* [PROPER DESCRIPTIVE])   # el Cerro Azul
 )*""")
+_A_NAME_ALONE = InName.any_of("PROPER ROUTE")
 _MAY_BE_LOOSE = InName.any_of("DASH SLASH ANY_OF THE INITIAL UNIT NUMERAL ARTICLE")
 _LOOSE_END = InName.any_of("DASH SLASH ANY_OF THE ARTICLE INITIAL COMPASS_LETTER NUMERAL")
 _LAST_OF_A_NAME = InName.pattern("""
     ENDING (?=[DASH SLASH]? [^ENDING SLASH ANY_OF DASH])                # Fish Creek | Sierra Nevada
   | [^ANY_OF ARTICLE DASH]                                              # Oaxaca | Cerro Azul
-    (?=LEADING_FEATURE [JOINING_OF ARTICLE]* [PROPER DESCRIPTIVE FEATURE NUMBER_WORD])
+    (?=DASH? LEADING_FEATURE [JOINING_OF ARTICLE]* [PROPER DESCRIPTIVE FEATURE NUMBER_WORD])
   | ENDING (?=JOINING_OF)                                               # Fish Creek | de ...
 """)
+_LINK_TO_A_NAME = InName.pattern("[HABITAT DESCRIPTIVE]* JOINING_OF ARTICLE? (?=OPENING .)")
+_HYPHENATED_END = InName.pattern("(?:DASH [PROPER DESCRIPTIVE])+")  # Pau-brasil
 _HAS_SPECIFIC = InName.pattern("[PROPER DESCRIPTIVE NUMBER_WORD HABITAT ROUTE] | ENDING .")
 _MODIFIERS = InName.any_of("MODIFIER COMPASS_ADJECTIVE COMPASS_LETTER COMPASS_WORD")
 _GROUND_WORDS = InName.any_of("HABITAT TRAILING_FEATURE")
@@ -52,16 +55,28 @@ class RunCutter:
     def __init__(self, listed: Container[str], alone: Counter[str]) -> None:
         self._listed = listed
         self._alone = alone
-        self._known: dict[tuple[str, str, bool, Language], tuple[Piece, ...]] = {}
+        self._known: dict[tuple[object, ...], tuple[Piece, ...]] = {}
 
-    def cut(self, tokens: Tokens, start: int, classes: str, opens_description: bool) -> tuple[Piece, ...]:
-        """The pieces of the run that begins at word `start` and has these `InName` classes, counted from there."""
-        # This is all that a cut depends on, so each distinct run, or part of one, is cut once.
-        text = tokens.text[tokens.starts[start] : tokens.ends[start + len(classes) - 1]]
-        run = text, classes, opens_description, tokens.words[start].language
+    def cut_all(self, parse: Parse, classes: str, starts: Sequence[int], ends: Sequence[int]) -> list[Piece]:
+        """The pieces of all the runs of a parse. `classes` has the `InName` class of each word."""
+        tokens, classes, pieces = parse.tokens, classes.replace(InName.INNER_OF, InName.OF), []
+        words, known = tokens.words, self._known
+        if len(known) > _CACHED_RUNS:
+            known.clear()
+        for start, end in zip(starts, ends, strict=True):
+            # This is all that a cut depends on, so each distinct run is cut once.
+            opens = words[start].capital and parse.classes[start - 1] == InCue.END
+            run = opens, *words[start:end]
+            if (own := known.get(run)) is None:
+                own = known[run] = self._cut_anew(tokens, start, classes[start:end], opens)
+            for first, stop, key, level, has_capital in own:
+                pieces.append((start + first, start + stop, key, level, has_capital))
+        return pieces
+
+    def _cut(self, tokens: Tokens, start: int, classes: str, opens_description: bool) -> tuple[Piece, ...]:
+        """The pieces of a part of a run, which begins at word `start`. They are counted from there."""
+        run = opens_description, *tokens.words[start : start + len(classes)]
         if (pieces := self._known.get(run)) is None:
-            if len(self._known) > _CACHED_RUNS:
-                self._known.clear()
             pieces = self._known[run] = self._cut_anew(tokens, start, classes, opens_description)
         return pieces
 
@@ -72,6 +87,8 @@ class RunCutter:
         if first >= end:
             return ()
         key = self._key(first, end)
+        if end - first == 1 and classes[first] in _A_NAME_ALONE:  # Half of all runs are one unknown word.
+            return ((first, end, key, Strength.PROPER, self._words[first].capital),)
         capitals = [at for at in range(first, end) if self._words[at].capital]
         if end - first > 1 and key not in self._listed:
             whole = self._alone.get(key, 0)
@@ -82,10 +99,10 @@ class RunCutter:
                 or self._between_known(first, end, whole)
             )
             if 0 < middle < end:
-                before = self.cut(tokens, start + first, classes[first:middle], opens_description and first == 0)
-                after = self.cut(tokens, start + middle, classes[middle:end], False)
+                before = self._cut(tokens, start + first, classes[first:middle], opens_description and first == 0)
+                after = self._cut(tokens, start + middle, classes[middle:end], False)
                 return (*_shifted(before, first), *_shifted(after, middle))
-        if name_parts(key).kind == "map":  # "Kern Peak quadrangle" is a sheet, and no place.
+        if _is_a_map(self._words[end - 1]) and end - first > 1:  # "Kern Peak quadrangle" is a sheet, and no place.
             return ()
         return ((first, end, key, self._strength(first, end), bool(capitals)),)
 
@@ -94,14 +111,24 @@ class RunCutter:
         classes, first = self._classes, 0
         if classes[0] in _MAY_BE_LOOSE and not (classes[0] == InName.INITIAL and self._words[0].capital):
             first = loose.end() if (loose := _LOOSE_START.match(classes)) else 0
-        return first, len(classes.rstrip(_LOOSE_END))
+        end = len(classes.rstrip(_LOOSE_END))
+        if end > 1 and classes[end - 1] == InName.LEADING_FEATURE and _opens_something_else(self._words[end - 1]):
+            end = len(classes[: end - 1].rstrip(_LOOSE_END))
+        return first, end
 
     def _by_case(self, first: int, end: int, whole: int, capitals: list[int], opens_description: bool) -> int:
         """Where capitals are used, they mark the ends of the name."""
         classes = self._classes
         if capitals[0] > first and classes[first] not in InName.OPENING:
             return capitals[0] if classes[first] != InName.NUMERAL else 0
+        if (
+            first < capitals[-1] < end - 1
+            and classes[capitals[-1]] == InName.HABITAT
+            and classes[capitals[-1] - 1] == InName.PROPER
+        ):
+            return capitals[-1]  # "Río Cedro Bosque alto" lacks a full stop.
         has_loose_tail = capitals[-1] + 1 < end and classes[end - 1] not in InName.ENDING
+        has_loose_tail &= not _HYPHENATED_END.fullmatch(classes, capitals[-1] + 1, end)
         is_sentence_case = (opens_description and capitals == [0]) or whole >= RECURS
         return capitals[-1] + 1 if has_loose_tail and not is_sentence_case else 0
 
@@ -111,6 +138,10 @@ class RunCutter:
         lead = classes[first]
         if lead not in _MODIFIERS and lead not in _GROUND_WORDS:
             return 0
+        if self._words[first].key in self._words[first].language.short_forms:  # "S. José"
+            return 0
+        if lead == InName.HABITAT and (link := _LINK_TO_A_NAME.match(classes, first + 1, end)):
+            return link.end()  # "Subida da Serra Alta"
         rest = first + 1 + (classes[first + 1] == InName.DASH)
         if rest >= end or "branch" in self._words[rest].roles:
             return 0
@@ -139,6 +170,8 @@ class RunCutter:
             if classes[at] in InName.ENDING and _only_qualifies(words[middle:end]):
                 continue
             if classes[at] == InName.EITHER_FEATURE:
+                if classes[at - 1] in _WANT_A_NEXT_WORD and words[at - 1].name != InName.OF:  # "Vado del Río Cedro"
+                    continue
                 if classes[at - 1] in InName.ENDING or self._prefers_leading(first, at, end):
                     middle = at
                 elif classes[middle] == InName.JOINING_OF or classes[first] in (InName.LEADING_FEATURE, InName.ARTICLE):
@@ -197,12 +230,21 @@ class RunCutter:
         return self._alone.get(key, 0) + (RECURS if key in self._listed else 0)
 
     def _key(self, first: int, end: int) -> str:
-        return name_key(self._tokens.written(self._start + first, self._start + end))
+        return self._tokens.key(self._start + first, self._start + end)
 
 
 def _shifted(pieces: tuple[Piece, ...], by: int) -> list[Piece]:
     """The same pieces, counted from this many words earlier."""
     return [(first + by, end + by, key, level, has_capital) for first, end, key, level, has_capital in pieces]
+
+
+def _opens_something_else(word: Word) -> bool:
+    """True for the "Rod." of "Almadina Rod. para Ibitupã", but not for the "Serra" of "Alto da Serra"."""
+    return word.feature is not None and word.feature.kind in ("road", "admin")
+
+
+def _is_a_map(word: Word) -> bool:
+    return word.feature is not None and word.feature.kind == "map"
 
 
 def _only_qualifies(words: list[Word]) -> bool:

@@ -4,10 +4,11 @@ import re
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from itertools import accumulate, groupby
 from operator import itemgetter
 
+from ..keys import name_key
 from ..lexicon import Language
 from .word_classes import InCue, InName
 from .words import Word, vocabulary
@@ -16,6 +17,8 @@ _LETTERS = r"[^\W\d_¼-¾⅓-⅞º][\u0300-\u036f]*"
 _LATIN = "[A-Za-zÀ-ÖØ-öø-ÿ]"
 _LINE_BREAK = "\n"
 _LONGEST_PHRASE = 6
+_BEFORE_A_HEADING = InCue.any_of("UNIT MANNER POINT DASH PART DEGREES")
+_AFTER_A_HEADING = InCue.any_of("LINK MARK OPEN CLOSE DASH END")
 _AFTER_A_DISTANCE = InCue.any_of("UNIT MANNER ROAD")
 
 
@@ -30,6 +33,7 @@ def _token_pattern(language: Language) -> re.Pattern[str]:
     words = vocabulary(language)
     dotted, elided = _one_of(words.dotted()), _one_of(word.rstrip("'") for word in words.grammar("elided"))
     ordinal, of = _one_of(words.grammar("ordinal ending")), _one_of(words.grammar("of"))
+    route = _one_of(word for word in words.route_words if len(word) == 2)
     no_unit = "".join(f"(?<!{unit})" for unit in sorted(words.grammar("joined unit")))
     return re.compile(
         rf"""(?![ ][^-–])(                                                   # skips a plain space at once
@@ -39,7 +43,7 @@ def _token_pattern(language: Language) -> re.Pattern[str]:
             (?=[a-z]{{1,9}}\.)(?:{dotted}|[a-z])\.(?!\.)                     # an abbreviation
           | t\.?\s?\d{{1,3}}\s?[ns]\b[.,\s]*r\.?\s?\d{{1,3}}\s?[ew]\b        # township and range
           | [ns][ew]?\s?(?:1/4|¼)(?=\s*(?:(?:{of})\s+)?(?:sec|[ns][ew]\b|$|[,;]))  # a quarter section
-          | [a-z]{{1,2}}\d+[a-z\d]*{no_unit}(?![\d.°])                       # a code
+          | (?!(?:{route})\d)[a-z]{{1,2}}\d+[a-z\d]*{no_unit}(?![\d.°])        # a code
           | [a-z]+(?![^\s,;:.)-])                                            # a plain word
           | (?:{elided})['’`´]                                               # the d' of d'Arc
           | (?:{_LETTERS})+(?:['’`´](?:{_LETTERS})+)*                        # one with accents or apostrophes
@@ -67,10 +71,28 @@ class Tokens:
     starts: "array[int]"
     """Where each word starts in `text`."""
     ends: "array[int]"
+    is_short: bytes = b""
+    """For each word, whether its language spells it out in names. Empty if none does."""
 
     def written(self, first: int, end: int) -> str:
         """The text of the words from `first` up to `end`."""
         return self.text[self.starts[first] : self.ends[end - 1]]
+
+    def in_full(self, first: int, end: int) -> str:
+        """The same, with abbreviations such as "Faz." spelt out."""
+        written = self.text[self.starts[first] : self.ends[end - 1]]
+        return self.words[first].language.spelt_out(written) if 1 in self.is_short[first:end] else written
+
+    def key(self, first: int, end: int) -> str:
+        """The key of the name that those words make."""
+        return name_key(self.in_full(first, end))
+
+    def keys(self, firsts: Sequence[int], ends: Sequence[int]) -> list[str]:
+        """The same for many names."""
+        if self.is_short:
+            return list(map(name_key, map(self.in_full, firsts, ends)))
+        text, starts, stops = self.text, self.starts, self.ends
+        return [name_key(text[starts[first] : stops[end - 1]]) for first, end in zip(firsts, ends, strict=True)]
 
 
 def joined_text(descriptions: Sequence[str]) -> str:
@@ -89,7 +111,33 @@ def tokenise(descriptions: Sequence[str], languages: Sequence[Language]) -> Toke
         words += map(vocabulary(language).__getitem__, pieces[done + 1 :: 2])
     # Gaps and tokens alternate, so their lengths add up to their positions.
     bounds = array("I", list(accumulate(map(len, pieces))))
-    return _with_phrases(Tokens(joined_text(descriptions), words, bounds[::2], bounds[1::2]))
+    tokens = _with_phrases(Tokens(joined_text(descriptions), words, bounds[::2], bounds[1::2]))
+    distinct = set(languages)
+    if any(language.short_forms for language in distinct):
+        short = {word for word in set(tokens.words) if word.key in word.language.short_forms}
+        tokens.is_short = bytes(map(short.__contains__, tokens.words)) if short else b""
+    if any(map(_stand_ins, distinct)):
+        _replace_false_headings(tokens)
+    return tokens
+
+
+@cache
+def _stand_ins(language: Language) -> dict[str, Word]:
+    return {word: vocabulary(language)[other] for word, other in language.pairs("unless a heading")}
+
+
+def _replace_false_headings(tokens: Tokens) -> None:
+    """In Portuguese "e" is "and" and "no" is "in the", unless they stand where a heading does."""
+    words = tokens.words
+    for at in [at for at, word in enumerate(words) if word.cue in InCue.POINT]:
+        word, before, after = words[at], words[at - 1], words[at + 1]
+        if stand_in := _stand_ins(word.language).get(word.key):
+            is_led = before.cue in _BEFORE_A_HEADING or "before a heading" in before.roles
+            is_followed = after.cue in _AFTER_A_HEADING
+            stands_out = tokens.written(at, at + 1).isupper() and not tokens.written(at + 1, at + 2).isupper()
+            is_sure = stands_out and (is_led or is_followed or after.cue == InCue.NUMERAL)
+            if not is_sure and not (is_followed and (is_led or len(word.key) > 1)):
+                words[at] = stand_in
 
 
 def _with_phrases(tokens: Tokens) -> Tokens:
@@ -126,14 +174,15 @@ def _longest_phrase(words: list[Word], first: int) -> tuple[int, Word] | None:
     for length in range(len(keys), 0, -1):
         phrase = " ".join(keys[:length])
         if phrase in known.route_words and (end := _route_number_end(words, first + length)):
-            return end, _route(phrase, known.language)
+            return end, _route(phrase, tuple(words[first:end]), known.language)
         if phrase in known.phrases:
             return first + length, known[phrase.capitalize() if words[first].capital else phrase]
     return None
 
 
-@cache
-def _route(phrase: str, language: Language) -> Word:
+@lru_cache(maxsize=10_000)
+def _route(phrase: str, own_words: tuple[Word, ...], language: Language) -> Word:
+    """Each route has a word of its own, since names are told apart by their words."""
     return Word(phrase, name=InName.ROUTE, capital=True, language=language)
 
 

@@ -4,15 +4,16 @@ from array import array
 from collections import Counter
 from dataclasses import dataclass, field
 from itertools import chain
+from operator import attrgetter
 from typing import NamedTuple
 
-from ..keys import name_key
 from .cues import Parse
+from .notes import WordCounts
 from .word_classes import InCue, InName
 
 _NAME_WORD = """[PROPER DESCRIPTIVE HABITAT MODIFIER QUALIFIER FEATURE COMPASS_WORD COMPASS_LETTER COMPASS_ADJECTIVE
     NUMERAL NUMBER_WORD UNIT ARTICLE INITIAL]"""
-_JOIN = "(?:DASH | JOINING_OF ARTICLE? | INNER_OF THE?)"
+_JOIN = "(?:DASH (?:JOINING_OF DASH)? | JOINING_OF ARTICLE? | INNER_OF THE?)"
 _RUN = InName.pattern(f"ROUTE | {_NAME_WORD} (?:{_JOIN}? {_NAME_WORD}){{0,15}}")
 
 _OF_AFTER_NAME_WORD = InName.pattern("OF (?<=[FEATURE DESCRIPTIVE NUMBER_WORD] OF)")
@@ -29,6 +30,7 @@ _ODD_NAME = InName.pattern("""
   | [ENDING PROPER] OF THE [PROPER ENDING DESCRIPTIVE]      # Lake of the Woods
 """)
 _LONG_OFFSET_KM = 1.5
+_IS_CAPITAL = attrgetter("capital")
 
 
 class Runs(NamedTuple):
@@ -38,10 +40,8 @@ class Runs(NamedTuple):
     """The `InName` class of every word of the parse."""
     firsts: "array[int]"
     ends: "array[int]"
-
-    def written(self, parse: Parse) -> list[str]:
-        text, starts, ends = parse.tokens.text, parse.tokens.starts, parse.tokens.ends
-        return [text[starts[first] : ends[end - 1]] for first, end in zip(self.firsts, self.ends, strict=True)]
+    uses_capitals: bytes
+    """For each word, whether its description is in mixed case, with a capital after its first word."""
 
 
 @dataclass
@@ -54,14 +54,16 @@ class Usage:
     """How often a long offset is measured from that run. Nobody measures miles from a habitat."""
     odd_origins: Counter[str] = field(default_factory=Counter)
     """The same, for the phrases that `odd_origin` finds."""
+    words: WordCounts = field(default_factory=WordCounts)
 
     def learn(self, parse: Parse) -> Runs:
         """Counts the runs of a parse, and returns them."""
         runs = _find_runs(parse)
-        keys = list(map(name_key, runs.written(parse)))
+        keys = parse.tokens.keys(runs.firsts, runs.ends)
         self.alone.update(keys)
+        self.words.learn(parse, runs.classes, runs.uses_capitals)
         run_at = {first: number for number, first in enumerate(runs.firsts)}
-        for _, origin, meaning in parse.placed_meanings():
+        for origin, meaning in zip(parse.cue_ends, parse.meanings, strict=True):
             if meaning.relation != "offset" or (meaning.distance_km or 0) <= _LONG_OFFSET_KM:
                 continue
             # In "3 mi n of old hwy 91" the offset is from the highway.
@@ -75,7 +77,19 @@ class Usage:
 def _find_runs(parse: Parse) -> Runs:
     classes = _name_classes(parse)
     bounds = array("I", list(chain.from_iterable([run.span() for run in _RUN.finditer(classes)])))
-    return Runs(classes, bounds[::2], bounds[1::2])
+    return Runs(classes, bounds[::2], bounds[1::2], _where_capitals_are_used(parse))
+
+
+def _where_capitals_are_used(parse: Parse) -> bytes:
+    flags, first, tokens = [], 0, parse.tokens
+    if tokens.text.islower():
+        return bytes(len(tokens.words))
+    for end in parse.description_ends():
+        text = tokens.written(first, end)
+        is_mixed = not text.islower() and not text.isupper()
+        flags.append(bytes([is_mixed and any(map(_IS_CAPITAL, tokens.words[first + 1 : end]))]) * (end + 1 - first))
+        first = end + 1
+    return b"".join(flags)
 
 
 def _name_classes(parse: Parse) -> str:
@@ -83,7 +97,7 @@ def _name_classes(parse: Parse) -> str:
     words = parse.tokens.words
     classes = [word.name for word in words]
     for first, end in zip(parse.cue_firsts, parse.cue_ends, strict=True):
-        classes[first:end] = [InName.OUTSIDE] * (end - first)
+        classes[first:end] = InName.OUTSIDE * (end - first)
     for match in _OF_AFTER_NAME_WORD.finditer("".join(classes)):
         at = match.start()
         before, earlier = words[at - 1].roles, classes[at - 2]
@@ -101,4 +115,4 @@ def odd_origin(parse: Parse, classes: str, first: int) -> tuple[int, str] | None
         return None
     if "plain road" in parse.tokens.words[end - 1].roles:
         return None
-    return end, name_key(parse.tokens.written(first, end))
+    return end, parse.tokens.key(first, end)

@@ -20,6 +20,7 @@ from ...per_group import looked_up, taken
 from ...places.locate.observations import STOCK_RADII_M
 from ...places.locate.relation_model import RelationModel
 from ...progress import Progress
+from ...settings import AUTO_LANGUAGE
 from ...tables.record_set import Keys, Records, Texts
 from ...tables.table import Transform
 from ..answering import first_alike, rows_among
@@ -118,6 +119,7 @@ def findings(
     survey_layer: SurveyLayer | None = None,
     model: RelationModel | None = None,
     maps: "Maps | None" = None,
+    language: str = AUTO_LANGUAGE,
 ) -> Findings:
     """Checks the records with the keys `checked`, learning from those of them that are among `evidence`.
 
@@ -129,7 +131,7 @@ def findings(
     reference = firsts[rows_among(evidence, len(records))[firsts] >= 0]
 
     distinct = records.take(firsts)
-    descriptions = read_all([distinct.description], gazetteer, part(0, 0.25))
+    descriptions = read_all([distinct.description], gazetteer, part(0, 0.25), distinct.country, language)
     knowledge = Knowledge(records.take(reference), gazetteer, descriptions, transform, survey_layer, model, maps)
     knowledge.learn(part(0.25, 0.6))
     questions = questions_about(distinct, rows_among(reference, len(records))[firsts], knowledge, progress)

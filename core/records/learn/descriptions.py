@@ -10,12 +10,14 @@ import numpy as np
 from ...geodesy import Array
 from ...geography.index import Gazetteer
 from ...groups import Groups
+from ...language.choosing import choose_languages, countries_of
 from ...language.descriptions import read_descriptions
 from ...language.parser.grammar_recogniser import GrammarRecogniser
 from ...language.readings import Readings
 from ...language.unread import Unread
 from ...memory import return_freed_memory
 from ...progress import SILENT, Progress
+from ...settings import AUTO_LANGUAGE
 from ...tables.record_set import Texts
 
 
@@ -47,12 +49,23 @@ class Descriptions:
         return {key: name for name, key in enumerate(self.keys)}
 
 
-def read_all(columns: Sequence[Texts], gazetteer: Gazetteer, progress: Progress = SILENT) -> Descriptions:
-    """Reads the reference's descriptions with those to be placed, so that a name is cut out the same way in both."""
+def read_all(
+    columns: Sequence[Texts],
+    gazetteer: Gazetteer,
+    progress: Progress = SILENT,
+    countries: Texts | None = None,
+    language: str = AUTO_LANGUAGE,
+) -> Descriptions:
+    """Reads the reference's descriptions with those to be placed, so that a name is cut out the same way in both.
+
+    `countries` has a row for each row of the columns, and helps to choose the languages.
+    """
     column = columns[0] if len(columns) == 1 else progress.wait_for(lambda: Texts.joined(columns))
     source = Texts(np.flatnonzero(np.bincount(column.codes)).astype(np.int32), column.values)
     texts = source.tolist()
-    readings, by_description, unread = read_descriptions(texts, GrammarRecogniser(gazetteer), progress)
+    own_countries = countries and countries_of(source.codes.searchsorted(column.codes), countries, len(texts))
+    chosen = progress.wait_for(lambda: choose_languages(texts, own_countries, language))
+    readings, by_description, unread = read_descriptions(texts, GrammarRecogniser(gazetteer), progress, chosen)
     return_freed_memory()
     return Descriptions(texts, _narrowed(readings), by_description, unread, source)
 

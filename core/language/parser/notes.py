@@ -1,0 +1,164 @@
+"""Tells names from the notes that look like them: species, people, and everyday words at the start of a sentence."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+from functools import cache
+from itertools import compress
+from operator import attrgetter
+
+from ..lexicon import Language
+from .cues import Parse
+from .word_classes import InCue, InName
+from .words import Word
+
+_LEAST_USES = 2
+_FAMILY = re.compile(r"\w{2,}(?:ace(?:ae|as?|es?)|oideae|inosa[es]|ineae|idae|ositae)")
+_EPITHET = re.compile(
+    r"\w{2,}(?:ii|iae|oides|ens[ei]s?|ens|um|us|is|ix|ia|ea|[aio]na|at?a|osa|ica|ll?a|ra|ta|pa|ma|oi|ei)"
+)
+_UNNAMED_SPECIES = ("sp", "spp")
+_BEFORE_AN_EPITHET = InName.pattern("PROPER (?=[PROPER FEATURE])")
+_SENTENCE_ENDS = (".", ";", ":")
+_UNKNOWN = InName.any_of("PROPER ROUTE NUMBER_WORD")
+_MARKS = InCue.any_of("MARK END")
+_LONGEST_LIST = 60
+_OPENERS = frozenset({"title", "before species", "with"})
+_IN_LIST, _LIST_OPENER, _PERSON = 1, 2, 3
+_IS_CAPITAL = attrgetter("capital")
+
+
+@dataclass
+class WordCounts:
+    """How a collection writes the words that the lexicon lacks, in the descriptions that use capitals."""
+
+    lower_case: Counter[str] = field(default_factory=Counter)
+    capitalised: Counter[str] = field(default_factory=Counter)
+    as_genus: Counter[str] = field(default_factory=Counter)
+    """How often each has a capital, and a Latin word without one after it."""
+
+    def learn(self, parse: Parse, classes: str, uses_capitals: bytes) -> None:
+        """Counts the words of a parse. `classes` has their `InName` classes."""
+        if not any(uses_capitals):
+            return
+        words = parse.tokens.words
+        for word, count in Counter(compress(words, uses_capitals)).items():
+            if word.name == InName.PROPER:
+                (self.capitalised if word.capital else self.lower_case)[word.key] += count
+        firsts = (match.start() for match in _BEFORE_AN_EPITHET.finditer(classes))
+        self.as_genus.update(words[at].key for at in firsts if _is_binomial(words[at], words[at + 1]))
+
+
+def _is_binomial(genus: Word, epithet: Word) -> bool:
+    if not genus.capital or epithet.capital:
+        return False
+    return epithet.key in _UNNAMED_SPECIES or (epithet.name == InName.PROPER and bool(_EPITHET.fullmatch(epithet.key)))
+
+
+class Notes:
+    """Finds the notes among the pieces of one parse. Ask in order: one species shows that more may follow."""
+
+    def __init__(self, parse: Parse, classes: str, uses_capitals: bytes, counts: WordCounts) -> None:
+        self._parse, self._words, self._classes = parse, parse.tokens.words, classes
+        self._uses_capitals, self._counts = uses_capitals, counts
+        self._cue_ends = set(parse.cue_ends)
+        self.may_be_note = bytearray(len(classes))
+        """For each word, whether it is in a list of species or a person's name. Other notes show by their capitals."""
+        for at in [at for at, word in enumerate(self._words) if word.roles and not word.roles.isdisjoint(_OPENERS)]:
+            if "title" in self._words[at].roles:
+                self._mark_person(at + 1)
+            elif self._opens_species_list(at):
+                self._mark_species_list(at)
+
+    def looks_like_note(self, first: int, end: int) -> bool:
+        """A gazetteer may yet show that the piece is a name."""
+        opening, uses_capitals = self._words[first], self._uses_capitals[first] > 0
+        if self.may_be_note[first] == _PERSON or (opening.language.habits and self._is_finder(first, end)):
+            return True
+        rest = self._words[first + 1 : end]
+        if uses_capitals and opening.name == InName.HABITAT:  # "Bosque seco Chiquitano", but not "Bosque Alegre"
+            return any(not word.capital and word.cue == InCue.WORD for word in rest) or self._is_species(end - 1)
+        if opening.feature or (uses_capitals and (not opening.capital or any(map(_IS_CAPITAL, rest)))):
+            return False
+        if any(word.feature for word in rest):
+            return uses_capitals and self.is_everyday(first, end)
+        # In "forest with Inga near Kelby" the list has ended, and in "dominado por Inga" it has just begun.
+        if self.may_be_note[first] and (first not in self._cue_ends or self.may_be_note[first - 2] == _LIST_OPENER):
+            return True
+        if self._is_species(first) or opening.key.endswith(_habitat_endings(opening.language)):
+            return True
+        return uses_capitals and self.is_everyday(first, end)
+
+    def take_as_note(self, first: int) -> None:
+        """If the piece is a species, the rest of its sentence is a list of them."""
+        if not self.may_be_note[first] and self._is_species(first):
+            self._mark_species_list(first)
+
+    def is_everyday(self, first: int, end: int) -> bool:
+        """True where the collection writes each of the words in lower case more often than not."""
+        counts = self._counts
+        keys = (word.key for word in self._words[first:end] if word.name in _UNKNOWN)
+        return all(counts.lower_case[key] >= max(counts.capitalised[key], _LEAST_USES) for key in keys)
+
+    def _is_species(self, at: int) -> bool:
+        """True for a family, and for a word that is a genus here or often elsewhere."""
+        word = self._words[at]
+        if word.name != InName.PROPER:
+            return False
+        as_genus, uses = self._counts.as_genus[word.key], self._counts.capitalised[word.key]
+        if as_genus and at not in self._cue_ends and _is_binomial(word, self._words[at + 1]):
+            return True
+        return as_genus >= max(_LEAST_USES, uses / 4) or bool(_FAMILY.fullmatch(word.key))
+
+    def _mark_person(self, at: int) -> None:
+        """The name comes after any initials."""
+        while self._classes[at] == InName.INITIAL or (self._words[at].cue == InCue.MARK and not self._words[at].key):
+            self.may_be_note[at] = _PERSON
+            at += 1
+        if self._words[at].cue != InCue.END:
+            self.may_be_note[at] = _PERSON
+
+    def _is_finder(self, first: int, end: int) -> bool:
+        """True in brackets, where the language's labels say there who found the specimen."""
+        own, cue_classes = self._words[first:end], self._parse.classes
+        if "finder in brackets" not in own[0].language.habits or any(word.feature for word in own):
+            return False
+        start = cue_classes.rfind(InCue.END, 0, first) + 1
+        opened = cue_classes.rfind(InCue.OPEN, start, first)
+        return opened > cue_classes.rfind(InCue.CLOSE, start, first) and first not in self._cue_ends
+
+    def _opens_species_list(self, at: int) -> bool:
+        """True for "dominated", and for the "with" of "dry forest with"."""
+        if "before species" in self._words[at].roles:
+            return True
+        if self._words[at - 1].part or self._words[at - 1].trailing:
+            return False
+        for before in range(at - 1, max(at - _LONGEST_LIST, -1), -1):
+            if self._classes[before] == InName.HABITAT or self._words[before].terrain:
+                return True
+            if self._ends_sentence(before) or self._words[before].part == "junction":
+                break
+        return False
+
+    def _mark_species_list(self, first: int) -> None:
+        """The list runs to the end of the sentence."""
+        self.may_be_note[first] = _LIST_OPENER
+        for at in range(first + 1, first + _LONGEST_LIST):
+            if self._ends_sentence(at) or self.may_be_note[at]:
+                break
+            self.may_be_note[at] = _IN_LIST
+
+    def _ends_sentence(self, at: int) -> bool:
+        word = self._words[at]
+        if word.cue not in _MARKS:
+            return False
+        is_abbreviation = self._classes[at - 1] == InName.INITIAL or self._words[at - 1].key in _UNNAMED_SPECIES
+        return word.cue == InCue.END or (
+            self._parse.tokens.written(at, at + 1) in _SENTENCE_ENDS and not is_abbreviation
+        )
+
+
+@cache
+def _habitat_endings(language: Language) -> tuple[str, ...]:
+    """For languages that join words: "Wegrand" is a roadside."""
+    return tuple(language.entries("word endings", "habitat"))
