@@ -131,7 +131,7 @@ class Notes:
         """True for "dominated", and for the "with" of "dry forest with"."""
         if "before species" in self._words[at].roles:
             return True
-        if self._words[at - 1].part or self._words[at - 1].trailing:
+        if self._words[at].cue != InCue.AND or self._words[at - 1].part or self._words[at - 1].trailing:
             return False
         for before in range(at - 1, max(at - _LONGEST_LIST, -1), -1):
             if self._classes[before] == InName.HABITAT or self._words[before].terrain:
@@ -142,7 +142,7 @@ class Notes:
 
     def _mark_species_list(self, first: int) -> None:
         """The list runs to the end of the sentence."""
-        self.may_be_note[first] = _LIST_OPENER
+        self.may_be_note[first] = _LIST_OPENER if "before species" in self._words[first].roles else _IN_LIST
         for at in range(first + 1, first + _LONGEST_LIST):
             if self._ends_sentence(at) or self.may_be_note[at]:
                 break
