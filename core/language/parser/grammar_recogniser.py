@@ -160,7 +160,9 @@ class _Judge:
             return True
         is_origin = first in self._origin_firsts or end in self._origin_ends
         if strength == Strength.PROPER:
-            return (is_origin or key in self._listed) and not self._notes.is_everyday(first, end)
+            if is_origin or key in self._listed:
+                return not self._notes.is_everyday(first, end)
+            return self._classes[end - 1] in InName.ENDING and self._notes.is_mostly_capitalised(first, end)
 
         words, as_origin = self._words, self._usage.as_origin.get(key, 0)
         is_capital = uses_capitals > 0 and words[first].capital and words[end - 1].capital

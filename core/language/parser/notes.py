@@ -20,7 +20,6 @@ _EPITHET = re.compile(
 _UNNAMED_SPECIES = ("sp", "spp")
 _BEFORE_AN_EPITHET = InName.pattern("PROPER (?=[PROPER FEATURE])")
 _SENTENCE_ENDS = (".", ";", ":")
-_UNKNOWN = InName.any_of("PROPER ROUTE NUMBER_WORD")
 _MARKS = InCue.any_of("MARK END")
 _LONGEST_LIST = 60
 _OPENERS = frozenset({"title", "before species", "with"})
@@ -97,8 +96,17 @@ class Notes:
     def is_everyday(self, first: int, end: int) -> bool:
         """True where the collection writes each of the words in lower case more often than not."""
         counts = self._counts
-        keys = (word.key for word in self._words[first:end] if word.name in _UNKNOWN)
-        return all(counts.lower_case[key] >= max(counts.capitalised[key], _LEAST_USES) for key in keys)
+        keys = self._unknown_words(first, end)
+        return bool(keys) and all(counts.lower_case[key] >= max(counts.capitalised[key], _LEAST_USES) for key in keys)
+
+    def is_mostly_capitalised(self, first: int, end: int) -> bool:
+        """True where the collection gives each of the words a capital more often than not."""
+        counts = self._counts
+        keys = self._unknown_words(first, end)
+        return bool(keys) and all(counts.capitalised[key] > counts.lower_case[key] for key in keys)
+
+    def _unknown_words(self, first: int, end: int) -> list[str]:
+        return [word.key for word in self._words[first:end] if word.name == InName.PROPER]
 
     def _is_species(self, at: int) -> bool:
         """True for a family, and for a word that is a genus here or often elsewhere."""

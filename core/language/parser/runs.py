@@ -112,7 +112,12 @@ class RunCutter:
         if classes[0] in _MAY_BE_LOOSE and not (classes[0] == InName.INITIAL and self._words[0].capital):
             first = loose.end() if (loose := _LOOSE_START.match(classes)) else 0
         end = len(classes.rstrip(_LOOSE_END))
-        if end > 1 and classes[end - 1] == InName.LEADING_FEATURE and _opens_something_else(self._words[end - 1]):
+        if (
+            end > 1
+            and classes[end - 2] not in _WANT_A_NEXT_WORD
+            and classes[end - 1] == InName.LEADING_FEATURE
+            and _opens_something_else(self._words[end - 1])
+        ):
             end = len(classes[: end - 1].rstrip(_LOOSE_END))
         return first, end
 

@@ -23,6 +23,9 @@ _BARE = InName.any_of("FEATURE DESCRIPTIVE HABITAT MODIFIER")
 _SPECIFIC_AFTER_FEATURE = InName.pattern("[DESCRIPTIVE ENDING COMPASS_WORD NUMBER_WORD] | [ARTICLE JOINING_OF] HABITAT")
 _SPECIFIC = InName.pattern("[DESCRIPTIVE FEATURE HABITAT COMPASS_WORD COMPASS_ADJECTIVE MODIFIER NUMBER_WORD]")
 _EVERYDAY_PAIR = InName.pattern("[DESCRIPTIVE NUMBER_WORD ENDING COMPASS_WORD] DASH? [DESCRIPTIVE HABITAT]")
+_LINKED_WORDS = InName.pattern(
+    "DESCRIPTIVE+ JOINING_OF ARTICLE? [DESCRIPTIVE FEATURE HABITAT NUMBER_WORD COMPASS_WORD]+"
+)
 _ENDING = InName.pattern("ENDING")
 
 
@@ -37,6 +40,8 @@ def strength(words: list[Word], classes: str) -> int:
         return Strength.DESCRIPTIVE if _SPECIFIC_AFTER_FEATURE.search(classes, 1) else Strength.HABITAT
     if opening == InName.ARTICLE:
         return Strength.GENERIC if is_road(last) else Strength.DESCRIPTIVE
+    if _LINKED_WORDS.fullmatch(classes):  # "Barra do Rio Verde"
+        return Strength.HABITAT
     if not _SPECIFIC.search(classes[:-1]) or (words[0].qualifier and words[0].feature):
         return Strength.GENERIC
     if last.feature is None:
