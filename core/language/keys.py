@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from string import digits
 from typing import NamedTuple
 
 from ..folding import fold
@@ -23,7 +24,8 @@ _FEATURE_WORDS = frozenset(word for feature in _LEXICON.features for word in fea
 _LINKS_IN_NAMES = _LEXICON.entries("grammar", "joining of")
 _ARTICLES = english().entries("grammar", "name article")
 _QUALIFIERS = english().entries("grammar", "qualifier")
-_ROUTE_WORDS = frozenset(entry.split()[-1] for entry in _LEXICON.entries("grammar", "route number"))
+_ROUTE_WORDS = frozenset(entry.rstrip(" -").split()[-1] for entry in _LEXICON.entries("grammar", "route number"))
+_ROUTE_LETTERS = _ROUTE_WORDS | {""}  # "SH6", and the second of "Highways 10 and 111"
 
 LINE_KINDS = frozenset({"stream", "valley", "road", "ridge", "route"})
 AREA_KINDS = frozenset({"range", "region", "reserve", "island", "admin"})
@@ -61,6 +63,8 @@ def name_parts(key: str) -> NameParts:
     words = key.split()
     if len(words) > 1 and words[-1][0].isdigit() and words[-2] in _ROUTE_WORDS:
         return NameParts(words[-1], "route", "route")
+    if len(words) == 1 and key[-1].isdigit() and (letters := key.rstrip(digits)) in _ROUTE_LETTERS:
+        return NameParts(key.removeprefix(letters), "route", "route")
     if len(words) > 1 and words[0] in _ARTICLES:
         words = words[1:]
     if _FEATURE_WORDS.isdisjoint(words):

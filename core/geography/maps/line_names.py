@@ -4,10 +4,13 @@
 """
 
 import re
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from ...language.keys import name_key, name_parts
+from ...language.likeness import misspellings
+from ...progress import Progress
 
 SAME, ALIKE, NAMED_AFTER = range(3)
 """How a label's name matches a line: as it stands; with another word for road or stream; or as a place that the line
@@ -27,6 +30,7 @@ _NUMBER = re.compile(
 _MINOR = re.compile(r"\b(?:county|cr|creek|forest|fs|fr|usfs|nf|nfs|blm)(?![a-z])")
 _NUMBERED = re.compile(r"(?:[a-z]+ ){0,4}[a-z]{0,3}\d\w*")
 _SEPARATORS = re.compile(r"[;|]")
+_SLIPS_FROM = 7
 _NEVER_LINES = ("admin", "map", "range", "region", "island", "reserve")
 
 
@@ -56,7 +60,32 @@ def filed_under_numbers(routes: str) -> set[Spelling]:
     return {spelling for route in re.split(r"[;|,]", routes) for spelling in _routes(name_key(route))}
 
 
-def sought_under(key: str) -> Iterator[tuple[Spelling, int]]:
+def matches_among(
+    keys: Sequence[str], filed: Collection[Spelling], progress: Progress
+) -> Iterator[tuple[int, Spelling, int]]:
+    """The number of each name, with each of the map's spellings that it matches and how; a name's surest first."""
+    unfound, choices = defaultdict(list), defaultdict(list)
+    for name, key in enumerate(progress.watch(keys)):
+        sought = list(_sought_under(key))
+        found = [(name, spelling, match) for spelling, match in sought if spelling in filed]
+        yield from found
+        for spelling, match in () if found else sought:
+            if match == ALIKE and _may_be_misspelt(spelling):
+                unfound[spelling.kind, spelling.text[0]].append((name, spelling.text))
+
+    for spelling in filter(_may_be_misspelt, filed):
+        choices[spelling.kind, spelling.text[0]].append(spelling.text)
+    for (kind, initial), own in progress.watch(unfound.items(), every=1):
+        for at, text in misspellings([text for _, text in own], choices[kind, initial]):
+            yield own[at][0], Spelling(kind, text, False), ALIKE
+
+
+def _may_be_misspelt(spelling: Spelling) -> bool:
+    """Whether it is a proper name so long that a slip is unlikely to make another."""
+    return not spelling.is_whole and len(spelling.text) >= _SLIPS_FROM and spelling.text.isalpha()
+
+
+def _sought_under(key: str) -> Iterator[tuple[Spelling, int]]:
     """The spellings that a label's name may be filed under, each with how it would match; the surest first."""
     specific, kind, _ = name_parts(key)
     whole, proper = _squashed(key), _squashed(specific)

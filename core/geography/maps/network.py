@@ -20,8 +20,8 @@ from ...per_group import apart_km, checksums, spread
 
 STEP_KM = 0.1
 _TOUCHING_KM = 0.12
-# A piece that stays this close to a course is its other carriageway, or the same road in another layer.
-_TWIN_KM = 0.25
+# A piece that stays this close to a course is its other carriageway, a loop through a town, or another layer's copy.
+_TWIN_SHARE_OF_GAP = 0.12
 _ENDS_TRIED = 7
 # A gap counts for more than its length, so that the way follows what is mapped wherever it can.
 _GAP_COST = 3.0
@@ -88,7 +88,7 @@ def courses_of(shapes: Array, lines: Array, gaps_km: Array) -> Courses:
         by_way, entries = _longest_ways(pieces, gaps_km) if rounds_left else _each_alone(pieces)
         found.append(_marked(pieces, by_way, entries))
         pieces = pieces.take(np.setdiff1d(np.arange(len(pieces.line)), entries // 2))
-        pieces = pieces.take(np.flatnonzero(~_are_twins(pieces, found[-1])))
+        pieces = pieces.take(np.flatnonzero(~_are_twins(pieces, found[-1], _TWIN_SHARE_OF_GAP * gaps_km)))
     line, piece, points, is_mapped = (
         np.concatenate([getattr(one, name) for one in found]) for name in ("line", "piece", "points", "is_mapped")
     )
@@ -197,12 +197,14 @@ def _marked(pieces: _Pieces, by_way: Groups, entries: Array) -> Courses:
     return Courses(pieces.line[longest], pieces.source[longest], by_course, marks, is_mapped)
 
 
-def _are_twins(pieces: _Pieces, courses: Courses) -> Array:
+def _are_twins(pieces: _Pieces, courses: Courses, twin_km: Array) -> Array:
     """Whether each piece runs beside a course of its own line from end to end."""
     lines = spread(courses.by_course, courses.line)
     is_wanted = np.isin(lines, pieces.line) & courses.is_mapped
     tree = KDTree(kept_apart(lines[is_wanted], courses.points[is_wanted]), balanced_tree=False, compact_nodes=False)
     by_piece = pieces.by_piece
     tried = (by_piece.starts[:, None] + np.linspace(0, by_piece.sizes - 1, 5, axis=1).round().astype(int)).ravel()
-    km, _ = tree.query(kept_apart(pieces.line.repeat(5), pieces.points[tried]), distance_upper_bound=_TWIN_KM)
-    return np.isfinite(km).reshape(-1, 5).all(axis=1)
+    km, _ = tree.query(
+        kept_apart(pieces.line.repeat(5), pieces.points[tried]), distance_upper_bound=twin_km.max(initial=1)
+    )
+    return km.reshape(-1, 5).max(axis=1) < twin_km[pieces.line]

@@ -11,7 +11,7 @@ from ...geodesy import Array
 from ...groups import Groups, gather
 from ...per_group import spread
 from ...progress import SILENT, Progress
-from .line_names import ROAD, ROUTE, STREAM, Spelling, filed_under, filed_under_numbers, sought_under
+from .line_names import ROAD, ROUTE, STREAM, Spelling, filed_under, filed_under_numbers, matches_among
 from .lines import Lines
 from .maps import Maps
 from .network import courses_of, kept_apart
@@ -21,7 +21,7 @@ REACH_KM = 30.0
 
 _MOST_MATCHES = 3
 # A highway is often drawn in pieces far apart. Two roads or streams of one name that are so far apart are namesakes.
-_ROUTE_GAP_KM, _NAMED_GAP_KM = 15.0, 1.5
+_ROUTE_GAP_KM, _NAMED_GAP_KM = 15.0, 2.0
 # From afar many marks are all but equally near. Allowing this share too much spares a search of them all.
 _SLACK = 0.02
 
@@ -45,13 +45,10 @@ class NamedLines:
             return line_of[spelling]
 
         highways = [line(spelling) for spelling in filed if spelling.kind == ROUTE]
-        found = []
-        for key in progress.watch(keys):
-            matches: dict[int, int] = {}
-            for spelling, match in sought_under(key):
-                if spelling in filed and len(matches) < _MOST_MATCHES:
-                    matches.setdefault(line(spelling), match)
-            found.append(matches)
+        found: list[dict[int, int]] = [{} for _ in keys]
+        for name, spelling, match in matches_among(keys, filed, progress):
+            if len(found[name]) < _MOST_MATCHES:
+                found[name].setdefault(line(spelling), match)
         self.by_name = Groups.of_sizes([len(matches) for matches in found])
         self.line, self.match = np.array([one for own in found for one in own.items()], np.int32).reshape(-1, 2).T
         """For each name in turn, the lines that it may mean and how it matches them, the surest first."""

@@ -19,6 +19,8 @@ _LINE_BREAK = "\n"
 _LONGEST_PHRASE = 6
 _BEFORE_A_HEADING = InCue.any_of("UNIT MANNER POINT DASH PART DEGREES")
 _AFTER_A_HEADING = InCue.any_of("LINK MARK OPEN CLOSE DASH END")
+# County roads such as "S2", and forest roads such as "3N06".
+_LETTERED_NUMBER, _REST_OF_NUMBER = re.compile(r"[a-z]\d{1,3}"), re.compile(r"[nsew]\d\d[a-z]?")
 _AFTER_A_DISTANCE = InCue.any_of("UNIT MANNER ROAD")
 
 
@@ -33,7 +35,7 @@ def _token_pattern(language: Language) -> re.Pattern[str]:
     words = vocabulary(language)
     dotted, elided = _one_of(words.dotted()), _one_of(word.rstrip("'") for word in words.grammar("elided"))
     ordinal, of = _one_of(words.grammar("ordinal ending")), _one_of(words.grammar("of"))
-    route = _one_of(word for word in words.route_words if len(word) == 2)
+    route = _one_of(word for word in words.route_words if len(word) <= 2)
     no_unit = "".join(f"(?<!{unit})" for unit in sorted(words.grammar("joined unit")))
     return re.compile(
         rf"""(?![ ][^-–])(                                                   # skips a plain space at once
@@ -166,6 +168,10 @@ def _phrases(words: list[Word]) -> Iterator[tuple[int, int, Word]]:
         if first >= free and (longest := _longest_phrase(words, first)):
             free, phrase = longest
             yield first, free, phrase
+            is_list = "routes" in words[first].roles and phrase.name == InName.ROUTE and words[free].cue == InCue.AND
+            if is_list and (end := _route_number_end(words, free + 1)):  # "Highways 10 and 111"
+                yield free + 1, end, _route(phrase.key, tuple(words[free + 1 : end]), phrase.language)
+                free = end
 
 
 def _longest_phrase(words: list[Word], first: int) -> tuple[int, Word] | None:
@@ -188,10 +194,17 @@ def _route(phrase: str, own_words: tuple[Word, ...], language: Language) -> Word
 
 def _route_number_end(words: list[Word], position: int) -> int:
     """The end of the number after a word such as "highway", or 0 if none follows."""
+    is_joined = words[position].key == "-"
     if words[position].key in ("-", "#") or "number sign" in words[position].roles:
         position += 1
+    if words[position].cue == InCue.CODE and _LETTERED_NUMBER.fullmatch(words[position].key):
+        return position + 1
+    if len(words[position].key) == 1 and words[position].key.isalpha() and words[position + 1].key == "-":
+        position += 2  # "S-2"
     if words[position].name != InName.NUMERAL:
         return 0
+    if words[position + 1].cue == InCue.CODE and _REST_OF_NUMBER.fullmatch(words[position + 1].key):
+        return position + 2
     # In "beside highway 1 mi NW of Manor" the number is a distance.
-    is_distance = words[position + 1].cue in _AFTER_A_DISTANCE and words[position - 1].key != "-"
+    is_distance = words[position + 1].cue in _AFTER_A_DISTANCE and not is_joined
     return 0 if is_distance else position + 1

@@ -13,6 +13,7 @@ from ...geography.maps.network import STEP_KM
 from ...geography.maps.network_lines import NamedLines
 from ...groups import Groups, first_rows, numbered
 from ...per_group import best_rows, greatest, least, only, spread, taken
+from ...tables.record_set import Texts
 from ..learn.meanings import EXACT
 from .clauses import Clauses
 from .questions import Questions
@@ -50,6 +51,10 @@ class LineClauses:
 
     lines: NamedLines
     clauses: Clauses
+    descriptions: Texts
+    """Of each question."""
+    is_line: Array
+    """For every clause. The other columns have a row for each naming."""
     clause: Array
     line: Array
     match: Array
@@ -68,14 +73,10 @@ class LineClauses:
         return only(self.clauses.by_question, self.clause)
 
     @cached_property
-    def is_line(self) -> Array:
-        """For every clause, whether it names a line."""
-        return np.bincount(self.clause, minlength=len(self.clauses.by_clause)) > 0
-
-    @cached_property
     def evidence(self) -> LineEvidence:
         """A statement for each naming."""
-        return LineEvidence.of(self.lines, self.line, self.match, self.clauses.reading.take(self.clause))
+        reading = self.clauses.reading.take(self.clause)
+        return LineEvidence.of(self.lines, self.line, self.match, reading, self.descriptions.take(self.question))
 
     @cached_property
     def total_km(self) -> Array:
@@ -100,12 +101,24 @@ def line_clauses(questions: Questions, clauses: Clauses, lines: NamedLines, outs
 
     cost = nearest_km[situation] + _KM_PER_MATCH * match
     best = best_rows(by_clause, np.where(cost < _TOO_FAR_OUT_KM, -cost, np.nan))
-    clause = np.flatnonzero(best >= 0)
-    best = best[clause]
-    # "Mill Creek; along Mill Creek" names one line once.
-    _, kept = only(clauses.by_question, clause).distinct(line[best], np.isnan(clauses.reading.distance_km[clause]))
+    is_line = best >= 0
+    clause, best = np.flatnonzero(is_line), best[is_line]
+    # "Mill Creek; along Mill Creek" says one thing twice.
+    says_more = (clauses.reading.distance_km > 0) | clauses.reading.has_relation("head", "mouth")
+    _, kept = only(clauses.by_question, clause).distinct(line[best], np.where(says_more[clause], clause, -1))
     clause, best = clause[kept], best[kept]
-    return LineClauses(lines, clauses, clause, line[best], match[best], situation[best], by_situation, stretches)
+    return LineClauses(
+        lines,
+        clauses,
+        questions.records.description,
+        is_line,
+        clause,
+        line[best],
+        match[best],
+        situation[best],
+        by_situation,
+        stretches,
+    )
 
 
 def _is_placed(clauses: Clauses, outside_km: OutsideKm) -> Array:

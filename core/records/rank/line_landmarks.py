@@ -79,7 +79,8 @@ def ends(named: LineClauses) -> Landmarks:
     # "2 km up Mill Creek" counts from its mouth, and "2 km up Mill Road" from one end or the other.
     is_along = (reading.distance_km > 0) & np.isnan(reading.bearing) & ~reading.part.is_filled()
     is_along &= named.match != NAMED_AFTER
-    is_either = ~is_stream & (is_head | is_mouth | is_along | reading.has_relation("side", "top", "base"))
+    is_end = reading.has_relation("side", "top", "base") & np.isnan(reading.bearing)
+    is_either = ~is_stream & (is_head | is_mouth | is_along | is_end)
     is_down = reading.route.is_in("down")
     found = []
     for is_meant, end in (

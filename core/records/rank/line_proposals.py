@@ -32,6 +32,7 @@ _TRIED_RECORDS, _KEPT_RECORDS = 2, 2
 _ONTO_LINE_KM = 20.0
 _SAME_KM = 0.15
 _SHARES_ALONG = np.array([0.1, 0.3, 0.7, 0.9])
+_OUTERMOST_SHARES = 0.15, 0.85
 _SHORTEST_SPREAD_KM = 2.5
 _SHARES_TRIED_FOR_HEIGHT = np.linspace(0, 1, 41)
 
@@ -59,9 +60,12 @@ def propose_on_lines(named: LineClauses, others: Positions, height_fit: HeightFi
     line_ends = ends(named)
     # A junction belongs to both its lines, and either may have the distance from it.
     crossings = joined([meetings, Landmarks(other_naming, meetings.mark, meetings.strength)])
+    distance_km = named.clauses.reading.distance_km[named.clause]
+    is_measured_from = np.tile((distance_km[meetings.naming] > 0) | (distance_km[other_naming] > 0), 2)
+    has_offset = named.evidence.distance_km[crossings.naming] > 0
     origins = joined([_places(named), _origins(named, crossings), _origins(named, line_ends)])
     parts = [
-        _at_landmarks(JUNCTION, named, crossings),
+        _at_landmarks(JUNCTION, named, taken(crossings, np.flatnonzero(has_offset | ~is_measured_from))),
         _at_landmarks(LINE_END, named, line_ends),
         *_along_ways(named, origins),
         _at_landmarks(AT_HEIGHT, named, _at_height(named, height_fit)),
@@ -140,9 +144,10 @@ def _onto_lines(named: LineClauses, others: Positions, most_tried: int, most_kep
 
 
 def _middles(named: LineClauses) -> Landmarks:
-    """The middle of each line's longest stretches."""
+    """The middle of each line's longest stretches, or of their upper or lower parts."""
     by_naming, stretches = named.stretches_of(np.arange(len(named.line)), _MOST_STRETCHES)
-    middles = Landmarks(by_naming.owner, stretches.at(0.5), stretches.km / 2)
+    share = np.clip(np.nan_to_num(named.evidence.share, nan=0.5), *_OUTERMOST_SHARES)
+    middles = Landmarks(by_naming.owner, stretches.at(spread(by_naming, share)), stretches.km / 2)
     return taken(middles, by_naming.ranks().argsort(kind="stable"))
 
 

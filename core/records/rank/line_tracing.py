@@ -7,8 +7,7 @@ import numpy as np
 from ...geodesy import Array, cartesian, from_cartesian, travel
 from ...geography.maps.network import STEP_KM
 from ...groups import least_rows
-from ...language.readings import Readings
-from ...per_group import apart_km, first_where, looked_up, only, spread, taken
+from ...per_group import apart_km, only, spread, taken
 from .line_clauses import LineClauses
 
 # A road may pass this far from the place that it is measured from, and farther for a long way.
@@ -51,10 +50,9 @@ def traced(named: LineClauses, origins: Origins) -> Traces:
     is_one_leg = (all_readings.distance_km > 0) & (all_readings.legs < 2)
     measured = np.flatnonzero((is_one_leg & ~all_readings.route.is_in("air"))[origins.clause])
     reading = all_readings.take(origins.clause[measured])
-    goal = _goals(named, origins.clause[measured], origins.point[measured], reading)
-    at, line, is_named = _guides(
-        named, origins.clause[measured], _ahead(origins.point[measured], goal, reading), reading.distance_km
-    )
+    # Where a winding road might have got to; NaN with no bearing.
+    goal = moved(origins.point[measured], reading.bearing, _STRAIGHT_SHARE * reading.distance_km)
+    at, line, is_named = _guides(named, origins.clause[measured], goal, reading.distance_km)
     origin, reading, goal = measured[at], reading.take(at), goal[at]
 
     point, km = origins.point[origin], reading.distance_km
@@ -63,7 +61,7 @@ def traced(named: LineClauses, origins: Origins) -> Traces:
     is_possible = (start >= 0) & (passes_km < _reach_km(km))
     is_possible = is_possible & (np.abs(stops - start) * STEP_KM >= _LEAST_SHARE_MAPPED * km - STEP_KM)
 
-    # Without a goal both directions stay open, unless a stream is followed up or down.
+    # Without a bearing both directions stay open, unless a stream is followed up or down.
     led, wanted = courses.points[stops] - courses.points[start], goal - point
     on_heading = (led * wanted).sum(axis=2) / (np.linalg.norm(led, axis=2) * np.linalg.norm(wanted, axis=1) + 1e-9)
     is_possible &= ~(on_heading < np.maximum(on_heading.max(axis=0) - _LEAST_ON_HEADING, _LEAST_ON_HEADING))
@@ -74,25 +72,6 @@ def traced(named: LineClauses, origins: Origins) -> Traces:
 
 def _reach_km(km: Array) -> Array:
     return np.maximum(_PASSES_KM, _PASSES_SHARE * km)
-
-
-def _goals(named: LineClauses, clause: Array, point: Array, reading: Readings) -> Array:
-    """A point that each way heads for: along the stated bearing, or else the place that it leads toward; or NaN."""
-    clauses = named.clauses
-    by_clause, others = clauses.by_question.take(clauses.by_question.owner[clause])
-    is_toward = clauses.reading.has_relation("toward", "between")[others] & (clauses.by_clause.sizes[others] > 0)
-    is_toward &= clauses.reading.key.codes[others] != spread(by_clause, reading.key.codes)
-    toward = looked_up(others, first_where(by_clause, is_toward), -1)
-    goal = looked_up(clauses.candidates.point, looked_up(clauses.by_clause.starts, toward, -1))
-    has_bearing = ~np.isnan(reading.bearing)
-    goal[has_bearing] = moved(point[has_bearing], reading.bearing[has_bearing], reading.distance_km[has_bearing])
-    return goal
-
-
-def _ahead(point: Array, goal: Array, reading: Readings) -> Array:
-    """Where a winding road might have got to."""
-    share = _STRAIGHT_SHARE * reading.distance_km / (apart_km(point, goal) + 1e-9)
-    return point + share[:, None] * (goal - point)
 
 
 def _guides(named: LineClauses, clause: Array, on_the_way: Array, km: Array) -> tuple[Array, Array, Array]:
