@@ -167,6 +167,8 @@ def test_little_words_are_no_headings():
         ("Germany", "Kelby: im Dunmower Walde, mehrfach (Orrin)", ["Kelby", "Dunmower Walde"]),
         ("Bolivia", "Vado del Río Kelby. Bosque seco con Inga, Cedrela odorata y Myrtaceae", ["Vado del Río Kelby"]),
         ("Bolivia", "Estancia Kelby Bosque alto, dominado por Orrinia, cerca de Dunmow", ["Estancia Kelby", "Dunmow"]),
+        ("Bolivia", "Alto Kelby. Bosque Tucumano. Sumergido en charcos, con Cordia sp. DBH 9 cm", ["Alto Kelby"]),
+        ("Bolivia", "cerca de Bosque Alegre. Palmar de Orrinia fruticosa", ["Bosque Alegre"]),
         ("Bolivia", "Kelby. Dry forest with Prosopis and Orrinia on road to Dunmow", ["Kelby", "Dunmow"]),
     ],
 )

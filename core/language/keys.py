@@ -69,24 +69,26 @@ def name_parts(key: str) -> NameParts:
         words = words[1:]
     if _FEATURE_WORDS.isdisjoint(words):
         return NameParts(" ".join(words), "", "")
+    # English and Spanish come first, so that "Provincia Germán Busch" is no German wood.
+    parts = _divided(words, english().features) or _divided(words, _LEXICON.features)
+    return parts or NameParts(" ".join(words), "", "")
+
+
+def _divided(words: list[str], features: dict[str, Feature]) -> NameParts | None:
     for length in (3, 2, 1) if _FEATURE_WORDS.issuperset(words[-2:]) else (1,):
-        if len(words) > length and (feature := _feature(words[-length:])) and feature.trails:
+        if len(words) > length and (feature := features.get(" ".join(words[-length:]))) and feature.trails:
             specific = words[:-length]
             while len(specific) > 1 and specific[-1] in _QUALIFIERS:
                 specific.pop()
             return NameParts(" ".join(specific), feature.kind, feature.group)
     for length in (2, 1):
-        if len(words) > length and (feature := _feature(words[:length])) and feature.leads:
+        if len(words) > length and (feature := features.get(" ".join(words[:length]))) and feature.leads:
             specific = [word for word in words[length:] if word not in _ARTICLES and word not in _LINKS_IN_NAMES]
             return NameParts(" ".join(specific), feature.kind, feature.group)
-    return NameParts(" ".join(words), "", "")
+    return None
 
 
 def without_links(key: str) -> str:
     """ "serra do mar" gives "serra mar". A key itself drops only the English and Spanish words for "of"."""
     first, *rest = key.split() or [""]
     return " ".join([first, *(word for word in rest if word not in _LINKS_IN_NAMES)])
-
-
-def _feature(words: list[str]) -> Feature | None:
-    return _LEXICON.features.get(" ".join(words))

@@ -20,6 +20,11 @@ _EPITHET = re.compile(
 _UNNAMED_SPECIES = ("sp", "spp")
 _BEFORE_AN_EPITHET = InName.pattern("PROPER (?=[PROPER FEATURE])")
 _SENTENCE_ENDS = (".", ";", ":")
+_VEGETATION = InName.pattern("DESCRIPTIVE? HABITAT .")
+_BEFORE_PROSE = InCue.any_of("ANY_OF AND RELATION")
+_LONGEST_INITIALS = 4
+_RARE = 3
+_FEATURE = attrgetter("feature")
 _MARKS = InCue.any_of("MARK END")
 _LONGEST_LIST = 60
 _OPENERS = frozenset({"title", "before species", "with"})
@@ -71,22 +76,44 @@ class Notes:
 
     def looks_like_note(self, first: int, end: int) -> bool:
         """A gazetteer may yet show that the piece is a name."""
-        opening, uses_capitals = self._words[first], self._uses_capitals[first] > 0
+        opening, rest = self._words[first], self._words[first + 1 : end]
         if self.may_be_note[first] == _PERSON or (opening.language.habits and self._is_finder(first, end)):
             return True
-        rest = self._words[first + 1 : end]
-        if uses_capitals and opening.name == InName.HABITAT:  # "Bosque seco Chiquitano", but not "Bosque Alegre"
-            return any(not word.capital and word.cue == InCue.WORD for word in rest) or self._is_species(end - 1)
-        if opening.feature or (uses_capitals and (not opening.capital or any(map(_IS_CAPITAL, rest)))):
+        if opening.feature:
             return False
-        if any(word.feature for word in rest):
-            return uses_capitals and self.is_everyday(first, end)
+        has_feature = any(map(_FEATURE, rest))
+        if not self._uses_capitals[first]:
+            return not has_feature and self._is_word_of_a_note(first)
+        if _VEGETATION.match(self._classes, first, end) and not has_feature:
+            # "Bosque Tucumano", but not "cerca de Bosque Alegre"
+            is_placed = first in self._cue_ends or self._parse.classes[first - 1] == InCue.END
+            return not is_placed or any(not word.capital and word.cue == InCue.WORD for word in rest)
+        if not opening.capital:
+            return False
+        if any(map(_IS_CAPITAL, rest)):
+            return not has_feature and self._is_species(end - 1)  # "Palmar de Copernicia alba"
+        if has_feature:
+            return _is_binomial(opening, rest[0]) if rest[0].key in _UNNAMED_SPECIES else self.is_everyday(first, end)
+        return self._is_word_of_a_note(first) or self.is_everyday(first, end) or self._is_stray_word(first, end)
+
+    def _is_word_of_a_note(self, at: int) -> bool:
+        """True for a species, for a word in a list of them, and for a compound such as "Wegrand"."""
         # In "forest with Inga near Kelby" the list has ended, and in "dominado por Inga" it has just begun.
-        if self.may_be_note[first] and (first not in self._cue_ends or self.may_be_note[first - 2] == _LIST_OPENER):
+        if self.may_be_note[at] and (at not in self._cue_ends or self.may_be_note[at - 2] == _LIST_OPENER):
             return True
-        if self._is_species(first) or opening.key.endswith(_habitat_endings(opening.language)):
+        return self._is_species(at) or self._words[at].key.endswith(_habitat_endings(self._words[at].language))
+
+    def _is_stray_word(self, first: int, end: int) -> bool:
+        """True for initials such as "DBH", and for a rare word whose capital only opens a sentence of prose."""
+        word, written = self._words[first], self._parse.tokens.written(first, end)
+        if word.name != InName.PROPER:
+            return False
+        if len(written) <= _LONGEST_INITIALS and written.isupper():
             return True
-        return uses_capitals and self.is_everyday(first, end)
+        if self._counts.capitalised[word.key] > _RARE or self._parse.tokens.written(first - 1, first) != ".":
+            return False
+        following = self._words[first + 1 + (self._words[first + 1].cue in _BEFORE_PROSE)]
+        return following.cue == InCue.WORD and following.name != InName.NUMBER_WORD and not following.capital
 
     def take_as_note(self, first: int) -> None:
         """If the piece is a species, the rest of its sentence is a list of them."""
