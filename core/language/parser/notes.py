@@ -79,8 +79,9 @@ class Notes:
         opening, rest = self._words[first], self._words[first + 1 : end]
         if self.may_be_note[first] == _PERSON or (opening.language.habits and self._is_finder(first, end)):
             return True
-        if opening.feature:
-            return False
+        if opening.feature:  # "Camino antiguo"
+            is_sentence_case = self._uses_capitals[first] and not any(map(_IS_CAPITAL, rest))
+            return bool(is_sentence_case) and self.is_everyday(first, end)
         has_feature = any(map(_FEATURE, rest))
         if not self._uses_capitals[first]:
             return not has_feature and self._is_word_of_a_note(first)
@@ -91,7 +92,9 @@ class Notes:
         if not opening.capital:
             return False
         if any(map(_IS_CAPITAL, rest)):
-            return not has_feature and self._is_species(end - 1)  # "Palmar de Copernicia alba"
+            if has_feature:  # "Tropical Moist Forest"
+                return rest[-1].terrain and InName.HABITAT in self._classes[first:end] and self.is_everyday(first, end)
+            return self._is_species(end - 1)  # "Palmar de Copernicia alba"
         if has_feature:
             return _is_binomial(opening, rest[0]) if rest[0].key in _UNNAMED_SPECIES else self.is_everyday(first, end)
         return self._is_word_of_a_note(first) or self.is_everyday(first, end) or self._is_stray_word(first, end)

@@ -207,6 +207,8 @@ class RunCutter:
         for middle in range(earliest, min(latest + 1, first + 8)):
             if classes[middle - 1] in _WANT_A_NEXT_WORD or classes[middle] in InName.ANY_OF:
                 continue
+            if "saint" in self._words[middle - 1].roles:
+                continue
             start = middle + (classes[middle] == InName.DASH)
             left_key = self._key(first, middle)
             may_repeat = self._words[middle - 1].key == last.key or self._words[first].key == self._words[start].key
