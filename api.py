@@ -2,10 +2,10 @@
 
 Failures that a user can act on raise `RelatumError`. Every job takes `options` for reading its files, and `progress`.
 `decisions` is a file that the review dock keeps, and is only read; `collection` names the collection, as in the plugin.
+`roads`, `waterways` and `areas` are each a GIS file or several, and `dem` is an elevation raster.
 `model` is a fitted model. Given a Dask `client`, a job runs on its cluster.
 """
 
-from collections.abc import Iterable
 from functools import partial
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -25,7 +25,7 @@ from .core.settings import (
     ScreenSettings,
 )
 from .core.specimens.options import SPECIMEN_ROLES
-from .standalone.inputs import FilePath, InputOptions, Inputs, existing
+from .standalone.inputs import FilePath, FilePaths, InputOptions, Inputs, existing
 from .standalone.results import CheckedRecords, FoundPlaces, GeoreferencedRecords, ResultTable, ReviewFile
 
 if TYPE_CHECKING:
@@ -55,9 +55,13 @@ RecordMethod = Literal["ranked", "gazetteer"]
 
 def find_places(
     specimens: FilePath,
-    gazetteers: FilePath | Iterable[FilePath] = (),
+    gazetteers: FilePaths = (),
     *,
     method: PlaceMethod = "calibrated",
+    roads: FilePaths = (),
+    waterways: FilePaths = (),
+    areas: FilePaths = (),
+    dem: FilePath | None = None,
     model: FilePath | None = None,
     screening: ScreenSettings | None = None,
     namesake_km: float = NAMESAKE_GAP_KM,
@@ -87,18 +91,23 @@ def find_places(
 
     inputs, part = Inputs(options), progress.part
     records = inputs.reader.evidence(inputs.specimens(specimens), part(0, 0.1))
-    sources = inputs.sources(gazetteers, model, decisions, collection, part(0.1, 0.15), client)
+    maps = inputs.maps(roads, waterways, areas, dem, progress)
+    sources = inputs.sources(gazetteers, model, decisions, collection, part(0.1, 0.15), client, maps)
     run = job.find_places(records, sources, settings, part(0.15, 1))
     return FoundPlaces(**_results(run, inputs, "places", "regions", "evidence", "lines"))
 
 
 def georeference(
     specimens: FilePath,
-    gazetteers: FilePath | Iterable[FilePath] = (),
+    gazetteers: FilePaths = (),
     *,
     reference: FilePath | None = None,
     method: RecordMethod = "ranked",
     settings: BatchSettings | None = None,
+    roads: FilePaths = (),
+    waterways: FilePaths = (),
+    areas: FilePaths = (),
+    dem: FilePath | None = None,
     model: FilePath | None = None,
     decisions: FilePath | None = None,
     collection: str = "",
@@ -118,16 +127,21 @@ def georeference(
     inputs, part = Inputs(options), progress.part
     table = inputs.reader.whole(inputs.specimens(specimens), part(0, 0.05))
     more = inputs.reader.reference(inputs.reference(reference), part(0.05, 0.08))
-    sources = inputs.sources(gazetteers, model, decisions, collection, part(0.08, 0.1), client)
+    maps = inputs.maps(roads, waterways, areas, dem, progress)
+    sources = inputs.sources(gazetteers, model, decisions, collection, part(0.08, 0.1), client, maps)
     run = job.georeference(table, more, sources, partial(make_georeferencer, method), settings, part(0.1, 1))
     return GeoreferencedRecords(**_results(run, inputs, "records"))
 
 
 def check_coordinates(
     specimens: FilePath,
-    gazetteers: FilePath | Iterable[FilePath] = (),
+    gazetteers: FilePaths = (),
     *,
     threshold: float = CHECK_THRESHOLD,
+    roads: FilePaths = (),
+    waterways: FilePaths = (),
+    areas: FilePaths = (),
+    dem: FilePath | None = None,
     model: FilePath | None = None,
     decisions: FilePath | None = None,
     collection: str = "",
@@ -141,7 +155,8 @@ def check_coordinates(
     _require_within("The least suspicion", threshold, 0.001, 1)
     inputs, part = Inputs(options), progress.part
     table = inputs.reader.whole(inputs.specimens(specimens), part(0, 0.08), needs_position=True)
-    sources = inputs.sources(gazetteers, model, decisions, collection, part(0.08, 0.12), client)
+    maps = inputs.maps(roads, waterways, areas, dem, progress)
+    sources = inputs.sources(gazetteers, model, decisions, collection, part(0.08, 0.12), client, maps)
     run = job.check_coordinates(table, sources, threshold, part(0.12, 1))
     return CheckedRecords(**_results(run, inputs, "records", "lines"))
 

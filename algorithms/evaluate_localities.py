@@ -58,6 +58,7 @@ class EvaluateLocalities(RelatumAlgorithm):
 
         part = job.progress.part
         table, given = job.whole_table(part(0, 0.02), needs_position=True), sources(job, part(0.02, 0.04))
+        given = job.progress.wait_for(partial(given.on_the_map, table.records))
         gazetteer = Gazetteer(given.entries, part(0.04, 0.05))
         job.report_skipped(table.skipped())
         seed, most, experiments = job.value("SEED"), job.value("TEST_ROWS"), job.value("EXPERIMENTS")
@@ -79,6 +80,7 @@ class EvaluateLocalities(RelatumAlgorithm):
             transform=given.transform,
             survey_layer=given.survey_layer,
             model=given.model,
+            maps=given.maps,
         )
         scores = benchmark.run_cases(cases, job.value("METHODS"), learn, partial(georeferencer, job), part(0.1, 0.97))
         require_all_asked(job)

@@ -9,6 +9,7 @@ from ..qgis_io.translation import tr
 from .parameters import common
 from .parameters.common import SourceType
 from .parameters.llm import require_all_asked
+from .parameters.maps import map_parameters, read_maps
 from .parameters.place_methods import locator, method_parameters
 from .parameters.place_outputs import place_json_output
 from .running.base import RelatumAlgorithm
@@ -20,8 +21,11 @@ if TYPE_CHECKING:
 
 def known_places(job: Job, progress: Progress) -> "list[PseudoPlace]":
     from ..core.evaluate.pseudo_places import pseudo_places_in
+    from ..core.jobs.sources import Sources
 
-    specimens, gazetteer = job.specimens(progress.part(0, 0.1)), job.gazetteer(progress.part(0.1, 0.2))
+    specimens = job.specimens(progress.part(0, 0.1))
+    given = Sources(job.entries(progress.part(0.1, 0.16)), maps=read_maps(job, progress))
+    gazetteer = given.listed_places(progress.part(0.16, 0.2))
     return pseudo_places_in(
         specimens,
         gazetteer,
@@ -38,6 +42,7 @@ class EvaluatePlaces(RelatumAlgorithm):
     def declare(self) -> Iterator[Any]:
         yield common.specimens()
         yield from common.gazetteers(optional=False)
+        yield from map_parameters()
         help_ = tr("The locators to compare. The llm and hybrid methods send records to the LLM server, names masked.")
         methods = common.choice("METHODS", tr("Methods"), help_, METHODS, many=True)
         methods.setDefaultValue(list(OFFLINE_METHODS))

@@ -6,6 +6,7 @@ from ..core.settings import METHODS
 from ..qgis_io.translation import tr
 from .parameters import common
 from .parameters.knowledge import sources
+from .parameters.maps import map_parameters
 from .parameters.place_methods import method_parameters
 from .parameters.place_outputs import place_outputs, place_settings, write_places
 from .running.base import RelatumAlgorithm
@@ -18,6 +19,7 @@ class FindPlaces(RelatumAlgorithm):
     def declare(self) -> Iterator[Any]:
         yield common.specimens()
         yield from common.gazetteers(optional=True)
+        yield from map_parameters()
         yield common.choice(
             "METHOD", tr("Method"), tr("Calibrated is the most accurate. The others are the paper's."), METHODS
         )

@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 from ..qgis_io.translation import tr
 from .parameters import common
 from .parameters.knowledge import sources
+from .parameters.maps import map_parameters
 from .parameters.place_methods import method_parameters
 from .parameters.place_outputs import place_outputs, place_settings, write_places
 from .running.base import RelatumAlgorithm
@@ -18,6 +19,7 @@ class _Locate(RelatumAlgorithm):
 
     def declare(self) -> Iterator[Any]:
         yield common.mentions()
+        yield from map_parameters()
         yield common.namesakes()
         yield common.withheld()
         yield common.sensitive()
@@ -26,13 +28,13 @@ class _Locate(RelatumAlgorithm):
         yield common.skipped_output()
 
     def perform(self, job: Job) -> None:
-        from ..core.geography.index import Gazetteer
         from ..core.jobs.find_places import locate_places
         from ..core.places.steps import candidates_in
 
         part, settings = job.progress.part, place_settings(job, self.method)
         candidates = candidates_in(job.mentions(part(0, 0.3)), settings.namesake_km, part(0.3, 0.45))
-        run = locate_places(candidates, Gazetteer(), sources(job, part(0.45, 0.45)), settings, part(0.45, 0.7))
+        given = sources(job, part(0.45, 0.48))
+        run = locate_places(candidates, given.listed_places(part(0.48, 0.5)), given, settings, part(0.5, 0.7))
         write_places(job, run, part(0.7, 1))
 
 

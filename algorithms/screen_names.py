@@ -4,6 +4,8 @@ from typing import Any
 from ..qgis_io.translation import tr
 from .parameters import common
 from .parameters.common import SourceType
+from .parameters.knowledge import sources
+from .parameters.maps import map_parameters
 from .running.base import RelatumAlgorithm
 from .running.job import Job
 
@@ -14,6 +16,7 @@ class ScreenNames(RelatumAlgorithm):
     def declare(self) -> Iterator[Any]:
         yield common.mentions()
         yield from common.gazetteers(optional=False)
+        yield from map_parameters()
         yield from common.screening()
         yield from common.online_screening()
         yield common.namesakes()
@@ -29,7 +32,8 @@ class ScreenNames(RelatumAlgorithm):
         from ..core.places.steps import screen_mentions
 
         part, nominatim = job.progress.part, common.nominatim(job)
-        mentions, gazetteer = job.mentions(part(0, 0.3)).mentions, job.gazetteer(part(0.3, 0.4))
+        mentions = job.mentions(part(0, 0.3)).mentions
+        gazetteer = sources(job, part(0.3, 0.36)).listed_places(part(0.36, 0.4))
         settings = common.screen_settings(job)
         candidates = screen_mentions(mentions, gazetteer, job.value("NAMESAKE_KM"), settings, part(0.4, 0.6), nominatim)
         job.write("OUTPUT", SCREENED, candidates, part(0.6, 0.95))

@@ -15,12 +15,16 @@ _NAME_FIELDS = {"countries": ("NAME", "iso_a2", "ISO_A3"), "states_provinces": (
 _LEEWAY_DEGREES = 0.1
 
 
+def world_map() -> Path | None:
+    path = Path(QgsApplication.pkgDataPath()) / "resources" / "data" / "world_map.gpkg"
+    return path if path.is_file() else None
+
+
 def _areas(layer_name: str) -> Iterator[tuple[list[str], Any]]:
     """Each area's names, and its shapely shape."""
     import shapely
 
-    path = Path(QgsApplication.pkgDataPath()) / "resources" / "data" / "world_map.gpkg"
-    layer = QgsVectorLayer(f"{path}|layername={layer_name}")
+    layer = QgsVectorLayer(f"{world_map()}|layername={layer_name}")
     fields = [field for field in _NAME_FIELDS[layer_name] if layer.fields().lookupField(field) >= 0]
     for feature in layer.getFeatures():
         if names := [feature[field] for field in fields if isinstance(feature[field], str)]:

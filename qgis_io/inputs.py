@@ -15,6 +15,7 @@ from qgis.core import (
 
 from .file_input import FileInput, is_table_file
 from .layer_input import LayerInput
+from .map_input import LAYER_PARAMETERS, MapFileInput, MapLayerInput, RasterInput, is_map_file
 from .retyped_input import RetypedInput, file_behind, is_whole
 from .transforms import to_wgs84
 from .translation import tr
@@ -23,7 +24,7 @@ Input = FileInput | LayerInput | RetypedInput
 
 
 def open_inputs(algorithm: Any, parameters: dict[str, Any], context: Any) -> dict[str, list[Input]]:
-    inputs: dict[str, list[Input]] = {}
+    inputs: dict[str, list[Any]] = {}
     for definition in algorithm.parameterDefinitions():
         name, value = definition.name(), parameters.get(definition.name())
         if isinstance(value, QgsProperty):
@@ -31,7 +32,10 @@ def open_inputs(algorithm: Any, parameters: dict[str, Any], context: Any) -> dic
         if definition.type() == "source":
             inputs[name] = [_open_source(algorithm, {**parameters, name: value}, name, context)] if value else []
         elif definition.type() == "multilayer" or (definition.type(), name) == ("file", "FILE"):
-            inputs[name] = [_open_layer(one, context) for one in (value if isinstance(value, list) else [value]) if one]
+            opening = _open_map if name in LAYER_PARAMETERS else _open_layer
+            inputs[name] = [opening(one, context) for one in (value if isinstance(value, list) else [value]) if one]
+        elif definition.type() == "raster" and value:
+            inputs[name] = [RasterInput(algorithm.parameterAsRasterLayer(parameters, name, context), value)]
     for name, group in inputs.items():
         for one in group:
             one.transform = to_wgs84(context)
@@ -65,11 +69,20 @@ def _open_source(algorithm: Any, parameters: dict[str, Any], name: str, context:
 def _open_layer(value: Any, context: Any) -> Input:
     if is_table_file(value):
         return FileInput(Path(value))
+    layer = _vector_layer(value, context)
+    shown = LayerInput(layer, layer, QgsVectorLayerFeatureSource(layer).getFeatures, context)
+    return _as_written(layer, shown, False, context)
+
+
+def _open_map(value: Any, context: Any) -> MapFileInput | MapLayerInput:
+    return MapFileInput(Path(value)) if is_map_file(value) else MapLayerInput(_vector_layer(value, context), context)
+
+
+def _vector_layer(value: Any, context: Any) -> QgsVectorLayer:
     layer = value if isinstance(value, QgsVectorLayer) else QgsProcessingUtils.mapLayerFromString(str(value), context)
     if not isinstance(layer, QgsVectorLayer) or not layer.isValid():
         raise QgsProcessingException(tr("{} is not a vector layer or table that can be opened.").format(value))
-    shown = LayerInput(layer, layer, QgsVectorLayerFeatureSource(layer).getFeatures, context)
-    return _as_written(layer, shown, False, context)
+    return layer
 
 
 def _as_written(layer: Any, shown: LayerInput, is_part: bool, context: Any) -> Input:

@@ -56,10 +56,14 @@ class LayerInput:
         """Lets go of QGIS's feature source."""
         del self._get_features
 
+    def features(self) -> Iterator[tuple[list[Any], Any]]:
+        """Each feature's cells, and its geometry as QGIS has it."""
+        for feature in self._get_features(QgsFeatureRequest()):
+            yield _plain_cells(feature.attributes()), feature.geometry()
+
     def _rows(self) -> Iterator[Row]:
         for feature in self._get_features(QgsFeatureRequest()):
-            cells = feature.attributes()[self._skipped :]
-            cells = [cell if type(cell) in _PLAIN_TYPES else _plain(cell) for cell in cells]
+            cells = _plain_cells(feature.attributes()[self._skipped :])
             try:
                 yield Row(feature.id(), cells, *self._position_and_shape(feature.geometry()))
             except QgsCsException:
@@ -88,6 +92,10 @@ def _python_type(field: Any) -> type:
     if field.isNumeric():
         return float if field.type() == QMetaType.Type.Double else int
     return bool if field.type() == QMetaType.Type.Bool else str
+
+
+def _plain_cells(cells: list[Any]) -> list[Any]:
+    return [cell if type(cell) in _PLAIN_TYPES else _plain(cell) for cell in cells]
 
 
 def _plain(cell: Any) -> str | None:

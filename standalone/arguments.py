@@ -64,6 +64,14 @@ def _evidence_arguments(job: ArgumentParser) -> None:
     add("--model", type=Path, metavar="FILE", help="a fitted model, in the place of the shipped one")
     add("--skipped", type=Path, metavar="FILE", help="write the rows that were not used, with the reasons")
     add("--result", type=Path, metavar="FILE", help="write a .gpkg that the review dock can open")
+    add = job.add_argument_group("maps").add_argument
+    for flag, help_ in (
+        ("--roads", "lines with names or route numbers"),
+        ("--waterways", "named rivers and streams"),
+        ("--areas", "named polygons: countries, states, counties, parks, lakes and islands"),
+    ):
+        add(flag, action="append", default=[], metavar="FILE", help=f"{help_}; may be repeated")
+    add("--dem", type=Path, metavar="FILE", help="a raster of heights in metres")
     add = job.add_mutually_exclusive_group().add_argument
     add("--workers", type=_count, metavar="N", help="divide a large collection among this many processes")
     add("--scheduler", metavar="ADDRESS", help="divide it among the workers of this Dask cluster")

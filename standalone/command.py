@@ -15,7 +15,8 @@ from .arguments import parser
 
 _EXTRA_WITH = {"dask": "cluster", "distributed": "cluster"}
 _INTERRUPTED = 130
-_INPUTS = ("specimens", "reference", "model", "decisions", "sensitive")
+_INPUTS = ("specimens", "reference", "model", "decisions", "sensitive", "dem")
+_MAP_LAYERS = ("roads", "waterways", "areas")
 _TABLES = ("regions", "evidence", "lines", "skipped")
 
 
@@ -47,7 +48,8 @@ def _run(arguments: Namespace) -> None:
     main_table = "places" if arguments.job == "find-places" else "records"
     tables = {main_table: arguments.output} | {name: given[name] for name in _TABLES if given.get(name)}
     review = {"review": given["result"]} if given.get("result") else {}
-    inputs = [existing(path) for path in (*given.get("gazetteer", ()), *map(given.get, _INPUTS)) if path]
+    maps = [source.partition("|")[0] for name in _MAP_LAYERS for source in given.get(name, ())]
+    inputs = [existing(path) for path in (*given.get("gazetteer", ()), *maps, *map(given.get, _INPUTS)) if path]
     check_targets(list(tables.values()), list(review.values()), inputs, arguments.overwrite)  # Before the work begins.
 
     with _client(arguments) as client:
@@ -93,6 +95,7 @@ def _call(arguments: Namespace, progress: Progress, client: Any) -> dict[str, An
 
     inputs = arguments.specimens, arguments.gazetteer
     shared |= {"model": arguments.model, "client": client}
+    shared |= {name: vars(arguments)[name] for name in (*_MAP_LAYERS, "dem")}
     if arguments.job == "check":
         return vars(api.check_coordinates(*inputs, threshold=arguments.threshold, **shared))
     shared["method"] = arguments.method

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..core.errors import RelatumError
 from ..core.jobs.reading import Reader
@@ -22,7 +22,11 @@ from ..core.tables.table import DELIMITED_SUFFIXES, Table
 from .formats import PARQUET_SUFFIXES, open_table
 from .transforms import check_crs, to_wgs84
 
+if TYPE_CHECKING:
+    from ..core.geography.maps.maps import Maps
+
 FilePath = str | PathLike[str]
+FilePaths = FilePath | Iterable[FilePath]
 _PART_SUFFIXES = (DELIMITED_SUFFIXES - {".txt"}) | PARQUET_SUFFIXES
 
 
@@ -104,8 +108,8 @@ def _workers(client: Any) -> Workers:
     return DaskWorkers(client)
 
 
-def paths_of(given: FilePath | Iterable[FilePath]) -> list[Path]:
-    return [existing(given)] if isinstance(given, str | PathLike) else [existing(one) for one in given]
+def _as_list(given: FilePaths | None) -> list[FilePath]:
+    return [given] if isinstance(given, str | PathLike) else list(given or ())
 
 
 class Inputs:
@@ -125,14 +129,15 @@ class Inputs:
 
     def sources(
         self,
-        gazetteers: FilePath | Iterable[FilePath],
+        gazetteers: FilePaths,
         model: FilePath | None,
         decisions: FilePath | None,
         collection: str,
         progress: Progress,
         client: Any = None,
+        maps: "Maps | None" = None,
     ) -> Sources:
-        files = [FileSource(self._noted(path)) for path in paths_of(gazetteers)]
+        files = [FileSource(self._noted(path)) for path in _as_list(gazetteers)]
         return Sources(
             entries=self.reader.entries(files, self._options.gazetteer_name_column, progress),
             options=self.reader.options,
@@ -142,7 +147,22 @@ class Inputs:
             model=load_model(self._noted(model)) if model else None,
             transform=to_wgs84,
             workers=_workers(client),
+            maps=maps,
         )
+
+    def maps(
+        self, roads: FilePaths, waterways: FilePaths, areas: FilePaths, dem: FilePath | None, progress: Progress
+    ) -> "Maps | None":
+        """None if there are none. A file's name may end in "|layername=" and one of its layers."""
+        if not (roads or waterways or areas or dem):
+            return None
+        from ..core.geography.maps.loading import load_maps
+
+        def noted(given: FilePaths) -> list[str]:
+            parts = (str(one).partition("|") for one in _as_list(given))
+            return [f"{self._noted(path)}{bar}{layer}" for path, bar, layer in parts]
+
+        return load_maps(noted(roads), noted(waterways), noted(areas), self._noted(dem) if dem else None, progress)
 
     def _noted(self, location: FilePath) -> Path:
         self.paths.append(existing(location))

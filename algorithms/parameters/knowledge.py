@@ -1,16 +1,17 @@
-"""What the jobs draw on beside their records: gazetteers, decisions, a fitted model and a land survey."""
+"""What the jobs draw on beside their records: gazetteers, maps, decisions, a fitted model and a land survey."""
 
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ...core.progress import Progress
-from ...qgis_io.countries import areas_at
+from ...qgis_io.countries import areas_at, world_map
 from ...qgis_io.transforms import to_wgs84
 from ...qgis_io.translation import tr
 from ..running.job import Job
 from . import common, review
 from .common import optional_table
+from .maps import map_parameters, read_maps
 
 if TYPE_CHECKING:
     from ...core.jobs.sources import Sources
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 
 def knowledge_parameters() -> Iterator[Any]:
     yield from common.gazetteers(optional=True)
+    yield from map_parameters()
     help_ = tr("Polygons of the Public Land Survey System, with township, range and, if it has them, section columns.")
     yield optional_table("PLSS", tr("Land survey layer"), help_, advanced=True)
     yield common.fitted_model()
@@ -44,4 +46,6 @@ def sources(job: Job, progress: Progress) -> "Sources":
         survey_layer=next((SurveyLayer(one.table(PLSS_ROLES)) for one in job.inputs.get("PLSS", ())), None),
         transform=to_wgs84(job.context),
         areas_at=areas_at,
+        maps=read_maps(job, progress),
+        world_map=world_map(),
     )

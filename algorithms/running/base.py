@@ -11,6 +11,7 @@ from ...core.install.packages import OPTIONAL
 from ...core.resources import RESOURCES
 from ...qgis_io.file_input import is_table_file
 from ...qgis_io.inputs import open_inputs
+from ...qgis_io.map_input import LAYER_PARAMETERS
 from ...qgis_io.profile import use_profile_packages
 from ...qgis_io.translation import tr
 from ..parameters.review import decisions_file
@@ -68,6 +69,8 @@ class RelatumAlgorithm(QgsProcessingAlgorithm):
             value = parameters.get(definition.name())
             values = value if isinstance(value, list) else [value]
             if definition.type() in ("source", "multilayer") and any(map(is_table_file, values)):
+                continue
+            if definition.name() in LAYER_PARAMETERS:  # They are checked as they are opened, with a better message.
                 continue
             if definition.name() == "FILE" and isinstance(value, str):
                 value = value.partition("|")[0]  # QGIS would look for the file's suffix after a layer's name.

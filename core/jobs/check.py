@@ -29,6 +29,7 @@ def check_coordinates(table: WholeTable, sources: Sources, threshold: float, pro
     """Checks every row that has coordinates, and flags those whose suspicion reaches the threshold."""
     table.require_rows()
     collection = cache(lambda: progress.wait_for(partial(collection_of_table, sources.collection_name, table)))
+    sources = progress.wait_for(partial(sources.on_the_map, table.records))
     gazetteer = sources.gazetteer(sources.reviewed(collection, table.records), progress.part(0, 0.05))
     records = _as_written(table)
     checked = np.flatnonzero(~table.unusable.is_filled() & ~table.unplaced.is_in(NO_COORDINATES))

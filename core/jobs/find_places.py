@@ -52,7 +52,7 @@ def find_places(records: Records, sources: Sources, settings: PlaceSettings, pro
     """Gives the tables "places", "regions", "evidence" and "lines"; and "names", unless workers share the job."""
     part, workers = progress.part, sources.workers
     collection = _collection(records, sources, progress)
-    shared = _Shared(Gazetteer(sources.entries, part(0, 0.05)), settings, sources.reviewed(collection, records))
+    shared = _Shared(sources.listed_places(part(0, 0.05)), settings, sources.reviewed(collection, records))
     regions = progress.wait_for(partial(regions_by_position, records)) if workers.is_parallel else []
     if len(regions) < 2:
         candidates, located = _judge(_gather(records, shared, part(0.05, 0.55)), shared, part(0.55, 1))

@@ -45,6 +45,7 @@ def georeference(
     def collection() -> Collection:
         return progress.wait_for(partial(collection_of_table, sources.collection_name, table)).with_ground(reference)
 
+    sources = progress.wait_for(partial(sources.on_the_map, table.records, reference))
     reviewed = sources.reviewed(collection, table.records, reference)
     gazetteer = sources.gazetteer(reviewed, part(0, 0.05))
     records, asked, evidence = progress.wait_for(partial(_questions, table, reference, settings))

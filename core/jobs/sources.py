@@ -1,7 +1,8 @@
 """What a job draws on beside its records, and what it gives back."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -39,6 +40,26 @@ class Sources:
     areas_at: AreasAt = no_areas
     workers: Workers = field(default_factory=Workers)
     maps: "Maps | None" = None
+    world_map: Path | None = None
+    """The file of countries and states that comes with QGIS."""
+
+    def on_the_map(self, *records: Records) -> "Sources":
+        """For georeferencing or checking these records: their countries join the areas, and the areas the entries."""
+        if self.maps is None and self.world_map is None:
+            return self
+        from ..geography.maps.places import with_maps
+        from ..geography.maps.stated import with_stated_areas
+
+        maps = with_stated_areas(self.maps, self.world_map, records)
+        return replace(self, entries=with_maps(self.entries, maps), maps=maps)
+
+    def listed_places(self, progress: Progress) -> Gazetteer:
+        """For screening names: the gazetteers, with the maps' named areas, roads and waterways."""
+        if self.maps is None:
+            return Gazetteer(self.entries, progress)
+        from ..geography.maps.places import with_maps
+
+        return Gazetteer(progress.wait_for(partial(with_maps, self.entries, self.maps, with_lines=True)), progress)
 
     def reviewed(self, collection: Callable[[], Collection], *records: Records) -> Reviewed:
         """The decisions that bear on a collection, marked as the job's records now are.

@@ -59,6 +59,14 @@ class Areas:
         """The numbers of the areas of one kind."""
         return np.flatnonzero(self.kind.is_in(kind))
 
+    def centres(self, areas: Array) -> Array:
+        """Rows of longitude and latitude: each area's centroid, or a point inside it where the centroid is not."""
+        shapes = self.shapes[areas]
+        centres = shapely.centroid(shapes)
+        is_outside = ~shapely.intersects(shapes, centres)
+        centres[is_outside] = shapely.point_on_surface(shapes[is_outside])
+        return np.asarray(shapely.get_coordinates(centres))
+
     def holding(self, kind: str, latitude: Array, longitude: Array, leeway_km: float = 0.0) -> Array:
         """For each point, the area of that kind that holds it, or -1.
 

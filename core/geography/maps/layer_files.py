@@ -1,9 +1,11 @@
 """Reads the layers of a GIS file whole, with GDAL's own bindings, which QGIS has, or else through pyogrio."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from importlib.util import find_spec
+from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -16,70 +18,103 @@ from ...tables.table import cell_text
 from .layer import MapLayer
 from .projection import shapes_in_degrees
 
+Choose = Callable[[dict[str, str]], list[str]]
+"""Picks among a file's layers, given each one's name and type of geometry."""
 
-def read_layers(path: Path, only: str = "") -> list[MapLayer]:
-    """The file's layers that have geometries, or the one of that name."""
+
+class _Content(NamedTuple):
+    name: str
+    table: pa.Table
+    geometry_column: str
+    crs: str
+
+
+def split_source(source: str | PathLike[str]) -> tuple[Path, str]:
+    """The file and the layer of "file.gpkg|layername=roads". The layer is "" if none is named."""
+    path, _, layer = str(source).partition("|layername=")
+    return Path(path), layer
+
+
+def read_layers(source: str | PathLike[str], choose: Choose = list) -> list[MapLayer]:
+    """The layer that the source names, or else the chosen ones of those that have geometries."""
+    path, only = split_source(source)
     read = _with_gdal if find_spec("osgeo") else _with_pyogrio
     try:
-        found = list(read(path, only))
+        found = list(read(path, (lambda layers: [only] * (only in layers)) if only else choose))
     except (RuntimeError, OSError, pa.ArrowException) as error:
         raise RelatumError(f"{path.name} cannot be read as a map: {error}") from error
     if not found:
-        raise RelatumError(f"{path.name} holds no layer with geometries.")
-    return [
-        _layer(path.name if len(found) == 1 and not only else f"{path.name} ({name})", *content)
-        for name, *content in found
-    ]
+        raise RelatumError(f"{path.name} holds no layer {f'called {only} ' if only else ''}with geometries.")
+    return [_layer(path.name if one.name in path.name else f"{path.name}, {one.name}", one) for one in found]
 
 
-def _layer(name: str, table: pa.Table, geometry_column: str, crs: str, attribution: str) -> MapLayer:
-    cells = table.drop_columns([geometry_column])
-    wkb = table[geometry_column].cast(pa.large_binary()).to_numpy()
-    return MapLayer(
-        name,
-        cells.column_names,
-        lambda at: _texts(cells.column(at)),
-        shapes_in_degrees(shapes_of(wkb), crs),
-        attribution,
-    )
+def _layer(name: str, content: _Content) -> MapLayer:
+    geometry_column = content.geometry_column or "wkb_geometry"
+    cells = content.table.drop_columns([geometry_column])
+    wkb = content.table[geometry_column].combine_chunks()
+    shapes = shapes_of(getattr(wkb, "storage", wkb).to_numpy(zero_copy_only=False))
+    in_degrees = shapes_in_degrees(shapes, content.crs, name)
+    return MapLayer(name, cells.column_names, lambda at: _texts(cells.column(at)), in_degrees)
 
 
 def shapes_of(wkb: Array) -> Array:
+    """Shapely geometries, with None for those that cannot be read."""
     with np.errstate(invalid="ignore"):
-        return np.asarray(shapely.from_wkb(wkb, on_invalid="ignore"))
+        try:
+            shapes: Array = shapely.from_wkb(wkb, on_invalid="ignore")
+        except NotImplementedError:  # Some are curves.
+            shapes = np.full(len(wkb), None)
+        for at in np.flatnonzero(shapely.is_missing(shapes)).tolist():
+            with suppress(NotImplementedError, RuntimeError):
+                shapes[at] = shapely.from_wkb(_mended(wkb[at]), on_invalid="ignore") if wkb[at] else None
+    return shapes
+
+
+def _mended(wkb: bytes) -> bytes:
+    """With curves as short straight lines, and rings closed."""
+    if not find_spec("osgeo"):
+        return wkb
+    from osgeo import gdal, ogr
+
+    with ogr.ExceptionMgr(), gdal.quiet_errors():
+        geometry = ogr.CreateGeometryFromWkb(wkb).GetLinearGeometry()
+        geometry.CloseRings()
+        return bytes(geometry.ExportToIsoWkb())
 
 
 def _texts(column: pa.ChunkedArray) -> Texts:
-    encoded = column.combine_chunks().dictionary_encode(null_encoding="encode")
-    return Texts.of(map(cell_text, encoded.dictionary.to_pylist())).take(encoded.indices.to_numpy())
+    if not pa.types.is_string(column.type):
+        return Texts.of(map(cell_text, column.to_pylist()))
+    encoded = column.combine_chunks().view(pa.binary()).dictionary_encode(null_encoding="encode")
+    return Texts.of(map(_decoded, encoded.dictionary.to_pylist())).take(encoded.indices.to_numpy())
 
 
-def _with_gdal(path: Path, only: str) -> Iterator[tuple[Any, ...]]:
+def _decoded(cell: bytes | None) -> str:
+    """A Shapefile that does not state its encoding is most often in Windows' western one."""
+    try:
+        return (cell or b"").decode().strip()
+    except UnicodeDecodeError:
+        return (cell or b"").decode("cp1252", "replace").strip()
+
+
+def _with_gdal(path: Path, choose: Choose) -> Iterator[_Content]:
     from osgeo import gdal, ogr
 
     with gdal.ExceptionMgr(), ogr.ExceptionMgr():
-        dataset = gdal.OpenEx(_gdal_name(path), gdal.OF_VECTOR)
-        for layer in map(dataset.GetLayer, range(dataset.GetLayerCount())):
-            if layer.GetGeomType() != ogr.wkbNone and only in ("", layer.GetName()):
-                table = pa.table(layer.GetArrowArrayStreamInterface(["INCLUDE_FID=NO"]))
-                crs = layer.GetSpatialRef()
-                yield (
-                    layer.GetName(),
-                    table,
-                    layer.GetGeometryColumn() or "wkb_geometry",
-                    crs.ExportToWkt() if crs else "",
-                    "",
-                )
+        is_plain_zip = path.suffix.lower() == ".zip" and not path.name.lower().endswith((".gpkg.zip", ".gdb.zip"))
+        dataset = gdal.OpenEx(f"/vsizip/{path}" if is_plain_zip else str(path), gdal.OF_VECTOR)
+        layers = {layer.GetName(): layer for layer in map(dataset.GetLayer, range(dataset.GetLayerCount()))}
+        kinds = {name: ogr.GeometryTypeToName(layer.GetGeomType()) for name, layer in layers.items()}
+        for name in choose({name: kind for name, kind in kinds.items() if kind != "None"}):
+            layer = layers[name]
+            table, crs = pa.table(layer.GetArrowArrayStreamInterface(["INCLUDE_FID=NO"])), layer.GetSpatialRef()
+            yield _Content(name, table, layer.GetGeometryColumn(), crs.ExportToWkt() if crs else "")
 
 
-def _gdal_name(path: Path) -> str:
-    return f"/vsizip/{path}" if path.suffix.lower() == ".zip" and len(path.suffixes) == 1 else str(path)
-
-
-def _with_pyogrio(path: Path, only: str) -> Iterator[tuple[Any, ...]]:
+def _with_pyogrio(path: Path, choose: Choose) -> Iterator[_Content]:
     import pyogrio
 
-    for name, geometry_type in pyogrio.list_layers(path).tolist():
-        if geometry_type and only in ("", name):
-            facts, table = pyogrio.read_arrow(path, layer=name)
-            yield name, table, facts["geometry_name"] or "wkb_geometry", facts["crs"] or "", ""
+    kinds: dict[str, Any] = dict(pyogrio.list_layers(path).tolist())
+    for name in choose({name: kind for name, kind in kinds.items() if kind}):
+        facts, table = pyogrio.read_arrow(path, layer=name)
+        yield _Content(name, table, facts["geometry_name"], facts["crs"] or "")

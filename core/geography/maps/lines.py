@@ -3,17 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ...errors import RelatumError
 from ...geodesy import Array
 from ...progress import Progress
-from ...tables.columns import Roles, describe_header
+from ...tables.columns import Roles
 from ...tables.record_set import Texts
 from .layer import MapLayer, joined_columns
 from .shapes import LINES, usable_parts
 
-LINE_ROLES: Roles = {
-    "name": ("name", "fullName", "gnis_name", "full_road_name", "road_name", "river_name", "stream_name",
-             "street_name", "nombre", "nomvial", "nomgeo", "nome", "nom", "name_en", "name_ascii", "label"),
+_NAMES = ("name", "fullName", "gnis_name", "full_road_name", "road_name", "river_name", "stream_name", "street_name",
+          "nombre", "nomvial", "nomgeo", "nome", "nom", "name_en", "name_ascii", "label")  # fmt: skip
+_ROLES: Roles = {
     "variants": ("variants", "alt_name", "old_name", "name_alt", "altName"),
     "route": ("ref", "route", "routeNumber", "route_num", "rte_num", "hway_num", "highway_number", "codigo", "numero"),
     "class": ("class", "fclass", "highway", "waterway", "featureType", "type", "mtfcc", "ftype", "tipo_vial", "tipo",
@@ -53,9 +52,14 @@ class Lines:
 def read_lines(layer: MapLayer, role: str, progress: Progress) -> Lines:
     """`role` is "roads" or "waterways", for messages. Lines with no name are kept, because they join the others."""
     shapes, features = usable_parts(layer, LINES, role, progress)
-    if len(shapes) and not layer.has_any(*LINE_ROLES["name"], *LINE_ROLES["route"]):
-        raise RelatumError(
-            f"The {role} in {layer.name} have no name column. Call one 'name'. {describe_header(layer.header)}"
-        )
-    columns = [*layer.texts(LINE_ROLES).values(), layer.same_for_all(layer.name), layer.credits()]
+    texts, name = layer.texts(_ROLES), layer.names(_NAMES, _ROLES)
+    if name is None:
+        if len(shapes) and not layer.has_any(*_ROLES["route"]):
+            raise layer.no_names(role)
+        name = layer.same_for_all("")
+    # Some layers, such as Natural Earth's, give a route's number as its name.
+    is_number = name.each(str.isdecimal, bool)
+    route = Texts.first_filled([texts["route"], name.emptied(~is_number)])
+    what = name.emptied(is_number), texts["variants"], route, texts["class"]
+    columns = [*what, layer.same_for_all(layer.name), layer.credits()]
     return Lines(shapes, *(column.take(features) for column in columns))

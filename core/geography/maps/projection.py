@@ -9,6 +9,7 @@ from importlib.util import find_spec
 import numpy as np
 import shapely
 
+from ...errors import RelatumError
 from ...geodesy import Array
 from ...tables.datums import WGS84
 
@@ -21,9 +22,12 @@ def projection(source: str, target: str) -> Projection | None:
     return (_with_gdal if find_spec("osgeo") else _with_pyproj)(source, target)
 
 
-def shapes_in_degrees(shapes: Array, crs: str) -> Array:
+def shapes_in_degrees(shapes: Array, crs: str, layer_name: str) -> Array:
     """A layer that states no CRS is taken to be in WGS 84."""
-    move = projection(crs, WGS84) if crs else None
+    try:
+        move = projection(crs, WGS84) if crs else None
+    except RuntimeError as error:
+        raise RelatumError(f"The CRS of {layer_name} cannot be transformed to WGS 84. Give it its true one.") from error
     return shapes if move is None else shapely.transform(shapes, move)
 
 

@@ -25,10 +25,12 @@ _METRES_IN = {"ft": 0.3048, "foot": 0.3048, "feet": 0.3048, "us survey foot": 12
 class Terrain:
     """`cell_km` is the longer side of a cell, in the middle of the raster."""
 
-    def __init__(self, path: str, name: str, attribution: str = "") -> None:
+    def __init__(self, path: str, name: str, attribution: str = "", crs: str = "") -> None:
+        """`crs` is used in the place of the file's own."""
         self.path, self.name, self.attribution = path, name, attribution
         try:
-            self._grid = grid = grid_of(path)
+            grid = grid_of(path)
+            self._grid = grid = grid._replace(crs=crs or grid.crs)
             if not grid.crs:
                 raise RelatumError(f"The elevation raster {name} has no CRS.")
             to_degrees = projection(grid.crs, WGS84)
@@ -47,7 +49,7 @@ class Terrain:
         self._lock = Lock()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Terrain, (self.path, self.name, self.attribution)
+        return Terrain, (self.path, self.name, self.attribution, self._grid.crs)
 
     def heights(self, latitude: ArrayLike, longitude: ArrayLike) -> Array:
         """Metres at each point, between the four nearest cells. NaN off the raster and in its gaps."""

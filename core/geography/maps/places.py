@@ -1,0 +1,117 @@
+"""What the maps add to the gazetteers: the areas that each place lies in, and places with shapes."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import shapely
+from scipy.sparse import coo_matrix
+from scipy.sparse.csgraph import connected_components
+from scipy.spatial import KDTree
+
+from ...geodesy import Array, cartesian, positions_of
+from ...groups import first_rows, least_rows, numbered
+from ...tables.record_set import Texts
+from ..entries import Entry
+from .area_layers import levels_at
+from .areas import ISLAND, LAKE, OTHER, PARK, Areas
+from .lines import Lines
+from .maps import Maps
+
+_SEPARATOR = re.compile(r"\s*[;|]\s*")
+# Lines of one name are one feature if they end in cells that touch.
+_CELL_KM = 1.5
+
+
+def with_maps(entries: Sequence[Entry], maps: Maps | None, with_lines: bool = False) -> Sequence[Entry]:
+    """The entries, followed by one for each named park, lake, island or other such area.
+
+    Entries that lack a country, state or county are given them. Roads and waterways are entries only for screening,
+    since a georeferencer follows the lines themselves.
+    """
+    if maps is None:
+        return entries
+    lines = [*_line_entries(maps.roads, "road"), *_line_entries(maps.waterways, "stream")] if with_lines else []
+    _label([*entries, *lines], maps.areas)
+    return [*entries, *_area_entries(maps.areas), *lines]
+
+
+def credited(source: str, attribution: str) -> str:
+    """A map's name as an answer cites it."""
+    return f"{source} ({attribution})" if attribution else source
+
+
+def _label(entries: Sequence[Entry], areas: Areas) -> None:
+    lacking = [entry for entry in entries if not (entry.country and entry.state and entry.county)]
+    if not lacking or not len(areas):
+        return
+    levels = (level.tolist() for level in levels_at(areas, *positions_of(lacking)).values())
+    for entry, country, state, county in zip(lacking, *levels, strict=True):
+        entry.country, entry.state, entry.county = (
+            entry.country or country,
+            entry.state or state,
+            entry.county or county,
+        )
+
+
+def _area_entries(areas: Areas) -> Iterator[Entry]:
+    rows = np.flatnonzero(areas.kind.is_in(PARK, LAKE, ISLAND, OTHER) & areas.name.is_filled())
+    for row, (longitude, latitude) in zip(rows.tolist(), areas.centres(rows).tolist(), strict=True):
+        yield Entry(
+            areas.name[row],
+            latitude,
+            longitude,
+            credited(areas.source[row], areas.attribution[row]),
+            areas.feature_type[row] if areas.kind[row] == OTHER else areas.kind[row],
+            areas.state[row],
+            areas.county[row],
+            _split(areas.variants[row]),
+            areas.shapes[row],
+            areas.country[row],
+        )
+
+
+def _line_entries(lines: Lines, feature_type: str) -> Iterator[Entry]:
+    """One for each run of lines that have the same name, and one for each that has the same route number."""
+    routes = {route: [_route_name(one) for one in _split(route)] for route in lines.route.values}
+    numbered_rows = [(row, name) for row, route in enumerate(lines.route.tolist()) for name in routes[route]]
+    named = np.flatnonzero(lines.name.is_filled())
+    rows = np.r_[named, [row for row, _ in numbered_rows]].astype(int)
+    if not len(rows):
+        return
+    names = Texts.joined([lines.name.take(named), Texts.of(name for _, name in numbered_rows)])
+    shapes = lines.shapes[rows]
+    runs = _runs(names.codes, shapes)
+    order = runs.argsort(kind="stable")
+    wholes = shapely.multilinestrings(shapes[order], indices=runs[order])
+    # A run's point is the middle of the line that is nearest to its centre.
+    middles = shapely.get_coordinates(shapely.line_interpolate_point(shapes, 0.5, normalized=True))
+    off_centre = middles - shapely.get_coordinates(shapely.centroid(wholes))[runs]
+    central = least_rows(runs, np.hypot(*off_centre.T))
+    for at, row, (longitude, latitude), whole in zip(
+        central.tolist(), rows[central].tolist(), middles[central].tolist(), wholes, strict=True
+    ):
+        source, variants = credited(lines.source[row], lines.attribution[row]), _split(lines.variants[row])
+        yield Entry(
+            names[at], latitude, longitude, source, feature_type, variants=variants * (at < len(named)), shape=whole
+        )
+
+
+def _runs(names: Array, shapes: Array) -> Array:
+    """One number for the lines of one name that follow on from each other."""
+    ends = np.vstack([shapely.get_coordinates(shapely.get_point(shapes, end)) for end in (0, -1)])
+    cells = np.column_stack([np.tile(names, 2) * 10, cartesian(ends[:, 1], ends[:, 0]) // _CELL_KM]).astype(np.int64)
+    cell_of_end = numbered(*cells.T)
+    distinct = cells[first_rows(cell_of_end)]
+    touching = KDTree(distinct, balanced_tree=False).query_pairs(1, p=np.inf, output_type="ndarray")
+    links = np.hstack([touching.T, cell_of_end.reshape(2, -1)])
+    graph = coo_matrix((np.ones(links.shape[1], bool), tuple(links)), shape=(len(distinct),) * 2)
+    return np.asarray(connected_components(graph, directed=False)[1][cell_of_end[: len(shapes)]])
+
+
+def _route_name(route: str) -> str:
+    return f"Route {route}" if route[0].isdigit() else route
+
+
+def _split(names: str) -> tuple[str, ...]:
+    return tuple(filter(None, _SEPARATOR.split(names))) if names else ()
