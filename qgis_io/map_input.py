@@ -1,5 +1,6 @@
 """Opens the layers and the raster that an algorithm is given as maps."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -48,8 +49,6 @@ class MapLayerInput(LayerInput):
         self._same_as_file = _file_that_it_equals(layer)
 
     def layers(self, role: str, progress: Progress) -> "list[MapLayer]":
-        from dataclasses import replace
-
         from ..core.geography.maps.loading import MapFile
 
         # A file is read by columns, which is many times quicker than asking QGIS for each feature.
