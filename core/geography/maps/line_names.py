@@ -29,7 +29,7 @@ _NUMBER = re.compile(
 )
 _MINOR = re.compile(r"\b(?:county|cr|creek|forest|fs|fr|usfs|nf|nfs|blm)(?![a-z])")
 _NUMBERED = re.compile(r"(?:[a-z]+ ){0,4}[a-z]{0,3}\d\w*")
-_SEPARATORS = re.compile(r"[;|]")
+_SEPARATORS, _ROUTE_SEPARATORS = re.compile(r"[;|]"), re.compile(r"[;|,]")
 _SLIPS_FROM = 7
 _NEVER_LINES = ("admin", "map", "range", "region", "island", "reserve")
 
@@ -57,7 +57,13 @@ def filed_under(names: str, kind: str) -> set[Spelling]:
 
 def filed_under_numbers(routes: str) -> set[Spelling]:
     """The spellings of a map's route numbers, such as "CA 120;CA 49"."""
-    return {spelling for route in re.split(r"[;|,]", routes) for spelling in _routes(name_key(route))}
+    return {spelling for route in _ROUTE_SEPARATORS.split(routes) for spelling in _routes(name_key(route))}
+
+
+def route_title(routes: str, spelling: Spelling) -> str:
+    """The one of a map's route numbers that has this spelling, or ""."""
+    route = next((one.strip() for one in _ROUTE_SEPARATORS.split(routes) if spelling in filed_under_numbers(one)), "")
+    return f"route {route}" if route[:1].isdigit() else route
 
 
 def matches_among(

@@ -11,7 +11,7 @@ from ...geodesy import Array
 from ...groups import Groups, gather
 from ...per_group import spread
 from ...progress import SILENT, Progress
-from .line_names import ROAD, ROUTE, STREAM, Spelling, filed_under, filed_under_numbers, matches_among
+from .line_names import ROAD, ROUTE, STREAM, Spelling, filed_under, filed_under_numbers, matches_among, route_title
 from .lines import Lines
 from .maps import Maps
 from .network import courses_of, kept_apart
@@ -53,6 +53,8 @@ class NamedLines:
         self.line, self.match = np.array([one for own in found for one in own.items()], np.int32).reshape(-1, 2).T
         """For each name in turn, the lines that it may mean and how it matches them, the surest first."""
 
+        self._spellings = {line: spelling for spelling, line in reversed(line_of.items())}
+        self._titles: dict[int, str] = {}
         by_line = Groups.of_sizes([len(rows) for rows in numbers])
         self._rows = np.array([row for rows in numbers for row in rows], np.intp)
         self.is_stream = self._rows[by_line.starts] >= len(maps.roads)
@@ -86,6 +88,14 @@ class NamedLines:
     def drawn_row(self, mark: int) -> int:
         """The row of `drawn` that gives the name and the source of the course that a mark is on."""
         return int(self._rows[self.courses.piece[self.courses.by_course.owner[mark]]])
+
+    def title(self, mark: int) -> str:
+        """What the map calls the course that a mark is on: by its number, if that is what was sought."""
+        course = self.courses.by_course.owner.item(mark)
+        if course not in self._titles:
+            row, drawn, spelling = self.drawn_row(mark), self.drawn, self._spellings[self.courses.line.item(course)]
+            self._titles[course] = route_title(drawn.route[row], spelling) or drawn.name[row] or drawn.variants[row]
+        return self._titles[course]
 
     @cached_property
     def _highways(self) -> tuple[Array, KDTree]:

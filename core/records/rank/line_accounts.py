@@ -1,0 +1,132 @@
+"""Says which roads and streams an option rests on, and gives the stretch of one that fits it."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+import shapely
+
+from ...geodesy import cut_at_antimeridian, from_cartesian
+from ...geography.maps.line_names import NAMED_AFTER
+from ...geography.maps.network import STEP_KM
+from ...geography.maps.places import credited
+from ...groups import gather
+from ...per_group import apart_km, spread
+from .line_clauses import LineClauses
+from .line_proposals import (
+    AT_HEIGHT,
+    HALFWAY,
+    JUNCTION,
+    LINE_END,
+    ON_HIGHWAY,
+    ON_LINE,
+    STRETCH,
+    TRACED,
+    Positions,
+)
+
+_MOST_LINES = 2
+# A line bears an option out if it passes within so many times the usual distance, and a footprint needs it closer.
+_WIDTHS_ALLOWED = 4.0
+_ON_THE_LINE_KM = 0.25
+_MOST_FOOTPRINT_POINTS = 80
+
+
+class _Option(NamedTuple):
+    source: int
+    """The number in `LINE_SOURCES`, or negative if it was proposed otherwise."""
+    mark: int
+    """On the line that it follows or fits best, or -1. And on the next best."""
+    other_mark: int
+    has_stretch: int
+
+
+class LineAccounts:
+    """What is kept of one batch's options, numbered from 0."""
+
+    def __init__(self, named: LineClauses, chosen: Positions) -> None:
+        """`chosen` has each option's proposal."""
+        self._lines = lines = named.lines
+        by_option, naming = named.by_question.take(chosen.question)
+        option, evidence = by_option.owner, named.evidence
+        km, marks = evidence.misfit(naming, spread(by_option, chosen.point))
+        is_on = (km < _ON_THE_LINE_KM) & (evidence.distance_km[naming] == 0)
+        is_own = (named.clause[naming] == chosen.clause[option]) & (chosen.source[option] >= 0)
+        order = np.lexsort((-evidence.log_density(naming, km, marks), ~is_own, ~is_on, option))
+        order = order[((marks >= 0) & (is_own | (km < _WIDTHS_ALLOWED * evidence.width_km[naming])))[order]]
+        order = order[gather(option[order], len(by_option))[0].distinct(named.line[naming[order]])[1]]
+        rank = gather(option[order])[0].ranks()
+        order, rank = order[rank < _MOST_LINES], rank[rank < _MOST_LINES]
+
+        columns = np.full((len(by_option), len(_Option._fields)), -1, np.int32)
+        columns[:, 0], columns[option[order], 1 + rank] = chosen.source, marks[order]
+        is_near_enough = np.zeros(len(by_option), bool)
+        is_near_enough[option[order[rank == 0]]] = (is_on & (named.match[naming] != NAMED_AFTER))[order[rank == 0]]
+
+        # A way that is traced may follow a highway that the description does not name.
+        unnamed = np.flatnonzero((chosen.source == ON_HIGHWAY) | ((chosen.source == HALFWAY) & ~by_option.any(is_on)))
+        points = chosen.point[unnamed]
+        columns[unnamed, 2] = columns[unnamed, 1]
+        columns[unnamed, 1] = lines.nearest(lines.nearest_highway(points, 1.0), points)[1]
+        is_near_enough[unnamed] = False
+        columns[:, 3] = is_near_enough & ~np.isin(chosen.source, (JUNCTION, LINE_END))
+        self._options = columns
+
+    def basis(self, number: int, phrase: str, origin: str) -> str:
+        """For an option that a line proposed. `phrase` has its clause's words, and `origin` says what that names."""
+        source, line = self._option(number).source, " and ".join(titles := self._titles(number))
+        first = titles[0] if titles else "the line"
+        taking = f", taking the name as {origin}" if origin else ""
+        if source in (TRACED, ON_HIGHWAY):
+            guess = " The description does not name that road." if source == ON_HIGHWAY else ""
+            return f"From '{phrase}'{taking}, measured along {first}.{guess}"
+        if source == ON_LINE:
+            start = f"From '{phrase}'{taking}" if phrase else f"From {origin}"
+            return f"{start}, moved to fit {first}."
+        if source == JUNCTION:
+            return f"From '{phrase}', by where {line} meet on the map."
+        if source == LINE_END:
+            return f"From '{phrase}', by the end of {first} on the map."
+        if source == HALFWAY:
+            return f"Halfway along {first}, between the places that are named."
+        part = {STRETCH: "the stretch that may be meant", AT_HEIGHT: "the stretch at the stated elevation"}
+        return f"From '{phrase}', taking {part.get(source, 'the part that fits best')} of {first}."
+
+    def remarks(self, number: int) -> str:
+        """For an option that was proposed otherwise, the lines that bear it out."""
+        titles = self._titles(number) if self._option(number).source < 0 else []
+        return f" Fits {' and '.join(titles)} on the map." if titles else ""
+
+    def sources(self, number: int) -> list[str]:
+        drawn = self._lines.drawn
+        rows = map(self._lines.drawn_row, self._marks(number))
+        return [credited(drawn.source[row], drawn.attribution[row]) for row in rows]
+
+    def footprint(self, number: int, radius_km: float) -> Any:
+        """The stretch of the line that runs through the option and stays within its radius, or None."""
+        option, courses = self._option(number), self._lines.courses
+        if not option.has_stretch:
+            return None
+        span = courses.by_course.span(courses.by_course.owner.item(option.mark))
+        step = max(int(2 * min(radius_km / STEP_KM, span.stop - span.start) / _MOST_FOOTPRINT_POINTS), 1)
+        # No way winds so much that more marks than these could stay within the radius.
+        reach = 2 * _MOST_FOOTPRINT_POINTS * step
+        marks = np.arange(option.mark - reach, option.mark + reach + 1, step).clip(span.start, span.stop - 1)
+        points, middle = courses.points[marks], len(marks) // 2
+        is_out = apart_km(points, points[middle]) > radius_km - _ON_THE_LINE_KM
+        is_kept = (is_out.cumsum() == is_out[:middle].sum()) & ~is_out
+        is_kept[1:] &= marks[1:] != marks[:-1]
+        if is_kept.sum() < 2:
+            return None
+        latitude, longitude = from_cartesian(points[is_kept])
+        shape = shapely.linestrings(longitude, latitude)
+        return cut_at_antimeridian(shape) if np.ptp(longitude) > 180 else shape
+
+    def _option(self, number: int) -> _Option:
+        return _Option._make(self._options[number].tolist())
+
+    def _marks(self, number: int) -> list[int]:
+        option = self._option(number)
+        return [mark for mark in (option.mark, option.other_mark) if mark >= 0]
+
+    def _titles(self, number: int) -> list[str]:
+        return list(dict.fromkeys(map(self._lines.title, self._marks(number))))
