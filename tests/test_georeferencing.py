@@ -11,7 +11,7 @@ from sites import serving
 
 from relatum.core.evaluate.locality_benchmark import without_distances
 from relatum.core.geodesy import distance_km
-from relatum.core.geography.land_survey import read_survey
+from relatum.core.geography.survey_references import read_survey
 from relatum.core.language.written_coordinates import read_written
 from relatum.core.records import calculator
 from relatum.core.records.calculator import Doubts

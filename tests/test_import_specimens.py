@@ -46,7 +46,7 @@ def position(row):
         ("ipt-archive.zip", 8, 6, ""),
         ("idigbio-download.zip", 5_611, 5_611, "Río"),
         ("specify-archive.zip", 10_622, 0, ""),
-        ("symbiota-occurrences.csv", 1_535, 1_141, "Cañon"),
+        ("symbiota-occurrences.csv", 1_535, 1_143, "Cañon"),
         ("ala-records.csv", 8, 8, ""),
         ("manaaki-whenua-export.csv", 1_111, 130, ""),
         ("conabio-spanish-headers.xlsx", 5_738, 5_729, "Cañada"),

@@ -11,19 +11,6 @@ from relatum.core.geodesy import distance_km
 LABELS = Path(__file__).parent / "cases" / "labels"
 EXPECTATIONS = ("kind", "why", "toleranceKm", "expect", "name", "bearing", "distanceKm")
 
-# Kinds, or single cases, that may still fail.
-NOT_YET_READ = {
-    # Coordinates
-    "number-joins-coordinate",
-    "coordinate-notation-in-text",
-    "datum-in-text",
-    "grid-in-text",
-    "verbatim-columns-ignored",
-    "wrong-section-number",
-    "aliquot-forms",
-    "survey-forms-unread",
-}
-
 
 def read_rows(path):
     with Path(path).open(encoding="utf-8-sig", newline="") as file:
@@ -31,10 +18,7 @@ def read_rows(path):
 
 
 def cases_in(name):
-    def marks(case):
-        return [pytest.mark.xfail] if {case["kind"], case["occurrenceID"]} & NOT_YET_READ else []
-
-    return [pytest.param(case, id=case["occurrenceID"], marks=marks(case)) for case in read_rows(LABELS / name)]
+    return [pytest.param(case, id=case["occurrenceID"]) for case in read_rows(LABELS / name)]
 
 
 @pytest.fixture(scope="module")

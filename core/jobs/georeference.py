@@ -10,9 +10,11 @@ import numpy as np
 
 from ..export.georeferenced_table import georeferenced_table
 from ..export.outcomes import Outcomes
+from ..geodesy import Array
 from ..progress import Progress
 from ..records.answering import answers, knowledge_for
 from ..records.answers import Answers, Georeferencer
+from ..records.label_positions import with_labels_asked
 from ..records.learn.knowledge import Knowledge
 from ..review.collection import Collection, collection_of_table
 from ..review.record_groups import save_groups
@@ -39,16 +41,19 @@ def georeference(
 ) -> Run:
     """Georeferences a table, learning from its rows that have coordinates and from the reference."""
     table.require_rows()
-    part = progress.part
+    part, as_read = progress.part, table
 
     @cache
     def collection() -> Collection:
-        return progress.wait_for(partial(collection_of_table, sources.collection_name, table)).with_ground(reference)
+        return progress.wait_for(partial(collection_of_table, sources.collection_name, as_read)).with_ground(reference)
 
     sources = progress.wait_for(partial(sources.on_the_map, table.records, reference))
     reviewed = sources.reviewed(collection, table.records, reference)
     gazetteer = sources.gazetteer(reviewed, part(0, 0.05))
-    records, asked, evidence = progress.wait_for(partial(_questions, table, reference, settings))
+    table, labelled = progress.wait_for(partial(with_labels_asked, table))
+    records, asked, evidence = progress.wait_for(
+        partial(_questions, table, labelled, as_read.is_evidence, reference, settings)
+    )
     has_secrets = bool(records.withheld[evidence].any()) or any(entry.withheld for entry in gazetteer.entries)
     shared = Shared.of(gazetteer, sources), make_method
     regions = progress.wait_for(partial(divided, records, asked, evidence, gazetteer)) if settings.by_region else []
@@ -89,9 +94,11 @@ def _answer_region(part: Part, shared: tuple[Shared, MakeMethod], progress: Prog
     return progress.wait_for(partial(finished, found.take(part.own), part.needs_whole_answer[part.own], True)), protocol
 
 
-def _questions(table: WholeTable, reference: Records, settings: BatchSettings) -> tuple[Records, Keys, Keys]:
+def _questions(
+    table: WholeTable, own: Records, is_evidence: Array, reference: Records, settings: BatchSettings
+) -> tuple[Records, Keys, Keys]:
     """The table's records followed by the reference's, the keys to ask about, and the keys to learn from."""
-    own, lacks = table.records, table.lacks_coordinates
+    lacks = table.lacks_coordinates
     is_asked = lacks & table.unusable.is_in("", ESTIMATED) & own.description.is_filled()
     if settings.propose:
         is_asked |= ~lacks & ~table.unusable.is_filled()
@@ -99,7 +106,6 @@ def _questions(table: WholeTable, reference: Records, settings: BatchSettings) -
         is_asked |= is_kept
         pairs = zip(own.description.tolist(), is_kept.tolist(), strict=True)
         own = replace(own, description=Texts.of(_PROVENANCE.sub("", text) if cut else text for text, cut in pairs))
-    is_evidence = table.is_evidence
     if len(reference):
         own = Records.joined([own, reference])
         # A record that is in both tables counts once, or it would vouch for itself.

@@ -11,8 +11,9 @@ from ..specimens.options import SPECIMEN_ROLES, ReadOptions, reasons
 from ..specimens.views import FINGERPRINT, fingerprints, number_views, text_views
 from ..specimens.whole import NO_TEXT, WholeTable, read_whole
 from ..tables.columns import find_columns
-from ..tables.datums import WGS84
+from ..tables.datums import WGS84, crs_named
 from ..tables.elevations import elevation_in_cell
+from ..tables.position_columns import has_plain_decimals
 from ..tables.positions import PositionReader
 from ..tables.record_set import Texts, combined
 from ..tables.steps import IMPORT, out_of_the_way
@@ -53,20 +54,23 @@ def import_specimens(table: Table, options: ReadOptions, progress: Progress) -> 
     if skipped:
         progress.inform(f"These stay in the layer, but are no evidence for finding places: {reasons(skipped)}.")
     unread = whole.records.stated_elevation.changed(_unread_elevation)
-    remarks = combined([whole.unusable, whole.unplaced, no_text, _unknown_datums(whole), unread], _listed)
+    remarks = combined([whole.unusable, whole.unplaced, no_text, _position_remarks(whole), unread], _listed)
     return _imported_table(whole, remarks), skipped
 
 
-def _unknown_datums(table: WholeTable) -> Texts:
-    reader = table.positions
-    columns = [table.cells.texts(at) for at in reader.used]
-    is_from_cells = ~np.isnan(table.records.latitude) & np.isnan(table.cells.points[:, 0])
-
-    def remark(is_read: str, *texts: str) -> str:
-        datum = is_read and reader.unknown_datum(dict(zip(reader.used, texts, strict=True)))
-        return datum and f"datum '{datum}' taken as WGS 84"
-
-    return combined([Texts.where(is_from_cells, "yes"), *columns], remark)
+def _position_remarks(table: WholeTable) -> Texts:
+    """What was assumed or left unread in each row's columns of coordinates."""
+    reader, cells = table.positions, table.cells
+    # Most rows have a position in the best columns, on a datum that is known.
+    is_usual = has_plain_decimals(cells, reader)
+    for at in reader.sources[0].datums if reader.sources else ():
+        is_usual &= cells.texts(at).each(lambda datum: not datum or bool(crs_named(datum)), bool)
+    rows = np.flatnonzero(~is_usual & np.isnan(cells.points[:, 0]))
+    remarks = np.full(len(table), "", object)
+    if len(rows) and reader.used:
+        columns = [cells.texts(at).take(rows) for at in reader.used]
+        remarks[rows] = combined(columns, lambda *own: reader.remark(dict(zip(reader.used, own, strict=True)))).tolist()
+    return Texts.of(remarks)
 
 
 def _unread_elevation(text: str) -> str:

@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from ..errors import RelatumError
 from ..folding import fold
+from .position_headings import standard_headings
 
 Roles = Mapping[str, Sequence[str]]
 """For each role, the headers that can fill it, best first."""
@@ -13,21 +14,23 @@ Roles = Mapping[str, Sequence[str]]
 POSITION_ROLES: Roles = {
     "latitude": ("decimalLatitude", "latitude", "lat", "latitud", "latitudDecimal", "latDD", "decLat", "latitudeDD",
                  "latDec", "prim_lat_dec", "crd_latitude", "latitude1", "latitudeWGS84", "latDeg", "latDegrees",
-                 "latitudeDegrees", "latitudGrados", "y", "verbatimLatitude"),
+                 "latitudeDegrees", "latitudGrados", "anyLatitude", "y", "verbatimLatitude"),
     "longitude": ("decimalLongitude", "longitude", "lon", "long", "lng", "longitud", "longitudDecimal", "lonDD",
                   "longDD", "decLong", "longitudeDD", "longDec", "lonDec", "prim_long_dec", "crd_longitude",
                   "longitude1", "longitudeWGS84", "longDeg", "lonDeg", "longDegrees", "longitudeDegrees",
-                  "longitudGrados", "x", "verbatimLongitude"),
+                  "longitudGrados", "anyLongitude", "x", "verbatimLongitude"),
     "latitude minutes": ("latMin", "latMinutes", "latitudeMin", "latitudeMinutes", "latitudMinutos"),
     "latitude seconds": ("latSec", "latSeconds", "latitudeSec", "latitudeSeconds", "latitudSegundos"),
-    "latitude hemisphere": ("latNS", "NS", "latDir", "latHemisphere", "latitudeDirection"),
+    "latitude hemisphere": ("latNS", "NS", "latDir", "latitudeHemisphere"),
     "longitude minutes": ("longMin", "lonMin", "longMinutes", "longitudeMin", "longitudeMinutes", "longitudMinutos"),
     "longitude seconds": ("longSec", "lonSec", "longSeconds", "longitudeSec", "longitudeSeconds", "longitudSegundos"),
-    "longitude hemisphere": ("longEW", "lonEW", "EW", "longDir", "lonDir", "longHemisphere", "longitudeDirection"),
+    "longitude hemisphere": ("longEW", "lonEW", "EW", "longDir", "lonDir", "longitudeHemisphere"),
     "northing": ("northing", "utmNorthing", "utmN", "utmY", "nztmN", "nztmNorthing", "nzmgN", "coordenadaY", "norte"),
     "easting": ("easting", "utmEasting", "utmE", "utmX", "nztmE", "nztmEasting", "nzmgE", "coordenadaX", "este"),
-    "zone": ("utmZone", "zonaUTM", "zone", "zona", "huso"),
-    "pair": ("latLong", "latLon", "coordinates", "coordenadas", "geoPoint", "wkt", "verbatimCoordinates"),
+    "zone": ("utmZone", "zonaUTM", "zone", "zona", "huso", "fuso", "fuseau", "mgaZone", "amgZone", "gridZone"),
+    "pair": ("latLong", "latLon", "coordinates", "coordenadas", "coordonnees", "koordinaten", "coords", "lonLat",
+             "longLat", "latitudeLongitude", "geoPoint", "wkt", "gridReference", "gridRef", "mapReference", "osgr",
+             "mgrs", "utm", "utmCoordinates", "verbatimCoordinates"),
     "datum": ("geodeticDatum", "datum", "crs", "srs", "epsg"),
     "verbatim datum": ("verbatimSRS",),
 }  # fmt: skip
@@ -51,8 +54,12 @@ def find_columns(header: Sequence[str], roles: Roles, chosen: Mapping[str, str] 
     """The position of each role's column. `chosen` gives the user's own choice of header for a role."""
     first: dict[str, int] = {}
     # "latitude" is preferred to "latitude (verbatim)", wherever it stands.
+    standard = standard_headings(header) if "latitude" in roles else {}
     for at in sorted(range(len(header)), key=lambda at: "(" in header[at] or "[" in header[at]):
-        first.setdefault(plain_heading(header[at]), at)
+        is_part = standard.get(at, "").endswith(("minutes", "seconds", "hemisphere"))
+        first.setdefault(standard[at] if is_part else plain_heading(header[at]), at)
+    for at, name in standard.items():
+        first.setdefault(name if name not in ("latitude", "longitude") else f"any{name}", at)
     found = {}
     for role, aliases in roles.items():
         if choice := (chosen or {}).get(role):

@@ -5,18 +5,13 @@ import re
 import unicodedata
 from typing import Any
 
+from .notations.angles import o_is_east, read_angle
 from .table import cell_text
 
 NO_COORDINATES = "no coordinates"
+UNREADABLE = "unreadable coordinates"
 ZERO_COORDINATES = "coordinates are 0, 0"
 
-_NUMBER = r"\d+(?:[.,]\d+)?"
-_ANGLE = re.compile(
-    rf"""(?P<before>[NSEWO])?\s*(?P<minus>-)?\+?\s*(?P<degrees>{_NUMBER})\s*(?:[°º˚:d]|deg)?\s*
-    (?:(?<![\d.,])(?P<minutes>{_NUMBER})\s*['’′´`:m]?\s*
-    (?:(?<![\d.,])(?P<seconds>{_NUMBER})\s*(?:["”″“]|['’′´]{{2}})?)?)?\s*(?P<after>[NSEWO])?""",
-    re.VERBOSE | re.IGNORECASE,
-)
 _GROUPED = re.compile(r"[1-9]\d{0,2}(?P<mark>[,. \u00a0\u202f'’])\d{3}(?:(?P=mark)\d{3})*(?P<fraction>[.,]\d+)?")
 _UNITS = {"km|kilomet\\w+": 1000.0, "mi|miles?|millas": 1609.344, "ft|feet|pies": 0.3048}
 _BLANKS = frozenset({"", "na", "n/a", "nan", "null", "none", "\\n", "-", "?", "nd", "#n/a"})
@@ -56,22 +51,27 @@ def metres_in_unit(heading: str) -> float:
 
 def parse_angle(value: Any, hemispheres: str) -> float:
     """Decimal degrees, or degrees, minutes and seconds. `hemispheres` has the letters that this axis allows."""
+    return _angle_and_letter(value, hemispheres)[0]
+
+
+def parse_degrees(latitude: Any, longitude: Any) -> tuple[float, float]:
+    """Both angles. Where they lie tells whether an O is west or east."""
+    north, (east, letter) = parse_angle(latitude, "NS"), _angle_and_letter(longitude, "EWO")
+    return north, -east if letter == "O" and o_is_east(north, east) else east
+
+
+def _angle_and_letter(value: Any, hemispheres: str) -> tuple[float, str]:
     if (number := parse_number(value)) is not None:
-        return number
-    text = cell_text(value).lstrip("'").replace("−", "-").replace("–", "-")
+        return number, ""
+    text = cell_text(value).lstrip("'")
     if is_blank(text):
         raise BadCoordinates(NO_COORDINATES)
     if (number := parse_number(unicodedata.normalize("NFKC", text))) is not None:
-        return number
-    match = _ANGLE.fullmatch(text)
-    if not match:
-        raise BadCoordinates("unreadable coordinates")
-    degrees, minutes, seconds = (parse_number(match[part]) or 0.0 for part in ("degrees", "minutes", "seconds"))
-    hemisphere = (match["before"] or match["after"] or "").upper()
-    if minutes >= 60 or seconds > 60 or hemisphere not in hemispheres or (match["minus"] and hemisphere in ("N", "E")):
-        raise BadCoordinates("unreadable coordinates")
-    sign = -1 if match["minus"] or hemisphere in ("S", "W", "O") else 1
-    return sign * (degrees + minutes / 60 + seconds / 3600)
+        return number, ""
+    degrees, letter = read_angle(text) or (None, "")
+    if degrees is None or letter not in hemispheres or (degrees < 0 and letter in ("N", "E")):
+        raise BadCoordinates(UNREADABLE)
+    return -abs(degrees) if letter in ("S", "W", "O") else degrees, letter
 
 
 def checked_position(latitude: float, longitude: float) -> tuple[float, float]:

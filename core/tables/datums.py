@@ -1,81 +1,157 @@
-"""Coordinate systems by the names that collections give them."""
+"""Coordinate systems by the names and codes that collections give them."""
 
 import re
+from collections.abc import Iterator
 from functools import lru_cache
-from typing import NamedTuple
 
-from ..folding import fold
-from .coordinates import BadCoordinates
+from . import proj_database
+from .proj_database import name_words
 
 WGS84 = "EPSG:4326"
+_WGS84_CODE = 4326
 
-
-class _System(NamedTuple):
-    pattern: str
-    code: int
-    utm_base: int = 0
-    """A UTM zone's EPSG code, less its number."""
-    hemisphere: str = ""
-
-
-# Grids come before the datums that their names may include. Datums within 2 m of WGS 84 count as it.
-_SYSTEMS = (
-    _System("nztm|newzealandtransverse", 2193),
-    _System("nzmg|newzealandmapgrid", 27200),
-    _System("britishnationalgrid|^bng$", 27700),
-    _System("nad(?:19)?27|northamerican.*27", 4267, 26700, "N"),
-    _System("agd(?:19)?66|australiangeodetic.*66", 4202, 20200, "S"),
-    _System("agd(?:19)?84|australiangeodetic.*84", 4203, 20300, "S"),
-    _System("nzgd(?:19)?49|(?:newzealand|nz)geodetic.*49", 4272),
-    _System("^ed(?:19)?50|european.*50", 4230, 23000, "N"),
-    _System("osgb(?:19)?36", 4277),
-    _System("psad(?:19)?56|provisionalsouthamerican", 4248),
-    _System("^sad(?:19)?69|southamerican.*69", 4618),
-    _System("oldhawaiian", 4135),
-    _System("tokyo", 4301),
-    _System("wgs(?:19)?72|worldgeodetic.*72", 4322),
-    _System("nad(?:19)?83|northamerican.*83|etrs", 4326, 0, "N"),
-    _System("gda|^mga|nzgd(?:20|2k)", 4326, 0, "S"),
-    _System("wgs(?:19)?84|worldgeodetic|itrf|sirgas", 4326),
+# Names as people shorten them, with their words joined. Any other is looked up in PROJ's database.
+_USUAL_GRIDS = {
+    "nztm(?:2000|2k)?[en]?|newzealandtransversemercator": 2193,
+    "nzmg[en]?|newzealandmapgrid": 27200,
+    "(?:british|os|uk)nationalgrid|bng": 27700,
+    "irish(?:national)?grid": 29903,
+    "itm|irishtransversemercator": 2157,
+    "lambert93|l93": 2154,
+    "lambert(?:ii|2)(?:etendu|e)": 27572,
+    "lv95": 2056,
+    "lv03": 21781,
+}
+# Those within 2 m of WGS 84 count as it. The letter is the hemisphere of all their UTM zones.
+_USUAL_DATUMS = {
+    "(?:wgs|worldgeodetic(?:system)?)84|itrf|sirgas": (_WGS84_CODE, ""),
+    "(?:nad|northamerican)83|etrs": (_WGS84_CODE, "N"),
+    "gda|mga|geodeticaustralia|geocentricaustralia|nzgd(?:2000|2k)": (_WGS84_CODE, "S"),
+    "(?:nad|northamerican)27": (4267, ""),
+    "(?:agd|amg)66": (4202, ""),
+    "(?:agd|amg)84": (4203, ""),
+    "(?:nzgd|nzgeodetic)49": (4272, ""),
+    "ed50": (4230, ""),
+    "osgb36": (4277, ""),
+    "psad56|provisionalsouthamerican": (4248, ""),
+    "sad69": (4618, ""),
+    "wgs72": (4322, ""),
+    "potsdam": (4314, ""),
+    "corregoalegre": (4225, ""),
+}
+_BY_YEAR = {"27": "NAD27", "83": "NAD83", "84": "WGS84"}
+_YEAR = re.compile(r"(?:19)?(27|83|84)|19\d\d|20[012]0")
+_CODE = re.compile(r"(?i)(?:^(?=\d{4,5}(?:\.0)?$)|epsg\D{0,7}(?:0/|\d+\.\d+:)?|srid\W{0,3})(\d{4,5})(?!\d)")
+_EARLIER = re.compile(
+    r"(?i)\b(?:from|orig\w*|formerly|previously|was|not(?! rec| stat| kn)|antes|(?:convert|transform|umger)\w* "
+    r"(?:de|desde|do|du|depuis|aus|von))\b[^);]{0,40}?(?=[);]|$|\bto\b)"
 )
-_CODE = re.compile(r"(?:.*epsg\D{0,3})?(\d{4,5})\)?")
-_ZONE = re.compile(r"(?:utm|zon[ea]|\s)*(\d{1,2})\s*(north|south|norte|sur|[c-hj-np-x])?")
-# Band S lies north of the equator, between these northings. South of it, only these zones have land there.
-_BAND_S_NORTHINGS = (3_540_000, 4_440_000)
-_FAR_SOUTHERN_ZONES = frozenset({18, 19, 20, 21, 57, 58, 59})
-
-
-def _system(text: str) -> _System | None:
-    plain = re.sub(r"[\W_]", "", fold(text))
-    return next((system for system in _SYSTEMS if re.search(system.pattern, plain)), None)
+_CHANGED_TO = re.compile(r"(?i)\b(?:to|into|para|vers|nach|(?:convert|transform)\w* (?:a|al|en))\b|->|→")
+_LONGEST_TEXT, _LONGEST_NAME = 200, 9
+# A name with fewer letters and no year, such as "Cape" or "Lake", counts only by itself.
+_DISTINCT_LETTERS = 5
 
 
 @lru_cache(maxsize=1024)
 def crs_named(text: str) -> str:
-    """An EPSG code such as "EPSG:4267", or "" where the text names no system that is known."""
-    if code := _CODE.fullmatch(text.lower()):
-        return f"EPSG:{code[1]}"
-    return f"EPSG:{system.code}" if (system := _system(text)) else ""
+    """The system of some degrees, as a code such as "EPSG:4267". It is "" where the text names none that is known."""
+    if text in ("", WGS84):
+        return text
+    if (written := _code_in(text)) and (code := proj_database.degrees_for_code(written)):
+        return f"EPSG:{code}"
+    if grid := grid_named(text):
+        return grid
+    return f"EPSG:{code}" if (code := _datum(text)[0]) else ""
 
 
-def utm_crs(zone: str, datum: str, northing: float) -> str:
-    """The code of a zone such as "11N", "59G" or "55 south" on a datum, or "" if the text is no zone."""
-    match = _ZONE.fullmatch(zone.lower())
-    if not match or not 1 <= (number := int(match[1])) <= 60:
+@lru_cache(maxsize=1024)
+def grid_named(text: str) -> str:
+    """The same for eastings and northings. For a UTM zone as people write it, see `zone_crs`."""
+    if code := _code_in(text):
+        return f"EPSG:{code}" if proj_database.grid_unit_m(code) else ""
+    words = name_words(_as_it_is_now(text))
+    if usual := next((code for name in _runs(words) if (code := _usual_grid(name))), None):
+        return f"EPSG:{usual}"
+    # Only in PROJ's own "WGS 84 / UTM zone 11S" is the S sure to mean south.
+    if len(words) < 3 or ("utm" in words and not re.search(r"/ UTM zone|_UTM_Zone_", text)):
         return ""
-    system = next((one for one in _SYSTEMS if one.code != 4326 and crs_named(datum) == f"EPSG:{one.code}"), None)
-    system = system or _system(datum) or _SYSTEMS[-1]
-    hemisphere = system.hemisphere or _hemisphere(match[2] or "", number, northing)
-    if not hemisphere:
-        raise BadCoordinates("the UTM zone needs 'north' or 'south' after its number")
-    if system.code != 4326 and not system.utm_base:
-        return ""
-    return f"EPSG:{(system.utm_base or (32600 if hemisphere == 'N' else 32700)) + number}"
+    code = proj_database.grids_by_name().get("".join(words))
+    return f"EPSG:{code}" if code else ""
 
 
-def _hemisphere(letters: str, zone: int, northing: float) -> str:
-    if letters == "s" and _BAND_S_NORTHINGS[0] <= northing <= _BAND_S_NORTHINGS[1]:
-        return "" if zone in _FAR_SOUTHERN_ZONES else "N"
-    if not letters:
+@lru_cache(maxsize=4096)
+def zone_crs(zone: int, hemisphere: str, datum: str) -> str:
+    """The code of a UTM zone, "N" or "S" of the equator. It is "" if the datum has no such zone."""
+    code, only_in = _datum(datum)
+    if not 1 <= zone <= 60 or only_in not in ("", hemisphere):
         return ""
-    return "S" if letters in ("s", "south", "sur") or letters < "n" else "N"
+    if code in (None, _WGS84_CODE):
+        return f"EPSG:{(32600 if hemisphere == 'N' else 32700) + zone}"
+    found = proj_database.utm_zones(code).get((zone, hemisphere))
+    return f"EPSG:{found}" if found else ""
+
+
+def usual_datum_in(text: str) -> bool:
+    """Whether the text has a name that can only be a datum's, wherever it stands."""
+    words = name_words(text)
+    return "amg" in words or any(map(_usual_datum, _runs(words)))
+
+
+def usual_grid_in(text: str) -> bool:
+    return any(map(_usual_grid, _runs(name_words(text))))
+
+
+def grid_unit_m(crs: str) -> float:
+    """The length of a projected system's unit. It is taken for the metre where the system has no code."""
+    return (proj_database.grid_unit_m(code) if (code := _code_in(crs)) else None) or 1.0
+
+
+@lru_cache(maxsize=1024)
+def _datum(text: str) -> tuple[int | None, str]:
+    """The code of its degrees, and any hemisphere that it keeps to. Two datums that differ are as none."""
+    if (written := _code_in(text)) and (code := proj_database.degrees_for_code(written)):
+        return code, ""
+    if year := _YEAR.fullmatch(text.strip().removesuffix(".0")):
+        text = _BY_YEAR.get(year[1], "")
+    words = name_words(_as_it_is_now(text))
+    if usual := {datum for name in _runs(words) if (datum := _usual_datum(name))}:
+        return max(usual) if len({code for code, _ in usual}) == 1 else (None, "")
+    if "amg" in words:  # The grid's two datums are within 5 m of each other.
+        return _USUAL_DATUMS["(?:agd|amg)66"]
+    for name in _runs(words):
+        is_distinct = len(name) >= _DISTINCT_LETTERS or not name.isalpha() or name == "".join(words)
+        if is_distinct and (code := proj_database.datums_by_name().get(name)):
+            return code, ""
+    return None, ""
+
+
+def _as_it_is_now(text: str) -> str:
+    """Of "WGS84 (converted from NAD27)" or "NAD27 converted to WGS84", the part that the numbers are in."""
+    return _CHANGED_TO.split(_EARLIER.sub(" ", text[:_LONGEST_TEXT]))[-1]
+
+
+def _code_in(text: str) -> int | None:
+    code = None if _YEAR.fullmatch(text.strip().removesuffix(".0")) else _CODE.search(_as_it_is_now(text).strip())
+    return int(code[1]) if code else None
+
+
+def _runs(words: list[str]) -> Iterator[str]:
+    """Every run of neighbouring words, joined, the longest first."""
+    for length in range(min(len(words), _LONGEST_NAME), 0, -1):
+        for start in range(len(words) - length + 1):
+            yield "".join(words[start : start + length])
+
+
+_GRID_NAMES, _DATUM_NAMES = (
+    re.compile("|".join(f"({names})" for names in usual)) for usual in (_USUAL_GRIDS, _USUAL_DATUMS)
+)
+
+
+def _usual_grid(name: str) -> int | None:
+    match = _GRID_NAMES.fullmatch(name)
+    return list(_USUAL_GRIDS.values())[match.lastindex - 1] if match and match.lastindex else None
+
+
+def _usual_datum(name: str) -> tuple[int, str] | None:
+    match = _DATUM_NAMES.fullmatch(name)
+    return list(_USUAL_DATUMS.values())[match.lastindex - 1] if match and match.lastindex else None

@@ -57,6 +57,11 @@ def written_positions(cells: Cells, reader: PositionReader, progress: Progress, 
     return points, Texts.joined([reasons, others]).take(in_joined)
 
 
+def has_plain_decimals(cells: Cells, reader: PositionReader) -> NDArray[np.bool_]:
+    """The rows whose best columns give WGS 84 degrees as they stand."""
+    return _is_usual(_plain_decimals(cells, reader))
+
+
 def _plain_decimals(cells: Cells, reader: PositionReader) -> NDArray[np.float64]:
     """The numbers in the best pair of columns, where they are WGS 84 degrees as they stand. Elsewhere NaN."""
     if not (source := reader.decimal_source) or not len(cells):

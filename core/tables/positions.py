@@ -2,51 +2,46 @@
 
 import re
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from contextlib import suppress
+from typing import Any
 
-from .columns import POSITION_ROLES, find_columns
+from .columns import POSITION_ROLES
 from .coordinates import (
     NO_COORDINATES,
+    UNREADABLE,
+    ZERO_COORDINATES,
     BadCoordinates,
     checked_position,
     is_blank,
-    parse_angle,
+    metres_in_unit,
+    parse_degrees,
     parse_metres,
     parse_number,
 )
-from .datums import WGS84, crs_named, utm_crs
+from .datums import WGS84, crs_named, grid_named, grid_unit_m
+from .notations.angles import AXIS_OF, LATITUDE, LONGITUDE, meanings
+from .notations.finding import position_in
+from .notations.written import Context, Position, grid_country
+from .notations.zones import zone_in
+from .position_headings import datum_in, has_longitude_first, heading_of, unclear_parts
+from .position_sources import PARTS, Source, sources_of
 from .table import Row, Table, cell_text
 
 UNKNOWN_GRID = "coordinates out of range (if they are projected, choose their CRS under the advanced parameters)"
+LEFT_OPEN = "the coordinates leave their hemisphere, zone or map series open"
 
 _DECIMAL = r"-?\d+(?:\.\d+)?"
-_PAIRS = [
-    re.compile(pattern, re.IGNORECASE)
-    for pattern in (
-        rf'\{{"lat": *(?P<y>{_DECIMAL}), *"lon": *(?P<x>{_DECIMAL})\}}',
-        rf"point *\( *(?P<x>{_DECIMAL}) +(?P<y>{_DECIMAL}) *\)",
-        r"(?P<y>[^NS]{1,30}[NS])[ ,;/]*(?P<x>[^EWO]{1,30}[EWO])",
-        r"\(?(?P<y>\S{1,30}?)(?: *[;/] *|,? +)(?P<x>\S{1,30}?)\)?",
-        r"(?P<y>-?\d+\.\d+),(?P<x>-?\d+\.\d+)",
-    )
-]
-_PARTS = ("minutes", "seconds", "hemisphere")
+_TWO_NUMBERS = re.compile(rf"\(?({_DECIMAL})(?: *[;/] *|,? +|(?<!^\d)(?=,-?\d+\.),)({_DECIMAL})\)?")
+_X_THEN_Y = re.compile(
+    rf"(?i)point *z? *\( *({_DECIMAL}) +({_DECIMAL})(?: +{_DECIMAL})? *\)"
+    rf'|.*coordinates": *\[ *({_DECIMAL}), *({_DECIMAL}) *\].*'
+)
+_SHAPE = re.compile(r"(?i)polygon|linestring|multipoint")
+_ONE_NUMBER = re.compile(r"(\D{0,12}?)(\d{1,3}(?:[.,]\d+)?)(\D{0,12})")
+_AXIS_LETTER = re.compile(r"(?i)^[enxy][ :=]*(?=\d)|(?<=\d) ?(?:m\.? ?)?[en]\.?$")
+_LONGEST_CELL = 500
 # Less than this is a slip in degrees rather than a grid's metres.
 _LEAST_GRID_METRES = 10_000
-
-
-class Source(NamedTuple):
-    """Columns that hold a position."""
-
-    y: int
-    x: int
-    """The same as `y`, where one cell holds both."""
-    datums: tuple[int, ...]
-    """The columns that may state its system. The first that is filled does."""
-    is_grid: bool = False
-    has_parts: bool = False
-    """Whether the table's columns of minutes, seconds and hemispheres are this pair's."""
-    is_only_for_metres: bool = False
 
 
 class PositionReader:
@@ -56,132 +51,247 @@ class PositionReader:
         self._header, self._columns = table.header, columns
         self.transform, self.crs = table.transform, table.crs
         self.prefers_columns = prefer_columns
-        self.sources = _sources(table, columns)
+        self.sources = sources_of(table.header, columns, table.has_geometry, prefer_columns)
         self.has_source = table.has_geometry or bool(self.sources)
+        self._headings = {
+            at: heading_of(table.header[at], axis)
+            for source in self.sources
+            for at, axis in ((source.y, LATITUDE), (source.x, LONGITUDE))
+        }
         used = {columns[role] for role in POSITION_ROLES if role in columns}
-        self.used = sorted(used.union(*((one.y, one.x, *one.datums) for one in self.sources)))
+        used = used.union(*((one.y, one.x, *one.datums) for one in self.sources))
+        self._unclear = unclear_parts(["" if at in used else name for at, name in enumerate(table.header)])
+        if "country" in columns and any(source.y == source.x for source in self.sources):
+            used.add(columns["country"])
+        self.used = sorted(used.union(self._unclear))
         """The positions of all the columns that may be read."""
 
     @property
     def decimal_source(self) -> Source | None:
         """The best source, if two plain numbers in it are degrees that need nothing from other columns."""
-        if not self.sources or self.needs_shift(""):
+        if not self.sources or self._unclear:
             return None
         best = self.sources[0]
-        return None if best.y == best.x or best.has_parts or best.is_only_for_metres else best
+        is_plain = self._headings[best.y].is_plain and self._headings[best.x].is_plain and best.y != best.x
+        needs_more = best.has_parts or best.is_only_for_metres or best.is_grid
+        return best if is_plain and not needs_more and not self.needs_shift(datum_in(self._header[best.y])) else None
 
     def needs_shift(self, datum: str) -> bool:
         return (crs_named(datum) or self.crs or WGS84) != WGS84
 
-    def read(self, row: Row) -> tuple[float, float]:
+    def read(self, row: Row) -> Position:
         """The geometry where there is one, since that is what the user sees on the map; otherwise the columns."""
         if row.position is not None and not self.prefers_columns:
             return checked_position(*row.position)
         return self.read_cells(row.cells)
 
-    def read_cells(self, cells: Any) -> tuple[float, float]:
+    def read_cells(self, cells: Any) -> Position:
         """`cells` is anything that gives a cell for each position in `used`."""
-        if (source := self.source_of(cells)) is None:
-            raise BadCoordinates(NO_COORDINATES)
-        y, x = self._written(cells, source)
+        return self._read(cells)[0]
+
+    def _read(self, cells: Any) -> tuple[Position, Source]:
+        reason = NO_COORDINATES
+        if source := self.source_of(cells):
+            try:
+                return self._from_source(cells, source), source
+            except BadCoordinates as error:
+                if (reason := str(error)) not in (NO_COORDINATES, ZERO_COORDINATES):
+                    raise
+        for label in self._labels(cells):
+            with suppress(BadCoordinates):
+                return self._from_source(cells, label), label
+        raise BadCoordinates(reason)
+
+    def source_of(self, cells: Any) -> Source | None:
+        """The first that the row fills, labels aside."""
+        for source in self.sources:
+            is_filled = _text(cells[source.y]) and (not source.is_only_for_metres or is_metres(cells[source.y]))
+            if is_filled and not source.is_label:
+                return source
+        return None
+
+    def _labels(self, cells: Any) -> list[Source]:
+        return [source for source in self.sources if source.is_label and _text(cells[source.y])]
+
+    def datum_of(self, cells: Any, source: Source) -> str:
+        """The row's own. A heading's comes first, since a column of datums may be about another pair."""
+        stated = (_text(cells[at]) for at in source.datums)
+        return ("" if source.is_grid else datum_in(self._header[source.y])) or next(filter(None, stated), "")
+
+    def remark(self, cells: Any) -> str:
+        """What was assumed in reading the row, or was left unread."""
+        try:
+            _, source = self._read(cells)
+        except BadCoordinates as error:
+            if str(error) not in (NO_COORDINATES, ZERO_COORDINATES):
+                return ""
+            if labels := self._labels(cells):
+                return f"{self._header[labels[0].y]} gives no position by itself"
+            halves = [at for role in (LATITUDE, LONGITUDE) if (at := self._columns.get(role)) is not None]
+            filled = [at for at in halves if _text(cells[at])]
+            return f"{self._header[filled[0]]} is only half a position" if len(filled) == 1 else ""
         datum = self.datum_of(cells, source)
+        remarks = [f"position from {self._header[source.y]}"] if source != self.sources[0] and source.is_label else []
+        return "; ".join(
+            remarks + ([f"datum '{datum}' taken as WGS 84"] if datum and not self.crs and not crs_named(datum) else [])
+        )
+
+    def label_text(self, cells: Any) -> str:
+        """The label's own coordinates, as a description would give them. It is "" if the row has other coordinates."""
+        with suppress(BadCoordinates):
+            if (source := self.source_of(cells)) and self._from_source(cells, source):
+                return ""
+        texts = []
+        for label in self._labels(cells):
+            y, x, datum = _text(cells[label.y]), _text(cells[label.x]), self.datum_of(cells, label)
+            if label.y == label.x and (numbers := self._two_numbers(y, label)):
+                text = "lat {}, long {}".format(*numbers)
+            else:
+                text = y if label.y == label.x else f"lat {y}, long {x}"
+            texts.append(text + (f" (datum {datum})" if crs_named(datum) not in ("", WGS84) else ""))
+        return "; ".join(texts)
+
+    def _in_role(self, cells: Any, role: str) -> str:
+        return _text(cells[self._columns[role]]) if role in self._columns else ""
+
+    def _from_source(self, cells: Any, source: Source) -> Position:
+        datum = self.datum_of(cells, source)
+        y, x = cells[source.y], cells[source.x]
+        if source.y == source.x:
+            if not (numbers := self._two_numbers(_text(y), source)):
+                return self._from_text(cells, source, datum)
+            y, x = numbers
+            if is_metres(y) and is_metres(x):
+                return self._from_text(cells, source, datum)
+        elif source.is_grid:
+            y, x = (_in_metres(cells[at], self._header[at]) for at in (source.y, source.x))
+        else:
+            self._require_all_parts(cells, source)
+            y, x = self._angle(cells, source, LATITUDE), self._angle(cells, source, LONGITUDE)
         if is_metres(y) or is_metres(x):
             return self._from_grid(cells, source, datum, _metres(y), _metres(x))
-        position = checked_position(parse_angle(y, "NS"), parse_angle(x, "EWO"))
+        position = checked_position(*parse_degrees(y, x))
         crs = crs_named(datum) or self.crs or WGS84
         if crs == WGS84 or self.transform is None:
             return position
         shifted = self.transform(crs, position[1], position[0], True)
         return checked_position(*shifted) if shifted else position
 
-    def source_of(self, cells: Any) -> Source | None:
-        for source in self.sources:
-            if _text(cells[source.y]) and (not source.is_only_for_metres or is_metres(cells[source.y])):
-                return source
+    def _two_numbers(self, text: str, source: Source) -> tuple[str, str] | None:
+        """The latitude and longitude of a cell that has only those, as plain numbers."""
+        if len(text) > _LONGEST_CELL:
+            return None
+        if match := _X_THEN_Y.fullmatch(text):
+            return match[2] or match[4], match[1] or match[3]
+        if match := _TWO_NUMBERS.fullmatch(text):
+            return (match[2], match[1]) if has_longitude_first(self._header[source.y]) else (match[1], match[2])
         return None
 
-    def datum_of(self, cells: Any, source: Source) -> str:
-        return next((text for at in source.datums if (text := _text(cells[at]))), "")
+    def _from_text(self, cells: Any, source: Source, datum: str) -> Position:
+        text, heading = _text(cells[source.y]), self._header[source.y]
+        country = grid_country(self._in_role(cells, "country"))
+        context = Context(self.transform, country, None, datum or self.crs, True, has_longitude_first(heading))
+        written = position_in(text, context) if len(text) <= _LONGEST_CELL and not _SHAPE.search(text) else None
+        if not written or not written.positions:
+            raise BadCoordinates(UNREADABLE)
+        if written.needs_support:
+            raise BadCoordinates(LEFT_OPEN)
+        return checked_position(*written.positions[0])
 
-    def unknown_datum(self, cells: Any) -> str:
-        """The row's datum, if it has one that could not be allowed for."""
-        datum = self.datum_of(cells, source) if (source := self.source_of(cells)) else ""
-        return "" if self.crs or crs_named(datum) else datum
+    def _require_all_parts(self, cells: Any, source: Source) -> None:
+        """Refuses a position that a column which is not understood may complete."""
+        if not self._unclear:
+            return
+        numbers = [parse_number(cells[at]) for at in (source.y, source.x)]
+        is_whole = not source.has_parts and all(number is not None and number.is_integer() for number in numbers)
+        is_unsigned = all(number is not None and number > 0 for number in numbers)
+        for at in self._unclear:
+            text = _text(cells[at])
+            is_minutes = is_whole and 0 < (parse_number(text.rstrip("'\"′″")) or 0) <= 60
+            if is_minutes or (is_unsigned and re.fullmatch(r"(?i)[ns]?[wo]|se?|south|west|sur|oeste", text)):
+                raise BadCoordinates(
+                    f"the column '{self._header[at]}' seems part of the position, and is not understood"
+                )
 
-    def _in_role(self, cells: Any, role: str) -> str:
-        return _text(cells[self._columns[role]]) if role in self._columns else ""
-
-    def _written(self, cells: Any, source: Source) -> tuple[Any, Any]:
-        if source.y == source.x:
-            if pair := next(filter(None, (pattern.fullmatch(_text(cells[source.y])) for pattern in _PAIRS)), None):
-                return pair["y"], pair["x"]
-            raise BadCoordinates("unreadable coordinates")
-        if source.has_parts:
-            return self._angle(cells, source.y, "latitude"), self._angle(cells, source.x, "longitude")
-        return cells[source.y], cells[source.x]
-
-    def _angle(self, cells: Any, at: int, axis: str) -> Any:
-        """Joined with any minutes, seconds and hemisphere that have columns of their own."""
-        if parse_number(degrees := cell_text(cells[at])) is None:
+    def _angle(self, cells: Any, source: Source, axis: str) -> Any:
+        """The cell, joined with what its heading says and with any parts that have columns of their own."""
+        at = source.y if axis == LATITUDE else source.x
+        heading, text = self._headings[at], _text(cells[at])
+        if not text or (heading.is_plain and not source.has_parts):
             return cells[at]
-        minutes, seconds, hemisphere = (self._in_role(cells, f"{axis} {part}") for part in _PARTS)
-        if degrees.lstrip("-").isdecimal() and "decimal" not in self._header[at].lower():
-            degrees = f"{degrees}° {minutes or 0}' {seconds or 0}"
-        return degrees if degrees.startswith("-") else f"{degrees} {hemisphere[:1]}"
+        minutes, seconds, side = (self._in_role(cells, f"{axis} {part}") * source.has_parts for part in PARTS)
+        if (number := parse_number(text)) is not None and (heading.packing or heading.degrees_in_unit != 1):
+            text = _unpacked(number, heading.packing) if heading.packing else f"{number * heading.degrees_in_unit:.9f}"
+        elif is_metres(text):
+            return text
+        elif (minutes or seconds) and "decimal" not in self._header[at].lower():
+            text = _joined(text, minutes, seconds)
+        has_own_side = text.startswith(("-", "−")) or any(word in AXIS_OF for word in meanings(text))
+        return text if has_own_side else f"{text} {side or heading.hemisphere}"
 
-    def _from_grid(self, cells: Any, source: Source, datum: str, north: float, east: float) -> tuple[float, float]:
-        header = self._header[source.x] if source.is_grid else ""
-        if transform := self.transform:
-            for crs in filter(None, (crs_named(datum), self.crs, crs_named(header))):
-                if position := transform(crs, east, north, False):
-                    return checked_position(*position)
-            crs = utm_crs(self._in_role(cells, "zone"), datum, north)
-            if crs and (position := transform(crs, east, north, False)):
+    def _from_grid(self, cells: Any, source: Source, datum: str, north: float, east: float) -> Position:
+        if not (transform := self.transform):
+            raise BadCoordinates(UNKNOWN_GRID)
+        heading = self._header[source.x]
+        for crs in filter(None, (grid_named(datum), self.crs, grid_named(datum_in(heading)))):
+            # Numbers that a heading's unit made into metres go back to the system's own unit.
+            unit = grid_unit_m(crs) if source.is_grid and metres_in_unit(heading) != 1 else 1
+            if position := transform(crs, east / unit, north / unit, False):
+                return checked_position(*position)
+        written = self._in_role(cells, "zone")
+        sides = [side for at in self._unclear if (side := _SIDES.get(_text(cells[at])[:1].upper()))]
+        if (
+            zone := zone_in(f"zone {written} {' '.join(sides)}")
+            or zone_in(written)
+            or zone_in(datum)
+            or zone_in(heading)
+        ):
+            systems = zone.systems(north, datum if crs_named(datum) else datum_in(heading) or self.crs)
+            if not systems:
+                raise BadCoordinates("the datum has no such UTM zone")
+            if len(systems) > 1 and (not zone.side or zone.may_be_south(north)):
+                raise BadCoordinates("the UTM zone needs 'north' or 'south' after its number")
+            if position := transform(systems[0], east, north, False):
+                if not zone.fits(position[0]):
+                    raise BadCoordinates("the northing is not in the UTM zone's band")
                 return checked_position(*position)
         raise BadCoordinates(UNKNOWN_GRID)
 
 
-def _sources(table: Table, columns: Mapping[str, int]) -> list[Source]:
-    """The table's sources, best first: its degrees, any other pair such as those in parts, its grid, or one cell."""
-    header = table.header
-    rest = ["" if at in columns.values() else name for at, name in enumerate(header)]
-    others = find_columns(rest, {role: POSITION_ROLES[role] for role in ("latitude", "longitude", "datum")})
-    has_other_pair = others.keys() >= {"latitude", "longitude"} and not _is_verbatim(header[others["latitude"]])
-    has_grid = columns.keys() >= {"northing", "easting"}
-    has_parts = any(role.endswith(_PARTS) for role in columns)
-    datum, other_datum, verbatim_datum = (
-        () if at is None else (at,) for at in (columns.get("datum"), others.get("datum"), columns.get("verbatim datum"))
-    )
-    is_plane = has_other_pair and header[others["latitude"]].strip().lower() == "y"
-    other_has_parts = has_parts and has_other_pair and not is_plane
-
-    sources = []
-    if columns.keys() >= {"latitude", "longitude"}:
-        # A second datum column goes with the second source, where there is one.
-        datums = datum if has_other_pair or has_grid else (*datum, *other_datum)
-        datums = verbatim_datum or datums if _is_verbatim(header[columns["latitude"]]) else datums
-        sources.append(
-            Source(columns["latitude"], columns["longitude"], datums, False, has_parts and not other_has_parts)
-        )
-    if has_other_pair:
-        y, x = others["latitude"], others["longitude"]
-        sources.append(Source(y, x, (*other_datum, *datum), False, other_has_parts, is_only_for_metres=is_plane))
-    if has_grid:
-        sources.append(Source(columns["northing"], columns["easting"], (*other_datum, *datum), is_grid=True))
-    # A label's own coordinates stand in for a column that the table lacks, never for a cell left empty.
-    if "pair" in columns and not sources and not table.has_geometry:
-        at = columns["pair"]
-        sources.append(Source(at, at, verbatim_datum or datum if _is_verbatim(header[at]) else datum))
-    return sources
-
-
-def _is_verbatim(name: str) -> bool:
-    return "verbatim" in name.lower()
+_SIDES = {"N": "north", "S": "south"}
 
 
 def _text(cell: Any) -> str:
     text = cell_text(cell)
     return "" if is_blank(text) else text
+
+
+def _joined(degrees: str, minutes: str, seconds: str) -> str:
+    """One angle of cells that may each have a mark, a sign or a hemisphere. Degrees with a fraction are complete."""
+    if not (first := _ONE_NUMBER.fullmatch(degrees)) or (parse_number(first[2]) or 0) % 1:
+        return degrees
+    second, third = (_ONE_NUMBER.fullmatch(part or "0") for part in (minutes, seconds))
+    if not second or not third:
+        raise BadCoordinates(UNREADABLE)
+    around = " ".join(part[1] + " " + part[3] for part in (first, second, third))
+    sides = " ".join(re.findall(r"[A-Z]\w*|\b[nw]\b", around))
+    sign, last = "-" if re.search("[-−]", around) else "", third[2] if parse_number(third[2]) else ""
+    return f"{sign}{first[2]}° {second[2]}' {last} {sides}"
+
+
+def _unpacked(number: float, packing: str) -> str:
+    """The degrees, minutes and seconds of a number such as 384415 or 38.4415."""
+    places = 4 if packing.endswith("ss") else 2
+    whole, fraction = f"{abs(number) * 10 ** (places * ('.' in packing)):0{places + 7}.5f}".split(".")
+    parts = [whole[:-4], whole[-4:-2], whole[-2:]] if places == 4 else [whole[:-2], whole[-2:]]
+    return f"{'-' * (number < 0)}{' '.join(parts)}.{fraction}"
+
+
+def _in_metres(cell: Any, heading: str) -> Any:
+    """An easting or northing without its letter, and in metres if its heading has another unit."""
+    text = _AXIS_LETTER.sub("", _text(cell))
+    unit, number = metres_in_unit(heading), parse_metres(text)
+    return number * unit if unit != 1 and number is not None else text
 
 
 def is_metres(value: Any) -> bool:
@@ -195,5 +305,5 @@ def _metres(value: Any) -> float:
     """No grid reference is given to the millimetre, so of two readings the larger is meant."""
     readings = [reading for comma in (False, True) if (reading := parse_metres(value, comma)) is not None]
     if not readings:
-        raise BadCoordinates("unreadable coordinates")
+        raise BadCoordinates(UNREADABLE)
     return max(readings, key=abs)

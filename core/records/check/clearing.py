@@ -60,6 +60,7 @@ def _plainly_fit(questions: Questions, finder: ClauseFinder, knowledge: Knowledg
 
     # Coordinates written in the description outrank its names, so it is cleared only if they are the recorded ones.
     for at in np.flatnonzero(fits).tolist():
-        if written := read_written(records.description[at], records.country[at], knowledge.transform):
+        written = read_written(records.description[at], records.country[at], knowledge.transform, records.date[at])
+        if written and written.positions:
             fits[at] = apart_km(cartesian(*np.transpose(written.positions)), points[at]).min() <= AGREES_WITHIN_KM
     return fits

@@ -10,7 +10,7 @@ from typing import NamedTuple, cast
 import numpy as np
 
 from ...geodesy import Array
-from ...geography.land_survey import read_survey
+from ...geography.survey_references import read_survey
 from ...groups import Groups
 from ...language.compass import point_name
 from ...language.readings import NO_SPAN, Reading
@@ -75,6 +75,7 @@ class Accounts:
         proposals, options, chosen = ranking.proposals, ranking.options, ranking.options.proposal
         self._knowledge, self._outcomes = knowledge, decisions.outcome
         self._written, self._reviewed = decisions.written, decisions.reviewed
+        self._unused_coordinates = decisions.unused_coordinates
         self._reading_keys = _in_rows(clauses.by_question, clauses.reading_keys, np.int32)
         self._option_ends = np.r_[0, options.by_question.sizes.cumsum()].astype(np.int32)
         of_candidate = (
@@ -104,6 +105,12 @@ class Accounts:
 
     def account(self, question: int, records: Records, key: int) -> str:
         """What was used, or why there is no answer. The question's record is `records[key]`."""
+        return self._with_coordinates_remark(self._outcome_account(question, records, key), question)
+
+    def _with_coordinates_remark(self, account: str, question: int) -> str:
+        return f"{account} {remark}" if (remark := self._unused_coordinates.get(question)) else account
+
+    def _outcome_account(self, question: int, records: Records, key: int) -> str:
         first = self._option_ends.item(question)
         match self._outcomes.item(question):
             case Outcome.RANKED:
@@ -111,7 +118,8 @@ class Accounts:
             case Outcome.WRITTEN:
                 return self._from_written(question).account
             case Outcome.WRITTEN_DISAGREES:
-                return "The written coordinates and the named places disagree; see the alternatives."
+                text = self._written[question].text
+                return f"The written coordinates ({text}) and the named places disagree; see the alternatives."
             case Outcome.REVIEWED:
                 return self._reused(question).account
             case Outcome.ABROAD:
@@ -138,7 +146,7 @@ class Accounts:
         if outcome == Outcome.RANKED:
             (latitude, longitude, radius_km, account, sources, marks), best = options[0], self._option(numbers[0])
             by_rules_km, footprint = self._calculator_radius_km(best, description), self._footprint(best)
-            circle = latitude, longitude, radius_km
+            circle, account = (latitude, longitude, radius_km), self._with_coordinates_remark(account, question)
             return Georeference(
                 GEOREFERENCED, account, *circle, by_rules_km, sources, options[1:], footprint, marks=marks
             )

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from ...geodesy import Array
-from ...geography.land_survey import Survey, read_survey
+from ...geography.survey_references import Survey, read_survey
 from ...groups import Groups
 from ...progress import Progress
 from ..learn.knowledge import Knowledge

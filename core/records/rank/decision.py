@@ -2,29 +2,23 @@
 
 from dataclasses import dataclass
 from enum import IntEnum, auto
-from typing import NamedTuple
 
 import numpy as np
 
-from ...geodesy import Array, cartesian, from_cartesian
-from ...groups import Groups
+from ...geodesy import Array, from_cartesian
 from ...language.keys import AREA_KINDS
-from ...language.written_coordinates import read_written
-from ...per_group import apart_km, best_rows, first_where, greatest, looked_up, only, spread
+from ...per_group import apart_km, first_where, greatest, looked_up, only, spread
 from ..learn.knowledge import Knowledge
 from ..learn.meanings import EXACT, RELATED
 from ..results import AMBIGUOUS, GEOREFERENCED, REFUSED
 from .doubts import widened_radii_km
-from .options import ALTERNATIVE_APART_KM, Ranking
+from .options import Ranking
 from .radii import bounded_radii_km
 from .standings import Standings, standings_of
+from .written import WrittenPosition, widened, written_positions
 
 _RIVAL_APART_KM = 20.0
 _RIVAL_BEHIND = 0.12
-_WRITTEN_SUPPORT_KM = 30.0
-_WRITTEN_OUTSIDE_KM = 100.0
-# For an unstated datum, and for where along a walk the reading was taken.
-_WRITTEN_DOUBT_KM = 0.25
 
 
 class Outcome(IntEnum):
@@ -48,23 +42,6 @@ class Outcome(IntEnum):
         return AMBIGUOUS if self in (Outcome.WRITTEN_DISAGREES, Outcome.RIVALS) else REFUSED
 
 
-class WrittenPosition(NamedTuple):
-    """Coordinates in the text that the rest of the record does not rule out."""
-
-    text: str
-    latitude: float
-    longitude: float
-    precision_km: float
-    is_apart: bool
-    """Whether the best proposal is far enough from it to be an alternative."""
-    disagrees: bool
-    """Whether the names point surely to somewhere else."""
-
-    @property
-    def radius_km(self) -> float:
-        return self.precision_km + _WRITTEN_DOUBT_KM
-
-
 @dataclass(frozen=True, eq=False)
 class Decisions:
     outcome: Array
@@ -76,14 +53,17 @@ class Decisions:
     written: dict[int, WrittenPosition]
     reviewed: dict[int, int]
     """The anchors whose georeferences are reused. This and `written` are by question."""
+    unused_coordinates: dict[int, str]
+    """What is to be said of coordinates in the text that could not be used."""
 
 
 def decide(ranking: Ranking, knowledge: Knowledge, max_radius_km: float) -> Decisions:
     standings = standings_of(ranking)
     radii_km = widened_radii_km(bounded_radii_km(ranking), ranking, standings, knowledge)
-    option_circles = np.column_stack([*from_cartesian(ranking.options.point), radii_km])
+    written, unused = written_positions(ranking, knowledge)
+    option_circles = np.column_stack([*from_cartesian(ranking.options.point), widened(radii_km, ranking, unused)])
     circles = looked_up(option_circles, ranking.options.best)
-    written, reviewed = _written_positions(ranking, knowledge), _reviewed_places(ranking, knowledge)
+    reviewed = {at: anchor for at, anchor in _reviewed_places(ranking, knowledge).items() if at not in unused}
     is_abroad, is_out_of_state = _lies_outside(ranking, knowledge)
     numbers = np.arange(len(circles))
     tests = {
@@ -105,38 +85,7 @@ def decide(ranking: Ranking, knowledge: Knowledge, max_radius_km: float) -> Deci
     for at in np.flatnonzero(outcome == Outcome.REVIEWED).tolist():
         if entry := knowledge.anchors.entry(reviewed[at]):
             circles[at] = entry.latitude, entry.longitude, entry.radial_km
-    return Decisions(outcome, circles, option_circles, standings, written, reviewed)
-
-
-def _written_positions(ranking: Ranking, knowledge: Knowledge) -> dict[int, WrittenPosition]:
-    """Coordinates in the text outrank the rest, unless they lie far from the record's own county or state."""
-    questions, areas = ranking.cases.questions, knowledge.areas
-    texts = zip(questions.records.description.tolist(), questions.records.country.tolist(), strict=True)
-    found = {at: one for at, both in enumerate(texts) if (one := read_written(*both, knowledge.transform))}
-    by_text = Groups.of_sizes([len(one.positions) for one in found.values()])
-    positions = [position for one in found.values() for position in one.positions]
-    asked, points = spread(by_text, np.array(list(found), int)), cartesian(*np.reshape(positions, (-1, 2)).T)
-
-    from_state = areas.states.distance_km(questions.state[asked], points)
-    outside_km = np.fmin(from_state, areas.counties.distance_km(questions.county[asked], points))
-    from_best_km = apart_km(points, ranking.best_point[asked])
-    radius_km = looked_up(ranking.options.radius_km, ranking.options.best)[asked]
-    support_km = np.fmin(from_best_km, outside_km)
-    is_contradicted = (support_km > _WRITTEN_OUTSIDE_KM) & (outside_km > _WRITTEN_OUTSIDE_KM)
-    is_apart = from_best_km > ALTERNATIVE_APART_KM
-    disagrees = from_best_km > np.maximum(_WRITTEN_SUPPORT_KM, 3 * radius_km)
-
-    # Where the zone or the sign is left open, the reading nearest to the names, or else to the areas, is taken.
-    misfit_km = np.where(ranking.best[asked] >= 0, from_best_km, outside_km)
-    chosen = best_rows(by_text, -np.nan_to_num(misfit_km, nan=np.inf)).tolist()
-    kept = {}
-    for (question, written), at in zip(found.items(), chosen, strict=True):
-        if not is_contradicted[at] and (support_km[at] <= _WRITTEN_SUPPORT_KM or not written.needs_support):
-            latitude, longitude = positions[at]
-            kept[question] = WrittenPosition(
-                written.text, latitude, longitude, written.precision_km, is_apart.item(at), disagrees.item(at)
-            )
-    return kept
+    return Decisions(outcome, circles, option_circles, standings, written, reviewed, unused)
 
 
 def _lies_outside(ranking: Ranking, knowledge: Knowledge) -> Array:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...geodesy import Array
-from ...geography.land_survey import radial_km
+from ...geography.survey_references import radial_km
 from ...per_group import looked_up
 from ..learn.meanings import RELATED
 from .options import Ranking

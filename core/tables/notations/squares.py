@@ -1,0 +1,95 @@
+"""References to a lettered square of 100 km: MGRS, and the British and Irish grids."""
+
+import re
+from collections.abc import Iterator
+
+from ..datums import WGS84, crs_named, zone_crs
+from .written import Context, Position, Written
+from .zones import BANDS, Zone
+
+FIGURES = r"(?P<figures>\d{5}[ ,/]{0,2}\d{5}|\d{4}[ ,/]{0,2}\d{4}|\d{3}[ ,/.-]{0,2}\d{3}|\d\d[ /]?\d\d)(?!\w|[.,/-]\d)"
+"""An easting and a northing of the same length."""
+
+_MGRS = re.compile(
+    rf"(?i)(?<![\w.])(?:(?P<number>[0-6]?\d) ?(?P<band>[{BANDS}]) ?|(?:utm|mgrs)[ :.]{{1,3}})"
+    rf"(?P<column>[a-hj-np-z])(?P<row>[a-hj-np-v])[ -]?(?:{FIGURES}|(?P<two>\d\d)\b(?![ .,/-]?\d))"
+)
+_COLUMNS, _ROWS = ("stuvwxyz", "abcdefgh", "jklmnpqr"), "abcdefghjklmnpqrstuv"
+_ISLES = re.compile(rf"(?i)(?<![\w.-])(?P<letters>[hnost][a-hj-z]|i?[b-df-hjl-oq-tv-x]) ?{FIGURES}")
+_FIVE_BY_FIVE = "vwxyzqrstulmnopfghjkabcde"
+# Those that have land.
+_BRITISH_SQUARE = re.compile("h[ptuw-z]|n[a-df-hj-or-uw-z]|ov|s[c-ehjkm-pr-z]|t[afglmqrv]")
+_SAYS_GRID = re.compile(r"(?i)(?:grid|\b[no]?gr\b|\bos(?:gb|i)?\b|\bref\b)[^;]{0,20}$")
+_SQUARE_M = 100_000
+
+
+def within_square(figures: str) -> tuple[float, float, float]:
+    """The middle of the cell that the figures name, from their square's corner, and the cell's side."""
+    digits = re.sub(r"\D", "", figures)
+    half = len(digits) // 2
+    side = _SQUARE_M / 10**half
+    return (int(digits[:half]) + 0.5) * side, (int(digits[half:]) + 0.5) * side, side
+
+
+def cell_radius_km(side_m: float) -> float:
+    return side_m / 1000 / 2**0.5
+
+
+def find_mgrs(text: str, context: Context) -> Iterator[Written]:
+    for match in _MGRS.finditer(text):
+        east, north, side = within_square(match["figures"] or match["two"])
+        # "5 m to 1200" has the same shape.
+        is_plain = match[0].isupper() or " " not in match[0] or not match["band"] or context.is_cell
+        if not is_plain and side > 100:
+            continue
+        datum = context.datum_beside(text, *match.span())
+        if match["band"]:
+            zones = [Zone(int(match["number"]), match["band"].lower())]
+        else:
+            zones = [Zone(number, band) for number in range(1, 61) for band in BANDS]
+        square = match["column"].lower(), match["row"].lower()
+        positions = [one for zone in zones for one in _in_zone(zone, *square, east, north, datum, context)]
+        yield Written(*match.span(), positions, cell_radius_km(side), not is_plain or not match["band"], is_plain)
+
+
+def _in_zone(
+    zone: Zone, column: str, row: str, east: float, north: float, datum: str, context: Context
+) -> list[Position]:
+    if column not in (columns := _COLUMNS[zone.number % 3]):
+        return []
+    east += (columns.index(column) + 1) * _SQUARE_M
+    north += (_ROWS.index(row) - 5 * (zone.number % 2 == 0)) * _SQUARE_M
+    # The rows' letters come round every 2,000 km, and the band tells which round it is.
+    south_edge = 8 * BANDS.index(zone.side) - 80
+    band_middle_m = (south_edge + 4) * 110_900 + 10_000_000 * (south_edge < 0)
+    crs = zone_crs(zone.number, "S" if south_edge < 0 else "N", datum)
+    # Maps on some old datums letter their rows from 1,000 km further on.
+    for shift in (0, 1_000_000) if crs_named(datum) not in ("", WGS84) else (0,):
+        northing = north + shift + round((band_middle_m - north - shift) / 2_000_000) * 2_000_000
+        if abs(northing - band_middle_m) < (950_000 if zone.side == "x" else 500_000):
+            return context.from_grid(crs, east, northing)
+    return []
+
+
+def find_british_and_irish(text: str, context: Context) -> Iterator[Written]:
+    """Catalogue numbers look the same, so one is sure only in its own country."""
+    for match in _ISLES.finditer(text):
+        letters, (east, north, side) = match["letters"].lower(), within_square(match["figures"])
+        says_grid = context.is_cell or bool(_SAYS_GRID.search(text[max(match.start() - 30, 0) : match.start()]))
+        row, column = divmod(_FIVE_BY_FIVE.index(letters[-1]), 5)
+        if _BRITISH_SQUARE.fullmatch(letters):
+            big_row, big_column = divmod(_FIVE_BY_FIVE.index(letters[0]), 5)
+            crs, countries = "EPSG:27700", ["GB"]
+            row, column = row + 5 * (big_row - 1), column + 5 * (big_column - 2)
+        elif len(letters.removeprefix("i")) == 1:
+            crs, countries = "EPSG:29903", ["IE", "GB"]
+        else:
+            continue
+        is_at_home = context.country in countries
+        # Four figures may be a year or a road's number, and "no" or "so" a word.
+        is_distinct = says_grid or (side < 1000 and (match["letters"].isupper() or " " not in match[0][:3]))
+        is_distinct &= says_grid or crs == "EPSG:27700" or context.country == "IE"
+        if (is_at_home and (is_distinct or match["letters"].isupper())) or (is_distinct and not context.country):
+            positions = context.from_grid(crs, column * _SQUARE_M + east, row * _SQUARE_M + north)
+            is_sure = (is_at_home and is_distinct) or (says_grid and crs == "EPSG:27700")
+            yield Written(*match.span(), positions, cell_radius_km(side), not is_sure, is_sure)
