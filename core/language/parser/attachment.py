@@ -70,7 +70,7 @@ def _preceding(words: list[Word], first: int, limit: int, by_end: dict[int, Cue]
                 best = Cue(at - 1, at, "direction" if "needs no of" in word.roles else "side", word.bearing)
             elif word.part in PARTS and best is None:
                 best = Cue(at - 1, at, word.part)
-            elif word.cue not in _PASSED_OVER and word.name not in _PASSED_OVER_IN_NAMES:
+            elif word.cue not in _PASSED_OVER and word.name not in _PASSED_OVER_IN_NAMES and not _is_slight(words, at - 1):
                 break
             at -= 1
         elif not cue.relation:
@@ -84,6 +84,14 @@ def _preceding(words: list[Word], first: int, limit: int, by_end: dict[int, Cue]
                 break
             at = cue.first
     return best, ""
+
+
+def _is_slight(words: list[Word], at: int) -> bool:
+    """True for the "NV" of "NV Hwy 161", and for a mistyped "of" after a heading."""
+    word = words[at]
+    if words[at + 1].name == InName.ROUTE:
+        return word.cue in (InCue.WORD, InCue.ROAD) and (len(word.key) <= 3 or word.cue == InCue.ROAD)
+    return "mistyped of" in word.roles and words[at - 1].cue == InCue.COMPASS
 
 
 def _attach_by_neighbours(parse: Parse, spans: Spans, attached: Attached) -> None:

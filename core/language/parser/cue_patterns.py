@@ -11,33 +11,31 @@ _ROUTE = """(?:
 )"""
 _LENGTH = f"""
     {AMOUNT_PATTERN} [DASH FILLER AND]? (?:ROAD | {_ROUTE}){{0,2}} UNIT     # 7 road miles
-    (?:AND AN? FRACTION_WORD)?                                              # and a half
+    (?:AND AN? FRACTION_WORD | OPEN LONG_UNIT CLOSE)?                       # and a half; m [miles]
 """
 _DISTANCE = f"""
     {_LENGTH} {_ROUTE}{{0,2}}
     (?:OPEN FILLER* {_LENGTH} MANNER? CLOSE | SLASH {_LENGTH})?             # the same in other units: (11 km)
     {_ROUTE}{{0,2}}
 """
-_POINTS = "(?:COMPASS (?:[DASH SLASH AND]? COMPASS){0,2} | DOUBTFUL_COMPASS)"
+_POINTS = "(?:COMPASS (?:[DASH SLASH AND]? COMPASS){0,2} | DOUBTFUL_COMPASS (?:DASH? COMPASS)?)"
 _DEGREES = "TRUE_BEARING? NUMERAL DEGREES TRUE_BEARING?"
 _BEARING = f"""
-    COMPASS NUMERAL DEGREES? POINT (?![WORD ROAD NUMERAL])                  # N 30° E
+    COMPASS NUMERAL (?:DEGREES POINT | POINT (?![WORD ROAD NUMERAL]))       # N 30° E
   | COMPASS RELATION COMPASS (?=[LINK MARK END] | $)                        # north by east
   | {_POINTS} (?:OPEN FILLER? {_DEGREES} CLOSE | RELATION? {_DEGREES})?     # NW (320°)
   | (?:RELATION? AN? TRUE_BEARING OF? | RELATION)? {_DEGREES}               # at a bearing of 120°
     (?:{_POINTS} | OPEN {_POINTS} CLOSE)?
+  | RELATION? AN? TRUE_BEARING ANY_OF? NUMERAL (?!UNIT)                     # bearing 065
 """
 _HEADING = f"""
+    (?:OPEN RELATION [^OPEN CLOSE END POINT]{{1,8}} CLOSE)?                 # (by Orrin Road)
+    (?:ANY_OF (?={_POINTS} ANY_OF))?                                        # 5 km del NE de
     [FILLER THE AN]{{0,3}} (?:RELATION? OPEN)? ({_BEARING})                 # due north; below (west of)
     (?! DASH? [ASPECT COMPASS])
 """
-_LEG = f"""
-    ({_DISTANCE})
-    (?! (?<=SHORT_UNIT) [FILLER THE AN OPEN]* POINT+ PART (?![WORD ROAD]))  # but not: 1200 m N slope of
-    {_HEADING}
-    (?:(?:(?<= OPEN .) | (?<= OPEN ..)) LINK? CLOSE)? {_ROUTE}{{0,2}}
-"""
-_BARE_LEG = "((?<![NUMERAL DEGREES]) NUMERAL) (COMPASS)"  # The "14 S" of "14 S and 5 mi E"
+_LEG = f"({_DISTANCE}) {_HEADING} (?:(?:(?<= OPEN .) | (?<= OPEN ..)) LINK? CLOSE)? {_ROUTE}{{0,2}}"
+_BARE_LEG = "((?<![^END MARK AND FILLER]) NUMERAL) (COMPASS)"  # The "14 S" of "14 S and 5 mi E"
 _REVERSED_LEG = (
     f"({_POINTS}) (?:OPEN FILLER? (?= {_LENGTH} CLOSE LINK) | FILLER?) ({_DISTANCE}) (?![FILLER THE]* POINT)"
 )
@@ -49,7 +47,7 @@ _KINDS = {
     "elevation": f"""ELEVATION [MARK FILLER]{{0,2}} {AMOUNT_PATTERN} SHORT_UNIT? (?:OPEN {_LENGTH} CLOSE)?
         (?![UNIT MANNER ROAD NUMERAL FRACTION])""",
     # 5 mi S, 2 mi E of
-    "legs": f"""(?=[NUMBER AN]) (?:{_BARE_LEG} AND)? {_LEG} (?:{_AND_THEN} {_LEG}){{0,4}}
+    "legs": f"""(?=[NUMBER AN]) (?:{_BARE_LEG} [AND MARK])? {_LEG} (?:{_AND_THEN} {_LEG}){{0,4}}
         (?:[MARK AND] {_BARE_LEG} (?=LINK))? LINK?""",
     # S 5 mi from
     "reversed": f"(?=POINT) {_REVERSED_LEG} (?:{_AND_THEN} {_REVERSED_LEG}){{0,3}} (?:CLOSE? LINK)?",
@@ -59,9 +57,11 @@ _KINDS = {
     # 3 mi from
     "distance": f"(?=[NUMBER AN]) {_DISTANCE} FILLER? [LINK RELATION]",
     # 3 km. In "BR 116 km 40" the unit belongs to the second number.
-    "length": f"(?=[NUMBER AN]) {_LENGTH} (?!MARK? NUMERAL (?<=LONG_UNIT .) (?![UNIT DEGREES])) {_ROUTE}{{0,2}}",
+    "length": f"(?=[NUMBER AN]) {_DISTANCE} (?!NUMERAL (?<=LONG_UNIT .) (?![UNIT DEGREES]))",
     # north-facing
     "aspect": "(?:COMPASS DASH?){1,3} ASPECT | ASPECT (?:COMPASS DASH?){1,3} (?!LINK)",
+    # junction with; jct w/
+    "meeting": "PART (?:AND | COMPASS SLASH)",
     # west side of; lado oeste de
     "side": f"""(?:
           [COMPASS COMPASS_ADJECTIVE] (?:[DASH AND]? [COMPASS COMPASS_ADJECTIVE]){{0,2}} DASH? [PART FRACTION_WORD]
@@ -75,8 +75,6 @@ _KINDS = {
         | DOUBTFUL_COMPASS ANY_OF""",
     # mouth of
     "part": "[PART FRACTION_WORD UNIT FILLER] ANY_OF",
-    # junction with; jct w/
-    "meeting": "PART (?:AND | COMPASS SLASH)",
     # not
     "denial": "DENIAL | DOUBTFUL_COMPASS (?=[RELATION FROM])",
 }
@@ -88,7 +86,9 @@ _OPENER = "(?=[NUMBER AN POINT COMPASS_ADJECTIVE ELEVATION ASPECT PART UNIT FILL
 _NAMED_KINDS = "|".join(f"(?P<{kind}>{pattern})" for kind, pattern in _KINDS.items())
 CUE = InCue.pattern(f"{_OPENER} (?:{_NAMED_KINDS}) | (?P<word>{_ONE_WORD})")
 """Matches any cue. The match's `lastgroup` is its kind."""
-LEG = InCue.pattern(f"{_LEG} | {_BARE_LEG} (?=[AND LINK])")
+LEG = InCue.pattern(f"{_LEG} | {_BARE_LEG} (?=[AND MARK LINK])")
 """Its last two groups are the distance and the bearing."""
 REVERSED_LEG = InCue.pattern(_REVERSED_LEG)
 """Its groups are the bearing and the distance."""
+LONE_HEADING = InCue.pattern(f"[MARK OPEN]? (?P<lead>[FILLER THE AN]*) (?P<bearing>{_BEARING})")
+"""A heading after a name, as in "Kelby, to the north"."""

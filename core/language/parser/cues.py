@@ -23,6 +23,7 @@ _DIGITS = InCue.any_of("NUMERAL FRACTION")
 _END = InCue.pattern("END")
 _FEWEST_METRES, _MOST_BARE_MILES = 10, 100
 _MOST_IN_METRES_KM = 50
+_UP_OR_DOWN = {"above": "up", "below": "down"}
 _NOT_MEASURED_FROM = ("near", "at", "in", "on", "toward")
 _CACHED_PHRASES = 50_000
 
@@ -112,6 +113,9 @@ def parse_many(descriptions: Sequence[str], languages: Sequence[Language]) -> Pa
         kind = match.lastgroup
         if kind == "distance" and _only_places(words[first:end]):
             kind, end = "length", end - 1
+        elif kind == "legs" and words[end].part and _is_a_height(words, first, end):
+            end = parsed.classes.index(InCue.SHORT_UNIT, first) + 1
+            kind = "elevation"
         if kind != "word" and _is_something_else(kind, words, first, end):
             end = first + 1 if kind in ("post", "meeting") else end
             continue
@@ -126,7 +130,15 @@ def parse_many(descriptions: Sequence[str], languages: Sequence[Language]) -> Pa
 def _only_places(words: list[Word]) -> bool:
     """In "1200 m above X" the number is a height, and in "2 mi on X Road" it does not measure from X."""
     relation = words[-1].relation
+    if "measured from" in words[-1].roles:  # "13 miles off"
+        return False
     return relation in _NOT_MEASURED_FROM or bool(relation and first_unit(words).cue == InCue.SHORT_UNIT)
+
+
+def _is_a_height(words: list[Word], first: int, end: int) -> bool:
+    """True for "1200 m N slope of"."""
+    is_side = words[end].part in ("side", "base", "top") and words[end + 1].cue not in (InCue.WORD, InCue.ROAD)
+    return is_side and words[end - 1].cue in InCue.POINT and first_unit(words[first:end]).cue == InCue.SHORT_UNIT
 
 
 def _is_something_else(kind: str | None, words: list[Word], first: int, end: int) -> bool:
@@ -263,7 +275,7 @@ def _measured(words: list[Word], legs: Sequence[tuple[float | None, float]]) -> 
         elif amount < _MOST_BARE_MILES:
             other_km = amount * MILE_KM
     relation = "distance" if bearing is None else "offset"
-    return Meaning(relation, bearing, km, _route(words), len(legs), is_linked, other_km)
+    return Meaning(relation, bearing, km, _UP_OR_DOWN.get(last.relation) or _route(words), len(legs), is_linked, other_km)
 
 
 def _route(words: list[Word]) -> str:

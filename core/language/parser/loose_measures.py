@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from ..keys import EXTENDED_KINDS
 from ..relations import PARTS
+from .cue_patterns import LONE_HEADING
 from .cues import MAX_OFFSET_KM, Cue, Parse
 from .measures import add_legs, read_bearing
 from .nearby_names import names_about, parts_of
@@ -16,15 +17,15 @@ from .words import Word
 # The shapes of what may stand between a measure and its name.
 _AFTER_AN_ASIDE = InCue.pattern(f"{ASIDE} [LINK THE]*")  # N of (below) Kelby
 _AT_A_SPOT = InCue.pattern(  # N of the old dam at Lake Orrin
-    f"[THE FILLER]* [WORD ROAD CODE]{{0,2}} (?P<spot>[WORD PART]) WORD? {ASIDE} (?P<link>[RELATION ANY_OF TO AN]) THE?"
+    f"{ASIDE} [THE FILLER]* [WORD ROAD CODE]{{0,2}} [WORD PART] WORD? {ASIDE} (?P<link>[RELATION ANY_OF TO AN]) THE?"
 )
 _BEFORE_A_LATER_NAME = InCue.pattern(  # 2 mi e on Hwy 74 from Hemet
-    f"[^MARK OPEN CLOSE END NUMERAL]{{0,8}} {ASIDE} (?P<link>LINK) [THE FILLER]*"
+    f"{ASIDE} [^MARK OPEN CLOSE END NUMERAL]{{0,8}} {ASIDE} (?P<link>LINK) [THE FILLER]*"
 )
 _AFTER_THE_NAME = InCue.pattern(f"{ASIDE} [MARK OPEN FILLER AN DASH]*")  # Meade (town), about 17 mi e
 _LATER_IN_THE_TEXT = InCue.pattern("[^END NUMBER]{0,10}")  # Meade, sandy ridge 17 mi e
 _BEFORE_A_LEG = InCue.pattern(
-    f"[^END UNIT OPEN]{{0,10}} {ASIDE} [^END UNIT OPEN]{{0,4}}"
+    f"[^END UNIT OPEN]{{0,10}} {ASIDE} (?:OPEN AND)? [^END UNIT OPEN]{{0,4}}"
 )  # of Kelby on Hwy 6, then 3 km W
 _AFTER_A_HEADING = InCue.pattern(  # west of Kelby on Hwy 6, about 22 km
     f"{ASIDE} (?:RELATION [WORD ROAD THE]{{1,4}})? [MARK OPEN FILLER AN DASH MANNER RELATION]{{0,4}}"
@@ -34,10 +35,7 @@ _BEFORE_A_DESTINATION = InCue.pattern("[RELATION THE ROAD MANNER WORD AN]{0,4}")
 _BARE_ORIGIN = InCue.pattern(
     "[THE FILLER]* (?P<word>[WORD PART FILLER]) (?=[END MARK OPEN CLOSE RELATION AND TO DASH])"
 )
-_BARE_HEADING = InCue.pattern("""
-    [MARK OPEN]? (?P<lead>[FILLER THE AN]*) (?P<points>COMPASS (?:DASH? COMPASS){0,2}) (?=[END MARK CLOSE RELATION])
-""")
-_MAY_BE_A_BARE_HEADING = InCue.pattern("COMPASS (?=[END MARK CLOSE RELATION])")
+_MAY_BE_A_LONE_HEADING = InCue.pattern("[MARK OPEN FILLER AN] [COMPASS TRUE_BEARING] | NUMERAL DEGREES")
 _ENDS_A_CLAUSE = InCue.any_of("END MARK CLOSE")
 _STANDS_ALONE = InCue.any_of("END MARK CLOSE OPEN RELATION AND TO")
 
@@ -70,7 +68,7 @@ class LooseMeasures:
                     loose.append(cue)
             if cue.distance_km:
                 last_distance = cue.first
-        self._add_bare_headings()
+        self._add_lone_headings()
         return loose
 
     def _place(self, cue: Cue) -> bool:
@@ -81,7 +79,13 @@ class LooseMeasures:
         if cue.relation == "side":
             return self._ends_its_clause(cue) and self._after_its_name(cue)
         if cue.is_linked and not self._ends_its_clause(cue):
-            return self._past_an_aside(cue) or self._from_a_spot(cue) or self._from_a_place_just_named(cue)
+            runs_along = self._classes[cue.end - 1] == InCue.RELATION  # "1 mi up the creek from"
+            return (
+                self._past_an_aside(cue)
+                or self._from_a_spot(cue)
+                or self._from_a_place_just_named(cue)
+                or (runs_along and self._from_a_later_name(cue))
+            )
         if cue.relation == "direction" and not cue.reach_km:
             return self._after_its_name(cue)
         return (
@@ -200,17 +204,16 @@ class LooseMeasures:
 
     def _after_its_name(self, cue: Cue) -> bool:
         """As in "Meade, 17 mi e", and the other way about in "Meade is 17 mi to the east"."""
-        name = self._before.stop - 1
-        if not self._before or self._has_own_origin(cue) or (self._follows_a_distance and self._follows_then(cue)):
+        if self._has_own_origin(cue) or (self._follows_a_distance and self._follows_then(cue)):
             return False
-        end, other = self._spans.ends[name], self._cues[name]
-        if "lies" in self._words[end].roles and cue.bearing is not None:
-            end, cue = end + 1, replace(cue, bearing=(cue.bearing + 180) % 360)
-        if not self._is_free(name, *_PLACED_THERE, "toward", "junction") or not _AFTER_THE_NAME.fullmatch(
-            self._classes, end, cue.first
-        ):
-            return False
-        return self._give(name, cue, "junction" if other and other.relation == "junction" else "")
+        for name in self._before:
+            end, other, given = self._spans.ends[name], self._cues[name], cue
+            if "lies" in self._words[end].roles and cue.bearing is not None:
+                end, given = end + 1, replace(cue, bearing=(cue.bearing + 180) % 360)
+            is_free = self._is_free(name, *_PLACED_THERE, "toward", "junction", *(PARTS if cue.legs else ()))
+            if is_free and _AFTER_THE_NAME.fullmatch(self._classes, end, cue.first):
+                return self._give(name, given, other.relation if other and other.relation in PARTS else "")
+        return False
 
     def _later_than_its_name(self, cue: Cue) -> bool:
         """As in "Meade, sandy ridge 17 mi e". Metres would be a height or a grid reference."""
@@ -253,19 +256,24 @@ class LooseMeasures:
             and _AFTER_THE_NAME.fullmatch(self._classes, self._spans.ends[name], length.first)
         ) and self._give(name, _as_distance(length))
 
-    def _add_bare_headings(self) -> None:
-        """As in "5 km from Kelby to the north" and "Kelby, to the north"."""
-        for found in _MAY_BE_A_BARE_HEADING.finditer(self._classes):
-            name = bisect_right(self._spans.ends, found.start()) - 1
-            heading = _BARE_HEADING.match(self._classes, self._spans.ends[name]) if name >= 0 else None
-            if not heading or heading.end() != found.end():
+    def _add_lone_headings(self) -> None:
+        """As in "5 km from Kelby at 245°" and "Kelby, to the north"."""
+        found = _MAY_BE_A_LONE_HEADING.finditer(self._classes)
+        for name in {bisect_right(self._spans.ends, one.start()) - 1 for one in found} - {-1}:
+            other = self._cues[name]
+            if other and other.relation != "distance":
                 continue
-            points, other = self._words[heading.start("points") : heading.end()], self._cues[name]
-            if (bearing := read_bearing(points)) is None:
+            if not (heading := LONE_HEADING.match(self._classes, self._spans.ends[name])):
                 continue
-            if other and other.relation == "distance":
+            words = self._words[heading.start("bearing") : heading.end()]
+            is_led = bool(heading["lead"]) or words[0].cue in (InCue.RELATION, InCue.TRUE_BEARING)
+            stands_alone = self._classes[heading.end()] in _STANDS_ALONE
+            has_stop = self._parse.tokens.written(heading.end() - 1, heading.end()).endswith(".")
+            if not (stands_alone or (is_led and has_stop)) or (bearing := read_bearing(words)) is None:
+                continue
+            if other and (is_led or words[0].cue in InCue.POINT):  # Bare degrees would be a latitude.
                 self._cues[name] = replace(other, relation="offset", bearing=bearing)
-            elif other is None and (heading["lead"] or len(points[0].key) > 2):  # "Kelby, NE" may be Nebraska.
+            elif not other and words[0].cue == InCue.COMPASS and (is_led or len(words[0].key) > 2):  # "NE" is a state.
                 self._cues[name] = Cue(heading.start("lead"), heading.end(), "direction", bearing)
 
     def _give(self, name: int, cue: Cue, part: str = "") -> bool:

@@ -86,6 +86,8 @@ def read_distance(words: Sequence[Word], implied_unit: Word) -> float:
     """The km in the first amount and unit; a conversion in brackets repeats it. A time gives the most it may cover."""
     at = next((position for position, word in enumerate(words) if word.cue in InCue.UNIT), len(words))
     unit = words[at] if at < len(words) else implied_unit
+    if [word.cue for word in words[at + 1 : at + 4]] == [InCue.OPEN, InCue.LONG_UNIT, InCue.CLOSE]:
+        unit = words[at + 2]  # "4 m [miles]"
     unit_km = unit.unit_km or unit.hours * (max(word.speed_kmh for word in words) or _FASTEST_KMH)
     is_and_a_half = _AND_A_HALF.fullmatch("".join([word.cue for word in words[at + 1 : at + 4]]))
     return (read_amount(words[:at], unit_km) + (0.5 if is_and_a_half else 0)) * unit_km
