@@ -1,4 +1,4 @@
-"""What descriptions say about position that could not be tied to a name. It widens a radius, and is quoted."""
+"""What descriptions say about position and a reading cannot hold. It widens a radius, and is quoted."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -24,6 +24,8 @@ class Kind(IntEnum):
     """A heading with no distance, from something that has no name; or one that is misspelt."""
     DENIED = auto()
     """A name that is not the site: "not at Kelby", "purchased in Kelby"."""
+    EITHER = auto()
+    """Two names that are given as equals: "Kelby and Dunmow", "Kelby or Dunmow"."""
 
 
 class Leftover(NamedTuple):

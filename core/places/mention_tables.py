@@ -66,7 +66,7 @@ MENTION_COLUMNS = [
     Column(
         "fullName", str, attrgetter("reading.full_name"), "The name with any feature word that it shares with the next."
     ),
-    Column("route", str, attrgetter("reading.route"), "`air` or `road`, where stated."),
+    Column("route", str, attrgetter("reading.route"), "`air`, `road`, `up` or `down`, where stated."),
     Column("legs", int, attrgetter("reading.legs"), "How many legs the offset has."),
     Column("part", str, attrgetter("reading.part"), "The part that an offset starts from, such as `mouth`."),
     Column("nameSpan", str, lambda m: _spans(m.reading.name_span), "The name's characters in the description, from 0."),

@@ -1,16 +1,21 @@
-"""Lists the measures that could not be used, or not in full."""
+"""Lists what the readings cannot hold: measures that were not used, or not in full, and names that are equals."""
 
+from bisect import bisect_left
 from collections.abc import Iterator
 
 from ..unread import Kind, Leftover
 from .cues import Cue, Parse
+from .spans import Spans
 from .word_classes import InCue
 
 # What a measure is taken from, for the quotation: "3 km S of / the old bridge".
 _ORIGIN = InCue.pattern("[THE FILLER AN]* [^MARK OPEN CLOSE END RELATION AND TO FROM BETWEEN ANY_OF]{1,3}")
+# "and", "or near", "/", ", (b)"
+_BETWEEN_EQUALS = InCue.pattern("[AND TO SLASH] RELATION? THE? | MARK? OPEN [WORD AN NUMERAL] CLOSE")
+_THERE = ("at", "near", "in", "on")
 
 
-def leftovers(parse: Parse, of_names: list[Cue | None], loose: list[Cue]) -> Iterator[Leftover]:
+def unused_measures(parse: Parse, of_names: list[Cue | None], loose: list[Cue]) -> Iterator[Leftover]:
     """`of_names` are the cues that were given to names, and `loose` the measures that were not."""
     for first, cue in {cue.first: cue for cue in of_names if cue and cue.reach_km}.items():
         yield Leftover(first, cue.end, Kind.ROUGH if cue.distance_km is None else Kind.HEADING, cue.reach_km or 0)
@@ -25,3 +30,15 @@ def leftovers(parse: Parse, of_names: list[Cue | None], loose: list[Cue]) -> Ite
             yield Leftover(cue.first, end, kind, min(cue.distance_km, cue.other_km or cue.distance_km))
         elif cue.relation == "direction":
             yield Leftover(cue.first, end, Kind.HEADING)
+
+
+def equal_names(parse: Parse, spans: Spans, of_names: list[Cue | None]) -> Iterator[Leftover]:
+    """Each two names of which either may be the site."""
+    for gap in _BETWEEN_EQUALS.finditer(parse.classes):
+        second = bisect_left(spans.firsts, gap.end())
+        if not 0 < second < len(spans.firsts) or (spans.ends[second - 1], spans.firsts[second]) != gap.span():
+            continue
+        one, other = of_names[second - 1], of_names[second]
+        is_plain = (one is None or one.relation in _THERE) and (other is None or other.relation in (*_THERE, "toward"))
+        if is_plain and "with" not in parse.tokens.words[gap.start()].roles:
+            yield Leftover(spans.firsts[second - 1], spans.ends[second], Kind.EITHER)

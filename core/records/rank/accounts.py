@@ -37,7 +37,7 @@ _ON_THE_FEATURE = ("listed", "at", "in", "on")
 _STANDINGS = {
     Standing.AGREES: "Also fits",
     Standing.CLASHES: "Far from",
-    Standing.RIVAL: "Cannot be right as well, so the radius reaches it",
+    Standing.RIVAL: "The radius also reaches",
     Standing.UNKNOWN: "Not found",
 }
 _UNREAD = {

@@ -58,7 +58,7 @@ class Decisions:
 
 
 def decide(ranking: Ranking, knowledge: Knowledge, max_radius_km: float) -> Decisions:
-    standings = standings_of(ranking)
+    standings = standings_of(ranking, knowledge.descriptions.unread)
     radii_km = widened_radii_km(bounded_radii_km(ranking), ranking, standings, knowledge)
     written, unused = written_positions(ranking, knowledge)
     option_circles = np.column_stack([*from_cartesian(ranking.options.point), widened(radii_km, ranking, unused)])

@@ -7,13 +7,17 @@ import numpy as np
 
 from ...geodesy import Array
 from ...groups import Groups
-from ...per_group import apart_km, least, spread
+from ...language.unread import Kind, Unread
+from ...per_group import apart_km, least, only, spread
 from ..learn.meanings import EXACT, RELATED
+from .cases import Cases
 from .options import Ranking
 from .proposals import NAMED
 
 _AGREES_WITHIN_KM = 15
+# A clashing name that lies farther off is nearly always a namesake of some unlisted place.
 _RIVAL_WITHIN_KM = 100
+_EQUALS_APART_KM = 5
 
 
 class Standing(IntEnum):
@@ -32,10 +36,10 @@ class Standings(NamedTuple):
     by_option: Groups
     standing: Array
     apart_km: Array
-    """From the option to the nearest place that the clause's name may mean."""
+    """From the option to the nearest place that the clause's name may mean, and on by any distance stated."""
 
 
-def standings_of(ranking: Ranking) -> Standings:
+def standings_of(ranking: Ranking, unread: Unread) -> Standings:
     clauses, candidates = ranking.cases.clauses, ranking.cases.clauses.candidates
     proposals, chosen = ranking.proposals, ranking.options.proposal
     by_option, clause = clauses.by_question.take(proposals.question[chosen])
@@ -58,4 +62,20 @@ def standings_of(ranking: Ranking) -> Standings:
     is_alone = (basis >= 0) & ~spread(by_option, by_option.any(standing == Standing.AGREES))
     is_equal = (has_distance[clause] | ~has_distance[basis]) & clauses.by_clause.any(candidates.match == EXACT)[clause]
     standing[(standing == Standing.CLASHES) & is_alone & is_equal & (nearest_km < _RIVAL_WITHIN_KM)] = Standing.RIVAL
+    standing[_is_one_of_equals(ranking.cases, unread)[clause] & (nearest_km > _EQUALS_APART_KM)] = Standing.RIVAL
     return Standings(by_option, standing, nearest_km + np.nan_to_num(clauses.reading.distance_km[clause]))
+
+
+def _is_one_of_equals(cases: Cases, unread: Unread) -> Array:
+    """For each clause, whether it is one of two small, known places in "Kelby and Dunmow"."""
+    clauses, candidates = cases.clauses, cases.clauses.candidates
+    by_question, rows = unread.rows_of(cases.questions.description)
+    is_pair = unread.kind[rows] == Kind.EITHER
+    by_pair, clause = clauses.by_question.take(by_question.owner[is_pair])
+    start, end = spread(by_pair, unread.span[rows[is_pair]]).T
+    name_start = clauses.reading.name_span[clause, 0]
+    is_small = clauses.by_clause.any((candidates.match == EXACT) & ~candidates.is_extended)
+    is_in = (start <= name_start) & (name_start < end) & is_small[clause]
+    is_equal = np.zeros(len(clauses.reading), bool)
+    is_equal[clause[is_in & spread(by_pair, only(by_pair, is_in).sizes == 2)]] = True
+    return is_equal
