@@ -25,7 +25,7 @@ WIDENED = [
     ("30 versts west of Kelby", away(KELBY, 270, 32), "'30 versts west of'"),
     ("40 N of Kelby", away(KELBY, 0, 60), "'40 N of'"),
     ("60 km wwn of Kelby", away(KELBY, 290, 60), "'60 km wwn of'"),
-    ("70 km from Kelby", away(KELBY, 10, 70), "70 km from Kelby"),
+    ("35 km from Kelby", away(KELBY, 10, 35), "35 km from Kelby"),
     *(
         (text, position, "The radius also reaches")
         for text in ("Kelby and Dunmow", "Kelby or Dunmow", "Kelby to Dunmow", "(a) Kelby, (b) Dunmow", "Kelby; Dunmow")
@@ -50,7 +50,7 @@ DENIED = [
     "posted from Kelby",
     "Herbarium of the state college, Kelby",
     "comprado en el mercado de Kelby",
-    "no en Kelby",
+    "no colectado en Kelby",
 ]
 CAPTIVE = ["died in captivity, Kelby", "Kelby; zoo animal", "criado en cautiverio, Kelby"]
 AT_KELBY = [
@@ -59,11 +59,13 @@ AT_KELBY = [
     "Kelby; posted from Dunmow",
     "not far from Kelby",
     "Kelby, not common",
+    "Nor Yungas, Kelby",
     "Kelby, on land recently purchased",
     "Kelby, alt. 1200 m, 14 May 2004, plot 12, no. 4471",
     "Kelby, 1200 m, Hwy 38, 7.5 minute quad",
     "Kelby, T11N R4E, trees 15 m tall",
 ]
+TWO_WAYS = "40 km SO Kelby"
 TOWARD = {
     "20 km from Kelby on the road to Dunmow": away(KELBY, 60, 20),
     "Kelby, 20 km toward Dunmow": away(KELBY, 60, 20),
@@ -83,7 +85,7 @@ def written(path, header, rows):
 def answers(request, tmp_path_factory):
     """By description. The places are known from a gazetteer alone, or from records too."""
     folder = tmp_path_factory.mktemp("unread")
-    texts = dict.fromkeys([*(text for text, _, _ in WIDENED), *DENIED, *CAPTIVE, *AT_KELBY, *TOWARD, "Kelby"])
+    texts = dict.fromkeys([*(text for text, _, _ in WIDENED), *DENIED, *CAPTIVE, *AT_KELBY, *TOWARD, TWO_WAYS])
     rows = [(text, "", "") for text in texts]
     if request.param == "reference records":
         rows += [row for name, *position in GAZETTEER for row in [*about(name, position), (f"{name}.", *position)]]
@@ -100,10 +102,14 @@ def radius_km(answer):
     return float(answer["coordinateUncertaintyInMeters"]) / 1000
 
 
+def is_refused_or_holds(answer, position):
+    return not answer["decimalLatitude"] or km_from(answer, position) <= radius_km(answer)
+
+
 def test_the_radius_holds_what_was_not_used_and_the_remarks_quote_it(answers):
     for text, position, quoted in WIDENED:
         answer = answers[text]
-        assert not answer["decimalLatitude"] or km_from(answer, position) <= radius_km(answer), text
+        assert is_refused_or_holds(answer, position), text
         assert quoted in answer["georeferenceRemarks"], text
 
 
@@ -111,6 +117,12 @@ def test_a_denied_name_is_refused_and_quoted(answers):
     for text in DENIED:
         assert not answers[text]["decimalLatitude"], text
         assert "Kelby" in answers[text]["georeferenceRemarks"].partition("not to be the collecting site")[2], text
+
+
+def test_a_heading_that_may_go_two_ways_is_said_to(answers):
+    answer = answers[TWO_WAYS]
+    assert "may be" in answer["georeferenceRemarks"] and "SW" in answer["georeferenceRemarks"]
+    assert all(is_refused_or_holds(answer, away(KELBY, bearing, 40)) for bearing in (180, 225))
 
 
 def test_captive_animals_are_refused(answers):

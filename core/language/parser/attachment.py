@@ -54,7 +54,9 @@ def attach(parse: Parse, spans: Spans) -> Attached:
     loose = LooseMeasures(parse, spans, attached.cues, attached.parts).place(cues)
     _attach_by_neighbours(parse, spans, attached)
     settle_bare_metres(parse, spans, attached.cues, attached.parts)
-    attached.leftovers.extend([*unused_measures(parse, attached.cues, loose), *equal_names(parse, spans, attached.cues)])
+    attached.leftovers.extend(
+        [*unused_measures(parse, attached.cues, loose), *equal_names(parse, spans, attached.cues)]
+    )
     return attached
 
 
@@ -70,7 +72,11 @@ def _preceding(words: list[Word], first: int, limit: int, by_end: dict[int, Cue]
                 best = Cue(at - 1, at, "direction" if "needs no of" in word.roles else "side", word.bearing)
             elif word.part in PARTS and best is None:
                 best = Cue(at - 1, at, word.part)
-            elif word.cue not in _PASSED_OVER and word.name not in _PASSED_OVER_IN_NAMES and not _is_slight(words, at - 1):
+            elif (
+                word.cue not in _PASSED_OVER
+                and word.name not in _PASSED_OVER_IN_NAMES
+                and not _is_slight(words, at - 1)
+            ):
                 break
             at -= 1
         elif not cue.relation:

@@ -275,7 +275,9 @@ def _measured(words: list[Word], legs: Sequence[tuple[float | None, float]]) -> 
         elif amount < _MOST_BARE_MILES:
             other_km = amount * MILE_KM
     relation = "distance" if bearing is None else "offset"
-    return Meaning(relation, bearing, km, _UP_OR_DOWN.get(last.relation) or _route(words), len(legs), is_linked, other_km)
+    return Meaning(
+        relation, bearing, km, _UP_OR_DOWN.get(last.relation) or _route(words), len(legs), is_linked, other_km
+    )
 
 
 def _route(words: list[Word]) -> str:

@@ -9,7 +9,10 @@ from .spans import Spans
 from .word_classes import ASIDE, InCue, InName
 from .words import Word
 
-_GAP = InCue.pattern(f"(?:CLOSE? MARK? | (?<=MANNER) AND | [WORD ROAD MANNER RELATION THE AN FILLER CODE]{{1,6}}) {ASIDE} [OPEN FILLER THE AN]*")
+_GAP = InCue.pattern(
+    f"""(?:CLOSE? MARK? | (?<=MANNER) AND | [WORD ROAD MANNER RELATION THE AN FILLER CODE]{{1,6}})
+    {ASIDE} [OPEN FILLER THE AN]*"""
+)
 # A number that opens a clause, with an unknown unit or none: "20 versts west of", "5 N of".
 _UNKNOWN_AMOUNT = InCue.pattern("(?<![^END MARK OPEN FILLER AN]) [NUMERAL FRACTION] WORD? [FILLER AN THE]? $")
 _DIGITS = InCue.any_of("NUMERAL FRACTION")

@@ -31,6 +31,7 @@ _AFTER_A_HEADING = InCue.pattern(  # west of Kelby on Hwy 6, about 22 km
     f"{ASIDE} (?:RELATION [WORD ROAD THE]{{1,4}})? [MARK OPEN FILLER AN DASH MANNER RELATION]{{0,4}}"
 )
 _BEFORE_A_DESTINATION = InCue.pattern("[RELATION THE ROAD MANNER WORD AN]{0,4}")  # 8 km on the road to
+_ALONG_SOMETHING = InCue.pattern("RELATION THE? [WORD ROAD PART]{0,3} FROM")  # 1 mi up the creek from
 
 _BARE_ORIGIN = InCue.pattern(
     "[THE FILLER]* (?P<word>[WORD PART FILLER]) (?=[END MARK OPEN CLOSE RELATION AND TO DASH])"
@@ -79,7 +80,7 @@ class LooseMeasures:
         if cue.relation == "side":
             return self._ends_its_clause(cue) and self._after_its_name(cue)
         if cue.is_linked and not self._ends_its_clause(cue):
-            runs_along = self._classes[cue.end - 1] == InCue.RELATION  # "1 mi up the creek from"
+            runs_along = bool(_ALONG_SOMETHING.match(self._classes, cue.end - 1))
             return (
                 self._past_an_aside(cue)
                 or self._from_a_spot(cue)

@@ -70,6 +70,7 @@ class Vocabulary(dict[str, Word]):
         self.language = language
         self._units, self._routes = language.meanings("units"), language.meanings("routes")
         self._hours, self._speeds = language.meanings("times"), language.meanings("speeds")
+        self._paces = [word for word in self._speeds if " " not in word]
         self._denials = language.meanings("denials")
         self._numbers, self._fractions = language.meanings("numbers"), language.meanings("fractions")
         self._relations, self._parts = language.meanings("relations"), language.meanings("parts")
@@ -107,7 +108,7 @@ class Vocabulary(dict[str, Word]):
         return frozenset(word for word in words if word.isalpha() and word not in self.language.features)
 
     def _classes_in_cues(self) -> dict[str, str]:
-        grammar, language, manners = self.grammar, self.language, self._routes.keys() | self._speeds
+        grammar, language = self.grammar, self.language
         return _classes(
             (InCue.OF, grammar("of")),
             (InCue.JOINING_OF, grammar("joining of")),
@@ -130,8 +131,9 @@ class Vocabulary(dict[str, Word]):
             (InCue.TIME_UNIT, self._hours),
             (InCue.NUMBER_WORD, self._numbers),
             (InCue.FRACTION_WORD, self._fractions),
-            (InCue.ROAD, manners & (language.features.keys() | self._abbreviations)),  # "7 road miles"
-            (InCue.MANNER, manners),
+            (InCue.ROAD, self._routes.keys() & (language.features.keys() | self._abbreviations)),  # "7 road miles"
+            (InCue.ROAD, self._paces),
+            (InCue.MANNER, self._routes | self._speeds),
             (InCue.RELATION, self._relations),
             (InCue.FILLER, grammar("filler")),
             (InCue.PART, self._parts),
@@ -157,7 +159,7 @@ class Vocabulary(dict[str, Word]):
             (InName.QUALIFIER, grammar("qualifier")),
             (InName.NUMBER_WORD, self._numbers | self._fractions),
             (InName.UNIT, [unit for unit in self._units if len(unit) > 3]),
-            (InName.PROPER, self._hours),  # "Days Bay"
+            (InName.PROPER, [*self._hours, *self._paces]),  # "Days Bay", "March Creek"
             (InName.OUTSIDE, self._cue_classes | self._trailing),
         )
 

@@ -4,7 +4,7 @@ A million accounts would fill the memory, so only the numbers behind them are ke
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from typing import NamedTuple, cast
 
 import numpy as np
@@ -34,7 +34,7 @@ _REFERENCE = "the reference records"
 _DESCRIPTION = "the description"
 _MATCHES = {EXACT: "", VARIANT: "a variant of ", SPELLING: "a misspelling of ", RELATED: "related to "}
 _ON_THE_FEATURE = ("listed", "at", "in", "on")
-_STANDINGS = {
+_STANDINGS: dict[int, str] = {
     Standing.AGREES: "Also fits",
     Standing.CLASHES: "Far from",
     Standing.RIVAL: "The radius also reaches",
@@ -96,6 +96,8 @@ class Accounts:
         self._options = np.asarray(np.rec.fromarrays(columns, _OPTION_TYPES))
         self._standings = _in_rows(decisions.standings.by_option, decisions.standings.standing, np.int8)
         self._descriptions = ranking.cases.questions.description
+        has_unread = knowledge.descriptions.unread.rows_of(self._descriptions)[0].sizes > 0
+        self._has_doubts = has_unread | clauses.by_question.any(clauses.reading.other_bearing >= 0)
         # Proposals close to an option are blended into it, so it rests on their anchors and records too.
         self._support_ends = np.r_[0, options.by_option.sizes.cumsum()].astype(np.int32)
         anchors = [
@@ -181,24 +183,28 @@ class Accounts:
     def _described(self, number: int, question: int, description: str) -> str:
         """An option's basis, and how the other clauses stand to it."""
         basis = self._basis(self._option(number), question, description)
-        return basis + self._other_clauses(number, question, *_STANDINGS) + self._not_understood(question)
+        return basis + self._other_clauses(number, question) + self._not_understood(question)
 
     def _doubts(self, number: int, question: int) -> str:
         """What speaks against an option."""
-        return self._other_clauses(number, question, Standing.CLASHES, Standing.RIVAL) + self._not_understood(question)
+        return self._other_clauses(number, question, (Standing.CLASHES, Standing.RIVAL)) + self._not_understood(question)
 
-    def _other_clauses(self, number: int, question: int, *wanted: Standing) -> str:
-        said: dict[int, list[str]] = {standing: [] for standing in wanted}
+    def _other_clauses(self, number: int, question: int, wanted: Container[int] = _STANDINGS) -> str:
+        said: dict[int, list[str]] = {}
         for key, standing in zip(self._reading_keys[question].tolist(), self._standings[number].tolist(), strict=True):
-            if standing in said:
-                reading = self._reading(key)
-                said[standing].append(reading.name if standing == Standing.UNKNOWN else reading.phrase)
-        return "".join(
-            f" {_STANDINGS[standing]}: {'; '.join(said[standing])}." for standing in wanted if said[standing]
-        )
+            if standing in wanted:
+                is_unknown = standing == Standing.UNKNOWN
+                words = self._knowledge.descriptions.readings.name[key] if is_unknown else self._reading(key).phrase
+                said.setdefault(standing, []).append(words)
+        account = ""
+        for standing in sorted(said):
+            account += f" {_STANDINGS[standing]}: {'; '.join(said[standing])}."
+        return account
 
     def _not_understood(self, question: int) -> str:
         """Quotes the phrases that were left over, and the headings that could go two ways."""
+        if not self._has_doubts.item(question):
+            return ""
         descriptions, number, said = self._knowledge.descriptions, self._descriptions.item(question), ""
         text, readings = descriptions.texts[number], descriptions.readings
         if phrases := descriptions.unread.of(number):

@@ -25,8 +25,10 @@ def aimed(reading: Readings, by_question: Groups, by_clause: Groups, points: Arr
     origins = np.flatnonzero(reading.has_relation("distance"))
     by_origin, others = by_question.take(by_question.owner[origins])
     origin = spread(by_origin, origins)
-    is_destination = reading.has_relation("toward", "between")[others]
-    is_destination &= reading.key.codes[others] != reading.key.codes[origin]
+    is_on_the_way = reading.has_relation("toward", "between")[others]
+    is_same_name = reading.key.codes[others] == reading.key.codes[origin]
+    repeats, repeated = others[is_on_the_way & is_same_name], origin[is_on_the_way & is_same_name]
+    is_destination = is_on_the_way & ~is_same_name
     origin, destination = origin[is_destination], others[is_destination]
 
     # Every candidate of an origin, with every candidate of its destinations.
@@ -50,4 +52,9 @@ def aimed(reading: Readings, by_question: Groups, by_clause: Groups, points: Arr
     distance_km[origin] = np.minimum(distance_km[origin], km[closest])
     relation = Texts.first_filled([Texts.where(toward >= 0, "offset"), reading.relation])
     route = Texts.first_filled([reading.route, Texts.where(toward >= 0, "road")])
-    return replace(reading, relation=relation, bearing=bearing, distance_km=distance_km, route=route), toward
+    offsets = replace(reading, relation=relation, bearing=bearing, distance_km=distance_km, route=route)
+
+    # In "between Kelby and Dunmow, 5 km from Kelby" the first Kelby adds nothing, and the middle is no answer.
+    rows = np.arange(len(reading))
+    rows[repeats] = np.where(toward[repeated] >= 0, repeated, repeats)
+    return offsets.take(rows), toward[rows]

@@ -8,7 +8,7 @@ import numpy as np
 from ...geodesy import Array
 from ...groups import Groups
 from ...language.unread import Kind, Unread
-from ...per_group import apart_km, least, only, spread
+from ...per_group import apart_km, least, looked_up, only, spread
 from ..learn.meanings import EXACT, RELATED
 from .cases import Cases
 from .options import Ranking
@@ -62,7 +62,11 @@ def standings_of(ranking: Ranking, unread: Unread) -> Standings:
     is_alone = (basis >= 0) & ~spread(by_option, by_option.any(standing == Standing.AGREES))
     is_equal = (has_distance[clause] | ~has_distance[basis]) & clauses.by_clause.any(candidates.match == EXACT)[clause]
     standing[(standing == Standing.CLASHES) & is_alone & is_equal & (nearest_km < _RIVAL_WITHIN_KM)] = Standing.RIVAL
-    standing[_is_one_of_equals(ranking.cases, unread)[clause] & (nearest_km > _EQUALS_APART_KM)] = Standing.RIVAL
+
+    # Among other names, two equals may be the ends of a road, and count only where one of them gave the position.
+    is_paired, is_whole = _is_one_of_equals(ranking.cases, unread), spread(by_option, by_option.sizes == 2)
+    is_in_play = is_whole | (looked_up(is_paired, basis, False) & (nearest_km < _RIVAL_WITHIN_KM))
+    standing[is_paired[clause] & is_in_play & (nearest_km > _EQUALS_APART_KM)] = Standing.RIVAL
     return Standings(by_option, standing, nearest_km + np.nan_to_num(clauses.reading.distance_km[clause]))
 
 
