@@ -187,7 +187,9 @@ class Accounts:
 
     def _doubts(self, number: int, question: int) -> str:
         """What speaks against an option."""
-        return self._other_clauses(number, question, (Standing.CLASHES, Standing.RIVAL)) + self._not_understood(question)
+        return self._other_clauses(number, question, (Standing.CLASHES, Standing.RIVAL)) + self._not_understood(
+            question
+        )
 
     def _other_clauses(self, number: int, question: int, wanted: Container[int] = _STANDINGS) -> str:
         said: dict[int, list[str]] = {}
