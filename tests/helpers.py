@@ -4,9 +4,10 @@ import csv
 from pathlib import Path
 
 from relatum.core.geodesy import distance_km, travel
-from relatum.core.language.mentions import extract_mentions
-from relatum.core.language.parser.grammar_recogniser import GrammarRecogniser
+from relatum.core.geography.index import Gazetteer
 from relatum.core.places.grouping import group_mentions
+from relatum.core.places.steps import extract
+from relatum.core.progress import SILENT
 from relatum.core.tables.record_set import Records, Specimen
 
 KELBY = (-41.0, 173.0)
@@ -33,7 +34,7 @@ def about(name, origin=KELBY):
 
 def places_in(records, **options):
     specimens = [Specimen(f"r{number}", *record) for number, record in enumerate(records)]
-    return group_mentions(extract_mentions(Records.of(specimens), GrammarRecogniser()), **options)
+    return group_mentions(extract(Records.of(specimens), Gazetteer(), "", SILENT), **options)
 
 
 def place_in(records, name):

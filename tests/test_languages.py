@@ -245,14 +245,15 @@ stop = kelby
 """
 READ_ALL = """
 import sys
-from relatum.core.language.mentions import extract_mentions
-from relatum.core.language.parser.grammar_recogniser import GrammarRecogniser
+from relatum.core.geography.index import Gazetteer
+from relatum.core.places.steps import extract
+from relatum.core.progress import SILENT
 from relatum.core.places.grouping import group_mentions
 from relatum.core.tables.record_set import Records, Specimen
 
 lines = [line.split("|") for line in sys.stdin.read().splitlines()]
 records = Records.of([Specimen(text, text, 10.0, 10.0, country=country) for country, text in lines])
-for place in group_mentions(extract_mentions(records, GrammarRecogniser())):
+for place in group_mentions(extract(records, Gazetteer(), "", SILENT)):
     print(place.key, place.place_id, [mention.reading for mention in place.mentions])
 """
 

@@ -137,3 +137,14 @@ def test_a_scheduler_that_does_not_answer_is_named(sample, tmp_path, capsys):
 def test_a_malformed_address_is_refused(sample, tmp_path, capsys, address):
     assert main(["find-places", sample["INPUT"], f"--output={tmp_path}/out.csv", "--scheduler", address]) == 1
     assert "is not a scheduler's address" in capsys.readouterr().err
+
+
+def test_a_name_is_cut_by_its_use_in_every_region(client, collection, small_regions, table):
+    """Only the labels from Utah show that Oxbow Harlock and Tarnwick Vantry are two names."""
+    rows = lines_of(collection)[1:]
+    for name in ("oxbow harlock", "tarnwick vantry"):
+        rows += [(f"{name}{n}", f"{n + 2} km n of {name}", *STATES["Utah"], "Utah") for n in range(4)]
+    rows += [("both", "2 km n of oxbow harlock tarnwick vantry", *KELBY, "Nelson")]
+    path = table(rows, HEADER)
+    for found in (api.find_places(path), api.find_places(path, client=client)):
+        assert next(row["name"] for row in found.evidence if row["recordID"] == "both") == "oxbow harlock"

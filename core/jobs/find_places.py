@@ -1,21 +1,24 @@
 """The job that finds the places that labels cite and gazetteers lack, and locates them."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from ..geodesy import Array
 from ..geography.index import Gazetteer
+from ..language.parser.usage import Usage
 from ..places.grouping import group_mentions
 from ..places.locate.estimates import Locator
 from ..places.located import Located
 from ..places.mention_tables import NAMES
 from ..places.place_tables import PLACE_TABLES
 from ..places.places import Places
+from ..places.screen.confidence import priority
 from ..places.screen.nominatim import Nominatim
 from ..places.screen.verdicts import Candidates
-from ..places.steps import extract, screen_places
+from ..places.steps import extract, find_names, screen_places
 from ..progress import Progress
 from ..review.collection import Collection, collection_of
 from ..review.decided_places import locate_with_decisions
@@ -23,8 +26,9 @@ from ..review.reviewed import Reviewed
 from ..review.saved_places import save_places
 from ..settings import NAMESAKE_GAP_KM, ScreenSettings
 from ..tables.record_set import Records
-from .regions.dividing import regions_by_position
-from .regions.places import Part, Tally, by_itself, joined_places
+from .regions.dividing import Region, regions_by_position
+from .regions.places import ParsedPart, Part, Tally, by_itself, joined_places, total_usage
+from .regions.workers import Workers
 from .sources import Run, Sources, Written
 
 
@@ -58,12 +62,24 @@ def find_places(records: Records, sources: Sources, settings: PlaceSettings, pro
         candidates, located = _judge(_gather(records, shared, part(0.05, 0.55)), shared, part(0.55, 1))
         return _run(located, candidates, shared, collection)
 
-    parts = [workers.share(Part.of(records, region)) for region in progress.watch(regions, every=1)]
-    gathered = workers.map(_gather_region, parts, handle := workers.share(shared), part(0.05, 0.55))
-    # How far a name is believed depends on how it is used everywhere, so the regions pool their counts.
-    tally = Tally.total(workers.collect(_count_names, gathered, handle, part(0.55, 0.56)))
+    return _run(_by_region(records, regions, shared, workers, part(0.05, 1)), None, shared, collection)
+
+
+def _by_region(
+    records: Records, regions: Sequence[Region], shared: _Shared, workers: Workers, progress: Progress
+) -> Located:
+    """Where a name ends, and how far it is believed, depend on how it is used everywhere.
+
+    So regions pool their counts.
+    """
+    part, language, nothing = progress.part, workers.share(shared.reviewed.options.language), workers.share(None)
+    parts = [workers.share(one) for one in progress.watch(Part.each_of(records, regions), every=1)]
+    parsed = workers.map(ParsedPart.of, parts, language, part(0, 0.2))
+    usage = total_usage(workers.collect(_usage_in_region, parsed, nothing, part(0.2, 0.21)))
+    gathered = workers.map(_gather_region, parsed, workers.share((shared, usage)), part(0.21, 0.55))
+    tally = Tally.total(workers.collect(_names_in_region, gathered, nothing, part(0.55, 0.56)))
     judged = workers.collect(_judge_region, gathered, workers.share(shared._replace(tally=tally)), part(0.56, 1))
-    return _run(joined_places(judged), None, shared, collection)
+    return joined_places(*zip(*judged, strict=True))
 
 
 def locate_places(
@@ -100,16 +116,25 @@ def _judge(places: Places, shared: _Shared, progress: Progress) -> tuple[Candida
     return candidates, locate_with_decisions(candidates, reviewed, settings.locator, progress.part(0.3, 1))
 
 
-def _gather_region(part: Part, shared: _Shared, progress: Progress) -> Places:
-    return part.own_among(_gather(part.records, shared, progress))
+def _usage_in_region(region: ParsedPart, _: None, progress: Progress) -> Usage:
+    return region.first_pass.usage
 
 
-def _count_names(places: Places, shared: _Shared, progress: Progress) -> Tally:
+def _gather_region(region: ParsedPart, given: tuple[_Shared, Usage], progress: Progress) -> Places:
+    (gazetteer, settings, *_), usage = given
+    first_pass = region.first_pass._replace(usage=usage)
+    mentions = find_names(region.parsed, gazetteer, settings.spacy_pipeline, progress, first_pass)
+    return region.part.own_among(group_mentions(mentions, settings.namesake_km, progress))
+
+
+def _names_in_region(places: Places, _: None, progress: Progress) -> Tally:
     return Tally.of(places)
 
 
-def _judge_region(places: Places, shared: _Shared, progress: Progress) -> Located:
-    return by_itself(_judge(places, shared, progress)[1])
+def _judge_region(places: Places, shared: _Shared, progress: Progress) -> tuple[Located, Array]:
+    """The region's places, and their priorities."""
+    located = _judge(places, shared, progress)[1]
+    return by_itself(located), priority(located.candidates)
 
 
 def _collection(records: Records, sources: Sources, progress: Progress) -> Callable[[], Collection]:

@@ -1,13 +1,13 @@
 """Reads descriptions: finds their cues and names, ties the two together, and gives the result as columns."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from ..geodesy import Array
 from ..groups import Groups, least_rows
-from ..memory import return_freed_memory, without_garbage_collection
+from ..memory import return_freed_memory
 from ..progress import SILENT, Progress
 from ..tables.record_set import Texts
 from .choosing import Chosen, choose_languages
@@ -34,13 +34,23 @@ class ReadDescriptions(NamedTuple):
         return [tuple(own) for own in self.by_description.split(list(self.readings))]
 
 
-@without_garbage_collection()
 def read_descriptions(
     descriptions: Sequence[str], recognise: Recogniser, progress: Progress = SILENT, chosen: Chosen | None = None
 ) -> ReadDescriptions:
     """Reads each description once. What recurs among them helps to tell where a name ends."""
     chosen = chosen or choose_languages(descriptions)
-    read = _joined(list(_read_batches(descriptions, chosen, recognise, progress)), progress)
+    parses = ParseStore(descriptions, chosen.languages, progress.part(0, 0.3))
+    return read_parses(descriptions, chosen, parses, recognise, progress.part(0.3, 1))
+
+
+def read_parses(
+    descriptions: Sequence[str], chosen: Chosen, parses: ParseStore, recognise: Recogniser, progress: Progress
+) -> ReadDescriptions:
+    """The same, for descriptions that have been parsed. It empties the store."""
+    names = _Names()
+    batches = [_read(parses.pop(number), spans, names) for number, spans in enumerate(recognise(parses, progress))]
+    read = _joined(batches, progress)
+    del batches, names
     if len(descriptions) > _MANY:
         return_freed_memory()
     return read._replace(readings=with_other_bearings(read.readings, read.by_description, descriptions, chosen))
@@ -53,14 +63,6 @@ def _joined(parts: Sequence[ReadDescriptions], progress: Progress) -> ReadDescri
     readings = progress.wait_for(lambda: Readings.joined([one.readings for one in parts]))
     unread = Unread.joined([one.unread for one in parts], [len(one.by_description) for one in parts])
     return ReadDescriptions(readings, by_description, unread)
-
-
-def _read_batches(
-    descriptions: Sequence[str], chosen: Chosen, recognise: Recogniser, progress: Progress
-) -> Iterator[ReadDescriptions]:
-    parses, names = ParseStore(descriptions, chosen.languages, progress.part(0, 0.3)), _Names()
-    for number, spans in enumerate(recognise(parses, progress.part(0.3, 1))):
-        yield _read(parses.pop(number), spans, names)
 
 
 class _Names:

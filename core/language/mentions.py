@@ -3,15 +3,16 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from ..geodesy import Array
-from ..progress import SILENT, Progress
-from ..settings import AUTO_LANGUAGE
-from ..tables.record_set import Records, Specimen
-from .choosing import choose_languages, countries_of
-from .descriptions import read_descriptions
+from ..progress import Progress
+from ..tables.record_set import Records, Specimen, Texts
+from .choosing import Chosen, choose_languages, countries_of
+from .descriptions import read_parses
+from .parser.parse_store import ParseStore
 from .parser.spans import Recogniser
 from .readings import Reading, Readings
 
@@ -67,13 +68,23 @@ class Mentions:
         return self.specimen.description.compact().each(len, int) - self.reading.name.compact().each(len, int)
 
 
-def extract_mentions(
-    records: Records, recognise: Recogniser, progress: Progress = SILENT, language: str = AUTO_LANGUAGE
-) -> Mentions:
-    """Every mention, in the order of the records. Records with one description share its readings."""
-    descriptions = records.description.compact()
-    countries = countries_of(descriptions.codes, records.country, len(descriptions.values))
-    chosen = progress.wait_for(lambda: choose_languages(descriptions.values, countries, language))
-    readings, by_description, _ = read_descriptions(descriptions.values, recognise, progress, chosen)
-    by_record, reading_keys = by_description.take(descriptions.codes)
-    return Mentions(records, by_record.owner, readings, reading_keys.astype(np.int32))
+class Parsed(NamedTuple):
+    """Records whose distinct descriptions have been parsed, but whose names are still to be found."""
+
+    records: Records
+    descriptions: Texts
+    chosen: Chosen
+    parses: ParseStore
+
+    @classmethod
+    def of(cls, records: Records, language: str, progress: Progress) -> "Parsed":
+        descriptions = records.description.compact()
+        countries = countries_of(descriptions.codes, records.country, len(descriptions.values))
+        chosen = progress.wait_for(lambda: choose_languages(descriptions.values, countries, language))
+        return cls(records, descriptions, chosen, ParseStore(descriptions.values, chosen.languages, progress))
+
+    def mentions(self, recognise: Recogniser, progress: Progress) -> Mentions:
+        """Every mention, in the order of the records. Records with one description share its readings."""
+        read = read_parses(self.descriptions.values, self.chosen, self.parses, recognise, progress)
+        by_record, reading_keys = read.by_description.take(self.descriptions.codes)
+        return Mentions(self.records, by_record.owner, read.readings, reading_keys.astype(np.int32))

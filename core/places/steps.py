@@ -7,9 +7,10 @@ import numpy as np
 from ..geodesy import Array
 from ..geography.index import Gazetteer
 from ..groups import first_rows, least_rows, numbered
-from ..language.mentions import Mentions, extract_mentions
+from ..language.mentions import Mentions, Parsed
 from ..language.parser.grammar_recogniser import GrammarRecogniser
 from ..language.parser.spacy_recogniser import SpacyRecogniser
+from ..language.parser.usage import FirstPass
 from ..memory import return_freed_memory
 from ..progress import Progress
 from ..settings import AUTO_LANGUAGE, ScreenSettings
@@ -32,9 +33,17 @@ def extract(
     records: Records, gazetteer: Gazetteer, spacy_pipeline: str, progress: Progress, language: str = AUTO_LANGUAGE
 ) -> Mentions:
     """Finds the names in the descriptions, and their relations. With no spaCy pipeline, the grammar finds them."""
-    recogniser = SpacyRecogniser(spacy_pipeline) if spacy_pipeline else GrammarRecogniser(gazetteer.code_of)
-    mentions = extract_mentions(records, recogniser, progress, language)
-    progress.inform(describe_mentions(len(mentions), len(records)))
+    parsed = Parsed.of(records, language, progress.part(0, 0.3))
+    return find_names(parsed, gazetteer, spacy_pipeline, progress.part(0.3, 1))
+
+
+def find_names(
+    parsed: Parsed, gazetteer: Gazetteer, spacy_pipeline: str, progress: Progress, first_pass: FirstPass | None = None
+) -> Mentions:
+    """The second half of `extract`."""
+    recogniser = SpacyRecogniser(spacy_pipeline) if spacy_pipeline else GrammarRecogniser(gazetteer.code_of, first_pass)
+    mentions = parsed.mentions(recogniser, progress)
+    progress.inform(describe_mentions(len(mentions), len(parsed.records)))
     return mentions
 
 
@@ -111,9 +120,10 @@ def locate(candidates: Candidates, locator: Locator, progress: Progress) -> Loca
     return Located.undecided(unlisted, estimates, locator)
 
 
-def review_order(candidates: Candidates) -> Array:
-    """Their keys, by priority and then by ID."""
-    return np.lexsort((np.array(candidates.places.place_id.tolist(), str), -priority(candidates)))
+def review_order(candidates: Candidates, priorities: Array | None = None) -> Array:
+    """Their keys, by priority and then by ID. `priorities` saves working them out again."""
+    priorities = priority(candidates) if priorities is None else priorities
+    return np.lexsort((np.array(candidates.places.place_id.tolist(), str), -priorities))
 
 
 def describe_located(found: int, places: int, locator: Locator) -> str:

@@ -1,6 +1,6 @@
 """Takes the finding of places apart by region, and puts its results together again."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import fields, replace
 from itertools import chain, count
 from typing import NamedTuple
@@ -9,13 +9,16 @@ import numpy as np
 
 from ...geodesy import Array
 from ...groups import Groups
-from ...language.mentions import Mentions
+from ...language.mentions import Mentions, Parsed
+from ...language.parser.parse_store import ParseStore
+from ...language.parser.usage import FirstPass, Usage
 from ...language.readings import Readings
 from ...places.locate.estimates import Estimates
 from ...places.located import Located
 from ...places.places import Places
 from ...places.screen.verdicts import Candidates, Verdicts
 from ...places.steps import review_order
+from ...progress import Progress
 from ...tables.record_set import Records, Texts
 from .dividing import Region
 
@@ -25,10 +28,16 @@ class Part(NamedTuple):
 
     records: Records
     is_own: Array
+    is_counted: Array
+    """True for an own record that is the collection's first with its description."""
 
     @classmethod
-    def of(cls, records: Records, region: Region) -> "Part":
-        return cls(records.take(region.evidence).compact(), np.isin(region.evidence, region.own))
+    def each_of(cls, records: Records, regions: Sequence[Region]) -> Iterator["Part"]:
+        is_first = np.zeros(len(records), bool)
+        is_first[np.unique(records.description.codes, return_index=True)[1]] = True
+        for region in regions:
+            is_own = np.isin(region.evidence, region.own)
+            yield cls(records.take(region.evidence).compact(), is_own, is_own & is_first[region.evidence])
 
     def own_among(self, places: Places) -> Places:
         """A place near the border is found on both sides of it, and belongs where its first record does."""
@@ -36,6 +45,29 @@ class Part(NamedTuple):
             return places
         first_records = np.minimum.reduceat(places.mentions.record_keys, places.groups.starts)
         return places.take(np.flatnonzero(self.is_own[first_records]))
+
+
+class ParsedPart(NamedTuple):
+    part: Part
+    parsed: Parsed
+    first_pass: FirstPass
+    """Its counts leave out the descriptions that another region counts, so that the regions' add up."""
+
+    @classmethod
+    def of(cls, part: Part, language: str, progress: Progress) -> "ParsedPart":
+        parsed = Parsed.of(part.records, language, progress)
+        first_pass, descriptions = FirstPass.over(parsed.parses, progress), parsed.descriptions
+        others = np.setdiff1d(descriptions.codes, descriptions.codes[part.is_counted]).tolist()
+        texts, languages = ([column[at] for at in others] for column in (descriptions.values, parsed.chosen.languages))
+        first_pass.usage.subtract(FirstPass.over(ParseStore(texts, languages, progress), progress).usage)
+        return cls(part, parsed, first_pass)
+
+
+def total_usage(usages: Sequence[Usage]) -> Usage:
+    total = Usage()
+    for usage in usages:
+        total.add(usage)
+    return total
 
 
 class Tally(NamedTuple):
@@ -77,7 +109,7 @@ def by_itself(located: Located) -> Located:
     )
 
 
-def joined_places(parts: Sequence[Located]) -> Located:
+def joined_places(parts: Sequence[Located], priorities: Sequence[Array]) -> Located:
     """The places of all the regions, in the order for review."""
 
     def column(holders: Sequence[object], name: str) -> Array:
@@ -97,7 +129,7 @@ def joined_places(parts: Sequence[Located]) -> Located:
     candidates = Candidates(places, Verdicts(*(column(verdicts, field.name) for field in fields(Verdicts))))
     decided = (column(parts, name) for name in ("is_changed", "decided_protocol", "decided_marks"))
     located = Located(candidates, Estimates.joined([part.estimates for part in parts]), parts[0].locator, *decided)
-    return located.take(review_order(candidates))
+    return located.take(review_order(candidates, np.concatenate(priorities)))
 
 
 def _joined_mentions(parts: Sequence[Mentions]) -> Mentions:

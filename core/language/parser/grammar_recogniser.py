@@ -16,7 +16,7 @@ from .parse_store import ParseStore
 from .runs import RECURS, Piece, RunCutter
 from .spans import Spans
 from .strength import Strength
-from .usage import Runs, Usage, odd_origin
+from .usage import FirstPass, Runs, Usage, odd_origin
 from .word_classes import InCue, InName
 from .words import vocabulary
 
@@ -26,14 +26,16 @@ _WITHOUT_FEATURE = InName.pattern("[PROPER DESCRIPTIVE NUMBER_WORD]+")
 
 
 class GrammarRecogniser:
-    """Finds names with no model. `listed` holds the keys of gazetteer names."""
+    """Finds names with no model. `listed` holds the keys of gazetteer names.
 
-    def __init__(self, listed: Container[str] = ()) -> None:
-        self._listed = listed
+    `first_pass` is given where it has been made already, with counts from more than these descriptions.
+    """
+
+    def __init__(self, listed: Container[str] = (), first_pass: FirstPass | None = None) -> None:
+        self._listed, self._first_pass = listed, first_pass
 
     def __call__(self, parses: ParseStore, progress: Progress) -> Iterator[Spans]:
-        usage = Usage()
-        all_runs = [usage.learn(parse) for parse in progress.part(0, 0.2).track(parses, every=1)]
+        usage, all_runs = self._first_pass or FirstPass.over(parses, progress.part(0, 0.2))
         finder = _PieceFinder(self._listed, usage)
         for parse, runs in zip(progress.part(0.2, 1).track(parses, every=1), all_runs, strict=True):
             yield _Judge(self._listed, usage, parse, runs).names(finder.pieces(parse, runs))

@@ -7,8 +7,10 @@ from itertools import chain
 from operator import attrgetter
 from typing import NamedTuple
 
+from ...progress import Progress
 from .cues import Parse
 from .notes import WordCounts
+from .parse_store import ParseStore
 from .word_classes import InCue, InName
 
 _NAME_WORD = """[PROPER DESCRIPTIVE HABITAT MODIFIER QUALIFIER FEATURE COMPASS_WORD COMPASS_LETTER COMPASS_ADJECTIVE
@@ -56,6 +58,17 @@ class Usage:
     """The same, for the phrases that `odd_origin` finds."""
     words: WordCounts = field(default_factory=WordCounts)
 
+    def add(self, other: "Usage") -> None:
+        for own, theirs in zip(self._counters(), other._counters(), strict=True):
+            own.update(theirs)
+
+    def subtract(self, other: "Usage") -> None:
+        for own, theirs in zip(self._counters(), other._counters(), strict=True):
+            own.subtract(theirs)
+
+    def _counters(self) -> list[Counter[str]]:
+        return [self.alone, self.as_origin, self.odd_origins, *vars(self.words).values()]
+
     def learn(self, parse: Parse) -> Runs:
         """Counts the runs of a parse, and returns them."""
         runs = _find_runs(parse)
@@ -72,6 +85,17 @@ class Usage:
             if odd := odd_origin(parse, runs.classes, origin):
                 self.odd_origins[odd[1]] += 1
         return runs
+
+
+class FirstPass(NamedTuple):
+    usage: Usage
+    runs: list[Runs]
+    """Of each parse."""
+
+    @classmethod
+    def over(cls, parses: ParseStore, progress: Progress) -> "FirstPass":
+        usage = Usage()
+        return cls(usage, [usage.learn(parse) for parse in progress.track(parses, every=1)])
 
 
 def _find_runs(parse: Parse) -> Runs:
