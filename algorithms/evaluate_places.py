@@ -17,14 +17,15 @@ from .running.job import Job
 
 if TYPE_CHECKING:
     from ..core.evaluate.pseudo_places import PseudoPlace
+    from ..core.geography.maps.maps import Maps
 
 
-def known_places(job: Job, progress: Progress) -> "list[PseudoPlace]":
+def known_places(job: Job, maps: "Maps | None", progress: Progress) -> "list[PseudoPlace]":
     from ..core.evaluate.pseudo_places import pseudo_places_in
     from ..core.jobs.sources import Sources
 
     specimens = job.specimens(progress.part(0, 0.1))
-    given = Sources(job.entries(progress.part(0.1, 0.16)), maps=read_maps(job, progress))
+    given = Sources(job.entries(progress.part(0.1, 0.16)), maps=maps)
     gazetteer = given.listed_places(progress.part(0.16, 0.2))
     return pseudo_places_in(
         specimens,
@@ -70,11 +71,12 @@ class EvaluatePlaces(RelatumAlgorithm):
     def perform(self, job: Job) -> None:
         from ..core.evaluate.place_benchmark import benchmark_sets, run_trials
         from ..core.evaluate.place_report import ERRORS, SCORES, place_report
+        from ..core.places.locators import following
         from ..core.places.place_json import write_place_json
 
-        part = job.progress.part
-        locators = [locator(job, method) for method in job.value("METHODS")]
-        sets = benchmark_sets(known_places(job, part(0, 0.5)), job.value("BENCHMARK_RELATIONS"), job.progress)
+        part, maps = job.progress.part, read_maps(job, job.progress.part(0, 0.02))
+        locators = [following(locator(job, method), maps) for method in job.value("METHODS")]
+        sets = benchmark_sets(known_places(job, maps, part(0.02, 0.5)), job.value("BENCHMARK_RELATIONS"), job.progress)
         trials = run_trials(sets, locators, part(0.5, 0.9))
         require_all_asked(job)
         for trial in trials:

@@ -34,7 +34,7 @@ class FitModel(RelatumAlgorithm):
         from ..core.evaluate.fitting import fit_published, fit_relation_model
         from ..core.places.locate.relation_model import shipped_model
 
-        pseudo = known_places(job, job.progress.part(0, 0.3))
+        pseudo = known_places(job, None, job.progress.part(0, 0.3))
         fitted_on = f"{len(pseudo):,} listed places of one collection, starting from the shipped model"
         model = fit_relation_model(pseudo, shipped_model(), fitted_on, job.progress.part(0.3, 1))
         if path := job.destination("MODEL"):

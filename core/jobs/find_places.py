@@ -1,7 +1,7 @@
 """The job that finds the places that labels cite and gazetteers lack, and locates them."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,6 +12,7 @@ from ..language.parser.usage import Usage
 from ..places.grouping import group_mentions
 from ..places.locate.estimates import Locator
 from ..places.located import Located
+from ..places.locators import following
 from ..places.mention_tables import NAMES
 from ..places.place_tables import PLACE_TABLES
 from ..places.places import Places
@@ -56,6 +57,7 @@ def find_places(records: Records, sources: Sources, settings: PlaceSettings, pro
     """Gives the tables "places", "regions", "evidence" and "lines"; and "names", unless workers share the job."""
     part, workers = progress.part, sources.workers
     collection = _collection(records, sources, progress)
+    settings = replace(settings, locator=following(settings.locator, sources.maps))
     shared = _Shared(sources.listed_places(part(0, 0.05)), settings, sources.reviewed(collection, records))
     regions = progress.wait_for(partial(regions_by_position, records)) if workers.is_parallel else []
     if len(regions) < 2:
@@ -88,6 +90,7 @@ def locate_places(
     """The last step by itself: locates the unlisted candidates, and applies the reviewers' decisions."""
     records = candidates.places.mentions.records
     collection = _collection(records, sources, progress)
+    settings = replace(settings, locator=following(settings.locator, sources.maps))
     shared = _Shared(gazetteer, settings, sources.reviewed(collection, records))
     return _run(
         locate_with_decisions(candidates, shared.reviewed, settings.locator, progress), candidates, shared, collection

@@ -1,8 +1,9 @@
 """Chooses one of the locators that work offline."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..errors import RelatumError
 from ..settings import OFFLINE_METHODS
@@ -11,6 +12,9 @@ from .locate.deterministic import DeterministicLocator
 from .locate.estimates import Locator
 from .locate.probabilistic import ProbabilisticLocator
 from .locate.relation_model import load_model
+
+if TYPE_CHECKING:
+    from ..geography.maps.maps import Maps
 
 
 def make_locator(method: str, settings: Mapping[str, Any] | None = None) -> Locator:
@@ -23,6 +27,11 @@ def make_locator(method: str, settings: Mapping[str, Any] | None = None) -> Loca
     if method == "probabilistic":
         return ProbabilisticLocator(**settings)
     raise RelatumError(f"'{method}' is not a method. Choose from: {', '.join(OFFLINE_METHODS)}.")
+
+
+def following(locator: Locator, maps: "Maps | None") -> Locator:
+    """The same locator, measuring distances along the maps' roads and streams. The paper's methods use no map."""
+    return replace(locator, maps=maps) if isinstance(locator, CalibratedLocator) else locator
 
 
 def calibrated_locator(model: str | None) -> CalibratedLocator:

@@ -18,6 +18,7 @@ from ..tables.record_set import Records, Texts
 from .grouping import group_mentions
 from .locate.estimates import Locator
 from .located import Located
+from .locators import following
 from .places import Places
 from .read_mentions import MentionTable
 from .screen.confidence import priority
@@ -117,7 +118,7 @@ def locate(candidates: Candidates, locator: Locator, progress: Progress) -> Loca
     for key in np.flatnonzero(unlisted.verdicts.outcome == NOT_CHECKED).tolist():
         estimates.remarks[key] = f"{estimates.remarks[key]} Not checked in Nominatim, which may list it.".strip()
     progress.inform(describe_located(int(estimates.is_located.sum()), len(unlisted), locator))
-    return Located.undecided(unlisted, estimates, locator)
+    return Located.undecided(unlisted, estimates, following(locator, None))  # A result need not carry the maps.
 
 
 def review_order(candidates: Candidates, priorities: Array | None = None) -> Array:

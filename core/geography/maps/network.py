@@ -52,10 +52,14 @@ class Courses:
     def course_of(self, marks: Array) -> Array:
         return self.by_course.owner[marks]
 
-    def along(self, marks: Array, km: Array) -> Array:
-        """The mark that far on from each, or back if `km` is negative. It stops at the end of the course."""
-        course = self.course_of(marks)
-        return np.clip(marks + np.round(km / STEP_KM), self.firsts[course], self.lasts[course]).astype(np.intp)
+    def both_ways(self, marks: Array, km: Array) -> tuple[Array, Array]:
+        """The marks that far back and that far on from each, as two rows; and at most how far each way is mapped.
+
+        A way stops at the end of its course.
+        """
+        course, steps = self.course_of(marks), np.round(km / STEP_KM)
+        stops = np.clip([marks - steps, marks + steps], self.firsts[course], self.lasts[course]).astype(np.intp)
+        return stops, (np.abs(stops - marks) + 1) * STEP_KM
 
 
 @dataclass(frozen=True, eq=False)
@@ -188,7 +192,7 @@ def _marked(pieces: _Pieces, by_way: Groups, entries: Array) -> Courses:
     km, by_way_points = _running_km(points), Groups.of_sizes(by_way.sum(by_entry.sizes))
     first_km, last_km = km[by_way_points.starts], km[by_way_points.starts + by_way_points.sizes - 1]
 
-    by_course = Groups.of_sizes(np.ceil((last_km - first_km) / STEP_KM - 0.01) + 1)
+    by_course = Groups.of_sizes(np.ceil((last_km - first_km) / STEP_KM) + 1)
     mark_km = np.minimum(spread(by_course, first_km) + by_course.ranks() * STEP_KM, spread(by_course, last_km))
     marks = np.column_stack([np.interp(mark_km, km, axis) if len(km) else km for axis in points.T])
     piece_last_km = km[by_entry.starts + by_entry.sizes - 1]

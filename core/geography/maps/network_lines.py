@@ -15,6 +15,7 @@ from .line_names import ROAD, ROUTE, STREAM, Spelling, filed_under, filed_under_
 from .lines import Lines
 from .maps import Maps
 from .network import courses_of, kept_apart
+from .places import credited
 
 REACH_KM = 30.0
 """A line that is farther than this from a point is not sought."""
@@ -33,7 +34,7 @@ class NamedLines:
     """
 
     def __init__(self, maps: Maps, keys: Sequence[str], progress: Progress = SILENT) -> None:
-        self.drawn = Lines.joined([maps.roads, maps.waterways])
+        self._drawn = Lines.joined([maps.roads, maps.waterways])
         filed = _filed(maps, progress)
         # Spellings that lead to the same pieces are one line.
         numbers: dict[tuple[int, ...], int] = {}
@@ -60,7 +61,7 @@ class NamedLines:
         self.is_stream = self._rows[by_line.starts] >= len(maps.roads)
         self.is_highway = np.isin(np.arange(len(by_line)), highways)
         gaps_km = np.where(self.is_highway, _ROUTE_GAP_KM, _NAMED_GAP_KM)
-        shapes = self.drawn.shapes[self._rows]
+        shapes = self._drawn.shapes[self._rows]
         self.courses = progress.wait_for(lambda: courses_of(shapes, by_line.owner, gaps_km))
         self.by_line, self.courses_by_line = gather(self.courses.line, len(by_line))
         self.line_of_mark = spread(self.courses.by_course, self.courses.line)
@@ -85,17 +86,22 @@ class NamedLines:
         lines, tree = self._highways
         return lines[tree.query(points, eps=_SLACK, distance_upper_bound=within_km)[1]]
 
-    def drawn_row(self, mark: int) -> int:
-        """The row of `drawn` that gives the name and the source of the course that a mark is on."""
-        return int(self._rows[self.courses.piece[self.courses.by_course.owner[mark]]])
+    def source(self, mark: int) -> str:
+        """The layer that a mark's course comes from, with its attribution."""
+        row = self._row(self.courses.by_course.owner.item(mark))
+        return credited(self._drawn.source[row], self._drawn.attribution[row])
 
     def title(self, mark: int) -> str:
         """What the map calls the course that a mark is on: by its number, if that is what was sought."""
         course = self.courses.by_course.owner.item(mark)
         if course not in self._titles:
-            row, drawn, spelling = self.drawn_row(mark), self.drawn, self._spellings[self.courses.line.item(course)]
+            row, drawn, spelling = self._row(course), self._drawn, self._spellings[self.courses.line.item(course)]
             self._titles[course] = route_title(drawn.route[row], spelling) or drawn.name[row] or drawn.variants[row]
         return self._titles[course]
+
+    def _row(self, course: int) -> int:
+        """The row of the layers that has its longest piece."""
+        return self._rows.item(self.courses.piece.item(course))
 
     @cached_property
     def _highways(self) -> tuple[Array, KDTree]:

@@ -1,7 +1,7 @@
 """The default locator: fitted likelihoods, a robust point, and regions that hold the place as often as they claim."""
 
 from dataclasses import dataclass, field
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 import shapely
@@ -19,6 +19,9 @@ from .regions import summarise
 from .relation_model import RelationModel, shipped_model
 from .sampling import as_pairs, outlines
 
+if TYPE_CHECKING:
+    from ...geography.maps.maps import Maps
+
 _POINTS_AT_ONCE = 2048
 # A point needs fewer samples than the outline of a region does.
 _ROUGHLY = 0.5
@@ -31,9 +34,16 @@ class CalibratedLocator:
     protocol: ClassVar[str] = "Relatum calibrated locator, protocol 1 (docs/protocol.md in the plugin)"
 
     model: RelationModel = field(default_factory=shipped_model)
+    maps: "Maps | None" = None
 
     def locate(self, places: Places, progress: Progress) -> Estimates:
-        return Estimates.joined([self._locate(batch, part) for _, batch, part in places.batches(progress)])
+        remarks = repeated("", len(places))
+        if self.maps and (len(self.maps.roads) or len(self.maps.waterways)):
+            from .tracing import traced_back
+
+            (places, remarks), progress = traced_back(places, self.maps, progress.part(0, 0.3)), progress.part(0.3, 1)
+        parts = [self._locate(batch, remarks[keys], part) for keys, batch, part in places.batches(progress)]
+        return Estimates.joined(parts)
 
     def points_and_doubts(self, places: Places, progress: Progress) -> tuple[Array, Array]:
         """Only each place's earth-centred point, and the radius in km of a circle as large as its 50% region."""
@@ -56,7 +66,7 @@ class CalibratedLocator:
         ]
         return np.concatenate(parts).reshape(latitudes.shape)
 
-    def _locate(self, places: Places, progress: Progress) -> Estimates:
+    def _locate(self, places: Places, remarks: Array, progress: Progress) -> Estimates:
         evidence = gather_evidence(places)
         progress.check()
         weighed = weigh(self.model, evidence)
@@ -76,7 +86,7 @@ class CalibratedLocator:
 
         return Estimates(
             status=repeated(LOCATED, len(places)),
-            remarks=repeated("", len(places)),
+            remarks=remarks,
             latitude=latitudes,
             longitude=longitudes,
             radius_km=np.maximum(np.abs(corners["95%"]).max(axis=1), _farthest_km(shapes)),

@@ -8,7 +8,6 @@ import shapely
 from ...geodesy import cut_at_antimeridian, from_cartesian
 from ...geography.maps.line_names import NAMED_AFTER
 from ...geography.maps.network import STEP_KM
-from ...geography.maps.places import credited
 from ...groups import gather
 from ...per_group import apart_km, spread
 from .line_clauses import LineClauses
@@ -97,9 +96,7 @@ class LineAccounts:
         return f" Fits {' and '.join(titles)} on the map." if titles else ""
 
     def sources(self, number: int) -> list[str]:
-        drawn = self._lines.drawn
-        rows = map(self._lines.drawn_row, self._marks(number))
-        return [credited(drawn.source[row], drawn.attribution[row]) for row in rows]
+        return list(map(self._lines.source, self._marks(number)))
 
     def footprint(self, number: int, radius_km: float) -> Any:
         """The stretch of the line that runs through the option and stays within its radius, or None."""

@@ -57,9 +57,8 @@ def traced(named: LineClauses, origins: Origins) -> Traces:
 
     point, km = origins.point[origin], reading.distance_km
     passes_km, start = lines.nearest(line, point, _MOST_PASSES_KM)
-    stops = np.stack([courses.along(start, -km), courses.along(start, km)])
-    is_possible = (start >= 0) & (passes_km < _reach_km(km))
-    is_possible = is_possible & (np.abs(stops - start) * STEP_KM >= _LEAST_SHARE_MAPPED * km - STEP_KM)
+    stops, mapped_km = courses.both_ways(start, km)
+    is_possible = (start >= 0) & (passes_km < _reach_km(km)) & (mapped_km >= _LEAST_SHARE_MAPPED * km)
 
     # Without a bearing both directions stay open, unless a stream is followed up or down.
     led, wanted = courses.points[stops] - courses.points[start], goal - point
