@@ -93,7 +93,10 @@ def shapes_from_plane(origin_latitudes: ArrayLike, origin_longitudes: ArrayLike,
     latitudes, longitudes = (np.broadcast_to(values, planar.shape) for values in (origin_latitudes, origin_longitudes))
     # Straight edges bend in degrees, the more so the nearer the pole.
     to_pole = np.radians(90 - np.abs(latitudes)) * EARTH_RADIUS_KM
-    planar = shapely.segmentize(planar, np.maximum(to_pole / 50, shapely.length(planar) / 400 + 1e-6))
+    lengths = shapely.length(planar)
+    longest_edges = np.maximum(to_pole / 50, lengths / 400 + 1e-6)
+    is_large = lengths > longest_edges
+    planar[is_large] = shapely.segmentize(planar[is_large], longest_edges[is_large])
     points, owner = shapely.get_coordinates(planar, return_index=True)
     latitude, longitude = from_plane(latitudes[owner], longitudes[owner], points[:, 0], points[:, 1])
     result = shapely.set_coordinates(planar.copy(), np.column_stack([longitude, latitude]))

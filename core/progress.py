@@ -1,7 +1,8 @@
-"""Progress, messages and cancellation, passed into long jobs."""
+"""What a long job is given to run with: progress, messages, cancellation and threads."""
 
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
-from concurrent.futures import Future
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from itertools import chain, islice
 from threading import Thread
@@ -10,6 +11,7 @@ from typing import TypeVar
 from .errors import Cancelled
 
 Item = TypeVar("Item")
+Result = TypeVar("Result")
 _POLL_S = 0.05
 
 
@@ -25,6 +27,8 @@ class Progress:
     warn: Callable[[str], None] = _ignore
     start: float = 0.0
     end: float = 1.0
+    threads: int = 1
+    """How many cores the job may keep busy."""
 
     def check(self) -> None:
         """Raises `Cancelled` if the user has asked to stop, as every other method does."""
@@ -68,6 +72,23 @@ class Progress:
             thread.join(_POLL_S)
             self.check()
         return result.result()
+
+    def side_by_side(self, work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+        """The result for each item, in order.
+
+        It pays only for work that is done in libraries, outside Python's lock.
+        """
+        if self.threads < 2:
+            yield from map(work, self.watch(items, every=1))
+            return
+        with ThreadPoolExecutor(self.threads) as pool:
+            begun: deque[Future[Result]] = deque()
+            for item in self.watch(items, every=1):
+                begun.append(pool.submit(work, item))
+                if len(begun) > self.threads:
+                    yield begun.popleft().result()
+            while begun:
+                yield begun.popleft().result()
 
     def _runs(self, items: Iterator[Item], total: int, every: int) -> Iterator[Iterable[Item]]:
         for run, first in enumerate(items):

@@ -146,5 +146,6 @@ def test_a_name_is_cut_by_its_use_in_every_region(client, collection, small_regi
         rows += [(f"{name}{n}", f"{n + 2} km n of {name}", *STATES["Utah"], "Utah") for n in range(4)]
     rows += [("both", "2 km n of oxbow harlock tarnwick vantry", *KELBY, "Nelson")]
     path = table(rows, HEADER)
-    for found in (api.find_places(path), api.find_places(path, client=client)):
+    for workers in (None, client):
+        found = api.find_places(path, screening=api.ScreenSettings(min_confidence=0), client=workers)
         assert next(row["name"] for row in found.evidence if row["recordID"] == "both") == "oxbow harlock"

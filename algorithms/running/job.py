@@ -10,6 +10,9 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from qgis.core import QgsApplication
+from qgis.PyQt.QtCore import QThread
+
 from ...core.progress import Progress
 from ...core.settings import AUTO_LANGUAGE, PUBLIC_DEGREES
 from ...core.tables.atomic_writes import Drafts
@@ -30,6 +33,8 @@ if TYPE_CHECKING:
     from ...core.tables.record_set import Records
     from ...qgis_io.layer_writer import LayerWriter
 
+_MOST_THREADS = 4
+
 
 class Job:
     def __init__(
@@ -41,6 +46,7 @@ class Job:
             feedback.isCanceled,
             feedback.pushInfo,
             feedback.pushWarning,
+            threads=_threads(),
         )
         self.results: dict[str, Any] = {}
         self.targets = protected_inputs(algorithm, parameters, context, inputs)
@@ -149,3 +155,9 @@ class Job:
         from ...core.places.mention_tables import SKIPPED
 
         self.write("SKIPPED", SKIPPED, self.reader.skipped, self.progress.part(1, 1))
+
+
+def _threads() -> int:
+    """As many as QGIS may use, but no more than still gain anything."""
+    allowed = QgsApplication.maxThreads()
+    return min(allowed if allowed > 0 else QThread.idealThreadCount(), _MOST_THREADS)

@@ -1,19 +1,23 @@
 """Reads a gazetteer table."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
 import shapely
 
 from ..errors import RelatumError
 from ..progress import SILENT, Progress
 from ..specimens.exclusions import is_set
 from ..specimens.options import OTHER_AREA_ROLES, summarise
+from ..tables.cells import gather
 from ..tables.columns import ADMIN_ROLES, POSITION_ROLES, Roles, describe_header, find_columns
-from ..tables.coordinates import BadCoordinates, parse_metres
+from ..tables.position_columns import radii_m, row_positions
 from ..tables.positions import PositionReader
-from ..tables.table import SkippedRow, Table, cell_text
+from ..tables.record_set import Texts
+from ..tables.table import Row, SkippedRow, Table, TextRows
 
 GAZETTEER_ROLES: Roles = {
     "name": ("name", "placeName", "feature_name", "nombre", "nom_loc", "toponym", "asciiname", "locality", "place",
@@ -68,46 +72,57 @@ def read_entries(
             f"The gazetteer {table.name} has no geometry, and no latitude and longitude columns. "
             + describe_header(table.header)
         )
-    wanted = [
-        columns.get(role)
-        for role in ("name", "variants", "footprint", "source id", "source", "type", "state", "county", "country")
+    shapes: dict[int, Any] = {}
+    if not isinstance(table.rows, TextRows):
+        table = replace(table, rows=_noting_shapes(table.rows, shapes))
+    cells = gather(table, progress.part(0, 0.6), {*columns.values(), *positions.used})
+    points, unplaced = row_positions(cells, positions, progress.part(0.6, 0.8))
+    names = cells.texts(columns["name"])
+    reasons = Texts.first_filled([cells.faults, Texts.where(~names.is_filled(), "no name"), unplaced])
+    is_bad = reasons.is_filled()
+    skipped = [
+        SkippedRow(table.name, cells.numbers.item(row), "", reasons[row], names[row])
+        for row in np.flatnonzero(is_bad).tolist()
     ]
-    entries, skipped = [], []
-    shared: dict[str, str] = {}
-    for row in progress.track(table.rows, table.size):
-        name, variants, footprint, source_id, source, *details = [
-            "" if column is None else cell_text(row.cells[column]) for column in wanted
-        ]
-        reason = row.fault or ("" if name else "no name")
-        if not reason:
-            try:
-                latitude, longitude = positions.read(row)
-            except BadCoordinates as error:
-                reason = str(error)
-        if reason:
-            skipped.append(SkippedRow(table.name, row.number, "", reason, name))
-            continue
-        source, feature_type, state, county, country = [
-            shared.setdefault(text, text) for text in (source or table.name, *details)
-        ]
-        others = tuple(
-            filter(None, map(str.strip, variants.split("|") if "|" in variants else _LOOSE_SEPARATOR.split(variants)))
-        )
-        shape = _footprint(footprint) if footprint and row.shape is None else row.shape
-        entries.append(
-            Entry(name, latitude, longitude, source, feature_type, state, county, others, shape, country, source_id)
-        )
-        if "radial" in columns:
-            has_comma = "latitude" in columns and "," in cell_text(row.cells[columns["latitude"]])
-            metres = parse_metres(row.cells[columns["radial"]], has_comma) or 0
-            entries[-1].radial_km = metres / 1000 if metres > 0 else None
-        if "withheld" in columns:
-            entries[-1].withheld = is_set(cell_text(row.cells[columns["withheld"]]))
-        if "taxon codes" in columns:
-            entries[-1].taxa = cell_text(row.cells[columns["taxon codes"]])
-    if not entries:
+    if is_bad.all():
         raise RelatumError(f"The gazetteer {table.name} has no usable row. {summarise(skipped) if skipped else ''}")
-    return entries, skipped
+
+    def column(role: str, reading: Callable[[str], Any] = str) -> list[Any]:
+        progress.check()
+        return list(cells.texts(columns.get(role)).each(reading)[~is_bad].tolist())
+
+    drawn = map(shapes.get, np.flatnonzero(~is_bad).tolist())
+    in_order_of_fields = (
+        names.take(~is_bad).tolist(),
+        *points[~is_bad].T.tolist(),
+        column("source", lambda source: source or table.name),
+        column("type"),
+        column("state"),
+        column("county"),
+        column("variants", _variants),
+        [
+            own if own is not None else written
+            for own, written in zip(drawn, column("footprint", _footprint), strict=True)
+        ],
+        column("country"),
+        column("source id"),
+        [metres / 1000 if metres > 0 else None for metres in radii_m(cells, columns, "radial")[~is_bad].tolist()],
+        column("withheld", is_set),
+        column("taxon codes"),
+    )
+    return list(progress.watch(map(Entry, *in_order_of_fields))), skipped
+
+
+def _noting_shapes(rows: Iterable[Row], shapes: dict[int, Any]) -> Iterator[Row]:
+    """The same rows. The lines and polygons among them go into `shapes`, by their place in the table."""
+    for at, row in enumerate(rows):
+        if row.shape is not None:
+            shapes[at] = row.shape
+        yield row
+
+
+def _variants(text: str) -> tuple[str, ...]:
+    return tuple(filter(None, map(str.strip, text.split("|") if "|" in text else _LOOSE_SEPARATOR.split(text))))
 
 
 def _footprint(text: str) -> Any:

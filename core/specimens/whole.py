@@ -14,15 +14,13 @@ from ..tables.columns import describe_header, find_columns
 from ..tables.coordinates import (
     NO_COORDINATES,
     ZERO_COORDINATES,
-    metres_in_unit,
-    parse_metres,
 )
 from ..tables.marks import UNNAMED_CODE
-from ..tables.position_columns import row_positions
+from ..tables.position_columns import radii_m, row_positions
 from ..tables.positions import PositionReader
 from ..tables.record_set import Records, Texts, combined, distinct_rows
 from ..tables.steps import EXTRA_CELLS
-from ..tables.table import SkippedRow, Table, cell_text
+from ..tables.table import SkippedRow, Table
 from .exclusions import ESTIMATED, EXCLUSION_ROLES, WITHHELD, exclusion, is_negative, is_withheld
 from .location_columns import countries_and_states, descriptions, higher_geography, named, said, stated_elevations
 from .options import MAX_DESCRIPTION_CHARACTERS, SPECIMEN_ROLES, ReadOptions, summarise
@@ -148,7 +146,7 @@ def read_whole(
         description,
         points[:, 0].copy(),
         points[:, 1].copy(),
-        _radii(cells, roles),
+        radii_m(cells, roles, "uncertainty"),
         *countries_and_states(cells, roles),
         text("county"),
         text("collector"),
@@ -191,20 +189,6 @@ def _or_row_numbers(ids: Texts, cells: Cells) -> Texts:
     if ids.is_filled().all():
         return ids
     return Texts.of(id_ or f"row {number}" for id_, number in zip(ids.tolist(), cells.numbers.tolist(), strict=True))
-
-
-def _radii(cells: Cells, roles: Mapping[str, int]) -> NDArray[np.float64]:
-    """In metres. "1,500" is one and a half in a row whose latitude has a decimal comma."""
-    if "uncertainty" not in roles:
-        return np.full(len(cells), np.nan)
-    written = cells.texts(roles["uncertainty"])
-    has_comma = cells.texts(roles.get("latitude"), lambda cell: "," if "," in cell_text(cell) else "").is_filled()
-    with_point, with_comma = (
-        written.each(lambda text, comma=comma: parse_metres(text, comma) or np.nan, float)  # type: ignore[misc]
-        for comma in (False, True)
-    )
-    radii = np.where(has_comma, with_comma, with_point) * metres_in_unit(cells.header[roles["uncertainty"]])
-    return np.where(radii > 0, radii, np.nan)
 
 
 def _taxon_codes(cells: Cells, columns: Mapping[str, int], inherited: Texts) -> Texts:

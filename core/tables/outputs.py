@@ -13,7 +13,7 @@ from ..batches import batched
 from ..progress import SILENT, Progress
 
 _ROWS_AT_ONCE = 2000
-_COLUMN_LENGTH = 20_000
+_COLUMN_LENGTH = 8_000
 
 
 class Batch(NamedTuple):

@@ -1,6 +1,7 @@
 """The positions of all a table's rows. Plain decimals are read as columns, and only the rest row by row."""
 
 import math
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ from numpy.typing import NDArray
 
 from ..progress import Progress
 from .cells import Cells
-from .coordinates import NO_COORDINATES, BadCoordinates, checked_position
+from .coordinates import NO_COORDINATES, BadCoordinates, checked_position, metres_in_unit, parse_metres
 from .positions import PositionReader
 from .record_set import Keys, Texts, distinct_rows
 from .table import cell_text
@@ -60,6 +61,20 @@ def written_positions(cells: Cells, reader: PositionReader, progress: Progress, 
 def has_plain_decimals(cells: Cells, reader: PositionReader) -> NDArray[np.bool_]:
     """The rows whose best columns give WGS 84 degrees as they stand."""
     return _is_usual(_plain_decimals(cells, reader))
+
+
+def radii_m(cells: Cells, roles: Mapping[str, int], role: str) -> NDArray[np.float64]:
+    """The column with that role, in metres. "1,500" is one and a half in a row whose latitude has a decimal comma."""
+    if role not in roles:
+        return np.full(len(cells), np.nan)
+    written = cells.texts(roles[role])
+    has_comma = cells.texts(roles.get("latitude"), lambda cell: "," if "," in cell_text(cell) else "").is_filled()
+    with_point, with_comma = (
+        written.each(lambda text, comma=comma: parse_metres(text, comma) or np.nan, float)  # type: ignore[misc]
+        for comma in (False, True)
+    )
+    radii = np.where(has_comma, with_comma, with_point) * metres_in_unit(cells.header[roles[role]])
+    return np.where(radii > 0, radii, np.nan)
 
 
 def _plain_decimals(cells: Cells, reader: PositionReader) -> NDArray[np.float64]:

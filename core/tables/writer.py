@@ -4,6 +4,7 @@ import csv
 import json
 import struct
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from importlib.util import find_spec
 from pathlib import Path
@@ -125,9 +126,24 @@ def _add_layers(dataset: Any, layers: Sequence[Layer], progress: Progress) -> No
         table = dataset.CreateLayer(layer.name, crs if kind else None, _WKB_TYPES[kind], stated)
         for field in list(schema)[: len(layer.output.columns)]:
             table.CreateFieldFromPyArrowSchema(field)
-        for batch in _record_batches(layer, schema, part):
-            table.WritePyArrow(batch)
+        _write_batches(table, _record_batches(layer, schema, part))
     progress.check()
+
+
+def _write_batches(table: Any, batches: Iterator[Any]) -> None:
+    """GDAL writes each batch, on a thread, while the next is being made."""
+    from osgeo import ogr
+
+    def write(batch: Any) -> None:
+        with ogr.ExceptionMgr():
+            table.WritePyArrow(batch)
+
+    with ThreadPoolExecutor(1) as thread:
+        writing = thread.submit(lambda: None)
+        for batch in batches:
+            writing.result()
+            writing = thread.submit(write, batch)
+        writing.result()
 
 
 def _write_with_pyogrio(path: Path, layer: Layer, progress: Progress) -> None:

@@ -10,7 +10,7 @@ import numpy as np
 
 from ...geodesy import Array
 from ...progress import Progress
-from .inference import WeighedEvidence, batches, posterior
+from .inference import Batch, WeighedEvidence, batches, posterior
 
 SHAPE_SHARES = {"50%": 0.5, "95%": 0.8}
 _ROUNDING = 0.25
@@ -42,13 +42,18 @@ def summarise(weighed: WeighedEvidence, progress: Progress, fineness: float = 1.
     evidence = weighed.evidence
     order, bests, reaches = [], [], []
     done, count = 0, evidence.place[-1] + 1
-    for batch in batches(weighed, fineness):
-        progress.report(done / count)
+
+    def sample(batch: Batch) -> tuple[Array, Array, Array]:
         sampled = posterior(batch, evidence, fineness)
-        order.append(batch.places)
-        bests.append(sampled.best_point())
-        reaches.append(np.stack(sampled.extents(bests[-1], list(SHAPE_SHARES.values()))))
-        done += len(batch.places)
+        best = sampled.best_point()
+        return batch.places, best, np.stack(sampled.extents(best, list(SHAPE_SHARES.values())))
+
+    for places, best, reach in progress.side_by_side(sample, batches(weighed, fineness)):
+        order.append(places)
+        bests.append(best)
+        reaches.append(reach)
+        done += len(places)
+        progress.report(done / count)
     back = np.concatenate(order).argsort()
     points, extents = (
         np.concatenate(bests)[back].astype(complex),
