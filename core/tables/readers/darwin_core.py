@@ -14,7 +14,8 @@ from zipfile import ZipFile
 from ...errors import RelatumError
 from ..columns import POSITION_ROLES, find_columns
 from ..table import MAX_COLUMNS, Row, Table, require_width
-from .delimited import decode, delimited_rows, text_lines
+from .delimited import delimited_rows, text_lines
+from .encodings import decode
 from .zips import damaged, member_bytes
 
 _MAX_DESCRIPTOR_BYTES = 5 * 1024**2

@@ -7,23 +7,25 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
-
-from charset_normalizer import CharsetMatch, from_bytes
+from typing import Any
 
 from ...errors import RelatumError
 from ..columns import Roles, find_columns, with_chosen
 from ..table import MAX_COLUMNS, TOO_MANY_CELLS, Block, Row, Table, TextRows
+from .encodings import decode
 from .headerless import implied_header
 from .regular import regular_blocks
+from .stray_marks import are_paired_dittos, cells_as_seen, is_row_of_dittos, may_be_rows
 
 MAX_FILE_BYTES = 2 * 1024**3
-_ENCODINGS = ["utf_8", "utf_16", "cp1252", "cp1250"]
-# What Polish, Czech and Hungarian look like when they are read as Windows-1252, and no western language does.
-_MISREAD = re.compile(r"[a-z][³¹¿][a-z]|(?<!\w)[£¯][a-zó]{2}|[øèìù][áíýšž]|[šž][èìù]|È[aeio]|[a-z]õ\b")
 _SEPARATORS = ",\t;|"
 LINES_ABOVE_HEADER = 30
 _MAX_LINES_IN_ROW = 200
 _MAX_CELL_CHARACTERS = 10_000_000
+
+
+class EmptyFile(RelatumError):
+    """It has not even a header."""
 
 
 def read_delimited(path: Path, roles: Roles, also_wanted: Iterable[str] = (), encoding: str = "") -> Table:
@@ -34,20 +36,6 @@ def read_delimited(path: Path, roles: Roles, also_wanted: Iterable[str] = (), en
         return parse_delimited(path.name, decode(path.name, path.read_bytes(), encoding), roles, also_wanted)
     except OSError as error:
         raise RelatumError(f"{path.name} cannot be read: {error.strerror}.") from error
-
-
-def decode(name: str, content: bytes, encoding: str = "") -> str:
-    readings = from_bytes(content, cp_isolation=[encoding] if encoding else _ENCODINGS, threshold=1.0)
-    if not readings:
-        raise RelatumError(f"{name} is not text in UTF-8, UTF-16, or Windows-1252 or -1250. Save it as CSV in UTF-8.")
-    return str(min(readings, key=_unlikeliness))
-
-
-def _unlikeliness(reading: CharsetMatch) -> tuple[bool, bool, bool]:
-    """The library's own choice goes by the language, which labels are too terse to show: it makes Peña into Peńa."""
-    is_unicode = reading.encoding.startswith("utf")
-    is_misread = not is_unicode and bool(_MISREAD.search(str(reading)))
-    return not is_unicode, is_misread, "cp1252" not in reading.could_be_from_charset
 
 
 def text_lines(text: str) -> list[str]:
@@ -72,7 +60,7 @@ def parse_delimited(name: str, text: str, roles: Roles, also_wanted: Iterable[st
         and (cells := next(csv.reader([line[:100_000]], delimiter=separator, skipinitialspace=True))[:MAX_COLUMNS])
     ]
     if not options:
-        raise RelatumError(f"{name} is empty.")
+        raise EmptyFile(f"{name} is empty.")
     # With nothing recognised, the first line is the likeliest header to show in the message.
     recognised, _, negated, separator, _ = max(options, key=lambda o: (o[0], o[2], o[1]))
     for *_, other_separator, cells in options if recognised < 3 else ():
@@ -154,7 +142,9 @@ def _split_mostly_unquoted(
                 with suppress(csv.Error):
                     quoted = next(reader)
                     swallowed = lines[at + 1 : at + reader.line_num]
-                    if len(cells) < width or all(line.count(separator) < width - 1 for line in swallowed):
+                    are_dittos = len(quoted) < len(cells) == width
+                    swallows_rows = any(line.count(separator) >= width - 1 for line in swallowed)
+                    if len(cells) < width or not (are_dittos or swallows_rows):
                         cells, taken = quoted, reader.line_num
         yield before + at + 1, cells
         at += taken
@@ -163,23 +153,58 @@ def _split_mostly_unquoted(
 def _split_quoted(
     name: str, lines: list[str], before: int, separator: str, width: int, is_spaced: bool
 ) -> Iterator[tuple[int, list[str]]]:
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=is_spaced)
-    start = 0
+    def read_from(start: int) -> Any:
+        rest = map(lines.__getitem__, range(start, len(lines)))
+        return csv.reader(rest, delimiter=separator, skipinitialspace=is_spaced)
+
+    reader, start, skipped = read_from(0), 0, 0
+    while start < len(lines):
+        line, where = lines[start], before + start + 1
+        try:
+            cells, end = next(reader), skipped + reader.line_num
+        except csv.Error as error:
+            raise _not_closed(name, where) from error
+        if '"' not in line:
+            pass
+        elif _has_dittos(name, where, lines[start:end], len(cells), separator, width, is_spaced):
+            cells = [cell.lstrip(" " * is_spaced) for cell in cells_as_seen(line, separator)]
+            end = skipped = start + 1
+            reader = read_from(end)
+        elif end == start + 1 and len(cells) > width and f'{separator} "' in line:
+            # A row typed by hand, with a space before a quoted cell.
+            cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+        elif end == start + 1:
+            cells = _with_own_marks(cells, line, separator, is_spaced)
+        yield where, cells
+        start = end
+
+
+def _has_dittos(
+    name: str, where: int, lines: list[str], cell_count: int, separator: str, width: int, is_spaced: bool
+) -> bool:
+    """For the lines that the csv module takes as one row. Refuses those that can be neither one row nor several."""
+    if len(lines) == 1:
+        is_unsound = cell_count != width or lines[0].count('"') % 2 == 1
+        return is_unsound and is_row_of_dittos(lines[0], separator, width)
+    if are_paired_dittos(lines, separator, width):
+        return True
     try:
-        for cells in reader:
-            if reader.line_num - start > 1:
-                # A cell may hold line breaks, but only between properly paired quotation marks.
-                own_lines = lines[start : reader.line_num]
-                list(csv.reader(own_lines, delimiter=separator, skipinitialspace=is_spaced, strict=True))
-            elif len(cells) > width and f'{separator} "' in lines[start]:
-                # A row typed by hand, with a space before a quoted cell.
-                cells = next(csv.reader([lines[start]], delimiter=separator, skipinitialspace=True))
-            elif '"' in lines[start]:
-                cells = _with_own_marks(cells, lines[start], separator, is_spaced)
-            yield before + start + 1, cells
-            start = reader.line_num
+        # A cell may hold line breaks, but only between properly paired quotation marks.
+        list(csv.reader(lines, delimiter=separator, skipinitialspace=is_spaced, strict=True))
     except csv.Error as error:
-        raise RelatumError(f"{name}, line {before + start + 1}: a quotation mark opens and is not closed.") from error
+        if is_row_of_dittos(lines[0], separator, width):
+            return True
+        raise _not_closed(name, where) from error
+    if may_be_rows(lines, separator, width, is_spaced):
+        raise RelatumError(
+            f"{name}, line {where}: a quotation mark opens and is not closed until line {where + len(lines) - 1}, "
+            "though these look like separate rows. Close it, or if they are one cell, take out its line breaks."
+        )
+    return False
+
+
+def _not_closed(name: str, line: int) -> RelatumError:
+    return RelatumError(f"{name}, line {line}: a quotation mark opens and is not closed.")
 
 
 def _with_own_marks(cells: list[str], line: str, separator: str, is_spaced: bool) -> list[str]:

@@ -8,7 +8,8 @@ from ...errors import RelatumError
 from ..columns import Roles
 from ..table import DELIMITED_SUFFIXES, WORKBOOK_SUFFIXES, Table
 from .darwin_core import read_darwin_core
-from .delimited import decode, parse_delimited, read_delimited
+from .delimited import parse_delimited, read_delimited
+from .encodings import decode
 from .workbooks import read_workbook
 from .zips import member_bytes, opened_zip
 
