@@ -3,23 +3,21 @@
 import io
 import re
 from collections.abc import Iterable
-from datetime import date, datetime, time
+from datetime import date, time, timedelta
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from ...errors import RelatumError
 from ..columns import Roles, find_columns, with_chosen
-from ..table import Table, own_name, written_text
-from .delimited import LINES_ABOVE_HEADER, MAX_FILE_BYTES, fitted_rows
+from ..table import Table, own_name
+from .delimited import LINES_ABOVE_HEADER, MAX_FILE_BYTES, EmptyFile, fitted_rows
+from .number_formats import shown_date, shown_number, shown_time
 from .zips import ZIP_FAULTS, damaged, opened_zip
 
 # XML cannot hold a carriage return or other control character, so a workbook spells it out, as in "_x000D_".
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f]")
 _ESCAPE = re.compile(r"_x(00[01][0-9A-F])_")
-# A number format such as 00000, 0.00 or "CHR "000000.
-_WORDS = r'(?:"[^"]*"|\\.|[ °-])*'
-_ZEROS_FORMAT = re.compile(rf"(?P<before>{_WORDS})#*(?P<whole>0+)(?:\.(?P<fraction>0+))?(?P<after>{_WORDS})")
 
 
 def read_workbook(path: Path, roles: Roles, also_wanted: Iterable[str] = (), sheet: str = "") -> Table:
@@ -43,7 +41,7 @@ def read_workbook(path: Path, roles: Roles, also_wanted: Iterable[str] = (), she
     except (*ZIP_FAULTS, KeyError, ValueError, SyntaxError, OSError) as error:
         raise damaged(path.name, error) from error
     if not options:
-        raise RelatumError(f"{path.name} is empty.")
+        raise EmptyFile(f"{path.name} is empty.")
     score, title, header_row, header = max(options, key=lambda option: option[0])
     twins = list(dict.fromkeys(option[1] for option in options if option[0] == score > 1))
     if len(twins) > 1:
@@ -74,25 +72,16 @@ def _rows_below(name: str, page: Any, header_row: int) -> Iterable[tuple[int, li
 
 
 def _shown(cell: Any) -> str:
-    """The cell's text, with the zeros and any fixed words that its format shows. No digit is rounded away."""
-    text = _text(cell.value)
-    if type(cell.value) not in (int, float) or not (parts := _ZEROS_FORMAT.fullmatch(cell.number_format)):
-        return text
-    before, after = (re.sub(r'\\(.)|"', r"\1", parts[name]) for name in ("before", "after"))
-    whole, _, fraction = text.lstrip("-").partition(".")
-    fraction = fraction.ljust(len(parts["fraction"] or ""), "0")
-    number = whole.zfill(len(parts["whole"])) + (f".{fraction}" if fraction else "")
-    return f"{'-' * text.startswith('-')}{before}{number}{after}"
-
-
-def _text(cell: Any) -> str:
-    if isinstance(cell, datetime) and cell.time() == time():
-        cell = cell.date()
-    if isinstance(cell, str):
-        return _ESCAPE.sub(lambda escape: chr(int(escape[1], 16)), cell) if "_x" in cell else cell
-    if isinstance(cell, bool):
-        return str(cell).upper()
-    return cell.isoformat() if isinstance(cell, date) else written_text(cell)
+    value = cell.value
+    if isinstance(value, str):
+        return _ESCAPE.sub(lambda escape: chr(int(escape[1], 16)), value) if "_x" in value else value
+    if isinstance(value, bool):
+        return str(value).upper()
+    if isinstance(value, date):
+        return shown_date(value, cell.number_format)
+    if isinstance(value, time | timedelta):
+        return shown_time(value, cell.number_format)
+    return "" if value is None else shown_number(value, cell.number_format)
 
 
 def escaped(text: str) -> str:
