@@ -282,3 +282,31 @@ def test_an_estimate_is_generalised_when_its_evidence_is_protected_later(
     decisions = review.decisions if is_accepted else None
     public = export(table(rows, header, "later.csv"), SENSITIVE=cases / "sensitive.csv", DECISIONS=decisions)
     assert [row["locality"] for row in public[-3:]] == ["", "", "Kelby"] and "2 more estimates" in public.log
+
+
+def generalised_rows(export, table, header, rows, listed):
+    source = table([(*row, "Kelby", -43.51234, 172.04321) for row in rows], (*header, "locality", "lat", "lon"))
+    exported = export(source, SENSITIVE=table([(listed,)], ("scientificName",), "list.csv"))
+    return [row[: len(header)] for row, written in zip(rows, exported, strict=True) if not written["locality"]]
+
+
+def test_a_family_covers_a_genus_filed_under_it_anywhere_and_rows_with_no_plausible_family(export, table):
+    covered = [
+        *((family, "Pterostylis irwinii") for family in ("Orchidaceae", "unknown", "Orchidacae", "Liliaceae", "")),
+        *((family, "Corybas") for family in ("indet.", "?", "Incertae sedis", "Orchidacea", "orchids", "")),
+        ("Orchidiaceae", "Gastrodia"),
+        ("Orhcidaceae", "Earina"),
+        ("", "Indet."),
+    ]
+    others = [("Poaceae", "Poa cita"), ("unknown", "Poa annua"), ("GRAMINEAE Juss.", "Festuca"), ("Poaceae", "Indet.")]
+    assert generalised_rows(export, table, ("family", "taxon"), covered + others, "Orchidaceae") == covered
+
+
+def test_a_doubtful_determination_may_be_the_listed_species(export, table):
+    after_genus = ("montana or irwinii", "montana vel banksii", "montana o banksii", "possibly montana", "sterile",
+                   "seedling", "rosettes", "juvenile", "(vegetative)", "leaf only", "immature plant")  # fmt: skip
+    covered = [(f"Pterostylis {text}", "") for text in after_genus]
+    covered += [("Pterostylis montana", "?"), ("Pterostylis montana", "??"), ("Corybas or Pterostylis", "")]
+    others = [("Pterostylis montana", "NA"), ("Pterostylis montana O. Berg", "-"), ("Poa seedling", "?")]
+    header = ("scientificName", "identificationQualifier")
+    assert generalised_rows(export, table, header, covered + others, "Pterostylis irwinii") == covered

@@ -13,6 +13,7 @@ from ..tables.coordinates import parse_number
 from ..tables.marks import UNNAMED_CODE
 from ..tables.table import Row, Table, cell_text
 from .taxa import (
+    FAMILY_ENDINGS,
     NAME_ROLES,
     RANK_ROLES,
     TAXON_ROLES,
@@ -20,6 +21,7 @@ from .taxa import (
     code_of,
     lacking,
     listed_keys,
+    misspellings,
     names_in,
     names_in_row,
     taxon_cells,
@@ -40,7 +42,7 @@ _NOT_LATIN = re.compile(
     r"|flower|salamander|sedge|orquidea)|[dfghkptwy]|[^u]m|[bdfgklmtw]s)$"
 )
 _RANK_ENDINGS = {
-    "family": "aceae|idae|^compositae|^gramineae|^leguminosae|^cruciferae|^umbelliferae|^labiatae|^palmae|^guttiferae",
+    "family": FAMILY_ENDINGS,
     "subfamily": "oideae|inae",
     "tribe": "eae",
     "order": "ales|iformes|^chiroptera|^lepidoptera|^coleoptera|^odonata|^testudines|^primates|^anura|^squamata",
@@ -58,7 +60,7 @@ class Listed(NamedTuple):
     """The column that a record needs to be judged against it, for a taxon above the genus."""
     degrees: float
     unsure_codes: frozenset[str] = frozenset()
-    """Those of the records of its genus that are not named to species, and so may be it."""
+    """Those of the records of its genus that are not named to species, or of its family misspelt, which may be it."""
     is_title: bool = False
     """It stands above the header, and is of interest only if it matches."""
 
@@ -91,7 +93,7 @@ class SensitiveTaxa:
         return by_rank | self.unsure(taxa)
 
     def unsure(self, taxa: str) -> set[int]:
-        """The numbers of the listed species whose genus is among these codes, with no sure species."""
+        """The numbers of the entries that these codes may mean, by an unsure species or a misspelt family."""
         return {number for code in taxa.split() for number in self.by_unsure_code.get(code, ())}
 
     def may_cover(self, taxa: str) -> bool:
@@ -189,6 +191,8 @@ def _entry(table: Table, row: Row, columns: Mapping[str, int], others: list[int]
     if not codes:
         raise unclear(f"'{shown}' is not a name that can be looked for" if shown else "it has no name")
     unsure_codes = frozenset(code_of(unsure_in(name.genus)) for name in names if name.epithet)
+    if rank == "family":
+        unsure_codes |= {code_of(slip) for name in names for slip in misspellings(name.genus)}
     return Listed(shown, codes, rank, degrees, unsure_codes)
 
 

@@ -6,9 +6,11 @@ be read in two ways, both keys are made: hiding too much is a lesser fault than 
 
 import re
 import unicodedata
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import pairwise
+from string import ascii_lowercase
 from typing import Any, NamedTuple
 from zlib import crc32
 
@@ -40,19 +42,30 @@ _QUALIFIER_ROLE: Roles = {"qualifier": ("identificationQualifier", "qualifier", 
 WHOLE_NAME_ROLES = ("taxon", "species", "accepted taxon", "verbatim taxon", "any name")
 
 _BRACKETED = re.compile(r"[(\[]([^)\]]*)[)\]]")
-_BETWEEN_NAMES = re.compile(r"[,;/=|:&\n]|\s(?:[-–—]|and)\s")
+_OR = "or|vel|aut|o|ou|oder"
+_BETWEEN_NAMES = re.compile(rf"[,;/=|:&\n]|\s(?:[-–—]|and|{_OR})\s")
 _SECOND_PARENT = re.compile(r"(\s[a-z]{3,})\s[x×]\s")
 _WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*\.?")
 _QUALIFIERS = frozenset({"cf", "aff", "nr", "x", "var", "subsp", "ssp", "ex", "et", "family", "genus", "order"})
 _ANY_SPECIES = frozenset({"sp", "spp", "sps", "spec", "species", "all", "indet", "sensu", "group", "complex",
                           "undet", "undetermined", "indeterminate", "unidentified", "unknown", "hybrid"})  # fmt: skip
+# What is written in an epithet's place of a specimen that could not be named.
+_STAGES = """sterile esteril steril fertile vegetative juvenile juvenil juv immature imm rosette rosettes roseta
+seedlings plantula plantule saplings leaves seeds fruits flower flowers tuber bulb larva larvae pupa nymphs eggs tadpole
+male female nov other none indeterminado indeterminada indetermine"""
+_NO_EPITHET = _ANY_SPECIES | frozenset(_STAGES.split())
+_NOT_LATIN_ENDINGS = tuple("dfghkptwy")
 # As in "Aus cf. bus", "Aus ?bus", "Aus bus s.l." and the informal "Aus 'Kelby'".
 _DOUBT = re.compile(
     r"(?i)\b(?:cfr?|aff|affinis(?= (?-i:[a-z]{4}))|nr|near|prob|probably|agg|complex|group|sensu lato|s\. ?l(?:at)?)\b"
+    rf"|\b(?:poss|possibly|perhaps|maybe|likely|doubtful|uncertain|unconfirmed)\b|\s(?-i:{_OR})\s"
     r"|\?|(?<!\w)['\"‘“]\w"
 )
 # A botanist's "!" confirms a name, and Arctos writes "A" for a plain one.
-_SURE_QUALIFIERS = ("", "!", "A")
+_SURE_QUALIFIER = re.compile(r"[!A0.-]*|(?i:n/?a|nan|null|none|\\N)")
+FAMILY_ENDINGS = (
+    "aceae|idae|^compositae|^gramineae|^leguminosae|^cruciferae|^umbelliferae|^labiatae|^palmae|^guttiferae"
+)
 # Left by a web page: tags such as <i>, soft hyphens and spaces of no width.
 _UNSEEN = re.compile(r"</?[a-zA-Z]+>|[\u00ad\u200b-\u200d\u2060\ufeff]")
 _EPITHET_ENDING = re.compile(r"(?:ae|a|i|is|us|um|e)$")
@@ -104,11 +117,12 @@ def _names_in_piece(piece: str) -> Iterator[Name]:
             continue
         genus, epithet = fold(word), fold(following)
         genus = genus[0] if genus.endswith(".") and len(genus) <= 4 and following else genus.rstrip(".")
-        if not epithet or epithet.endswith(".") or epithet in _ANY_SPECIES:
+        if not epithet or epithet.endswith(".") or epithet in _NO_EPITHET:
             yield Name(genus)
             continue
         yield Name(genus, _stem(epithet))
-        if following[0].isupper() and not _LOOKS_LATIN.search(epithet):  # More likely an author.
+        is_author = following[0].isupper() and not _LOOKS_LATIN.search(epithet)
+        if is_author or (is_first and epithet.endswith(_NOT_LATIN_ENDINGS)):  # As in "Aus seedling".
             yield Name(genus)
 
 
@@ -143,7 +157,7 @@ def _starts_with_genus(text: str, genus: str) -> bool:
 def record_keys(cells: Mapping[str, str]) -> set[str]:
     """The keys under which a record can be listed: its species, its genus, and each higher taxon."""
     keys = {name.genus for rank in RANK_ROLES if rank in cells for name in names_in(cells[rank])}
-    keys |= {lacking(rank) for rank in ("family", "order") if rank not in cells}
+    keys |= {lacking(rank) for rank in ("family", "order") if not _higher_taxa(rank, cells.get(rank, ""))}
     names = names_in_row(cells)
     keys |= _unsure_keys(cells, names)
     for name in names:
@@ -156,7 +170,7 @@ def record_keys(cells: Mapping[str, str]) -> set[str]:
 
 def _unsure_keys(cells: Mapping[str, str], names: Sequence[Name]) -> set[str]:
     """The keys of the genera in which a record may be any species."""
-    is_doubtful = cells.get("qualifier", "") not in _SURE_QUALIFIERS or any(
+    is_doubtful = not _SURE_QUALIFIER.fullmatch(cells.get("qualifier", "")) or any(
         _DOUBT.search(cells[role]) for role in cells.keys() - RANK_ROLES.keys()
     )
     genera = {name.genus for name in names if not name.is_abbreviated and (is_doubtful or not name.epithet)}
@@ -165,14 +179,40 @@ def _unsure_keys(cells: Mapping[str, str], names: Sequence[Name]) -> set[str]:
     return set(map(unsure_in, genera))
 
 
+@lru_cache(maxsize=10_000)
+def _higher_taxa(rank: str, text: str) -> frozenset[str]:
+    """The names in a cell that can be of that rank: not "indet.", nor a family with a misspelt ending."""
+    names = {name.genus for name in names_in(text) if not name.is_abbreviated}
+    if rank == "family":
+        return frozenset(name for name in names if re.search(f"(?:{FAMILY_ENDINGS})$", name))
+    return frozenset(names - _ANY_SPECIES - {"incertae", "unplaced", "unassigned"})
+
+
 def with_ranks_filled(rows: Sequence[Mapping[str, str]]) -> list[dict[str, str]]:
-    """Gives a row that leaves its family, or another rank, empty the one that its genus has elsewhere in the table."""
+    """Gives each row every family, and other higher taxon, that its genus is filed under anywhere in the table."""
     genera = [next((name.genus for name in names_in_row(row) if not name.is_abbreviated), "") for row in rows]
-    ranks_of: dict[str, dict[str, str]] = {}
+    filed: dict[str, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
     for genus, row in zip(genera, rows, strict=True):
-        if genus:
-            ranks_of.setdefault(genus, {}).update({rank: row[rank] for rank in RANK_ROLES if rank in row})
-    return [{**ranks_of.get(genus, {}), **row} for genus, row in zip(genera, rows, strict=True)]
+        for rank in RANK_ROLES.keys() & row.keys() if genus and genus not in _NO_EPITHET else ():
+            filed[genus][rank] |= _higher_taxa(rank, row[rank])
+    filled = [dict(row) for row in rows]
+    for genus, row in zip(genera, filled, strict=True):
+        for rank, names in filed[genus].items():
+            if others := names - _higher_taxa(rank, row.get(rank, "")):
+                row[rank] = ", ".join([row.get(rank, ""), *sorted(map(str.title, others))])
+    return filled
+
+
+def misspellings(family: str) -> set[str]:
+    """A family's name with one slip before its ending. In a short one, another letter makes another family."""
+    stem = re.sub("(?:aceae|idae)$", "", family)
+    slips = set()
+    for at in range(len(stem) + 1):
+        before, after = stem[:at], stem[at:]
+        slips |= {before + after[1:], before + after[1:2] + after[:1] + after[2:]}
+        slips |= {before + letter + after for letter in ascii_lowercase}
+        slips |= {before + letter + after[1:] for letter in ascii_lowercase if len(stem) > 4}
+    return {slip + family[len(stem) :] for slip in slips - {stem}}
 
 
 def listed_keys(name: Name) -> set[str]:

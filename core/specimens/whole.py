@@ -195,7 +195,9 @@ def _taxon_codes(cells: Cells, columns: Mapping[str, int], inherited: Texts) -> 
     """The codes of each record's own taxon, and of any that its position rests on."""
     if not columns:
         return inherited.changed(lambda codes: codes or UNNAMED_CODE)
-    distinct, numbers = distinct_rows([cells.texts(at, said) for at in columns.values()])
+    # As a qualifier, "?" is no placeholder.
+    written = [cells.texts(at, cell_text if role == "qualifier" else said) for role, at in columns.items()]
+    distinct, numbers = distinct_rows(written)
     taxa = [{role: text for role, text in zip(columns, texts, strict=True) if text} for texts in distinct]
     own = Texts.of(codes_of(tuple(taxon.items())) for taxon in with_ranks_filled(taxa)).take(numbers)
     return combined([own, inherited], lambda *codes: " ".join(filter(None, codes)))
