@@ -81,13 +81,14 @@ def claim_outputs(
     return destinations
 
 
-def require_harmless(targets: Targets, draft: Path, target: Path) -> None:
-    """The last check before a finished draft takes a file's place."""
+def check_draft(targets: Targets, draft: Path, target: Path) -> bool:
+    """The last check before a finished draft takes a file's place. True if that file must be kept beside it."""
     targets.require_replaceable(target)
-    if target.exists():
-        from ..core.export.replacing import require_same_kind
+    if not target.exists():
+        return False
+    from ..core.export.replacing import must_be_kept
 
-        require_same_kind(draft, target, lambda path: QgsVectorLayer(str(path)).fields().names())
+    return must_be_kept(draft, target, lambda path: QgsVectorLayer(str(path)).fields().names())
 
 
 def _text_of(value: Any, context: Any) -> str:

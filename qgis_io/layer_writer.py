@@ -3,8 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
+from osgeo import gdal
 from qgis.core import (
     Qgis,
     QgsCoordinateReferenceSystem,
@@ -22,14 +24,16 @@ from qgis.core import (
 from qgis.PyQt.QtCore import QMetaType
 
 from ..core.errors import RelatumError
-from ..core.export.replacing import header_of, require_same_columns
+from ..core.export.replacing import require_same_columns, would_lose_work
+from ..core.export.written_tables import header_of
 from ..core.progress import Progress
-from ..core.tables.atomic_writes import Drafts
+from ..core.tables.atomic_writes import Drafts, kept_message, name_for_earlier, written_whole
 from ..core.tables.datums import WGS84
 from ..core.tables.nul_characters import without_nul
 from ..core.tables.outputs import Output, cells_of
 from ..core.tables.read_back import Tally
 from ..core.tables.readers.workbooks import escaped
+from ..core.tables.steps import is_made_by_relatum
 from ..core.tables.table import layer_names
 from ..core.tables.targets import FORMATS_THAT_WORK
 from ..core.tables.writer import Layer, replace_layers, shapes_of, write_csv, write_geopackage
@@ -95,6 +99,8 @@ class LayerWriter:
 
     def _write_shared(self, path: Path, progress: Progress) -> None:
         if path.exists():
+            for layer in self._shared_files[path]:
+                _keep_earlier(path, layer, progress.part(1, 1))
             replace_layers(path, self._shared_files[path], progress.part(1, 1))
         else:
             write_geopackage(self._drafts.file(path), self._shared_files[path], progress.part(1, 1))
@@ -138,6 +144,25 @@ class LayerWriter:
             raise _unfit(draft, tr("it cannot be read back, perhaps because the disk is full")) from error
         if loss:
             raise _unfit(draft, loss)
+
+
+def _keep_earlier(path: Path, layer: Layer, progress: Progress) -> None:
+    """Copies a GeoPackage's layer of records to a file beside it, if the new layer lacks anything of the user's."""
+    if not is_made_by_relatum(header_of(path, layer.name)):
+        return
+    with TemporaryDirectory() as folder:
+        write_geopackage(trial := Path(folder, path.name), [layer], progress)
+        if not would_lose_work(trial, path, layer.name):
+            return
+    with written_whole(kept := name_for_earlier(path)) as draft:
+        try:
+            with gdal.ExceptionMgr():
+                gdal.VectorTranslate(str(draft), str(path), layers=[layer.name]).Close()
+        except RuntimeError as error:
+            raise RelatumError(
+                tr("The layer {} is not replaced, since it cannot be kept.").format(layer.name)
+            ) from error
+    progress.warn(kept_message(f"layer {layer.name} of {path.name}", kept))
 
 
 def _unfit(draft: Path, cause: str) -> RelatumError:

@@ -1,5 +1,6 @@
 """A job's output tables, to iterate over or to write as CSV or GeoPackage."""
 
+import logging
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,9 +9,9 @@ from typing import Any
 import shapely
 
 from ..core.errors import RelatumError
-from ..core.export.replacing import require_same_kind
+from ..core.export.replacing import must_be_kept
 from ..core.jobs.sources import Written
-from ..core.progress import SILENT, Progress
+from ..core.progress import Progress
 from ..core.tables.atomic_writes import Drafts
 from ..core.tables.outputs import cells_of
 from ..core.tables.table import layer_names
@@ -20,6 +21,7 @@ from .inputs import FilePath
 
 # The name of the one layer in a GeoPackage of each table.
 _LAYERS = ("places", "regions", "evidence", "lines", "skipped", "georeferenced", "checked", "shifts", "records")
+_LOGGED = Progress(warn=logging.getLogger("relatum").warning)
 
 
 @dataclass(frozen=True)
@@ -89,17 +91,17 @@ def write_all(
     outputs: Mapping[Path, ResultTable | ReviewFile],
     inputs: Sequence[Path],
     overwrite: bool,
-    progress: Progress = SILENT,
+    progress: Progress = _LOGGED,
 ) -> None:
     """Either every file appears, or none does."""
     tables = [path for path, output in outputs.items() if isinstance(output, ResultTable)]
     targets = check_targets(tables, [path for path in outputs if path not in tables], inputs, overwrite)
 
-    def check(draft: Path, target: Path) -> None:
+    def check(draft: Path, target: Path) -> bool:
         targets.require_replaceable(target)
-        require_same_kind(draft, target)
+        return must_be_kept(draft, target)
 
-    with Drafts(check) as drafts:
+    with Drafts(check, progress.warn) as drafts:
         for (path, output), part in progress.shares(list(outputs.items())):
             output.write_draft(drafts.file(path), part)
 

@@ -1,5 +1,6 @@
 """No output destroys anything: each appears whole or not at all, and never in the place of something else."""
 
+import csv
 import os
 import resource
 import shutil
@@ -278,3 +279,66 @@ def test_a_gazetteer_is_imported_from_one_layer_of_a_geopackage(run, cases, spec
     Path(imported["OUTPUT"]).unlink()
     with pytest.raises(QgsProcessingException, match="an input"):
         run("importgazetteer", FILE=f"{specimens}|layername=my/names", OUTPUT=specimens)
+
+
+def kept_in(folder):
+    return sorted(folder.glob("*.earlier-*"))
+
+
+RECORDS = ("catalogNumber", "scientificName", "locality", "lat", "lon")
+ROWS = [(1, "Poa cita", "2 km N of Kelby", "NA", "NA"), (2, "Pterostylis irwinii", "Kelby", *KELBY),
+        (3, "Poa cita", "1 km S of Kelby", KELBY[0] - 0.009, KELBY[1])]  # fmt: skip
+
+
+@pytest.mark.parametrize("name", ["out.csv", "out.gpkg", "out.geojson", "out.xlsx", "out.gpkg|layername=records"])
+def test_an_earlier_table_is_kept_only_if_something_of_the_users_would_be_lost(run, table, tmp_path, name):
+    def georeference(rows):
+        imported = run("importspecimens", FILE=table(rows, RECORDS))["OUTPUT"]
+        return run("georeferencelocalities", INPUT=imported, OUTPUT=f"{tmp_path}/{name}")
+
+    more = (4, "Poa cita", "2 km N of Kelby", KELBY[0] + 0.03, KELBY[1])
+    for rows in (ROWS, ROWS, [more, *ROWS]):  # The last has another estimate.
+        georeference(rows)
+    assert not kept_in(tmp_path)
+    log = georeference([more, (1, "Poa cita", "3 km N of Kelby", "NA", "NA"), *ROWS[1:]]).log
+    (kept,) = kept_in(tmp_path)
+    assert kept.name in log and QgsVectorLayer(str(kept)).featureCount() == 4
+
+
+@pytest.mark.parametrize("column", ["locality", "lat", "georeferenceSources", "georeferenceRemarks", "footprintWKT"])
+def test_an_export_that_has_been_edited_is_kept(run, export, table, tmp_path, column):
+    placed = run("georeferencelocalities", INPUT=table(ROWS, RECORDS))["OUTPUT"]
+    exported = export(placed)
+    with exported.path.open("w", newline="", encoding="utf-8") as file:
+        rows = [exported[0] | {column: "-43.2"}, *exported[1:]]
+        csv.writer(file).writerows([rows[0].keys(), *(row.values() for row in rows)])
+    edited = exported.path.read_bytes()
+    assert "earlier-1" in export(placed).log and "earlier" not in export(placed).log
+    assert [path.read_bytes() for path in kept_in(tmp_path)] == [edited]
+
+
+def test_a_public_copy_leaves_nothing_exact_beside_it(export, table, tmp_path):
+    def public(rows, name):
+        return export(table(rows, RECORDS), SENSITIVE=table([(name,)], ("scientificName",), "list.csv"))
+
+    exact = export(original := table(ROWS, RECORDS, "original.csv")).path
+    with pytest.raises(QgsProcessingException, match="only copy"):
+        export(exact, OUTPUT=original)
+    with pytest.raises(QgsProcessingException, match="exact positions"):
+        public(ROWS, "Pterostylis")
+    exact.unlink()
+    public(ROWS, "Pterostylis")
+    public(ROWS, "Poa")
+    assert not kept_in(tmp_path)
+    with pytest.raises(QgsProcessingException, match="exact positions"):
+        public(ROWS[1:], "Pterostylis")
+    assert "earlier-1" in public(ROWS[1:], "Poa").log
+
+
+def test_the_command_loses_no_table_that_it_cannot_judge(cases, tmp_path, capsys):
+    command = ["export", str(cases / "orchid.csv"), f"--output={tmp_path}/mine.csv", "--overwrite"]
+    (tmp_path / "mine.csv").write_bytes(dos := "id,locality\n1,Müller's 20° slope\n".encode("cp850"))
+    assert main(command) == 1 and (tmp_path / "mine.csv").read_bytes() == dos
+    (tmp_path / "mine.csv").write_bytes(russian := "номер,место\n1,луг\n".encode())
+    assert main(command) == 0 and [path.read_bytes() for path in kept_in(tmp_path)] == [russian]
+    assert "mine.earlier-1.csv" in capsys.readouterr().err

@@ -18,7 +18,7 @@ from ...core.settings import AUTO_LANGUAGE, PUBLIC_DEGREES
 from ...core.tables.atomic_writes import Drafts
 from ...core.tables.columns import Roles
 from ...core.tables.table import SkippedRow, Table
-from ...qgis_io.destinations import Destination, claim_outputs, protected_inputs, require_harmless
+from ...qgis_io.destinations import Destination, check_draft, claim_outputs, protected_inputs
 from ...qgis_io.inputs import Input
 from ..parameters.common import COLUMN_PARAMETERS
 
@@ -50,7 +50,7 @@ class Job:
         )
         self.results: dict[str, Any] = {}
         self.targets = protected_inputs(algorithm, parameters, context, inputs)
-        self.drafts = Drafts(partial(require_harmless, self.targets))
+        self.drafts = Drafts(partial(check_draft, self.targets), self.progress.warn)
         self.destinations: dict[str, Destination] = {}
         self.when_written: list[Callable[[], None]] = []
         """What to do once every output is in place."""

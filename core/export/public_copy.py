@@ -30,7 +30,7 @@ _SHAREABLE_TERMS = """occurrenceID id gbifID recordId catalogNumber otherCatalog
 collectionCode basisOfRecord kingdom taxonRank scientificNameAuthorship infraspecificEpithet identifiedBy typeStatus
 recordedBy recordNumber eventDate year month day country countryCode stateProvince georeferencedBy georeferencedDate
 georeferenceVerificationStatus identificationQualifier"""
-_SHAREABLE: Roles = {**TAXON_ROLES, **{term: (term,) for term in _SHAREABLE_TERMS.split()}}
+SHAREABLE: Roles = {**TAXON_ROLES, **{term: (term,) for term in _SHAREABLE_TERMS.split()}}
 PUBLIC_NOTE = "Locality, footprint and remarks withheld: sensitive or withheld site"
 
 
@@ -147,7 +147,8 @@ class PublicCopy:
         for entry, count, unsure in zip(sensitive.entries, self._counts, unsure_counts, strict=True):
             if entry.is_title and not count:
                 continue
-            more = f", and {unsure:,} of its genus with no sure species" if unsure else ""
+            doubt = "with a name spelt nearly so" if entry.rank else "of its genus with no sure species"
+            more = f", and {unsure:,} {doubt}" if unsure else ""
             rounded = f", rounded to {entry.degrees:g} degrees" if count or unsure else ""
             progress.inform(f"{entry.text}: matched {count:,} {'row' if count == 1 else 'rows'}{more}{rounded}.")
         if not any(self._counts) and not any(unsure_counts):
@@ -186,7 +187,7 @@ class PublicCopy:
 
     def _private_columns(self, layout: Layout) -> list[int]:
         names = [layout.names[at] for at in layout.order]
-        shareable = find_columns(names, _SHAREABLE)
+        shareable = find_columns(names, SHAREABLE)
         if self._columns.keys() & NAME_ROLES.keys():
             shareable.pop("any name", None)  # Beside a scientific name, it may be a place's.
         kept = {layout.order[at] for at in shareable.values()}

@@ -1,63 +1,101 @@
 """Keeps an output from taking the place of a table that may be the user's only copy.
 
-A job's input may be a layer that was made from that table long ago, so no path leads back to it. The file's own columns
-tell instead: a table of records or places is replaced only by a later output of its own kind.
+A job's input may be a layer that was made from that table long ago, so no path leads back to it. The file itself tells
+instead. A table of records or places is replaced only by a later output of its own kind, and a table of records stays
+beside that output if anything of the user's in it would be lost.
 """
 
 import filecmp
 import mmap
-import sqlite3
 from collections.abc import Callable, Sequence
-from contextlib import closing, suppress
 from pathlib import Path
 
+import pyarrow as pa
+
 from ..errors import RelatumError
-from ..specimens.options import SPECIMEN_ROLES
+from ..records.darwin_core import DATUM, LATITUDE, LONGITUDE, RADIUS
 from ..specimens.taxa import NAME_ROLES
 from ..tables.columns import find_columns
-from ..tables.readers.delimited import decode, parse_delimited
-from ..tables.readers.files import read_table
 from ..tables.steps import is_made_by_relatum
-from ..tables.table import DELIMITED_SUFFIXES, WORKBOOK_SUFFIXES
-from ..tables.targets import contents_of
+from ..tables.table import DELIMITED_SUFFIXES
 from .entered import ENTERED_NOTE
 from .entering import ACCOUNT, ENTERED, TAXON_CODES
+from .lost_work import loses_public_rows, loses_work, shows_what_is_now_hidden
 from .public_copy import GENERALISATIONS, PUBLIC_NOTE
+from .written_tables import ROLES, SHEET_SUFFIXES, columns_of, header_of
 
-_ROLES = {**SPECIMEN_ROLES, **NAME_ROLES}
 _ROLES_OF_DATA = {"locality", "verbatim", "latitude", "northing", "pair", "id", "other id", *NAME_ROLES}
 _NOTES = {ACCOUNT, ENTERED_NOTE}
-_IN_EVERY_EXPORT = {name: (name,) for name, *_ in (*ENTERED, GENERALISATIONS) if name not in {*_NOTES, TAXON_CODES}}
+# A position and a radius may be in the user's own columns, under any name.
+_IN_SOME_EXPORTS = {*_NOTES, TAXON_CODES, LATITUDE, LONGITUDE, DATUM, RADIUS}
+_IN_EVERY_EXPORT = {name: (name,) for name, *_ in (*ENTERED, GENERALISATIONS) if name not in _IN_SOME_EXPORTS}
 # Outputs whose columns are all Relatum's may gain some in a later release, but start in the same way.
 _FIRST_COLUMNS = 4
-_HEAD_BYTES = 1_000_000
 
 
-def require_same_kind(draft: Path, target: Path, other_formats: Callable[[Path], Sequence[str]] | None = None) -> None:
-    """Refuses to put the draft in the place of a table of another kind. `other_formats` gives their headers."""
-    if not target.is_file() or not _holds_data(old := header_of(target, other_formats=other_formats)):
-        return
+def must_be_kept(draft: Path, target: Path, other_formats: Callable[[Path], Sequence[str]] | None = None) -> bool:
+    """Whether the file that a draft replaces must stay beside it. Refuses where even that would not do.
+
+    `other_formats` gives the headers of the files that only QGIS reads.
+    """
+    if not target.is_file() or filecmp.cmp(draft, target, shallow=False):
+        return False
+    try:
+        old = header_of(target, other_formats=other_formats)
+    except RelatumError as error:
+        if target.suffix.lower() in DELIMITED_SUFFIXES:  # Relatum writes none that it cannot read.
+            raise _refusal(target.name) from error
+        return True
+    if len(old) < 2 and not _holds_data(old):
+        return False
     new = header_of(draft, other_formats=other_formats)
     if not _is_export(new) or is_made_by_relatum(old):
         require_same_columns(target.name, old, new)
-    elif _is_public(draft) and not _NOTES.isdisjoint(old):
-        raise RelatumError(
-            f"The public copy would overwrite {target.name}, which holds the exact positions. Choose another file."
-        )
-    # A table that has every Darwin Core column gains none in an export, and only its text can tell.
-    elif not (_shows_export(old) or _is_public(target) or filecmp.cmp(draft, target, shallow=False)):
+    elif _holds_data(old) and not _shows_export(old) and not _is_public(target):
         raise _refusal(target.name)
+    if _is_export(new) and _is_public(draft):
+        return _must_be_kept_beside_public_copy(draft, target, old)
+    if is_made_by_relatum(old) or _is_export(old):
+        return would_lose_work(draft, target)
+    # A sheet whose columns mean nothing to Relatum may still be someone's table.
+    return target.suffix.lower() in SHEET_SUFFIXES and not _holds_data(old) and not _start_alike(old, new)
+
+
+def would_lose_work(draft: Path, target: Path, layer: str = "") -> bool:
+    """For two tables of records. Whatever cannot be compared counts as lost."""
+    try:
+        return loses_work(columns_of(target, layer), columns_of(draft, layer))
+    except (RelatumError, RuntimeError, pa.ArrowException):
+        return True
+
+
+def _must_be_kept_beside_public_copy(draft: Path, target: Path, header: Sequence[str]) -> bool:
+    """Only an earlier public copy may stay there, and only if it gives away nothing that is now protected."""
+    if _NOTES.isdisjoint(header) and _is_public(target):
+        old, new = columns_of(target), columns_of(draft)
+        if not loses_public_rows(old, new):
+            return False
+        if not shows_what_is_now_hidden(old, new):
+            return True
+    elif _NOTES.isdisjoint(header) and not would_lose_work(draft, target):
+        return False
+    raise RelatumError(
+        f"The public copy would overwrite {target.name}, which holds the exact positions. Choose another file."
+    )
 
 
 def require_same_columns(name: str, old: Sequence[str], new: Sequence[str]) -> None:
-    """The same, for the headers of any output but an export, and of the table that it would replace."""
+    """Refuses to put any output but an export in the place of a table of another kind, going by their headers."""
     if is_made_by_relatum(old) or is_made_by_relatum(new):
         is_same_kind = is_made_by_relatum(old) and is_made_by_relatum(new)
     else:
-        starts_alike = list(old[:_FIRST_COLUMNS]) == list(new[:_FIRST_COLUMNS])
-        is_same_kind = not _is_export(old) and (starts_alike or TAXON_CODES in old)
+        is_same_kind = not _is_export(old) and (_start_alike(old, new) or TAXON_CODES in old)
     if _holds_data(old) and not is_same_kind:
         raise _refusal(name)
+
+
+def _start_alike(old: Sequence[str], new: Sequence[str]) -> bool:
+    return list(old[:_FIRST_COLUMNS]) == list(new[:_FIRST_COLUMNS])
 
 
 def _refusal(name: str) -> RelatumError:
@@ -68,7 +106,7 @@ def _refusal(name: str) -> RelatumError:
 
 
 def _holds_data(header: Sequence[str]) -> bool:
-    return not _ROLES_OF_DATA.isdisjoint(find_columns(header, _ROLES))
+    return not _ROLES_OF_DATA.isdisjoint(find_columns(header, ROLES))
 
 
 def _is_export(header: Sequence[str]) -> bool:
@@ -84,26 +122,3 @@ def _shows_export(header: Sequence[str]) -> bool:
 def _is_public(path: Path) -> bool:
     with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
         return content.find(PUBLIC_NOTE.encode()) >= 0
-
-
-def header_of(path: Path, layer: str = "", other_formats: Callable[[Path], Sequence[str]] | None = None) -> list[str]:
-    """The names of a file's columns. There are none if it is no table, or is a GeoPackage of several."""
-    suffix = path.suffix.lower()
-    if layers := [name for name in contents_of(path).layers if name != "layer_styles"]:
-        return _layer_header(path, layer or layers[0]) if layer or len(layers) == 1 else []
-    with suppress(RelatumError):
-        if suffix in DELIMITED_SUFFIXES:
-            with path.open("rb") as file:
-                head = file.read(_HEAD_BYTES)
-            head = head.rpartition(b"\n")[0] or head if len(head) == _HEAD_BYTES else head  # No letter is cut in two.
-            return list(parse_delimited(path.name, decode(path.name, head), _ROLES).header)
-        if suffix in (*WORKBOOK_SUFFIXES, ".zip"):
-            return list(read_table(path, _ROLES).header)
-    return list(other_formats(path)) if other_formats else []
-
-
-def _layer_header(path: Path, layer: str) -> list[str]:
-    """Without GeoPackage's own two columns."""
-    columns = "SELECT name FROM pragma_table_info(?) WHERE NOT pk AND name NOT IN ('geom', 'geom_')"
-    with closing(sqlite3.connect(path, timeout=2)) as connection:
-        return [name for (name,) in connection.execute(columns, [layer])]

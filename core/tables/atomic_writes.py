@@ -8,6 +8,7 @@ import os
 import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from itertools import count
 from pathlib import Path
 from types import TracebackType
 from uuid import uuid4
@@ -21,9 +22,16 @@ _SQLITE_LEFTOVERS = ("-wal", "-shm", "-journal")
 class Drafts:
     """The files of one job. Leaving the `with` block without an error puts them all in place."""
 
-    def __init__(self, check: Callable[[Path, Path], None] = lambda draft, target: None) -> None:
-        """`check` is given each draft and the file that it is about to replace, and may refuse."""
-        self._check = check
+    def __init__(
+        self,
+        must_be_kept: Callable[[Path, Path], bool] = lambda draft, target: False,
+        warn: Callable[[str], None] = lambda message: None,
+    ) -> None:
+        """`must_be_kept` is given each draft and the file that it is about to replace, and may refuse.
+
+        A file that must be kept stays beside the new one, and `warn` is told its name.
+        """
+        self._must_be_kept, self._warn = must_be_kept, warn
         self._destination_of: dict[Path, Path] = {}
         """For each hidden folder, the folder that its files go to."""
         self._last_steps: list[Callable[[], None]] = []
@@ -62,13 +70,18 @@ class Drafts:
                 shutil.rmtree(folder, ignore_errors=True)
 
     def _commit(self) -> None:
+        to_keep = set()
         for draft, target in self._moves():
-            self._check(draft, target)
+            if self._must_be_kept(draft, target):
+                to_keep.add(target)
             _flush(draft)
         for step in self._last_steps:
             step()
         for draft, target in self._moves():
-            _replace(draft, target)
+            kept = name_for_earlier(target) if target in to_keep else None
+            _replace(draft, target, kept)
+            if kept:
+                self._warn(kept_message(target.name, kept))
 
     def _moves(self) -> list[tuple[Path, Path]]:
         return [
@@ -85,16 +98,31 @@ def _flush(draft: Path) -> None:
         os.fsync(file.fileno())
 
 
-def _replace(draft: Path, target: Path) -> None:
+def name_for_earlier(target: Path) -> Path:
+    """A free name beside a file, for what it held before."""
+    names = (target.with_stem(f"{target.stem}.earlier-{number}") for number in count(1))
+    return next(name for name in names if not os.path.lexists(name))
+
+
+def kept_message(name: str, kept: Path) -> str:
+    return f"The earlier {name} had rows or cells that the new one lacks. It is kept beside it, as {kept.name}."
+
+
+def _replace(draft: Path, target: Path, kept: Path | None) -> None:
     target.parent.mkdir(parents=True, exist_ok=True)
     if target.exists():
         shutil.copymode(target, draft)
     try:
+        if kept:
+            target.rename(kept)
         draft.replace(target)
     except PermissionError as error:
         raise RelatumError(
             f"{target.name} is in use. Close it, or remove it from the project, and run this again."
         ) from error
+    finally:
+        if kept and not target.exists():
+            kept.rename(target)
     for ending in _SQLITE_LEFTOVERS:
         Path(f"{target}{ending}").unlink(missing_ok=True)
 
