@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ..table import written_text
 
-_TOKEN = re.compile(r'(?i)"[^"]*"|[\\_*].|\[[^\]]*\]|general|am/pm|a/p|e[+-]|y+|m+|d+|h+|s+(?:\.0+)?|.')
+_PIECE = re.compile(r'(?i)"[^"]*"|[\\_*].|\[[^\]]*\]|general|am/pm|a/p|e[+-]|y+|m+|d+|h+|s+(?:\.0+)?|.')
 _CODE = re.compile(r"(?i)[0#?.,%/@]|\[(?:[<>=].*|h+|m+|s+)\]|am/pm|a/p|e[+-]|[ymdhs][ymdhs.0]*")
 _DIGITS = ("0", "#", "?")
 _SECONDS_IN = {"h": 3600, "m": 60, "s": 1}
@@ -25,15 +25,15 @@ class Part(NamedTuple):
 def _sections(number_format: str) -> list[list[Part]]:
     """The formats for positive numbers, negative ones and zero, without colours, languages and padding."""
     sections: list[list[Part]] = [[]]
-    for token in _TOKEN.findall(number_format):
-        if token == ";":
+    for piece in _PIECE.findall(number_format):
+        if piece == ";":
             sections.append([])
-        elif token.lower() == "general":
+        elif piece.lower() == "general":
             sections[-1].append(Part("0"))
-        elif _CODE.fullmatch(token):
-            sections[-1].append(Part(token.lower()))
-        elif token[0] not in "_*[":
-            sections[-1].append(Part(text=token[1:] if token[0] == "\\" else token.strip('"')))
+        elif _CODE.fullmatch(piece):
+            sections[-1].append(Part(piece.lower()))
+        elif piece[0] not in "_*[":
+            sections[-1].append(Part(text=piece[1:] if piece[0] == "\\" else piece.strip('"')))
     return sections
 
 
