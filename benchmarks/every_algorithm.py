@@ -43,6 +43,7 @@ def runs(load: Workload, site: str) -> dict[str, Callable[[], Mapping[str, objec
     return {
         "installpackages": dict,
         "downloadgazetteer": lambda: {"SOURCE": "NZGB", "SERVER": site, "OUTPUT": out / "downloaded.gpkg"},
+        "downloadmaps": lambda: {"REGION": "US-KS", "SERVER": site, "OUTPUT": out / "maps"},
         "importgazetteer": lambda: {"FILE": load.gazetteer, "OUTPUT": out / "gazetteer.gpkg"},
         "importspecimens": lambda: {"FILE": load.specimens, "OUTPUT": out / "imported.gpkg"},
         "findplaces": lambda: load.finding,
@@ -90,11 +91,12 @@ def _marked(load: Workload) -> Path:
 
 @contextmanager
 def services(load: Workload) -> Iterator[str]:
-    """The tests' loopback servers, which answer at once. Gives the address of the gazetteer's."""
+    """The tests' loopback servers, which answer at once. Gives the address of the gazetteer's and maps'."""
     sys.path.append(str(ROOT / "tests"))
     from sites import serving
 
     from llm_loopback import KEY, Loopback
+    from map_sites import answer_from, map_files
 
     listed = (
         {
@@ -106,7 +108,8 @@ def services(load: Workload) -> Iterator[str]:
         for number, row in enumerate(rows(load.gazetteer))
     )
     body = write_rows(load.folder / "gaz.csv", listed).read_bytes()
-    with Loopback() as model, serving(lambda _: body) as site:
+    files = map_files(load.folder) | {"/gaz.csv": body}
+    with Loopback() as model, serving(answer_from(files)) as site:
         Thread(target=model.serve_forever, daemon=True).start()
         os.environ |= {"OPENAI_BASE_URL": model.url, "OPENAI_API_KEY": KEY}
         yield site.address

@@ -25,6 +25,17 @@ PUBLIC_DEGREES = 0.1
 EXPORTED_ROWS = ("all", "georeferenced", "verified")
 NAMESAKE_GAP_KM = 25.0
 BENCHMARK_RELATIONS = 3
+MAP_SOURCES = ("openstreetmap", "boundaries", "elevation", "land survey")
+MOST_MAP_MEGABYTES = 3000
+MAP_FILES = {
+    "ROADS": "roads.gpkg",
+    "WATERWAYS": "waterways.gpkg",
+    "AREAS": "areas.gpkg",
+    "DEM": "elevation.vrt",
+    "GAZETTEERS": "names.gpkg",
+    "PLSS": "land-survey.gpkg",
+}
+"""The file in a folder of saved maps that serves each parameter."""
 
 
 def language_choices() -> tuple[str, ...]:

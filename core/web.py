@@ -1,6 +1,7 @@
 """HTTP, as it is passed into the engine."""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
@@ -18,6 +19,10 @@ class Unreachable(Exception):
 
 
 Fetch = Callable[[str, Progress], Reply]
+Save = Callable[[str, Path, Progress], int]
+"""Writes a reply of any size to a file, and gives its status."""
+SizeOf = Callable[[str, Progress], int | None]
+"""The bytes that a reply would have, if the server says."""
 
 
 def checked_address(address: str) -> str:

@@ -14,18 +14,27 @@ class Cut(bytes):
 
 @contextmanager
 def serving(answer):
-    """`answer` takes a request's path, and gives a body or an HTTP status. The server logs what it is asked."""
+    """`answer` takes a request's path, and gives a body, an HTTP status, or a path to go to instead.
+
+    The server logs each GET.
+    """
 
     prefix = f"/{uuid4().hex}"  # Ports come round again, and answers are cached by address.
 
     class Handler(BaseHTTPRequestHandler):
-        def do_GET(self):
-            server.asked.append((self.path, self.headers))
+        def do_HEAD(self):
             body = answer(self.path.removeprefix(prefix))
-            status, body = (body, b"<html>No.</html>") if isinstance(body, int) else (200, body)
-            self.send_response(status)
+            self.send_response(body if isinstance(body, int) else 302 if isinstance(body, str) else 200)
+            if isinstance(body, str):
+                self.send_header("Location", server.address + body)
+            body = body if isinstance(body, bytes) else b"<html>No.</html>"
             self.send_header("Content-Length", str(len(body)))
             self.end_headers()
+            return body
+
+        def do_GET(self):
+            server.asked.append((self.path, self.headers))
+            body = self.do_HEAD()
             self.wfile.write(body[: len(body) // 2] if isinstance(body, Cut) else body)
 
         def log_message(self, *arguments):

@@ -21,6 +21,7 @@ _MENU = "&Relatum"
 _JOBS = (
     "importspecimens",
     "downloadgazetteer",
+    "downloadmaps",
     "findplaces",
     "georeferencelocalities",
     "checkcoordinates",

@@ -11,7 +11,7 @@ from ...qgis_io.translation import tr
 from ..running.job import Job
 from . import common, review
 from .common import optional_table
-from .maps import map_parameters, read_maps
+from .maps import map_parameters, read_maps, with_saved_maps
 
 if TYPE_CHECKING:
     from ...core.jobs.sources import Sources
@@ -21,7 +21,7 @@ def knowledge_parameters() -> Iterator[Any]:
     yield from common.gazetteers(optional=True)
     yield from map_parameters()
     help_ = tr("Polygons of the Public Land Survey System, with township, range and, if it has them, section columns.")
-    yield optional_table("PLSS", tr("Land survey layer"), help_, advanced=True)
+    yield with_saved_maps(optional_table("PLSS", tr("Land survey layer"), help_, advanced=True))
     yield common.fitted_model()
     yield from column_parameters()
 

@@ -7,6 +7,7 @@ from qgis.core import QgsProcessingParameterMultipleLayers, QgsProcessingParamet
 
 from ...core.progress import Progress
 from ...qgis_io.map_input import LAYER_PARAMETERS
+from ...qgis_io.profile import maps_to_offer
 from ...qgis_io.translation import tr
 from .common import SourceType, described
 
@@ -26,9 +27,16 @@ def map_parameters() -> Iterator[Any]:
             tr("Named polygons: countries, states, counties, parks, lakes and islands."),
         ),
     ):
-        yield described(QgsProcessingParameterMultipleLayers(name, label, kind, None, True), help_)
+        yield with_saved_maps(described(QgsProcessingParameterMultipleLayers(name, label, kind, None, True), help_))
     dem = QgsProcessingParameterRasterLayer("DEM", tr("Elevation"), None, True)
-    yield described(dem, tr("A raster of heights in metres, in any CRS."))
+    yield with_saved_maps(described(dem, tr("A raster of heights in metres, in any CRS.")))
+
+
+def with_saved_maps(parameter: Any) -> Any:
+    """Only the dialog is filled in: a script's result must not depend on what was once downloaded."""
+    if saved := maps_to_offer(parameter.name()):
+        parameter.setGuiDefaultValueOverride(saved if parameter.type() == "multilayer" else saved[0])
+    return parameter
 
 
 def read_maps(job: "Job", progress: Progress) -> "Maps | None":

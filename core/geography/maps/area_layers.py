@@ -29,7 +29,7 @@ _ROLES: Roles = {
     COUNTY: ("county", "county_name", "name_2", "adm2_name", "adm2_en", "adm2_es", "nom_mun", "nm_mun", "municipio",
              "district"),
 }  # fmt: skip
-_KIND_OF_ADMIN_LEVEL = {"2": COUNTRY, "4": STATE, "6": COUNTY}
+KIND_OF_ADMIN_LEVEL = {"2": COUNTRY, "4": STATE, "6": COUNTY}
 # A town on the shore often lies just outside the polygons, the more so the coarser they are.
 _LEEWAY_KM = {COUNTRY: 10.0, STATE: 10.0, COUNTY: 2.0}
 
@@ -42,7 +42,7 @@ def read_areas(layer: MapLayer, progress: Progress) -> Areas:
     texts = layer.texts(_ROLES)
     name, layer_kind = _names_and_kind(layer, texts)
     kinds = [
-        texts["admin level"].changed(lambda level: _KIND_OF_ADMIN_LEVEL.get(level, "")),
+        texts["admin level"].changed(lambda level: KIND_OF_ADMIN_LEVEL.get(level, "")),
         texts["type"].changed(kind_in),
         layer.same_for_all(layer_kind).emptied(name.is_filled() & (layer_kind == LAND)),
     ]

@@ -15,6 +15,8 @@ from ...tables.record_set import Texts
 
 Columns = TypeVar("Columns")
 
+ROADS, WATERWAYS, AREAS = ROLES = "roads", "waterways", "areas"
+"""What a layer can serve as."""
 CREDIT_ROLES: Roles = {"attribution": ("attribution",)}
 _LIKE_A_NAME = re.compile(r"(?i)(?!(?:var|nl|file|layer)_?name).*(?:name|_nam$|_nm$|^nom|^nm_)")
 _UNNAMED = frozenset({"sin nombre", "sem nome", "sans nom", "unnamed", "no name", "n/d", "ninguno"})
@@ -71,6 +73,12 @@ class MapLayer:
 
 def _says_nothing(cell: str) -> bool:
     return cell.lower() in _UNNAMED or is_placeholder(cell)
+
+
+def rows_of(table: Columns, rows: Array) -> Columns:
+    """Some of the lines or areas."""
+    shapes, *texts = (getattr(table, column.name) for column in fields(table))  # type: ignore[arg-type]
+    return type(table)(shapes[rows], *(column.take(rows) for column in texts))  # type: ignore[call-arg]
 
 
 def joined_columns(kind: type[Columns], parts: Sequence[Any]) -> Columns:

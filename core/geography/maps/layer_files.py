@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import partial
 from importlib.util import find_spec
 from os import PathLike
 from pathlib import Path
@@ -35,10 +36,13 @@ def split_source(source: str | PathLike[str]) -> tuple[Path, str]:
     return Path(path), layer
 
 
-def read_layers(source: str | PathLike[str], choose: Choose = list) -> list[MapLayer]:
-    """The layer that the source names, or else the chosen ones of those that have geometries."""
+def read_layers(source: str | PathLike[str], choose: Choose = list, driver: str = "") -> list[MapLayer]:
+    """The layer that the source names, or else the chosen ones of those that have geometries.
+
+    A `driver` is the only format that is accepted, since some formats lead to other files.
+    """
     path, only = split_source(source)
-    read = _with_gdal if find_spec("osgeo") else _with_pyogrio
+    read = partial(_with_gdal, driver=driver) if find_spec("osgeo") else _with_pyogrio
     try:
         found = list(read(path, (lambda layers: [only] * (only in layers)) if only else choose))
     except (RuntimeError, OSError, pa.ArrowException) as error:
@@ -97,12 +101,14 @@ def _decoded(cell: bytes | None) -> str:
         return (cell or b"").decode("cp1252", "replace").strip()
 
 
-def _with_gdal(path: Path, choose: Choose) -> Iterator[_Content]:
+def _with_gdal(path: Path, choose: Choose, driver: str) -> Iterator[_Content]:
     from osgeo import gdal, ogr
 
     with gdal.ExceptionMgr(), ogr.ExceptionMgr():
         is_plain_zip = path.suffix.lower() == ".zip" and not path.name.lower().endswith((".gpkg.zip", ".gdb.zip"))
-        dataset = gdal.OpenEx(f"/vsizip/{path}" if is_plain_zip else str(path), gdal.OF_VECTOR)
+        dataset = gdal.OpenEx(
+            f"/vsizip/{path}" if is_plain_zip else str(path), gdal.OF_VECTOR, [driver] if driver else []
+        )
         layers = {layer.GetName(): layer for layer in map(dataset.GetLayer, range(dataset.GetLayerCount()))}
         kinds = {name: ogr.GeometryTypeToName(layer.GetGeomType()) for name, layer in layers.items()}
         for name in choose({name: kind for name, kind in kinds.items() if kind != "None"}):

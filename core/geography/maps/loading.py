@@ -9,14 +9,14 @@ from typing import Protocol
 
 from ...progress import SILENT, Progress
 from .area_layers import nested, read_areas
-from .layer import MapLayer
+from .layer import AREAS, ROADS, ROLES, WATERWAYS, MapLayer
 from .layer_files import read_layers
 from .lines import Lines, read_lines
 from .maps import Maps
+from .osm_layers import read_extracts
 from .terrain import Terrain
 
 FilePath = str | PathLike[str]
-ROADS, WATERWAYS, AREAS = ROLES = "roads", "waterways", "areas"
 _LAYER_NAMES = {
     ROADS: re.compile(r"(?i)road|highway|street|track|trail|route|carretera|camino|vial"),
     WATERWAYS: re.compile(r"(?i)water|river|stream|creek|flowline|hydro|rios?\b"),
@@ -37,6 +37,8 @@ class MapFile:
         self.source = source
 
     def layers(self, role: str, progress: Progress) -> list[MapLayer]:
+        if Path(self.source).suffix.lower() in (".osm", ".pbf"):
+            return [read_extracts([Path(self.source)], [role], progress).layers[role]]
         return progress.wait_for(partial(read_layers, self.source, partial(_suited, role)))
 
 

@@ -5,22 +5,18 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 import shapely
-from scipy.sparse import coo_matrix
-from scipy.sparse.csgraph import connected_components
-from scipy.spatial import KDTree
 
-from ...geodesy import Array, cartesian, positions_of
-from ...groups import first_rows, least_rows, numbered
+from ...geodesy import positions_of
+from ...groups import least_rows
 from ...tables.record_set import Texts
 from ..entries import Entry
 from .area_layers import levels_at
 from .areas import ISLAND, LAKE, OTHER, PARK, Areas
 from .lines import Lines
 from .maps import Maps
+from .runs import runs_of, whole_runs
 
 _SEPARATOR = re.compile(r"\s*[;|]\s*")
-# Lines of one name are one feature if they end in cells that touch.
-_CELL_KM = 1.5
 
 
 def with_maps(entries: Sequence[Entry], maps: Maps | None, with_lines: bool = False) -> Sequence[Entry]:
@@ -81,9 +77,8 @@ def _line_entries(lines: Lines, feature_type: str) -> Iterator[Entry]:
         return
     names = Texts.joined([lines.name.take(named), Texts.of(name for _, name in numbered_rows)])
     shapes = lines.shapes[rows]
-    runs = _runs(names.codes, shapes)
-    order = runs.argsort(kind="stable")
-    wholes = shapely.multilinestrings(shapes[order], indices=runs[order])
+    runs = runs_of(names.codes, shapes)
+    wholes = whole_runs(shapes, runs)
     # A run's point is the middle of the line that is nearest to its centre.
     middles = shapely.get_coordinates(shapely.line_interpolate_point(shapes, 0.5, normalized=True))
     off_centre = middles - shapely.get_coordinates(shapely.centroid(wholes))[runs]
@@ -95,18 +90,6 @@ def _line_entries(lines: Lines, feature_type: str) -> Iterator[Entry]:
         yield Entry(
             names[at], latitude, longitude, source, feature_type, variants=variants * (at < len(named)), shape=whole
         )
-
-
-def _runs(names: Array, shapes: Array) -> Array:
-    """One number for the lines of one name that follow on from each other."""
-    ends = np.vstack([shapely.get_coordinates(shapely.get_point(shapes, end)) for end in (0, -1)])
-    cells = np.column_stack([np.tile(names, 2) * 10, cartesian(ends[:, 1], ends[:, 0]) // _CELL_KM]).astype(np.int64)
-    cell_of_end = numbered(*cells.T)
-    distinct = cells[first_rows(cell_of_end)]
-    touching = KDTree(distinct, balanced_tree=False).query_pairs(1, p=np.inf, output_type="ndarray")
-    links = np.hstack([touching.T, cell_of_end.reshape(2, -1)])
-    graph = coo_matrix((np.ones(links.shape[1], bool), tuple(links)), shape=(len(distinct),) * 2)
-    return np.asarray(connected_components(graph, directed=False)[1][cell_of_end[: len(shapes)]])
 
 
 def _route_name(route: str) -> str:

@@ -24,6 +24,7 @@ class Grid(NamedTuple):
     scale: float
     offset: float
     unit: str
+    copyright: str
 
 
 def grid_of(path: str) -> Grid:
@@ -45,6 +46,7 @@ def grid_of(path: str) -> Grid:
                 scale=band.GetScale() or 1.0,
                 offset=band.GetOffset() or 0.0,
                 unit=band.GetUnitType(),
+                copyright=raster.GetMetadataItem("TIFFTAG_COPYRIGHT") or "",
             )
     if not find_spec("rasterio"):
         raise RelatumError("Reading an elevation raster outside QGIS needs rasterio: pip install rasterio")
@@ -61,6 +63,7 @@ def grid_of(path: str) -> Grid:
             scale=raster.scales[0],
             offset=raster.offsets[0],
             unit=raster.units[0] or "",
+            copyright=raster.tags().get("TIFFTAG_COPYRIGHT", ""),
         )
 
 

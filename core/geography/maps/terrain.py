@@ -27,7 +27,7 @@ class Terrain:
 
     def __init__(self, path: str, name: str, attribution: str = "", crs: str = "") -> None:
         """`crs` is used in the place of the file's own."""
-        self.path, self.name, self.attribution = path, name, attribution
+        self.path, self.name = path, name
         try:
             grid = grid_of(path)
             self._grid = grid = grid._replace(crs=crs or grid.crs)
@@ -38,6 +38,7 @@ class Terrain:
             raise RelatumError(f"{name} cannot be read as an elevation raster: {error}") from error
         if grid.bands >= 3:
             raise RelatumError(f"{name} has {grid.bands} bands, as a picture has. An elevation raster has one.")
+        self.attribution = attribution or grid.copyright
         origin, steps = np.split(np.reshape(grid.geotransform, (2, 3)), [1], axis=1)
         self._origin, self._cells_per_unit = origin.ravel(), np.linalg.inv(steps)
         middle = (np.array([(0, 0), (1, 0), (0, 1)]) + np.array([grid.width, grid.height]) / 2) @ steps.T + self._origin
