@@ -50,7 +50,7 @@ def filed_under(names: str, kind: str) -> set[Spelling]:
             spellings.add(Spelling(kind, _squashed(form)))
             if stated == kind or (kind == STREAM and stated in ("valley", "")):
                 spellings.add(Spelling(kind, _squashed(specific), False))
-            elif stated == ROUTE:
+            elif stated == ROUTE and kind == ROAD:
                 spellings.update(_routes(form))
     return spellings
 
@@ -60,7 +60,7 @@ def filed_under_numbers(routes: str) -> set[Spelling]:
     return {spelling for route in _ROUTE_SEPARATORS.split(routes) for spelling in _routes(name_key(route))}
 
 
-def route_title(routes: str, spelling: Spelling) -> str:
+def route_title(routes: str, spelling: Spelling | None) -> str:
     """The one of a map's route numbers that has this spelling, or ""."""
     route = next((one.strip() for one in _ROUTE_SEPARATORS.split(routes) if spelling in filed_under_numbers(one)), "")
     return f"route {route}" if route[:1].isdigit() else route

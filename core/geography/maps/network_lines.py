@@ -1,15 +1,17 @@
 """The roads and streams that a job's names stand for, ready to be searched and followed."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
+import shapely
 from scipy.spatial import KDTree
 
-from ...geodesy import Array
-from ...groups import Groups, gather
-from ...per_group import spread
+from ...geodesy import Array, cartesian
+from ...groups import Groups, first_rows, gather, numbered
+from ...per_group import apart_km, spread
 from ...progress import SILENT, Progress
 from .line_names import ROAD, ROUTE, STREAM, Spelling, filed_under, filed_under_numbers, matches_among, route_title
 from .lines import Lines
@@ -21,6 +23,9 @@ REACH_KM = 30.0
 """A line that is farther than this from a point is not sought."""
 
 _MOST_MATCHES = 3
+_SHORTEST_HIGHWAY_DEGREES = 0.1
+_NEAR_KM = 50.0
+_NO_HIGHWAY = re.compile("ferry|path|foot|cycle|track|trail|planned|proposed", re.IGNORECASE)
 # A highway is often drawn in pieces far apart. Two roads or streams of one name that are so far apart are namesakes.
 _ROUTE_GAP_KM, _NAMED_GAP_KM = 15.0, 2.0
 # From afar many marks are all but equally near. Allowing this share too much spares a search of them all.
@@ -30,10 +35,13 @@ _SLACK = 0.02
 class NamedLines:
     """Lines are numbered from 0, and -1 stands for none. Only those that the names need are joined up.
 
-    The numbered highways are always among them, since a distance is often measured along one that goes unnamed.
+    The highways are always among them, since a distance is often measured along one that goes unnamed.
     """
 
-    def __init__(self, maps: Maps, keys: Sequence[str], progress: Progress = SILENT) -> None:
+    def __init__(
+        self, maps: Maps, keys: Sequence[str], progress: Progress = SILENT, about: Array | None = None
+    ) -> None:
+        """With points `about` which the job lies, the highways that come nowhere near them are left out."""
         self._drawn = Lines.joined([maps.roads, maps.waterways])
         filed = _filed(maps, progress)
         # Spellings that lead to the same pieces are one line.
@@ -45,7 +53,10 @@ class NamedLines:
                 line_of[spelling] = numbers.setdefault(tuple(sorted(set(filed[spelling]))), len(numbers))
             return line_of[spelling]
 
-        highways = [line(spelling) for spelling in filed if spelling.kind == ROUTE]
+        routes, unnamed = [spelling for spelling in filed if spelling.kind == ROUTE], _unnamed_highways(maps.roads)
+        is_near = _are_near(maps.roads, about)
+        highways = [line(route) for route in routes if is_near[filed[route]].any()]
+        highways += [numbers.setdefault((row,), len(numbers)) for row in unnamed[is_near[unnamed]].tolist()]
         found: list[dict[int, int]] = [{} for _ in keys]
         for name, spelling, match in matches_among(keys, filed, progress):
             if len(found[name]) < _MOST_MATCHES:
@@ -54,6 +65,7 @@ class NamedLines:
         self.line, self.match = np.array([one for own in found for one in own.items()], np.int32).reshape(-1, 2).T
         """For each name in turn, the lines that it may mean and how it matches them, the surest first."""
 
+        highways += [line_of[route] for route in routes if route in line_of]
         self._spellings = {line: spelling for spelling, line in reversed(line_of.items())}
         self._titles: dict[int, str] = {}
         by_line = Groups.of_sizes([len(rows) for rows in numbers])
@@ -71,9 +83,11 @@ class NamedLines:
         )
 
     @classmethod
-    def of(cls, maps: Maps, keys: Sequence[str], progress: Progress = SILENT) -> "NamedLines | None":
+    def of(
+        cls, maps: Maps, keys: Sequence[str], progress: Progress = SILENT, about: Array | None = None
+    ) -> "NamedLines | None":
         """None if the maps have no line that could serve."""
-        lines = cls(maps, keys, progress) if len(maps.roads) or len(maps.waterways) else None
+        lines = cls(maps, keys, progress, about) if len(maps.roads) or len(maps.waterways) else None
         return lines if lines and len(lines.courses.line) else None
 
     def nearest(self, lines: Array, points: Array, within_km: float = REACH_KM) -> tuple[Array, Array]:
@@ -82,7 +96,7 @@ class NamedLines:
         return np.minimum(km, within_km), np.where(np.isfinite(km), self._mapped.take(rows, mode="clip"), -1)
 
     def nearest_highway(self, points: Array, within_km: float) -> Array:
-        """The numbered highway that passes nearest to each point, or -1."""
+        """The highway that passes nearest to each point, or -1."""
         lines, tree = self._highways
         return lines[tree.query(points, eps=_SLACK, distance_upper_bound=within_km)[1]]
 
@@ -95,8 +109,9 @@ class NamedLines:
         """What the map calls the course that a mark is on: by its number, if that is what was sought."""
         course = self.courses.by_course.owner.item(mark)
         if course not in self._titles:
-            row, drawn, spelling = self._row(course), self._drawn, self._spellings[self.courses.line.item(course)]
-            self._titles[course] = route_title(drawn.route[row], spelling) or drawn.name[row] or drawn.variants[row]
+            row, drawn, spelling = self._row(course), self._drawn, self._spellings.get(self.courses.line.item(course))
+            title = route_title(drawn.route[row], spelling) or drawn.name[row] or drawn.variants[row]
+            self._titles[course] = title or "an unnamed road"
         return self._titles[course]
 
     def _row(self, course: int) -> int:
@@ -107,6 +122,22 @@ class NamedLines:
     def _highways(self) -> tuple[Array, KDTree]:
         marks = self._mapped[self.is_highway[self.line_of_mark[self._mapped]]][::3]
         return np.r_[self.line_of_mark[marks], -1], _tree(self.courses.points[marks])
+
+
+def _unnamed_highways(roads: Lines) -> Array:
+    """The rows of the long roads that have neither name nor number, as most do on a small-scale map."""
+    is_no_road = roads.line_class.each(lambda word: bool(_NO_HIGHWAY.search(word)), bool)
+    rows = np.flatnonzero(~roads.name.is_filled() & ~roads.route.is_filled() & ~is_no_road)
+    return rows[shapely.length(roads.shapes[rows]) > _SHORTEST_HIGHWAY_DEGREES]
+
+
+def _are_near(roads: Lines, points: Array | None) -> Array:
+    if points is None:
+        return np.ones(len(roads), bool)
+    west, south, east, north = shapely.bounds(roads.shapes).T
+    corners = cartesian([south, north], [west, east])
+    cells = points[first_rows(numbered(*(points // _NEAR_KM).astype(np.intp).T))]
+    return np.asarray(KDTree(cells).query(corners[0])[0] < 2 * _NEAR_KM + apart_km(*corners))
 
 
 def _tree(points: Array) -> KDTree:

@@ -39,11 +39,12 @@ def traced_back(places: Places, maps: Maps, progress: Progress) -> tuple[Places,
     ways = mentions.take(rows)
     descriptions = ways.specimen.description.compact()
     read = read_descriptions(descriptions.values, GrammarRecogniser(Gazetteer()), progress.part(0, 0.5))
-    lines = NamedLines.of(maps, read.readings.key.values, progress)
+    points = cartesian(ways.specimen.latitude, ways.specimen.longitude)
+    lines = NamedLines.of(maps, read.readings.key.values, progress, points)
     if lines is None:
         return places, remarks
 
-    starts = _marks_under(cartesian(ways.specimen.latitude, ways.specimen.longitude), descriptions, read, lines)
+    starts = _marks_under(points, descriptions, read, lines)
     found, bearings, km = _straight_offsets(ways, starts, lines)
     reading = readings.take(mentions.reading_keys)
     reading.bearing[rows[found]], reading.distance_km[rows[found]] = bearings, km
