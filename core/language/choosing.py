@@ -130,7 +130,12 @@ class _Chooser:
         self._expected = {*self._spoken, *commonest}
         self._usual = max(self._spoken or signs.order, key=votes.__getitem__)
         self._as_usual = language(self._usual), None
-        self._foreign = frozenset().union(*signs.words.values()) - signs.words[self._usual]
+        # English on a Brazilian label still has Portuguese names, which English cannot read.
+        self._borrowed = declared(self._usual, "borrows")
+        self._others = [
+            one for one in signs.order if one not in self._borrowed or self._usual in declared(one, "borrows")
+        ]
+        self._foreign = frozenset().union(*map(signs.words.__getitem__, self._others)) - signs.words[self._usual]
         self._worth_a_look = self._foreign | signs.two_way
 
     def choose(self, description: str) -> tuple[Language, Language | None]:
@@ -149,9 +154,8 @@ class _Chooser:
             return usual
         best = max(scores, key=lambda code: (scores[code], code in self._expected))
         lead = scores[best] - scores[usual]
-        if best in declared(usual, "borrows"):
-            # English on a Brazilian label still has Portuguese names, which English cannot read.
-            is_clear = lead >= _CLEAR_LEAD and usual in declared(best, "borrows")
+        if best in self._borrowed:
+            is_clear = lead >= _CLEAR_LEAD and best in self._others
         else:
             is_likely = best in self._expected or not self._signs.compass_words[best].isdisjoint(words)
             is_clear = lead >= (1 if is_likely else _CLEAR_LEAD)

@@ -1,6 +1,7 @@
 """Reads descriptions: finds their cues and names, ties the two together, and gives the result as columns."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +12,7 @@ from ..memory import return_freed_memory
 from ..progress import SILENT, Progress
 from ..tables.record_set import Texts
 from .choosing import Chosen, choose_languages
-from .keys import AREA_KINDS, name_key, name_parts
+from .name_table import NameTable
 from .parser.attachment import Attached, attach
 from .parser.cues import Cue, Parse
 from .parser.parse_store import ParseStore
@@ -47,7 +48,7 @@ def read_parses(
     descriptions: Sequence[str], chosen: Chosen, parses: ParseStore, recognise: Recogniser, progress: Progress
 ) -> ReadDescriptions:
     """The same, for descriptions that have been parsed. It empties the store."""
-    names = _Names()
+    names = NameTable()
     batches = [_read(parses.pop(number), spans, names) for number, spans in enumerate(recognise(parses, progress))]
     read = _joined(batches, progress)
     del batches, names
@@ -61,21 +62,12 @@ def _joined(parts: Sequence[ReadDescriptions], progress: Progress) -> ReadDescri
     if len(by_description) > _MANY:
         return_freed_memory()  # That of the parses.
     readings = progress.wait_for(lambda: Readings.joined([one.readings for one in parts]))
+    readings = replace(readings, key=readings.key.compact())  # Names that were spelt out have left keys behind.
     unread = Unread.joined([one.unread for one in parts], [len(one.by_description) for one in parts])
     return ReadDescriptions(readings, by_description, unread)
 
 
-class _Names:
-    """Keeps one copy of each name and key, however many descriptions have it."""
-
-    def __init__(self) -> None:
-        self._copies: dict[str, str] = {}
-
-    def shared(self, texts: Texts) -> Texts:
-        return Texts(texts.codes, tuple(map(self._copies.setdefault, texts.values, texts.values)))
-
-
-def _read(parsed: Parse, spans: Spans, names: _Names) -> ReadDescriptions:
+def _read(parsed: Parse, spans: Spans, names: NameTable) -> ReadDescriptions:
     """One reading for each name of a parse."""
     attached = attach(parsed, spans)
     spans, cues = attached.spans, [cue or _ONLY_LISTED for cue in attached.cues]
@@ -88,15 +80,14 @@ def _read(parsed: Parse, spans: Spans, names: _Names) -> ReadDescriptions:
     name_spans = _characters(parsed, np.array(spans.firsts, np.intp), np.array(spans.ends, np.intp))
     text = parsed.tokens.text
     written = [text[start:end] for start, end in zip(*name_spans.T.tolist(), strict=True)]
-    name = full_name = names.shared(Texts.of(written))
+    name = full_name = names.column(written)
     if spans.shared_features or spans.spelt_out:
         for number, in_full in spans.spelt_out.items():
             written[number] = in_full
         for number, feature in spans.shared_features.items():
             written[number] += f" {feature}"
-        full_name = names.shared(Texts.of(written))
-    key = names.shared(full_name.changed(name_key))
-    is_small = key.each(lambda key: name_parts(key).kind not in AREA_KINDS, bool)
+        full_name = names.column(written)
+    key = names.keys_of(full_name)
 
     def among_the_others(is_counted: Array) -> Array:
         return (groups.sum(is_counted)[groups.owner] - is_counted).astype(np.int32)
@@ -119,7 +110,7 @@ def _read(parsed: Parse, spans: Spans, names: _Names) -> ReadDescriptions:
         relation_span=np.where(has_cue[:, None], relation_spans, NO_SPAN).astype(np.int32),
         position=(groups.ranks() + 1).astype(np.int32),
         names=groups.sizes[groups.owner].astype(np.int32),
-        other_small_places=among_the_others(is_small),
+        other_small_places=among_the_others(names.is_small(key)),
         other_relations=among_the_others(has_cue),
         other_distance_km=_other_distances(attached, description_ends, groups.owner, cue_firsts),
         language=Texts.of(parsed.tokens.words[end].language.code for end in description_ends).take(groups.owner),

@@ -59,6 +59,10 @@ class Language:
                     self._sections[section] += [pair for pair in entries if pair[0] not in taken or pair[1] in _ENDINGS]
             self.features = {word: one for word, one in _features(own).items() if word not in taken} | self.features
             taken |= own_words(source)
+        self.short_forms = self.meanings("spelt out")
+        """The abbreviations that are spelt out in names, with their full words."""
+        self.odd_words = frozenset([*self.short_forms, *self.meanings("unless a heading")])
+        """Those, and the compass points that may be other words."""
 
     def __reduce__(self) -> tuple[Any, ...]:
         return language, (self.code,)
@@ -86,11 +90,6 @@ class Language:
             return f"{full} " if full else word[0]
 
         return _SHORT_WORD.sub(in_full, name)
-
-    @cached_property
-    def short_forms(self) -> dict[str, str]:
-        """The abbreviations that are spelt out in names, with their full words."""
-        return self.meanings("spelt out")
 
     @cached_property
     def bearings(self) -> dict[str, float]:

@@ -72,6 +72,9 @@ class Texts:
     @classmethod
     def joined(cls, parts: Sequence["Texts"]) -> "Texts":
         """The rows of all the parts, one part after another."""
+        filled = [part for part in parts if len(part)]
+        if filled and all(part.values is filled[0].values for part in filled):
+            return cls(np.concatenate([part.codes for part in filled]), filled[0].values)
         if not any(part.has_text for part in parts):
             return cls.empty(sum(map(len, parts)))
         code_of: dict[str, int] = defaultdict(count().__next__)

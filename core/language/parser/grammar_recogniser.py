@@ -113,13 +113,13 @@ class _Judge:
                 first -= 1
             spans.firsts.append(first)
             spans.ends.append(end)
-        spans.spell_out(self._parse.tokens)
+        spans.spelt_out = self._parse.tokens.spelt_out(spans.firsts, spans.ends)
         return spans
 
     def _is_note(self, first: int, end: int, key: str) -> bool:
-        if first in self._origin_firsts or not self._notes.looks_like_note(first, end):
+        if key in self._usage.as_origin or first in self._origin_firsts:
             return False
-        if key in self._listed or key in self._usage.as_origin:
+        if not self._notes.looks_like_note(first, end) or key in self._listed:
             return False
         self._notes.take_as_note(first)
         return True

@@ -76,9 +76,12 @@ class Notes:
 
     def looks_like_note(self, first: int, end: int) -> bool:
         """A gazetteer may yet show that the piece is a name."""
-        opening, rest = self._words[first], self._words[first + 1 : end]
+        opening = self._words[first]
         if self.may_be_note[first] == _PERSON or (opening.language.habits and self._is_finder(first, end)):
             return True
+        if opening.feature and self._words[end - 1].capital:
+            return False
+        rest = self._words[first + 1 : end]
         if opening.feature:  # "Camino antiguo"
             is_sentence_case = self._uses_capitals[first] and not any(map(_IS_CAPITAL, rest))
             return bool(is_sentence_case) and self.is_everyday(first, end)

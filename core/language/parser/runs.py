@@ -1,10 +1,11 @@
 """Cuts a run of name-like words into names: "upper fish creek sierra nevada" holds two, and a modifier."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Container, Sequence
 
 from ..area_names import aliases
 from ..keys import AREA_KINDS, LINE_KINDS, name_parts
+from ..lexicon import Language
 from .cues import Parse
 from .strength import Strength, is_road, strength
 from .tokens import Tokens
@@ -55,29 +56,33 @@ class RunCutter:
     def __init__(self, listed: Container[str], alone: Counter[str]) -> None:
         self._listed = listed
         self._alone = alone
-        self._known: dict[tuple[object, ...], tuple[Piece, ...]] = {}
+        self._known: dict[tuple[Language, bool], dict[str, tuple[Piece, ...]]] = defaultdict(dict)
 
     def cut_all(self, parse: Parse, classes: str, starts: Sequence[int], ends: Sequence[int]) -> list[Piece]:
         """The pieces of all the runs of a parse. `classes` has the `InName` class of each word."""
         tokens, classes, pieces = parse.tokens, classes.replace(InName.INNER_OF, InName.OF), []
-        words, known = tokens.words, self._known
-        if len(known) > _CACHED_RUNS:
-            known.clear()
+        words, text, first_characters, last_characters = tokens.words, tokens.text, tokens.starts, tokens.ends
+        if sum(map(len, self._known.values())) > _CACHED_RUNS:
+            self._known.clear()
         for start, end in zip(starts, ends, strict=True):
-            # This is all that a cut depends on, so each distinct run is cut once.
-            opens = words[start].capital and parse.classes[start - 1] == InCue.END
-            run = opens, *words[start:end]
+            # `_cut`, written out for speed.
+            word, own_classes = words[start], classes[start:end]
+            opens = word.capital and parse.classes[start - 1] == InCue.END
+            known = self._known[word.language, opens]
+            run = own_classes + text[first_characters[start] : last_characters[end - 1]]
             if (own := known.get(run)) is None:
-                own = known[run] = self._cut_anew(tokens, start, classes[start:end], opens)
+                own = known[run] = self._cut_anew(tokens, start, own_classes, opens)
             for first, stop, key, level, has_capital in own:
                 pieces.append((start + first, start + stop, key, level, has_capital))
         return pieces
 
     def _cut(self, tokens: Tokens, start: int, classes: str, opens_description: bool) -> tuple[Piece, ...]:
-        """The pieces of a part of a run, which begins at word `start`. They are counted from there."""
-        run = opens_description, *tokens.words[start : start + len(classes)]
-        if (pieces := self._known.get(run)) is None:
-            pieces = self._known[run] = self._cut_anew(tokens, start, classes, opens_description)
+        """The pieces of the words from `start` that have these classes, counted from there."""
+        # This is all that a cut depends on, so each distinct run, or part of one, is cut once.
+        known = self._known[tokens.words[start].language, opens_description]
+        run = classes + tokens.written(start, start + len(classes))
+        if (pieces := known.get(run)) is None:
+            pieces = known[run] = self._cut_anew(tokens, start, classes, opens_description)
         return pieces
 
     def _cut_anew(self, tokens: Tokens, start: int, classes: str, opens_description: bool) -> tuple[Piece, ...]:

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 
 from ...progress import Progress
 from .parse_store import ParseStore
-from .tokens import Tokens
 
 
 @dataclass
@@ -18,12 +17,6 @@ class Spans:
     """By the number of a name: the "Burn" that "Slaughter" shares in "Slaughter/Long Burn"."""
     spelt_out: dict[int, str] = field(default_factory=dict)
     """By the number of a name: "Fazenda Bela" for "Faz. Bela"."""
-
-    def spell_out(self, tokens: Tokens) -> None:
-        """Fills `spelt_out`, once the names are known."""
-        for number, (first, end) in enumerate(zip(self.firsts, self.ends, strict=True) if tokens.is_short else ()):
-            if 1 in tokens.is_short[first:end]:
-                self.spelt_out[number] = tokens.in_full(first, end)
 
 
 Recogniser = Callable[[ParseStore, Progress], Iterable[Spans]]

@@ -2,6 +2,7 @@
 
 import re
 from array import array
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
@@ -40,7 +41,7 @@ def _token_pattern(language: Language) -> re.Pattern[str]:
     return re.compile(
         rf"""(?![ ][^-–])(                                                   # skips a plain space at once
           {_LATIN}+(?=[,;:)]|$|[ ]{_LATIN}) | [,;:()] | \.(?!\d)             # the common cases, quickly
-        | \d{{1,3}}(?=[ ]) | {_LATIN}{{3,}}(?=[ -])
+        | \d{{1,3}}(?=[ ]) | {_LATIN}{{3,}}(?=[ /-])
         | (?i:
             (?=[a-z]{{1,9}}\.)(?:{dotted}|[a-z])\.(?!\.)                     # an abbreviation
           | t\.?\s?\d{{1,3}}\s?[ns]\b[.,\s]*r\.?\s?\d{{1,3}}\s?[ew]\b        # township and range
@@ -73,28 +74,36 @@ class Tokens:
     starts: "array[int]"
     """Where each word starts in `text`."""
     ends: "array[int]"
-    is_short: bytes = b""
-    """For each word, whether its language spells it out in names. Empty if none does."""
+    short: Sequence[int] = ()
+    """The positions of the words that their language spells out in names."""
 
     def written(self, first: int, end: int) -> str:
         """The text of the words from `first` up to `end`."""
         return self.text[self.starts[first] : self.ends[end - 1]]
 
-    def in_full(self, first: int, end: int) -> str:
-        """The same, with abbreviations such as "Faz." spelt out."""
-        written = self.text[self.starts[first] : self.ends[end - 1]]
-        return self.words[first].language.spelt_out(written) if 1 in self.is_short[first:end] else written
-
     def key(self, first: int, end: int) -> str:
-        """The key of the name that those words make."""
-        return name_key(self.in_full(first, end))
+        """The key of the name that those words make, with abbreviations such as "Faz." spelt out."""
+        written = self.text[self.starts[first] : self.ends[end - 1]]
+        if self.short and bisect_left(self.short, first) < bisect_left(self.short, end):
+            written = self.words[first].language.spelt_out(written)
+        return name_key(written)
 
     def keys(self, firsts: Sequence[int], ends: Sequence[int]) -> list[str]:
-        """The same for many names."""
-        if self.is_short:
-            return list(map(name_key, map(self.in_full, firsts, ends)))
+        """The same for many names, which are in order."""
         text, starts, stops = self.text, self.starts, self.ends
-        return [name_key(text[starts[first] : stops[end - 1]]) for first, end in zip(firsts, ends, strict=True)]
+        names = [text[starts[first] : stops[end - 1]] for first, end in zip(firsts, ends, strict=True)]
+        for number, in_full in self.spelt_out(firsts, ends).items():
+            names[number] = in_full
+        return list(map(name_key, names))
+
+    def spelt_out(self, firsts: Sequence[int], ends: Sequence[int]) -> dict[int, str]:
+        """By their numbers, those of the names that have an abbreviation, with it spelt out."""
+        around = ((at, bisect_right(firsts, at) - 1) for at in self.short)
+        return {
+            number: self.words[at].language.spelt_out(self.written(firsts[number], ends[number]))
+            for at, number in around
+            if number >= 0 and at < ends[number]
+        }
 
 
 def joined_text(descriptions: Sequence[str]) -> str:
@@ -114,12 +123,11 @@ def tokenise(descriptions: Sequence[str], languages: Sequence[Language]) -> Toke
     # Gaps and tokens alternate, so their lengths add up to their positions.
     bounds = array("I", list(accumulate(map(len, pieces))))
     tokens = _with_phrases(Tokens(joined_text(descriptions), words, bounds[::2], bounds[1::2]))
-    distinct = set(languages)
-    if any(language.short_forms for language in distinct):
-        short = {word for word in set(tokens.words) if word.key in word.language.short_forms}
-        tokens.is_short = bytes(map(short.__contains__, tokens.words)) if short else b""
-    if any(map(_stand_ins, distinct)):
-        _replace_false_headings(tokens)
+    if any(language.odd_words for language in set(languages)):
+        # One pass finds both kinds of word, which are few.
+        odd = [at for at, word in enumerate(tokens.words) if word.key in word.language.odd_words]
+        _replace_false_headings(tokens, odd)
+        tokens.short = [at for at in odd if tokens.words[at].key in tokens.words[at].language.short_forms]
     return tokens
 
 
@@ -128,10 +136,10 @@ def _stand_ins(language: Language) -> dict[str, Word]:
     return {word: vocabulary(language)[other] for word, other in language.pairs("unless a heading")}
 
 
-def _replace_false_headings(tokens: Tokens) -> None:
+def _replace_false_headings(tokens: Tokens, positions: Sequence[int]) -> None:
     """In Portuguese "e" is "and" and "no" is "in the", unless they stand where a heading does."""
     words = tokens.words
-    for at in [at for at, word in enumerate(words) if word.cue in InCue.POINT]:
+    for at in positions:
         word, before, after = words[at], words[at - 1], words[at + 1]
         if stand_in := _stand_ins(word.language).get(word.key):
             is_led = before.cue in _BEFORE_A_HEADING or "before a heading" in before.roles

@@ -3,7 +3,7 @@
 from array import array
 from collections import Counter
 from dataclasses import dataclass, field
-from itertools import chain
+from itertools import accumulate
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -16,7 +16,7 @@ from .word_classes import InCue, InName
 _NAME_WORD = """[PROPER DESCRIPTIVE HABITAT MODIFIER QUALIFIER FEATURE COMPASS_WORD COMPASS_LETTER COMPASS_ADJECTIVE
     NUMERAL NUMBER_WORD UNIT ARTICLE INITIAL]"""
 _JOIN = "(?:DASH (?:JOINING_OF DASH)? | JOINING_OF ARTICLE? | INNER_OF THE?)"
-_RUN = InName.pattern(f"ROUTE | {_NAME_WORD} (?:{_JOIN}? {_NAME_WORD}){{0,15}}")
+_RUN = InName.pattern(f"(ROUTE | {_NAME_WORD} (?:{_JOIN}? {_NAME_WORD}){{0,15}})")
 
 _OF_AFTER_NAME_WORD = InName.pattern("OF (?<=[FEATURE DESCRIPTIVE NUMBER_WORD] OF)")
 _BEFORE_A_BRANCH = InName.any_of("COMPASS_WORD COMPASS_LETTER MODIFIER DESCRIPTIVE")
@@ -100,7 +100,8 @@ class FirstPass(NamedTuple):
 
 def _find_runs(parse: Parse) -> Runs:
     classes = _name_classes(parse)
-    bounds = array("I", list(chain.from_iterable([run.span() for run in _RUN.finditer(classes)])))
+    # Gaps and runs alternate, so their lengths add up to their positions.
+    bounds = array("I", list(accumulate(map(len, _RUN.split(classes)[:-1]))))
     return Runs(classes, bounds[::2], bounds[1::2], _where_capitals_are_used(parse))
 
 
