@@ -5,7 +5,7 @@ from array import array
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache
 from itertools import accumulate, groupby
 from operator import itemgetter
 
@@ -179,7 +179,7 @@ def _phrases(words: list[Word]) -> Iterator[tuple[int, int, Word]]:
             yield first, free, phrase
             is_list = "routes" in words[first].roles and phrase.name == InName.ROUTE and words[free].cue == InCue.AND
             if is_list and (end := _route_number_end(words, free + 1)):  # "Highways 10 and 111"
-                yield free + 1, end, _route(phrase.key, tuple(words[free + 1 : end]), phrase.language)
+                yield free + 1, end, _route(phrase.key, phrase.language)
                 free = end
 
 
@@ -189,15 +189,14 @@ def _longest_phrase(words: list[Word], first: int) -> tuple[int, Word] | None:
     for length in range(len(keys), 0, -1):
         phrase = " ".join(keys[:length])
         if phrase in known.route_words and (end := _route_number_end(words, first + length)):
-            return end, _route(phrase, tuple(words[first:end]), known.language)
+            return end, _route(phrase, known.language)
         if phrase in known.phrases:
             return first + length, known[phrase.capitalize() if words[first].capital else phrase]
     return None
 
 
-@lru_cache(maxsize=10_000)
-def _route(phrase: str, own_words: tuple[Word, ...], language: Language) -> Word:
-    """Each route has a word of its own, since names are told apart by their words."""
+@cache
+def _route(phrase: str, language: Language) -> Word:
     return Word(phrase, name=InName.ROUTE, capital=True, language=language)
 
 
