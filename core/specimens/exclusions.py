@@ -1,7 +1,12 @@
 """Records whose coordinates say nothing about where a place is, or must not be used."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from ..folding import fold
 from ..language.lexicon import any_language
@@ -29,13 +34,6 @@ _NEGATIVES = frozenset({"0", "false", "no", "n", "f"})
 _GROWN = re.compile(r"(?<!not )\b(cultiva|captiv|managed|planted|living_? ?specimen)")
 
 
-def _any_of(key: str) -> re.Pattern[str]:
-    return re.compile(rf"\b(?:{'|'.join(sorted(any_language().entries('cultivated', key)))})\b")
-
-
-_CULTIVATED, _NOT_CULTIVATED = _any_of("phrases"), _any_of("exceptions")
-
-
 def is_negative(text: str) -> bool:
     return text.lower() in _NEGATIVES
 
@@ -48,15 +46,22 @@ def is_withheld(cells: Mapping[str, str]) -> bool:
     return bool(cells) and any(is_set(cells.get(role, "")) for role in ("withheld", "generalised", "secured"))
 
 
-def exclusion(cells: Mapping[str, str], description: str) -> str:
-    """Why a record's position is no evidence, or "". `cells` has its non-empty cells in `EXCLUSION_ROLES`."""
-    if cells:
-        if any("relatum" in cells.get(role, "").lower() for role in ("georeferencer", "protocol", "sources")):
-            return ESTIMATED
-        status = " ".join(cells.get(role, "") for role in ("establishment", "degree", "basis", "cultivation")).lower()
-        if _GROWN.search(status) or cells.get("cultivation", "").lower() in ("1", "true", "yes", "y"):
-            return CULTIVATED
-    text = fold(description)
-    if _CULTIVATED.search(text) and _CULTIVATED.search(_NOT_CULTIVATED.sub("", text)):
+def exclusion(cells: Mapping[str, str]) -> str:
+    """Why a record's position is no evidence, or "". `cells` has its cells in `EXCLUSION_ROLES`."""
+    if any("relatum" in cells.get(role, "").lower() for role in ("georeferencer", "protocol", "sources")):
+        return ESTIMATED
+    status = " ".join(cells.get(role, "") for role in ("establishment", "degree", "basis", "cultivation")).lower()
+    if _GROWN.search(status) or cells.get("cultivation", "").lower() in ("1", "true", "yes", "y"):
         return CULTIVATED
     return ""
+
+
+def tell_of_cultivation(descriptions: Iterable[str]) -> NDArray[np.bool_]:
+    """Which descriptions say that the specimen was grown or kept."""
+    texts = pa.array(map(fold, descriptions), pa.large_string())
+    texts = pc.replace_substring_regex(texts, _any_of("exceptions"), "")
+    return np.asarray(pc.match_substring_regex(texts, _any_of("phrases")))
+
+
+def _any_of(key: str) -> str:
+    return rf"\b(?:{'|'.join(sorted(any_language().entries('cultivated', key)))})\b"

@@ -21,7 +21,16 @@ from ..tables.positions import PositionReader
 from ..tables.record_set import Records, Texts, combined, distinct_rows
 from ..tables.steps import EXTRA_CELLS
 from ..tables.table import SkippedRow, Table
-from .exclusions import ESTIMATED, EXCLUSION_ROLES, WITHHELD, exclusion, is_negative, is_withheld
+from .exclusions import (
+    CULTIVATED,
+    ESTIMATED,
+    EXCLUSION_ROLES,
+    WITHHELD,
+    exclusion,
+    is_negative,
+    is_withheld,
+    tell_of_cultivation,
+)
 from .location_columns import countries_and_states, descriptions, higher_geography, named, said, stated_elevations
 from .options import MAX_DESCRIPTION_CHARACTERS, SPECIMEN_ROLES, ReadOptions, summarise
 from .taxa import codes_of, taxon_columns, with_ranks_filled
@@ -212,8 +221,8 @@ def _withheld(marks: Mapping[str, Texts], codes: Texts, options: ReadOptions) ->
 
 def _exclusions(marks: Mapping[str, Texts], description: Texts, progress: Progress) -> Texts:
     """Why each record's position is no evidence, by its columns or else by its description."""
-    by_text = Texts.of(exclusion({}, text) for text in progress.track(description.values)).take(description.codes)
+    by_text = Texts.where(tell_of_cultivation(progress.track(description.values))[description.codes], CULTIVATED)
     if not marks:
         return by_text
-    by_columns = combined(list(marks.values()), lambda *texts: exclusion(dict(zip(marks, texts, strict=True)), ""))
+    by_columns = combined(list(marks.values()), lambda *texts: exclusion(dict(zip(marks, texts, strict=True))))
     return Texts.first_filled([by_columns, by_text])

@@ -1,6 +1,7 @@
 """How an output table is declared, so that layers, files and docs all come from one declaration."""
 
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import partial
 from operator import attrgetter
@@ -65,7 +66,10 @@ class Output:
         for start in progress.track(range(0, len(results), _COLUMN_LENGTH), every=1):
             rows = results.take(np.arange(start, min(start + _COLUMN_LENGTH, len(results))))
             parts = {path: attrgetter(path)(rows) if path else rows for path in self._paths()}
-            yield Batch([column.value(parts[column.path]) for column in self.columns], self._shapes(rows))
+            with ThreadPoolExecutor(1) as thread:  # The shapes are made in libraries, outside Python's lock.
+                shapes = thread.submit(self._shapes, rows)
+                columns = [column.value(parts[column.path]) for column in self.columns]
+            yield Batch(columns, shapes.result())
 
     def _from_rows(self, results: Sequence[Any], progress: Progress) -> Iterator[Batch]:
         for rows in batched(self.rows_of(progress.track(results)), _ROWS_AT_ONCE):
