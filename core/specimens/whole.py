@@ -20,7 +20,7 @@ from ..tables.position_columns import radii_m, row_positions
 from ..tables.positions import PositionReader
 from ..tables.record_set import Records, Texts, combined, distinct_rows
 from ..tables.steps import EXTRA_CELLS
-from ..tables.table import SkippedRow, Table
+from ..tables.table import SkippedRow, Table, cell_text
 from .exclusions import (
     CULTIVATED,
     ESTIMATED,
