@@ -14,6 +14,11 @@ def fold(text: str) -> str:
     return _fold_any(text) if b"?" in quickly else quickly.decode("ascii")
 
 
+def composed(text: str) -> str:
+    """With each accented letter as one character, where it was a letter followed by its accent."""
+    return unicodedata.normalize("NFC", text)
+
+
 def _fold_any(text: str) -> str:
     # Apostrophes go first, because the acute one decomposes into a space.
     return _MARKS.sub("", unicodedata.normalize("NFKD", _MARKS.sub("", text).casefold()))

@@ -1,10 +1,15 @@
 """What a record says beside its description: its areas, its municipality and island, and its elevation."""
 
+import csv
+import unicodedata
+from pathlib import Path
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
 
+from relatum import api
 from relatum.core.language.area_names import are_apart, country_code, standard_key, state_codes
 from relatum.core.review.keys import group_id
 from relatum.core.specimens.options import SPECIMEN_ROLES, ReadOptions
@@ -165,6 +170,11 @@ def test_an_elevation_has_its_unit_range_and_precision(text, expected):
         ("Highway Alt. 93, 15 km from Kelby", None),
         ("35° 21.387', Kelby", None),
         ("Kelby, 13 m.", None),
+        ("mata com 20 m de alt.", None),
+        ("Ebersrieth, in etwa 800 m Höhe", 800),
+        ("elevação ca. 300 m N da trilha", None),
+        ("Tarna, 800 m, antes de llegar al río", None),
+        ("Kelby, elev. given as: 320m/1050ft", 320),
         ("a 300 m el camino", None),
     ],
 )
@@ -211,6 +221,8 @@ Mill Flat,40.9,-111.2,Flat,US,UT,Nevada
 Fenholt,38.8,-80.6,Populated Place,US,West Virginia,
 Fenholt,37.3,-77.9,Populated Place,US,Virginia,
 Xolantepec,17.1,-96.6,Populated Place,MX,Oaxaca,
+Mizquiapan de Juárez,17.9,-96.9,Populated Place,MX,Oaxaca,Mizquiapan
+Mizquiapan,19.9,-90.1,Populated Place,MX,Campeche,Tenabal
 Jacupemba,-12.6,-41.4,Populated Place,BR,BA,Itarumim
 Jacupemba,-15.6,-40.1,Populated Place,BR,BA,Catuaba
 Jacupemba,-19.6,-44.4,Populated Place,BR,MG,
@@ -247,6 +259,10 @@ RECORDS = [
     ({"locality": "Skarrow Bay", "municipality": "Kruvane"}, 57.2),
     ({"locality": "Skarrow Bay", "island": "Unlisted Island"}, None),
     ({"locality": "unknown", "municipality": "Tarnwick"}, 38.6),
+    ({"locality": "roadside ditch", "municipality": "Tarnwick"}, 38.6),
+    ({"locality": "20 km N of town", "municipality": "Tarnwick"}, 38.78),
+    ({"locality": "Quillon Farm", "municipality": "Tarnwick"}, None),
+    ({"locality": "Mizquiapan", "stateProvince": "Oax.", "county": "Mizquiapan"}, 17.9),
     ({"locality": "Fenholt, W. Va."}, 38.8),
     ({"locality": "Fenholt (VA)"}, 37.3),
     ({"locality": "Fenholt in southern Virginia"}, 37.3),
@@ -282,3 +298,67 @@ def test_the_rest_of_a_record_picks_among_namesakes_and_refuses_only_for_a_known
     ]
     assert not wrong, "\n".join(map(str, wrong))
     assert [answer["locality"] for answer in answers] == [record["locality"] for record, _ in RECORDS]
+
+
+def test_decomposed_accents_read_like_composed_ones_and_come_back_as_written(run, table):
+    text = "Cañón del Águila, 3 km al N de Peñón Álto"
+    found = {}
+    for form in ("NFC", "NFD"):
+        written = unicodedata.normalize(form, text)
+        rows = run("extractmentions", INPUT=table([(written, 17, -96)])).rows("OUTPUT")
+        found[form] = [(row["name"], row["bearing"], row["distanceKm"]) for row in rows]
+        start, end = map(int, rows[-1]["nameSpan"].split(" to "))
+        assert rows[-1]["locality"] == written and written[start:end] == unicodedata.normalize(form, "Peñón Álto")
+    assert found["NFC"] == found["NFD"]
+
+
+CHECKS = Path(__file__).parent / "cases" / "labels" / "check.csv"
+# Each has its issue, and the latitude of its repair.
+MORE_CHECKS = [
+    (("Tarnwick", "China", "", "", 38.6, 112.3, ""), None, None),  # Utah has a namesake, and a sign would reach it.
+    (("swamp", "USA", "Florida", "", 28.5, -81.9, ""), None, None),
+    (("trawl", "México", "", "", 20.0, -108.0, ""), None, None),
+    (("cliffs", "Ecuador", "", "", -0.7, -90.3, ""), None, None),
+    (("forest", "USA", "", "", 18.3, -65.8, ""), None, None),
+    (("forest", "French Guiana", "", "", 3.6, -53.2, ""), None, None),
+    (("atoll", "Fiji", "", "", -17.2, -178.9, ""), None, None),
+    (("desert", "Mexico", "Arizona", "", 35.9, -111.5, ""), None, None),
+    (("steppe", "USSR", "", "", 50.0, 70.0, ""), None, None),
+    (("swamp", "USA", "Florida", "", 38.55, -112.3, ""), "far from its description", None),
+    (("Tarnwick", "Kenya", "", "", 38.6, -112.3, ""), "outside its country", None),
+    (("scrub", "Madagascar", "", "", 46.5, -19.5, ""), "swapped axes", -19.5),
+    (("[no data]", "AU", "", "", 24.5, 148.3, ""), "sign", -24.5),
+]
+
+
+@pytest.mark.parametrize("in_qgis", [True, False], ids=["in QGIS", "the command"])
+def test_the_check_knows_countries_radii_and_rows_with_no_description(in_qgis, run, table, tmp_path):
+    with CHECKS.open(encoding="utf-8", newline="") as file:
+        cases = list(csv.DictReader(file))
+    header = list(cases[0])[2:9]
+    path = table([*([case[column] for column in header] for case in cases), *(row for row, *_ in MORE_CHECKS)], header)
+    gazetteer, output = str(CHECKS.with_name("gazetteer.csv")), tmp_path / "checked.csv"
+    if in_qgis:
+        run("checkcoordinates", INPUT=path, GAZETTEERS=[gazetteer], OUTPUT=output)
+    else:
+        api.check_coordinates(path, gazetteer).records.write(output)
+    with output.open(encoding="utf-8-sig", newline="") as file:
+        rows = list(csv.DictReader(file))
+
+    for case, row in zip(cases, rows, strict=False):
+        if case["kind"] == "impossible-radius":
+            assert "impossible" in row["remarks"] and not row["issue"]
+            continue
+        assert bool(row["issue"]) == bool(row["proposedRemarks"]) == (case["expectFlag"] == "yes"), row
+        if case["expectLatitude"]:
+            assert [float(row[f"proposed{axis}"]) for axis in ("Latitude", "Longitude")] == [
+                float(case[f"expect{axis}"]) for axis in ("Latitude", "Longitude")
+            ]
+    found = [(row["issue"] or None, float(row["proposedLatitude"] or 0) or None) for row in rows[len(cases) :]]
+    assert found == [(issue, latitude) for _, issue, latitude in MORE_CHECKS]
+
+
+def test_a_position_just_over_a_land_border_is_flagged_but_not_one_off_the_coast(run, table):
+    rows = [("scrub", "Spain", 39.5, -8.3), ("scrub", "Spain", 39.9, -6.95), ("dredge", "Spain", 45.0, -6.0)]
+    checked = run("checkcoordinates", INPUT=table(rows, ("locality", "country", "lat", "lon"))).rows("OUTPUT")
+    assert [row["issue"] for row in checked] == ["outside its country", None, None]

@@ -130,7 +130,16 @@ def _keys_of(entries: Iterable[Entry]) -> Iterator[tuple[str, ...]]:
         keys = known.get(entry.name) or known.setdefault(entry.name, _keys(entry.name))
         if entry.variants:
             keys = tuple(dict.fromkeys([*keys, *(key for variant in entry.variants for key in _keys(variant))]))
+        if entry.county and (seat := _short_name_of_seat(entry)) and seat not in keys:
+            keys = (*keys, seat)
         yield keys
+
+
+def _short_name_of_seat(entry: Entry) -> str:
+    """Labels say Papantla for Papantla de Olarte, the seat of the municipality of Papantla. Gives that key, or ""."""
+    short, link, _ = entry.name.partition(" de ")
+    is_seat = link and short[:1].lower() == entry.county[:1].lower() and name_key(short) == name_key(entry.county)
+    return name_key(short) if is_seat else ""
 
 
 def _keys(name: str) -> tuple[str, ...]:

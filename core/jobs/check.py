@@ -16,8 +16,9 @@ from ..progress import Progress
 from ..records.check.checking import Findings, findings
 from ..review.collection import collection_of_table
 from ..review.record_groups import ToReview, save_groups
-from ..specimens.whole import WholeTable
+from ..specimens.whole import NO_TEXT, WholeTable
 from ..tables.coordinates import NO_COORDINATES, ZERO_COORDINATES, BadCoordinates, parse_angle
+from ..tables.position_columns import radii_m
 from ..tables.record_set import Keys, Records, Texts
 from .regions.records import Part, Shared, divided, finished, joined_answers, places_among
 from .sources import Run, Sources, Written
@@ -32,16 +33,19 @@ def check_coordinates(table: WholeTable, sources: Sources, threshold: float, pro
     sources = progress.wait_for(partial(sources.on_the_map, table.records))
     gazetteer = sources.gazetteer(sources.reviewed(collection, table.records), progress.part(0, 0.05))
     records = _as_written(table)
-    checked = np.flatnonzero(~table.unusable.is_filled() & ~table.unplaced.is_in(NO_COORDINATES))
-    evidence, given = np.flatnonzero(table.is_evidence), Shared.of(gazetteer, sources)
+    # A row with no description is still checked against its areas, and shows where those lie.
+    is_usable = table.unusable.is_in("", NO_TEXT)
+    checked = np.flatnonzero(is_usable & ~table.unplaced.is_in(NO_COORDINATES))
+    evidence, given = np.flatnonzero(is_usable & ~table.unplaced.is_filled()), Shared.of(gazetteer, sources)
+    how = given, sources.world_map, threshold
     regions = progress.wait_for(partial(divided, records, checked, evidence, gazetteer))
     if len(regions) > 1:
         workers, nothing = sources.workers, np.zeros(len(records), bool)
         parts = [workers.share(Part.of(records, region, nothing)) for region in progress.watch(regions, every=1)]
-        results = workers.collect(_check_region, parts, workers.share((given, threshold)), progress.part(0.05, 1))
+        results = workers.collect(_check_region, parts, workers.share(how), progress.part(0.05, 1))
         found = _joined(results, places_among(regions, len(records)))
     else:
-        found = _check(records, checked, evidence, given, threshold, progress.part(0.05, 1))
+        found = _check(records, checked, evidence, *how, progress.part(0.05, 1))
     flagged = np.flatnonzero(found.issue.is_filled())
     counts = Counter(found.issue.take(flagged).tolist()).most_common()
     progress.inform(
@@ -57,12 +61,18 @@ def check_coordinates(table: WholeTable, sources: Sources, threshold: float, pro
 
 
 def _check(
-    records: Records, checked: Keys, evidence: Keys, given: Shared, threshold: float, progress: Progress
+    records: Records,
+    checked: Keys,
+    evidence: Keys,
+    given: Shared,
+    world_map: Path | None,
+    threshold: float,
+    progress: Progress,
 ) -> Findings:
-    return findings(records, checked, evidence, given.gazetteer, threshold, progress, *given[1:])
+    return findings(records, checked, evidence, given.gazetteer, threshold, progress, *given[1:], world_map)
 
 
-def _check_region(part: Part, shared: tuple[Shared, float], progress: Progress) -> Findings:
+def _check_region(part: Part, shared: tuple[Shared, Path | None, float], progress: Progress) -> Findings:
     """The findings for the region's own records. The margin's must be checked to be learned from, and are dropped."""
     found = _check(part.records, np.arange(len(part.records)), part.evidence, *shared, progress).take(part.own)
     return replace(found, expected=finished(found.expected, found.issue.is_filled(), needs_account=False))
@@ -88,13 +98,19 @@ def _joined(parts: Sequence[Findings], places: Keys) -> Findings:
 
 
 def _as_written(table: WholeTable) -> Records:
-    """The records, with coordinates that are out of range as they were written, since a swap may explain them."""
+    """The records with their own descriptions, and with impossible radii and coordinates as they were written.
+
+    A swap may explain coordinates that are out of range.
+    """
+    description = table.records.description.emptied(~table.is_described).composed()
+    radii = radii_m(table.cells, table.roles, "uncertainty")
+    records = replace(table.records, description=description, uncertainty_m=radii)
     unread = np.flatnonzero(~table.unplaced.is_in("", NO_COORDINATES, ZERO_COORDINATES))
     if not len(unread):
-        return table.records
+        return records
     positions = table.points
     cells = [table.cells.texts(table.roles.get(axis)).take(unread).tolist() for axis in ("latitude", "longitude")]
     for key, *texts in zip(unread, *cells, strict=True):
         with suppress(BadCoordinates):
             positions[key] = [parse_angle(text, "NSEWO") for text in texts]
-    return replace(table.records, latitude=positions[:, 0].copy(), longitude=positions[:, 1].copy())
+    return replace(records, latitude=positions[:, 0].copy(), longitude=positions[:, 1].copy())

@@ -16,6 +16,7 @@ from ..records.answering import answers, knowledge_for
 from ..records.answers import Answers, Georeferencer
 from ..records.label_positions import with_labels_asked
 from ..records.learn.knowledge import Knowledge
+from ..records.municipalities import with_municipalities
 from ..review.collection import Collection, collection_of_table
 from ..review.record_groups import save_groups
 from ..settings import BatchSettings
@@ -54,6 +55,7 @@ def georeference(
     records, asked, evidence = progress.wait_for(
         partial(_questions, table, labelled, as_read.is_evidence, reference, settings)
     )
+    records = with_municipalities(records, asked, gazetteer, part(0.05, 0.05))
     has_secrets = bool(records.withheld[evidence].any()) or any(entry.withheld for entry in gazetteer.entries)
     shared = Shared.of(gazetteer, sources), make_method
     regions = progress.wait_for(partial(divided, records, asked, evidence, gazetteer)) if settings.by_region else []
@@ -112,4 +114,5 @@ def _questions(
         _, identity = distinct_rows([own.record_id, own.description])
         is_new = ~np.isin(identity[len(table) :], identity[: len(table)][is_evidence])
         is_evidence = np.r_[is_evidence, is_new]
+    own = replace(own, description=own.description.composed())
     return own, np.flatnonzero(is_asked), np.flatnonzero(is_evidence)

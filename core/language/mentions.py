@@ -7,9 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..folding import composed
 from ..geodesy import Array
 from ..progress import Progress
 from ..tables.record_set import Records, Specimen, Texts
+from .accents import with_spans_as_written
 from .choosing import Chosen, choose_languages, countries_of
 from .descriptions import read_parses
 from .parser.parse_store import ParseStore
@@ -65,7 +67,8 @@ class Mentions:
 
     def other_characters(self) -> Array:
         """How much longer each description is than the name in it."""
-        return self.specimen.description.compact().each(len, int) - self.reading.name.compact().each(len, int)
+        descriptions = self.specimen.description.compact().composed()
+        return descriptions.each(len, int) - self.reading.name.compact().each(len, int)
 
 
 class Parsed(NamedTuple):
@@ -80,11 +83,14 @@ class Parsed(NamedTuple):
     def of(cls, records: Records, language: str, progress: Progress) -> "Parsed":
         descriptions = records.description.compact()
         countries = countries_of(descriptions.codes, records.country, len(descriptions.values))
-        chosen = progress.wait_for(lambda: choose_languages(descriptions.values, countries, language))
-        return cls(records, descriptions, chosen, ParseStore(descriptions.values, chosen.languages, progress))
+        texts = list(map(composed, descriptions.values))
+        chosen = progress.wait_for(lambda: choose_languages(texts, countries, language))
+        return cls(records, descriptions, chosen, ParseStore(texts, chosen.languages, progress))
 
     def mentions(self, recognise: Recogniser, progress: Progress) -> Mentions:
         """Every mention, in the order of the records. Records with one description share its readings."""
-        read = read_parses(self.descriptions.values, self.chosen, self.parses, recognise, progress)
+        written = self.descriptions.values
+        read = read_parses(list(map(composed, written)), self.chosen, self.parses, recognise, progress)
+        readings = with_spans_as_written(read.readings, read.by_description, written)
         by_record, reading_keys = read.by_description.take(self.descriptions.codes)
-        return Mentions(self.records, by_record.owner, read.readings, reading_keys.astype(np.int32))
+        return Mentions(self.records, by_record.owner, readings, reading_keys.astype(np.int32))

@@ -47,17 +47,10 @@ def with_higher_geography(records: Records) -> Records:
 
 def filled_in(own: Areas, higher_geography: str) -> Areas:
     """Reads a list such as "North America | United States | Wyoming | Albany County". The record's own areas stay."""
-    parts = [
-        one
-        for one in _PARTS.split(higher_geography)
-        if not is_placeholder(one) and fold(one) not in _WORDS["continents"]
-    ]
+    parts = [part for part in _PARTS.split(higher_geography) if not is_placeholder(part) and not _is_continent(part)]
     country = own.country or _country_among(parts)
     code = country_code(country)
-    if same := next((part for part in parts if code and country_code(part) == code), ""):
-        parts = [part for part in parts[: parts.index(same)] if not country_code(part)] + parts[parts.index(same) + 1 :]
-    parts = [part for part in parts if not (len(part) <= _LONGEST_CODE and code and country_code(part) == code)]
-
+    parts = _below_the_country(parts, country)
     counties = [part for part in parts if is_county(part)]
     smaller = [part for part in parts if part not in counties]
     if own.state:
@@ -73,6 +66,22 @@ def filled_in(own: Areas, higher_geography: str) -> Areas:
     county = own.county or _first([*counties, *smaller])
     smallest = _first([part for part in reversed(smaller) if area_key(part) != area_key(own.county)])
     return Areas(country, own.state or _first(states), county, own.municipality or smallest)
+
+
+def _is_continent(name: str) -> bool:
+    return fold(name) in _WORDS["continents"] or fold(name).endswith(" ocean")
+
+
+def _below_the_country(parts: list[str], country: str) -> list[str]:
+    """Without the country, and any before it. The second Mexico in "Mexico, Mexico, Toluca" is the state, and stays."""
+    code = country_code(country)
+    is_same = [part == country or bool(code and country_code(part) == code) for part in parts]
+    first = is_same.index(True) if any(is_same) else -1
+    return [
+        part
+        for at, part in enumerate(parts)
+        if (not is_same[at] or (at == first + 1 and is_state_of(part, code))) and (at > first or not country_code(part))
+    ]
 
 
 def _first(names: list[str]) -> str:

@@ -115,7 +115,9 @@ def _stated_elevation(
 
 def _with_unit(text: str, unit: str) -> str:
     """Adds the unit to a cell that has none."""
-    if not text or elevation_in_cell(text):
+    if is_placeholder(text.removesuffix("ft.")):  # Symbiota writes "unknownft."
+        return ""
+    if elevation_in_cell(text) or not re.search(r"\d", text):
         return text
     # "1.250" has a mark of thousands, but "3.048" is ten feet and "12.345" is higher than any mountain.
     if re.fullmatch(r"\d\d?\.\d{3}", text) and (float(text) > 9 or round(float(text) / FOOT_M, 3) % 1 == 0):

@@ -150,12 +150,13 @@ def read_whole(
     codes = _taxon_codes(cells, taxa, text("taxon codes"))
     withheld = _withheld(marks, codes, options)
     written_id = Texts.first_filled([text("id"), text("other id")])
+    radii = radii_m(cells, roles, "uncertainty")
     records = Records(
         _or_row_numbers(written_id, cells),
         description,
         points[:, 0].copy(),
         points[:, 1].copy(),
-        radii_m(cells, roles, "uncertainty"),
+        np.where(radii > 0, radii, np.nan),
         *countries_and_states(cells, roles),
         text("county"),
         text("collector"),

@@ -1,6 +1,7 @@
 """Elevations as labels give them: "6000 ft", "1.200–1.400 m s.n.m.", "ca. 800 m"."""
 
 import re
+from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -23,20 +24,22 @@ _HEIGHT = re.compile(
     rf"""(?P<about>(?:\b{_ANY["about"]}\.?|[~±])\s*)?
     (?:(?P<under><|\b{_ANY["under"]})\s*|(?P<over>>|\b{_ANY["over"]})\s*)?
     (?<![\d/])(?<!\d[.,])(?P<minus>(?<![\w-])-)?(?P<first>{_NUMBER})
-    (?:\s*(?:(?P<first_unit>{_UNIT})\.?\s*)?(?:[-–—?]|{_ANY["to"]})\s*(?P<second>-?{_NUMBER}))?
+    (?:\s*(?:(?P<first_unit>{_UNIT})\.?\s*)?(?:[-–—?]|(?<=\d)/|{_ANY["to"]})\s*(?P<second>-?{_NUMBER}))?
     (?:[-\s\[<]{{0,3}}(?P<unit>{_UNIT}))?
     (?:\.?\s*(?:±|\+/?-)\s*(?P<error>{_NUMBER})\s*(?P<error_unit>{_UNIT})?)?""",
     re.VERBOSE,
 )
 _FOOT_MARK = re.compile(r"(?<=\d)(?<!\.\d\d\d)['’′´]")
 _IS_FEET = re.compile(_ANY["feet"]).fullmatch
-_MAY_HAVE_ONE = re.compile(r"\d(?:\d\d|\s?(?:[mM](?![iI])|[fF]|[pP'’′]))")
-_MARKED_BEFORE = re.compile(rf"\b(?!el\s){_ANY['before']}[\s.:=]*(?:{_ANY['linking']}\s*)?$")
+_MAY_HAVE_ONE = re.compile(r"\d(?:\s?(?:[mM](?![iI])|[fF][teoTEO]|[pP][ieéIEÉ])|\d\d['’′])")
+_MARKED_BEFORE = re.compile(rf"\b(?!el\s){_ANY['before']}(?:[\s.:=(]|{_ANY['linking']}|{_ANY['about']})*$")
 _MARKED_AFTER = re.compile(rf"[\s.]*{_ANY['after']}(?<!\sel)")
+_HIGH = re.compile(rf"\s*{_ANY['after any height']}")
 _BELOW_THE_SEA = re.compile(rf"[\s.]*{_ANY['below the sea']}")
 _SEA_LEVEL = re.compile(_ANY["sea level"])
 _CLAUSE_STARTS = re.compile(rf"(?:^|[,;]|[a-z]{{3}}\.|(?<!km)(?<!mi)(?<!\.)(?<!miles)\s\(|\b{_ANY['at']})\s*$")
-_CLAUSE_ENDS = re.compile(rf"\s*(?:[,;(]|[.)]*\s*$|[.)]+[\s,;](?!\W*{_ANY['leading on']}))")
+_CLAUSE_ENDS = re.compile(rf"\s*(?:[;(]|[.)]*\s*$|[.),]+[\s,;](?!\W*(?:{_ANY['leading on']}|{_ANY['heading']})))")
+_HEADING = re.compile(rf"\s{_ANY['heading']}(?!\d)")
 _CONTEXT = 30
 
 
@@ -65,18 +68,29 @@ def elevation_in_description(text: str) -> Elevation | None:
     if not _MAY_HAVE_ONE.search(text):
         return None
     plain, unmarked = _plain(text), None
-    for height in _HEIGHT.finditer(plain):
+    for height in _heights(plain):
         if not (found := _elevation(height, "")):
             continue
         start, end = height.span()
         before = max(start - _CONTEXT, 0), start
-        if _MARKED_BEFORE.search(plain, *before) or _MARKED_AFTER.match(plain, end) or _BELOW_THE_SEA.match(plain, end):
+        if _MARKED_AFTER.match(plain, end) or _BELOW_THE_SEA.match(plain, end):
+            return found
+        if _MARKED_BEFORE.search(plain, *before) and not _HEADING.match(plain, end):
             return found
         is_alone = _CLAUSE_STARTS.search(plain, *before) and _CLAUSE_ENDS.match(plain, end)
         is_plain_height = _number(height["second"] or height["first"]) >= _LEAST_UNMARKED and "±" not in height[0][0]
-        if is_alone and is_plain_height and not unmarked:
+        if (is_alone or _HIGH.match(plain, end)) and is_plain_height and not unmarked:
             unmarked = found
     return unmarked
+
+
+def _heights(plain: str) -> Iterator[re.Match[str]]:
+    """The pattern is slow, so it is tried only just before a unit."""
+    end = 0
+    for unit in _MAY_HAVE_ONE.finditer(plain):
+        while end <= unit.start() and (height := _HEIGHT.search(plain, max(end, unit.start() - _CONTEXT))):
+            end = height.end()
+            yield height
 
 
 def _plain(text: str) -> str:

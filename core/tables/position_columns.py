@@ -70,11 +70,10 @@ def radii_m(cells: Cells, roles: Mapping[str, int], role: str) -> NDArray[np.flo
     written = cells.texts(roles[role])
     has_comma = cells.texts(roles.get("latitude"), lambda cell: "," if "," in cell_text(cell) else "").is_filled()
     with_point, with_comma = (
-        written.each(lambda text, comma=comma: parse_metres(text, comma) or np.nan, float)  # type: ignore[misc]
+        np.array([parse_metres(text, comma) for text in written.values], float)[written.codes]
         for comma in (False, True)
     )
-    radii = np.where(has_comma, with_comma, with_point) * metres_in_unit(cells.header[roles[role]])
-    return np.where(radii > 0, radii, np.nan)
+    return np.where(has_comma, with_comma, with_point) * metres_in_unit(cells.header[roles[role]])
 
 
 def _plain_decimals(cells: Cells, reader: PositionReader) -> NDArray[np.float64]:

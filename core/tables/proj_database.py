@@ -97,6 +97,13 @@ def utm_zones(degrees_code: int) -> dict[tuple[int, str], int]:
     return {(int(zone[1]), zone[2] or "S"): int(code) for zone, code in zones if zone}
 
 
+def country_boxes() -> list[tuple[str, float, float, float, float]]:
+    """Each country's name, and the south, north, west and east of the box round it and, for most, its waters."""
+    return _query("""
+        SELECT name, south_lat, north_lat, west_lon, east_lon FROM extent
+        WHERE auth_name = 'EPSG' AND code BETWEEN 1024 AND 1261 AND NOT deprecated""")
+
+
 def _query(sql: str, *values: int) -> list[Any]:
     with closing(sqlite3.connect(f"{_path().as_uri()}?mode=ro", uri=True)) as database:
         return database.execute(sql, values).fetchall()

@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ..folding import composed
 from .elevations import Elevation, elevation_in_cell, elevation_in_description
 
 Keys = NDArray[np.intp]
@@ -150,6 +151,10 @@ class Texts:
         """The column with "" for each text that is unwanted."""
         unwanted = set(filter(is_unwanted, self.values)) - {""}
         return self.changed(lambda text: "" if text in unwanted else text) if unwanted else self
+
+    def composed(self) -> "Texts":
+        """The column with its accents joined to their letters."""
+        return self if all(composed(text) == text for text in self.values) else self.changed(composed)
 
     def tolist(self) -> list[str]:
         return [self.values[code] for code in self.codes.tolist()] if self.has_text else [""] * len(self)

@@ -1,6 +1,7 @@
 """Checks records' coordinates against their own descriptions.
 
-1. Duplicates are made one record, and each record is left out of its own evidence.
+1. Duplicates are made one record, and each record is left out of its own evidence. So is any that lies outside its
+   country (`countries`), which is always flagged.
 2. A record that plainly fits one of its names and its county is cleared (`clearing`). Most end here.
 3. The others are georeferenced, and their coordinates are weighed against the result (`suspicion`).
 4. Each is given the likeliest cause, which is its issue if the suspicion reaches the threshold.
@@ -9,6 +10,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -16,6 +18,7 @@ import numpy as np
 from ...geodesy import Array
 from ...geography.index import Gazetteer
 from ...geography.land_survey import SurveyLayer
+from ...language.stated_areas import with_higher_geography
 from ...per_group import looked_up, taken
 from ...places.locate.observations import STOCK_RADII_M
 from ...places.locate.relation_model import RelationModel
@@ -34,7 +37,8 @@ from ..rank.questions import Questions, questions_about
 from ..results import GEOREFERENCED, Alternative, Georeference
 from .centroids import is_on_centroid
 from .clearing import AGREES_WITHIN_KM, plainly_fit
-from .slips import CENTROID, ELSEWHERE, INVALID, ISSUES, SLIPS, repaired
+from .countries import Borders
+from .slips import ABROAD, CENTROID, ELSEWHERE, INVALID, ISSUES, SLIPS, repaired
 from .suspicion import Weighed, Weigher, is_valid
 
 if TYPE_CHECKING:
@@ -45,6 +49,7 @@ _CAUSE_OF_SLIP = np.array([_CAUSES.index(slip.issue) for slip in SLIPS])
 _CENTROID_SUSPICION = 0.6
 _CENTROID_APART_KM = 10.0
 _REPAIRS_AT_ONCE = 10_000
+_ROUND_THE_EARTH_M = 20_037_509
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,7 +85,7 @@ class Findings:
         expected = self.expected[key]
         if self.slip[key] < 0:
             return expected
-        because, alternatives = "They then lie among the other records.", []
+        because, alternatives = "They then fit the record's areas.", []
         if expected.latitude is not None and expected.longitude is not None:
             circle, because = (expected.latitude, expected.longitude, expected.radius_km), expected.account
             alternatives.append(Alternative(*circle, because, expected.sources, expected.marks))
@@ -101,6 +106,9 @@ class Findings:
         for key in np.flatnonzero(np.isin(self.uncertainty_m, STOCK_RADII_M)).tolist():
             stated = f"The uncertainty of {self.uncertainty_m[key]:g} m"
             found[key].append(f"{stated} is a stock radius, probably machine-made and not measured.")
+        for key in np.flatnonzero((self.uncertainty_m <= 0) | (self.uncertainty_m > _ROUND_THE_EARTH_M)).tolist():
+            why = "must be more than zero" if self.uncertainty_m[key] <= 0 else "cannot be wider than the earth"
+            found[key].append(f"The uncertainty of {self.uncertainty_m[key]:,.0f} m is impossible: a radius {why}.")
         for key in np.flatnonzero(self.is_centroid).tolist():
             found[key].append("Many unrelated descriptions share this point; it may be a centroid.")
         for key in np.flatnonzero(self.apart_km > np.fmax(self.radius_km, AGREES_WITHIN_KM)).tolist():
@@ -120,6 +128,7 @@ def findings(
     model: RelationModel | None = None,
     maps: "Maps | None" = None,
     language: str = AUTO_LANGUAGE,
+    world_map: Path | None = None,
 ) -> Findings:
     """Checks the records with the keys `checked`, learning from those of them that are among `evidence`.
 
@@ -128,9 +137,12 @@ def findings(
     part = progress.part
     # Duplicates of one gathering share their errors, so they are one record, and none vouches for another.
     firsts, stand_ins = progress.wait_for(lambda: first_alike(checked, _gatherings(records)))
-    reference = firsts[rows_among(evidence, len(records))[firsts] >= 0]
+    distinct = progress.wait_for(lambda: with_higher_geography(records.take(firsts)))
+    are_valid, borders = is_valid(distinct.latitude, distinct.longitude), Borders(distinct, world_map)
+    latitudes = np.where(are_valid, distinct.latitude, np.nan)
+    is_abroad = progress.wait_for(lambda: borders.fit(np.arange(len(distinct)), latitudes, distinct.longitude) == 0)
+    reference = firsts[(rows_among(evidence, len(records))[firsts] >= 0) & ~is_abroad]
 
-    distinct = records.take(firsts)
     descriptions = read_all([distinct.description], gazetteer, part(0, 0.25), distinct.country, language)
     knowledge = Knowledge(records.take(reference), gazetteer, descriptions, transform, survey_layer, model, maps)
     knowledge.learn(part(0.25, 0.6))
@@ -139,26 +151,31 @@ def findings(
 
     # The records of one county share their names, so a batch of them has less to work out.
     order = questions.label.argsort(kind="stable")
-    tried = order[(is_valid(distinct.latitude, distinct.longitude) & ~is_centroid)[order]]
+    tried = order[(are_valid & ~is_centroid & ~is_abroad)[order]]
     cleared = tried[plainly_fit(questions.take(tried), knowledge, part(0.6, 0.7))]
     doubted = order[rows_among(cleared, len(questions))[order] < 0]
-    expected, weighed = _weighed(questions.take(doubted), knowledge, part(0.7, 1))
+    weigher = progress.wait_for(lambda: Weigher(knowledge, borders, is_abroad))
+    expected, weighed = _weighed(questions.take(doubted), knowledge, weigher, part(0.7, 1))
 
     at = looked_up(rows_among(doubted, len(questions)), stand_ins, -1)
     suspicion = np.where(stand_ins < 0, np.nan, looked_up(weighed.suspicion, at, 0))
     weighed = Weighed(suspicion, looked_up(weighed.apart_km, at), looked_up(weighed.slip, at, -1))
-    return _judged(records, weighed, looked_up(is_centroid, stand_ins, False), expected.take(at), threshold)
+    is_centroid, is_abroad = (looked_up(column, stand_ins, False) for column in (is_centroid, is_abroad))
+    return _judged(records, weighed, is_centroid, is_abroad, expected.take(at), threshold)
 
 
 def _gatherings(records: Records) -> list[Array]:
     """What the duplicates of one gathering agree in."""
     position = np.nan_to_num(records.latitude, nan=np.inf), np.nan_to_num(records.longitude, nan=np.inf)
-    return [records.description.changed(str.casefold).codes, *position, records.state.codes, records.county.codes]
+    areas = [one for one in (records.country, records.state, records.county, records.higher_geography) if one.has_text]
+    return [records.description.changed(str.casefold).codes, *position, *(column.codes for column in areas)]
 
 
-def _weighed(questions: Questions, knowledge: Knowledge, progress: Progress) -> tuple[Answers, Weighed]:
+def _weighed(
+    questions: Questions, knowledge: Knowledge, weigher: Weigher, progress: Progress
+) -> tuple[Answers, Weighed]:
     """Georeferences the records, and weighs their coordinates while each batch's proposals are at hand."""
-    georeferencer, weigher = RankedGeoreferencer(knowledge), progress.wait_for(lambda: Weigher(knowledge))
+    georeferencer = RankedGeoreferencer(knowledge)
     parts = [Weighed(np.zeros(0), np.zeros(0), np.zeros(0, int))]
 
     def assessed() -> Iterator[tuple[Ranking, Decisions]]:
@@ -170,7 +187,9 @@ def _weighed(questions: Questions, knowledge: Knowledge, progress: Progress) -> 
     return expected, Weighed(*map(np.concatenate, zip(*parts, strict=True)))
 
 
-def _judged(records: Records, weighed: Weighed, is_centroid: Array, expected: Answers, threshold: float) -> Findings:
+def _judged(
+    records: Records, weighed: Weighed, is_centroid: Array, is_abroad: Array, expected: Answers, threshold: float
+) -> Findings:
     """Names each record's likeliest cause, and proposes a position."""
     suspicion, apart_km, slip = weighed
     # A centroid well away from the description is flagged, however vague that is, and is no slip.
@@ -178,8 +197,8 @@ def _judged(records: Records, weighed: Weighed, is_centroid: Array, expected: An
     suspicion = np.where(is_far_centroid, np.maximum(suspicion, _CENTROID_SUSPICION), suspicion)
     slip = np.where(is_far_centroid, -1, slip)
     cause = np.select(
-        [~(suspicion >= threshold), slip >= 0, ~is_valid(records.latitude, records.longitude), is_centroid],
-        [_CAUSES.index(""), _CAUSE_OF_SLIP[slip], _CAUSES.index(INVALID), _CAUSES.index(CENTROID)],
+        [~(suspicion >= threshold), slip >= 0, ~is_valid(records.latitude, records.longitude), is_abroad, is_centroid],
+        [_CAUSES.index(""), _CAUSE_OF_SLIP[slip], *map(_CAUSES.index, (INVALID, ABROAD, CENTROID))],
         _CAUSES.index(ELSEWHERE),
     )
 
@@ -188,7 +207,7 @@ def _judged(records: Records, weighed: Weighed, is_centroid: Array, expected: An
     for keys in np.array_split(slipped, len(slipped) // _REPAIRS_AT_ONCE + 1):
         positions = repaired(records.latitude[keys], records.longitude[keys])[np.arange(len(keys)), slip[keys]]
         latitude[keys], longitude[keys] = positions.round(7).T
-    stated = slipped[records.uncertainty_m[slipped] > 0]
+    stated = slipped[(records.uncertainty_m[slipped] > 0) & (records.uncertainty_m[slipped] <= _ROUND_THE_EARTH_M)]
     radius_km[stated] = records.uncertainty_m[stated] / 1000
 
     issue, uncertainty_m = (

@@ -12,6 +12,7 @@ SWAPPED = "swapped axes"
 DIGIT = "wrong digit"
 CENTROID = "centroid"
 ELSEWHERE = "far from its description"
+ABROAD = "outside its country"
 INVALID = "invalid coordinates"
 ISSUES = {
     SIGN: "A minus sign is missing, or should be.",
@@ -19,6 +20,7 @@ ISSUES = {
     DIGIT: "The whole degrees are wrong.",
     CENTROID: "Many unrelated descriptions share the point, as they do a county's or a map's centre.",
     ELSEWHERE: "The position does not fit, and no simple slip explains it.",
+    ABROAD: "The position is in another country or far out at sea, and no simple slip explains it.",
     INVALID: "The coordinates are out of range, unreadable or 0, 0.",
 }
 

@@ -6,7 +6,7 @@ There are three explanations of the recorded position. Each gets odds: how often
 - It has a slip, such as a lost sign. The position with that slip undone should then lie there.
 - It is wrong in some other way. It may then lie anywhere in the district.
 
-The suspicion is the share of the odds that the last two have.
+The suspicion is the share of the odds that the last two have. A position outside the record's country is never right.
 """
 
 import math
@@ -14,17 +14,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...evidence.area import COLLECTION, COUNTY, STATE, AreaEvidence
-from ...evidence.scatter import Scatters
 from ...geodesy import Array, cartesian
 from ...groups import gather
 from ...per_group import apart_km, greatest, looked_up, spread
 from ..learn.knowledge import Knowledge
-from ..rank.decision import Decisions
+from ..rank.decision import Decisions, Outcome
 from ..rank.options import Ranking
-from ..rank.questions import Questions
-from .clearing import AGREES_WITHIN_KM, WITNESSES
-from .slips import SLIPS, repaired
+from .by_areas import ByAreas
+from .clearing import AGREES_WITHIN_KM
+from .countries import Borders
+from .slips import DIGIT, SLIPS, repaired
 
 _OTHER_ERROR_RATE = 0.08
 _OTHER_ERROR_KM = 60.0
@@ -32,11 +31,14 @@ _OTHER_ERROR_KM = 60.0
 _ALWAYS_WEIGHED_KM = 30.0
 # A slip is named only if it has this share of all the slips' odds.
 _CLEAR_SLIP = 0.4
-# How often a record lies outside the state or county that it names.
-_WRONG_AREA_RATE = 0.03
+# Densities per km², of a wrong position anywhere on earth, and in the midst of the collection.
 _ANYWHERE = 1e-10
-_MOST_LISTED_POINTS = 50_000
+_AMONG_OTHERS = 1e-6
 _SLIP_RATES = np.array([slip.rate for slip in SLIPS])
+# Some wrong digit would bring nearly any position into a country, so that alone is no sign of one.
+_COUNTRY_MAY_SHOW = np.array([True, *(slip.issue != DIGIT for slip in SLIPS)])
+# A slip with less than this share of a record's odds is not worth testing against its borders.
+_NEGLIGIBLE = 1e-6
 
 
 class Weighed(NamedTuple):
@@ -54,13 +56,10 @@ def is_valid(latitudes: Array, longitudes: Array) -> Array:
 
 
 class Weigher:
-    def __init__(self, knowledge: Knowledge) -> None:
-        self._areas, listed = knowledge.areas, knowledge.gazetteer.points
-        everything = np.vstack([knowledge.points, listed[:: len(listed) // _MOST_LISTED_POINTS + 1]])
-        self._collection = Scatters(np.zeros(len(everything)), everything)
-        # In a large collection several records share a slip, so more witnesses are needed.
-        self._witnesses = min(max(len(everything) // 200, WITNESSES), 20)
-        self._has_witnesses = len(everything) >= self._witnesses
+    def __init__(self, knowledge: Knowledge, borders: Borders, is_abroad: Array) -> None:
+        """`is_abroad` has a row for each record of the questions' table."""
+        self._borders, self._is_abroad = borders, is_abroad
+        self._by_areas = ByAreas(knowledge)
 
     def weigh(self, ranking: Ranking, decisions: Decisions) -> Weighed:
         """The recorded coordinates may be out of range, or NaN."""
@@ -68,6 +67,7 @@ class Weigher:
         are_valid = is_valid(records.latitude, records.longitude)
         km = np.where(are_valid, apart_km(cartesian(records.latitude, records.longitude), cartesian(*expected)), np.nan)
         agrees = km <= np.clip(radius_km, AGREES_WITHIN_KM, _ALWAYS_WEIGHED_KM)
+        is_abroad = self._is_abroad[ranking.cases.questions.key]
         weighed = Weighed(np.where(agrees, 0.0, 1.0), np.where(agrees, np.nan, km), np.full(len(records), -1))
 
         asked = np.flatnonzero(~agrees & ~np.isnan(records.latitude))
@@ -77,6 +77,7 @@ class Weigher:
         likeliest = slipped.max(axis=1)
         is_clear = (likeliest > otherwise * are_valid[asked] + 1e-11) & (likeliest > _CLEAR_SLIP * slipped.sum(axis=1))
         weighed.slip[asked[is_clear]] = slipped[is_clear].argmax(axis=1)
+        weighed.suspicion[is_abroad] = 1
         return weighed
 
     def _odds(self, asked: Array, ranking: Ranking, decisions: Decisions) -> tuple[Array, Array, Array]:
@@ -87,25 +88,26 @@ class Weigher:
         is_possible = ~np.isnan(positions[..., 0])
         whose, points = asked[np.nonzero(is_possible)[0]], cartesian(*positions[is_possible].T)
 
+        own, recorded = questions.take(asked), np.nan_to_num(cartesian(*written))
+        is_lost = self._is_abroad[own.key] | ~is_valid(*written)
+        unmapped = self._by_areas.unmapped_density(own, recorded, self._borders.is_known(own.key), is_lost)
+        unmapped = unmapped[:, None] * _COUNTRY_MAY_SHOW
+
         described = _Described(ranking, decisions)
         vagueness = described.vagueness[whose]
         fits = np.zeros(is_possible.shape)
         fits[is_possible] = (1 - vagueness) * described.density(whose, points)
-        fits[is_possible] += vagueness * self._area_density(questions, whose, points)
+        fits[is_possible] += vagueness * self._by_areas.density(questions, whose, points, unmapped[is_possible])
         astray = described.density_astray(asked, cartesian(*written)) + _ANYWHERE
-        return fits[:, 0], fits[:, 1:] * _SLIP_RATES, _OTHER_ERROR_RATE * astray
+        # A position in the midst of another state's records may have been copied from one of them.
+        astray += self._by_areas.is_in_another_state(own, recorded) * described.vagueness[asked] * _AMONG_OTHERS
+        otherwise = _OTHER_ERROR_RATE * astray
 
-    def _area_density(self, questions: Questions, whose: Array, points: Array) -> Array:
-        """From the record's county if it is known, or else its state, or else the collection as a whole."""
-        collection = AreaEvidence(self._collection, COLLECTION, np.zeros(len(questions)), self._witnesses)
-        density = np.exp(collection.log_likelihood(whose, points)) if self._has_witnesses else np.full(len(whose), 1e-8)
-        for evidence in (
-            AreaEvidence(self._areas.states.points, STATE, questions.state, WITNESSES),
-            AreaEvidence(self._areas.counties.points, COUNTY, questions.county, WITNESSES),
-        ):
-            within = np.exp(evidence.log_likelihood(whose, points))
-            density = np.where(np.isnan(within), density, _WRONG_AREA_RATE * density + within)
-        return density
+        # No repair may lead out of the record's country.
+        slipped = fits[:, 1:] * _SLIP_RATES
+        rows, slips = np.nonzero(slipped > np.maximum(_NEGLIGIBLE * slipped.sum(axis=1), otherwise / 10)[:, None])
+        slipped[rows, slips] *= self._borders.fit(own.key[rows], *positions[rows, slips + 1].T)
+        return fits[:, 0], slipped, otherwise
 
 
 class _Described:
@@ -124,9 +126,10 @@ class _Described:
         self._radius_km = np.where(
             np.isnan(radius_km), looked_up(ranking.options.radius_km, ranking.options.best), radius_km
         )
-        self._own_doubt_km = np.minimum(np.nan_to_num(ranking.cases.questions.records.uncertainty_m), 30_000) / 3000
+        self._own_doubt_km = np.clip(np.nan_to_num(ranking.cases.questions.records.uncertainty_m), 0, 30_000) / 3000
         self.vagueness = np.nan_to_num(np.clip(self._radius_km / 250, 0.02, 0.6), nan=1)
         """How much is left to the record's areas: all, where the description gives nothing."""
+        self.vagueness[np.isin(decisions.outcome, (Outcome.ABROAD, Outcome.OUT_OF_STATE))] = 1  # It is a namesake's.
 
     def density(self, whose: Array, points: Array) -> Array:
         """Of the true position. Most lie well inside the radius, so there is a narrow part and a wide one."""

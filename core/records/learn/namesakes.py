@@ -7,7 +7,7 @@ import numpy as np
 from ...evidence.area_map import AMONG_KM, Level, code_of_country, key_of
 from ...geodesy import Array
 from ...groups import Groups
-from ...language.area_names import listed
+from ...language.area_names import country_code, listed
 from ...language.keys import name_key
 from ...per_group import least, spread
 from ...tables.record_set import Records, Texts, combined
@@ -44,6 +44,8 @@ class NamesakeFilter:
         may_be_home = is_exact & ~(outside_km > AMONG_KM).any(axis=1)
         for column in ("island", "municipality"):
             names = getattr(records, column).take(keys)
+            if column == "island":  # The middle of Jamaica is no more in Jamaica than its coast is.
+                names = names.compact().without(lambda name: bool(country_code(name)))
             if len(rows := np.flatnonzero(has_rivals & is_kept & names.is_filled())):
                 km = np.full(len(points), np.nan)
                 km[rows] = self._distance_km(column, names.take(rows).compact(), points[rows])
