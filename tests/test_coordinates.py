@@ -71,6 +71,9 @@ SURE = {
         | Hwy 38 38.7375 N 112.4444 W | N38.7375 W112.4444 20 m | N38 44.250 W112 26.667 14 May 2004
         | 38.7375, -112.4444 12 Aug | site 7 38.7375 -112.4444 1850 m | 2 km S 38.7375 N 112.4444 W
         | 38°44'15"N 112°26'40"W N of the road | 38.7375, -112.4444 E of Kelby | 38°44'10-20"N 112°26'35-45"W
+        | utm z12 42 88 638m n, 3 74 463m e
+        | 38'44'15"N 112'26'40"W | N38°44.25' W112°26.67' 14 May 2004 | UTM Z12 E 374463 N 4288638
+        | 374463mE 4288638mN zone 12S | 38.73755N 112.44366W NAD27, trail to Kelby | 38.7375N 112.4444W, by Potsdam Road
         | 12S 374463E 4288638N | UTM 12 374463 4288638 | Zone 12, 374463E 4288638N | 12 N 0374463 4288638
         | UTM: 12S, 4288638 N, 0374463 E | E374463 N4288638 zone 12 | 4288638 UTMN, 374463 UTME (NAD 83, 12 Zone)
         | UTM 12s 03 74 463me x 42 88 638mn | Z12 374,463 m.E., 4,288,638 m.N. | 12SUH7446388638 | 12S UH 74463 88638
@@ -139,10 +142,21 @@ def test_a_grid_reference_is_read_on_its_countrys_grid(transform, text, country,
     assert not written.needs_support and distance_km(*written.positions[0], *expected) < 0.2
 
 
+def test_heights_and_catalogue_numbers_are_no_grid_references(transform):
+    for country in ("New Zealand", "United Kingdom", "Ireland"):
+        texts = each("S 12 300-400 m | at 20 500-600 m | R336 123 m | B6318 road | CHR 123456 | no 123456 | to 1500 m")
+        assert [text for text in texts if read_written(text, country, transform)] == []
+
+
+def test_a_day_is_not_the_seconds(transform):
+    written = read_written("N38°44' W112°26' 14 May 2004", "", transform)
+    assert written.positions == [pytest.approx((38 + 44 / 60, -112 - 26 / 60))]
+
+
 def test_what_leaves_a_sign_zone_or_grid_open_needs_support(transform):
-    for text in each(
-        "38.7375, 112.4444 | 38°44'15\", 112°26'40\" | 38°44'15\"N 112°26'40\" | 374463E 4288638N | UTM UH744886"
-    ):
+    texts = """38.7375, 112.4444 | 38°44'15", 112°26'40" | 38°44'15"N 112°26'40" | 374463E 4288638N | UTM UH744886
+        | -112.4444, 38.7375 | UTM 12 south 374463 4288638"""
+    for text in each(texts):
         written = read_written(text, "", transform)
         assert written.needs_support and distance_km(*np.transpose(written.positions), *UTAH).min() < 0.1, text
     assert read_written("NY476188", "", transform).needs_support
@@ -153,8 +167,8 @@ def test_other_numbers_are_no_position(transform):
         | 2.5 miles N85°W of the summit
         | 1.0 mi SE (144 deg.) of Kelby, 1.7 mi NE (43 deg.) of Dunmow | 1500-2500 m | 12.05.1970, 14.06.1971 | NY476188
         | 10:30:15 - 11:45:10 | 5 m to 1200 m | slope 20°, aspect 150° | 3340 N 99th St | km 125.50-126.75 | N42 295595
-        | 1200 N 1100 W | 2.50 km, 3.75 km | tel. 555 123 4567 | 120,000 - 150,000 years | 4 mi S 2 mi E
-        | T11N R4E sec 28"""
+        | 12 MAR 2004 | 14Sep2004 | 2 HRS 30 | 1200 N 1100 W | 2.50 km, 3.75 km | tel. 555 123 4567
+        | 120,000 - 150,000 years | 4 mi S 2 mi E | T11N R4E sec 28"""
     assert [text for text in each(texts) if read_written(text, "United States", transform)] == []
 
 
@@ -173,7 +187,9 @@ def test_what_is_plainly_a_position_but_impossible_has_none(transform):
     [
         "from 38.7000N 112.4000W to 38.7400N 112.4500W",
         "38°42' - 38°45'N, 112°24' - 112°27'W",
+        "38°44 1/2'N 112°26½'W",
         "6 km NW of 38.7000N 112.4000W",
+        "38.7000N 112.4000W ± 6,000 m",
     ],
 )
 def test_a_stretch_or_an_offset_widens_the_circle(transform, text):
@@ -320,6 +336,7 @@ SECTIONS = {
     "T11N R4E secs. 14 & 23": (-0.5j, 2),
     "T11N R4E sec14,15,16": (-1, 3), "T11N R4E sec 14 and T11N R5E sec 18": (1, 3),
     "sec 14 T11N R4E and sec 18 T11N R5E": (1, 3), "along U.S. 6 T11N R4E": (-1.5 - 0.5j, 6),
+    "t11n/r4e/s14": (0, 1), "t11n r4e unsurveyed, center s14": (0, 1), "T11N R4E sec 14 NE1/4 and SE1/4": (0, 1),
     "T11N R4E, 3 mi S 2 mi E of Kelby": (-1.5 - 0.5j, 6),
 }  # fmt: skip
 
@@ -379,6 +396,7 @@ def imported(transform, header, cells):
             "||38.73755N|112.44366W|NAD27",
         ),
         ("decimalLatitude|decimalLongitude|verbatimLatitude|verbatimLongitude", "38.7375|-112.4444|1 N|2 E"),
+        ("lat|long|direction", "38.7375|-112.4444|NE"),
         ("lat|long|Latin name|Longitud total|lat source", "38.7375|-112.4444|Poa|35|GPS"),
     ],
 )
@@ -393,6 +411,7 @@ def test_headings_count(transform, header, cells):
         ("lat|long|notes|hemisphere", "38.7|112.4||W", "'hemisphere' seems part of the position"),
         ("lat|NS|long|EW", "38.7|N|112.4|left", "unreadable"),
         ("latDeg|latMin|longDeg|longMin", "38|about half|-112|26", "unreadable"),
+        ("latDeg|latMin|longDeg|rest", "38|44|-112|26", "longitude's minutes"),
         ("lat|other", "38.7|-112.4", "lat is only half a position"),
         ("coordinates", "38°44' 112°26'", "leave their hemisphere"),
         ("easting|northing|zone|datum", "374463|4288638|30N|NAD27", "no such UTM zone"),
@@ -421,3 +440,58 @@ def test_invented_tables_import_as_expected(run, table, path):
         )
         if metres := case.get("expectMetres"):
             assert row["coordinateUncertaintyInMeters"] == pytest.approx(float(metres), abs=1)
+
+
+@pytest.fixture
+def georeference(run, table):
+    def georeference(header, *rows):
+        places = [("Kelby", 38.6, -112.3, "Alder"), ("Dunmow", 38.9, -112.1, "Alder"), ("Orrin", 38.8, -112.5, "Alder")]
+        gazetteer = table(places, ("name", "lat", "lon", "county"), "names.csv")
+        return run("georeferencelocalities", INPUT=table(rows, header), GAZETTEERS=[gazetteer]).rows("OUTPUT")
+
+    return georeference
+
+
+def test_coordinates_that_cannot_be_used_are_quoted_and_widen_the_radius(georeference):
+    quotes = ["38°75'N 112°26'W", "38.7375N 112.4444E", "UTM 12S 37446 428863812", "UTM 374463E 5288638N"]
+    rows = georeference(("locality", "county"), *((f"Kelby, {quote}", "Alder") for quote in quotes))
+    for quote, row in zip(quotes, rows, strict=True):
+        assert quote in row["georeferenceRemarks"] and row["coordinateUncertaintyInMeters"] >= 25_000
+        assert distance_km(row["decimalLatitude"], row["decimalLongitude"], 38.6, -112.3) < 1
+
+
+def test_a_labels_own_coordinates_are_weighed_and_stay_as_written(georeference):
+    header = ("locality", "county", "decimalLatitude", "decimalLongitude", "verbatimCoordinates", "verbatimSRS")
+    rows = [
+        ("Kelby", "Alder", "", "", "38° 44m 15s N; 112° 26m 40s W", ""),
+        ("", "Alder", "", "", "38.73755, -112.44366", "NAD27"),
+        ("Kelby", "Alder", "", "", "374463E 4288638N", ""),
+        ("seep", "Alder", "38.7375", "-112.44444", "1.0000N 2.0000E", ""),
+        ("hillside", "Alder", "", "", "38.7375N 112.4444E", ""),
+    ]
+    *placed, mistyped = answers = georeference(header, *rows)
+    assert [row["verbatimCoordinates"] for row in answers] == [row[4] for row in rows]
+    for row in placed:
+        assert distance_km(float(row["decimalLatitude"]), float(row["decimalLongitude"]), *UTAH) < 0.03
+    assert not mistyped["decimalLatitude"] and "112.4444E' lie far from" in mistyped["georeferenceRemarks"]
+
+
+def test_a_labels_own_coordinates_are_evidence_and_are_checked(run, table, georeference):
+    header = ("locality", "decimalLatitude", "decimalLongitude", "verbatimLatitude", "verbatimLongitude")
+    rows = [(f"Harrow Hut, plot {number}", "", "", "38°44'15\"N", f"112°26'4{number}\"W") for number in range(3)]
+    asked = georeference(header, *rows, ("Harrow Hut", "", "", "", ""))[-1]
+    assert distance_km(float(asked["decimalLatitude"]), float(asked["decimalLongitude"]), *UTAH) < 0.3
+    stray = ("Harrow Hut", "", "", "38°44'15\"S", "112°26'40\"W")
+    checked = run("checkcoordinates", INPUT=table([*rows, stray], header)).rows("OUTPUT")
+    assert [bool(row["issue"]) for row in checked] == [False, False, False, True]
+
+
+@pytest.mark.parametrize("pair", [("Lat S", "Long W"), ("lat_NAD27", "long_NAD27"), ("lat rad", "long rad")])
+def test_an_estimate_keeps_out_of_columns_whose_headings_would_change_it(georeference, pair):
+    (row,) = georeference(("locality", *pair), ("Kelby", "", ""))
+    assert not row[pair[0]] and row["decimalLatitude"] == pytest.approx(38.6)
+
+
+def test_a_datum_is_looked_up_in_worker_threads(check_as_task, table):
+    file = table([("Kelby", -1.3, 36.8, "Arc 1960")], ("locality", "lat", "lon", "datum"))
+    check_as_task("importspecimens", {"FILE": file, "OUTPUT": "memory:"})

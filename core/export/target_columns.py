@@ -18,7 +18,8 @@ from ..tables.cells import Cells
 from ..tables.columns import find_columns
 from ..tables.coordinates import is_blank, metres_in_unit, parse_number
 from ..tables.datums import crs_named
-from ..tables.positions import PositionReader, is_metres
+from ..tables.position_cells import is_metres
+from ..tables.positions import PositionReader
 from ..tables.record_set import Texts
 from ..tables.table import Table
 
@@ -95,7 +96,7 @@ def _is_in_the_way(term: str) -> Callable[[str], bool]:
 
 def _holds_decimal_degrees(cells: Cells, header: Sequence[str], positions: PositionReader) -> bool:
     source = positions.sources[0]
-    if source.is_grid or source.has_parts or source.y == source.x:
+    if source.is_grid or source.has_parts or source.y == source.x or not positions.has_plain_headings(source):
         return False
     if any(_NOT_DECIMAL_DEGREES.search(header[at]) for at in (source.y, source.x)):
         return False

@@ -28,7 +28,7 @@ _MORE = rf"(?:(?: ?(?:[,&+/-]|,? ?and|or) ?)(?:sec\.? ?)?(?!1/[24]){_SECTION})*"
 _NAMED_SECTIONS = re.compile(
     rf"(?<![a-df-vx-z])(?:sections?|sects?|secs?|§)[ .:#]{{0,3}}(?P<numbers>{_SECTION}{_MORE})"
 )
-# A mere "s", or a bare number, is a section only right beside the township and range.
+# A mere "s", or a bare number, is a section only beside the township and range, or as in "s31".
 _SECTIONS_AFTER = re.compile(
     rf"(?P<lead>.{{0,30}}?)(?<![a-z]\.)(?<![a-df-vx-z'])s[ .]{{0,2}}(?!1?/[24]|1 ?/)(?P<numbers>{_SECTION}{_MORE})"
 )
@@ -40,11 +40,12 @@ _BARE_SECTION = re.compile(rf"[ ,-]?(?P<numbers>{_SECTION})(?= ?$|[;)]|\.(?!\d)|
 _CORNER = r"(?:north|south|n\.?|s\.?)[ -]?(?:east|west|e|w)\.?"
 _QUARTER_MARK = r" ?(?:1?/4|¼|4(?!\d)|quarter|qtr\.?|q\b)"
 _PART = rf"(?:{_CORNER}(?:{_QUARTER_MARK})?|(?:north|south|east|west|[nsew])\.? ?(?:1?/2|½|half|2(?!\d))(?! ?mi))"
-_JOINT = r"[ .,;(]{0,3}(?:of (?:the )?)?"
+_JOINT = r"[ .,;(/]{0,3}(?:of (?:the )?)?"
 _PARTS = rf"(?:{_PART}{_JOINT}){{1,4}}"
 _PARTS_AFTER = re.compile(rf"{_JOINT}({_PARTS})(?:(?<![a-z])|(?![a-z]))")
 _PARTS_BEFORE = re.compile(rf"(?<![a-z])({_PARTS})$")
 _ONLY_PARTS = re.compile(rf"{_JOINT}(?:{_PARTS})?")
+_TWO_PARTS = re.compile(rf"{_PART},? ?(?:and|&|\+|to) ?(?:the )?{_PART}(?![a-z])")
 _IS_NO_PART = re.compile(r"[ -]*(?:facing|slope|side|shore|bank|fork|aspect|exposure|end)")
 _SIGNS = {"n": 1j, "s": -1j, "e": 1, "w": -1}
 _REACH = 70
@@ -104,11 +105,6 @@ def read_survey(description: str) -> Survey | None:
     )
 
 
-def survey_spans(description: str) -> list[tuple[int, int]]:
-    text = description.lower()
-    return [(start, end) for _, start, end in _references(text)] if _END_OF_RANGE.search(text) else []
-
-
 def _references(text: str) -> list[tuple[list[Survey], int, int]]:
     """For each township and range: the squares that are named in it, and where all that starts and ends."""
     matches = next(filter(None, (list(pattern.finditer(text)) for pattern in _REFERENCES)), [])[:4]
@@ -143,7 +139,12 @@ def _sections_after(text: str, township: re.Match[str], latest: int) -> re.Match
     short = _SECTIONS_AFTER.match(text, end, latest)
     if short and _ONLY_PARTS.fullmatch(short["lead"]):
         return short
-    return _NAMED_SECTIONS.search(text, end, latest) or _BARE_SECTION.match(text, end, latest)
+    is_joined = short and text[short.start("numbers") - 1] == "s"
+    return (
+        _NAMED_SECTIONS.search(text, end, latest)
+        or _BARE_SECTION.match(text, end, latest)
+        or (short if is_joined else None)
+    )
 
 
 def _squares(
@@ -167,6 +168,8 @@ def _squares(
         parts = None
     for at in (sections.end(), end):
         parts = parts or _parts_after(text, at, latest)
+    if parts and _TWO_PARTS.search(text, max(parts.start(1) - 12, 0), parts.end(1) + 12):
+        parts = None
     within, side = _part_of_section(parts[1]) if parts else (0j, 1.0)
     span = (
         (min(start, parts.start(1)), max(end, parts.start(1) + len(parts[1].rstrip(" .,;("))))

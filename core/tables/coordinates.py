@@ -3,6 +3,7 @@
 import math
 import re
 import unicodedata
+from functools import lru_cache
 from typing import Any
 
 from .notations.angles import o_is_east, read_angle
@@ -43,6 +44,7 @@ def parse_metres(value: Any, decimal_comma: bool = False) -> float | None:
     return parse_number(text)
 
 
+@lru_cache(maxsize=256)
 def metres_in_unit(heading: str) -> float:
     """The length of the unit that a column's heading names, as "Uncertainty (km)" does. With none, it is the metre."""
     words = re.sub(r"(?<=[a-z])(?=[A-Z])|_", " ", heading).lower()

@@ -25,9 +25,9 @@ _USUAL_GRIDS = {
 # Those within 2 m of WGS 84 count as it. The letter is the hemisphere of all their UTM zones.
 _USUAL_DATUMS = {
     "(?:wgs|worldgeodetic(?:system)?)84|itrf|sirgas": (_WGS84_CODE, ""),
-    "(?:nad|northamerican)83|etrs": (_WGS84_CODE, "N"),
+    "(?:nad|northamerican?)83|etrs": (_WGS84_CODE, "N"),
     "gda|mga|geodeticaustralia|geocentricaustralia|nzgd(?:2000|2k)": (_WGS84_CODE, "S"),
-    "(?:nad|northamerican)27": (4267, ""),
+    "(?:nad|northamerican?)27": (4267, ""),
     "(?:agd|amg)66": (4202, ""),
     "(?:agd|amg)84": (4203, ""),
     "(?:nzgd|nzgeodetic)49": (4272, ""),
@@ -36,15 +36,15 @@ _USUAL_DATUMS = {
     "psad56|provisionalsouthamerican": (4248, ""),
     "sad69": (4618, ""),
     "wgs72": (4322, ""),
-    "potsdam": (4314, ""),
-    "corregoalegre": (4225, ""),
 }
+# These are places or initials too, so in a description they count only beside the word "datum".
+_OTHER_NAMES = {"potsdam": 4314, "corregoalegre": 4225, "geodetic49": 4272}
 _BY_YEAR = {"27": "NAD27", "83": "NAD83", "84": "WGS84"}
 _YEAR = re.compile(r"(?:19)?(27|83|84)|19\d\d|20[012]0")
 _CODE = re.compile(r"(?i)(?:^(?=\d{4,5}(?:\.0)?$)|epsg\D{0,7}(?:0/|\d+\.\d+:)?|srid\W{0,3})(\d{4,5})(?!\d)")
 _EARLIER = re.compile(
     r"(?i)\b(?:from|orig\w*|formerly|previously|was|not(?! rec| stat| kn)|antes|(?:convert|transform|umger)\w* "
-    r"(?:de|desde|do|du|depuis|aus|von))\b[^);]{0,40}?(?=[);]|$|\bto\b)"
+    r"(?:de|desde|do|du|depuis|aus|von))\b[^);,]{0,40}?(?=[);,]|$|\bto\b)"
 )
 _CHANGED_TO = re.compile(r"(?i)\b(?:to|into|para|vers|nach|(?:convert|transform)\w* (?:a|al|en))\b|->|→")
 _LONGEST_TEXT, _LONGEST_NAME = 200, 9
@@ -97,6 +97,11 @@ def usual_datum_in(text: str) -> bool:
     return "amg" in words or any(map(_usual_datum, _runs(words)))
 
 
+def is_datums_name(text: str) -> bool:
+    """Whether the whole text is a name or a code."""
+    return "".join(name_words(text)) in proj_database.datums_by_name() or bool(re.fullmatch(r"(?i)epsg\W*\d+", text))
+
+
 def usual_grid_in(text: str) -> bool:
     return any(map(_usual_grid, _runs(name_words(text))))
 
@@ -120,14 +125,16 @@ def _datum(text: str) -> tuple[int | None, str]:
         return _USUAL_DATUMS["(?:agd|amg)66"]
     for name in _runs(words):
         is_distinct = len(name) >= _DISTINCT_LETTERS or not name.isalpha() or name == "".join(words)
-        if is_distinct and (code := proj_database.datums_by_name().get(name)):
+        if is_distinct and (code := _OTHER_NAMES.get(name) or proj_database.datums_by_name().get(name)):
             return code, ""
     return None, ""
 
 
 def _as_it_is_now(text: str) -> str:
     """Of "WGS84 (converted from NAD27)" or "NAD27 converted to WGS84", the part that the numbers are in."""
-    return _CHANGED_TO.split(_EARLIER.sub(" ", text[:_LONGEST_TEXT]))[-1]
+    text = _EARLIER.sub(" ", text[:_LONGEST_TEXT])
+    last = _CHANGED_TO.split(text)[-1]
+    return last if last != text and (usual_datum_in(last) or _CODE.search(last)) else text
 
 
 def _code_in(text: str) -> int | None:

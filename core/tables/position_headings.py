@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
@@ -18,7 +19,9 @@ _PARTS = {
     "hemisphere": "hem|hemi|hemis|hemisphere|hemisferio|dir|direction|direccion|ref|cardinal|ns|sn|ew|we|eo",
 }
 _PART = re.compile("|".join(f"(?P<{part}>{words})" for part, words in _PARTS.items()))
-_IDLE = re.compile(r"dec|decimal(?:es)?|dezimal|dd|d+m+s*|mm+s*|ss+|gps|geo\w*|coords?|site|in|en|de|or|of|1|ce|dwc")
+_IDLE = re.compile(
+    r"dec|decimal(?:es)?|dezimal|dd|d+m+s*|mm+s*|ss+|gps|geo\w*|coords?|site|in|en|de|or|of|1|ce|dwc|rad|radians?|gons?"
+)
 _JOINED = re.compile(r"(lat(?:itude?)?|longitude?|long?|lng|breiten?|langen?)(\w+)")
 _OF_A_GRID = re.compile(r"utm|mga|amg|grid|coord\w*|zone?|zona|gk|m|meters|metres|km|ft|feet|\d+[ns]?|de")
 _GRID_AXES = {
@@ -81,6 +84,7 @@ def standard_headings(header: Sequence[str]) -> dict[int, str]:
 @lru_cache(maxsize=64)
 def _standard_headings(header: tuple[str, ...]) -> dict[int, str]:
     names: dict[int, str] = {}
+    bare = []
     for at, heading in enumerate(header):
         words = _words(heading)
         if axis := _axis(words):
@@ -89,11 +93,14 @@ def _standard_headings(header: tuple[str, ...]) -> dict[int, str]:
             name = f"{LATITUDE if heading[0] in 'Nn' else LONGITUDE}hemisphere"
         elif (left := re.match(f"{LATITUDE}|{LONGITUDE}", names.get(at - 1, ""))) and _bare_part(words):
             name = left[0] + _bare_part(words)
+            bare.append(at)
         else:
             name = _grid_heading(heading)
         if name:
             names[at] = name
-    return names
+    # A lone "direction" after the longitude is about something else.
+    parts = Counter(re.sub(f"{LATITUDE}|{LONGITUDE}", "", name) for name in set(names.values()))
+    return {at: name for at, name in names.items() if at not in bare or parts[_bare_part(_words(header[at]))] > 1}
 
 
 def _bare_part(words: Sequence[str]) -> str:

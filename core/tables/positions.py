@@ -15,7 +15,6 @@ from .coordinates import (
     is_blank,
     metres_in_unit,
     parse_degrees,
-    parse_metres,
     parse_number,
 )
 from .datums import WGS84, crs_named, grid_named, grid_unit_m
@@ -23,6 +22,7 @@ from .notations.angles import AXIS_OF, LATITUDE, LONGITUDE, meanings
 from .notations.finding import position_in
 from .notations.written import Context, Position, grid_country
 from .notations.zones import zone_in
+from .position_cells import grid_metres, in_metres, is_metres, joined_angle, unpacked_angle
 from .position_headings import datum_in, has_longitude_first, heading_of, unclear_parts
 from .position_sources import PARTS, Source, sources_of
 from .table import Row, Table, cell_text
@@ -37,11 +37,9 @@ _X_THEN_Y = re.compile(
     rf'|.*coordinates": *\[ *({_DECIMAL}), *({_DECIMAL}) *\].*'
 )
 _SHAPE = re.compile(r"(?i)polygon|linestring|multipoint")
-_ONE_NUMBER = re.compile(r"(\D{0,12}?)(\d{1,3}(?:[.,]\d+)?)(\D{0,12})")
-_AXIS_LETTER = re.compile(r"(?i)^[enxy][ :=]*(?=\d)|(?<=\d) ?(?:m\.? ?)?[en]\.?$")
+_SOUTH_OR_WEST = re.compile(r"(?i)[ns]?[wo]|se?|south|west|sur|oeste")
+_SIDES = {"N": "north", "S": "south"}
 _LONGEST_CELL = 500
-# Less than this is a slip in degrees rather than a grid's metres.
-_LEAST_GRID_METRES = 10_000
 
 
 class PositionReader:
@@ -72,9 +70,14 @@ class PositionReader:
         if not self.sources or self._unclear:
             return None
         best = self.sources[0]
-        is_plain = self._headings[best.y].is_plain and self._headings[best.x].is_plain and best.y != best.x
-        needs_more = best.has_parts or best.is_only_for_metres or best.is_grid
-        return best if is_plain and not needs_more and not self.needs_shift(datum_in(self._header[best.y])) else None
+        needs_more = best.y == best.x or best.has_parts or best.is_only_for_metres or best.is_grid
+        return best if self.has_plain_headings(best) and not needs_more and not self.needs_shift("") else None
+
+    def has_plain_headings(self, source: Source) -> bool:
+        """Whether they leave signed degrees as they are: they name no south or west, no unit, and no other datum."""
+        datum = crs_named(datum_in(self._header[source.y]))
+        is_plain = self._headings[source.y].is_plain and self._headings[source.x].is_plain
+        return is_plain and (not datum or (datum == WGS84 and not source.datums))
 
     def needs_shift(self, datum: str) -> bool:
         return (crs_named(datum) or self.crs or WGS84) != WGS84
@@ -132,9 +135,9 @@ class PositionReader:
             return f"{self._header[filled[0]]} is only half a position" if len(filled) == 1 else ""
         datum = self.datum_of(cells, source)
         remarks = [f"position from {self._header[source.y]}"] if source != self.sources[0] and source.is_label else []
-        return "; ".join(
-            remarks + ([f"datum '{datum}' taken as WGS 84"] if datum and not self.crs and not crs_named(datum) else [])
-        )
+        if datum and not self.crs and not crs_named(datum):
+            remarks.append(f"datum '{datum}' taken as WGS 84")
+        return "; ".join(remarks)
 
     def label_text(self, cells: Any) -> str:
         """The label's own coordinates, as a description would give them. It is "" if the row has other coordinates."""
@@ -164,12 +167,12 @@ class PositionReader:
             if is_metres(y) and is_metres(x):
                 return self._from_text(cells, source, datum)
         elif source.is_grid:
-            y, x = (_in_metres(cells[at], self._header[at]) for at in (source.y, source.x))
+            y, x = (in_metres(_text(cells[at]), self._header[at]) for at in (source.y, source.x))
         else:
             self._require_all_parts(cells, source)
             y, x = self._angle(cells, source, LATITUDE), self._angle(cells, source, LONGITUDE)
         if is_metres(y) or is_metres(x):
-            return self._from_grid(cells, source, datum, _metres(y), _metres(x))
+            return self._from_grid(cells, source, datum, grid_metres(y), grid_metres(x))
         position = checked_position(*parse_degrees(y, x))
         crs = crs_named(datum) or self.crs or WGS84
         if crs == WGS84 or self.transform is None:
@@ -200,18 +203,21 @@ class PositionReader:
 
     def _require_all_parts(self, cells: Any, source: Source) -> None:
         """Refuses a position that a column which is not understood may complete."""
-        if not self._unclear:
+        has_minutes = [source.has_parts and f"{axis} minutes" in self._columns for axis in (LATITUDE, LONGITUDE)]
+        if not self._unclear and has_minutes[0] == has_minutes[1]:
             return
         numbers = [parse_number(cells[at]) for at in (source.y, source.x)]
-        is_whole = not source.has_parts and all(number is not None and number.is_integer() for number in numbers)
+        is_whole = all(number is not None and number.is_integer() for number in numbers)
         is_unsigned = all(number is not None and number > 0 for number in numbers)
         for at in self._unclear:
             text = _text(cells[at])
-            is_minutes = is_whole and 0 < (parse_number(text.rstrip("'\"′″")) or 0) <= 60
-            if is_minutes or (is_unsigned and re.fullmatch(r"(?i)[ns]?[wo]|se?|south|west|sur|oeste", text)):
-                raise BadCoordinates(
-                    f"the column '{self._header[at]}' seems part of the position, and is not understood"
-                )
+            is_minutes = is_whole and not all(has_minutes) and 0 < (parse_number(text.rstrip("'\"′″")) or 0) <= 60
+            if is_minutes or (is_unsigned and _SOUTH_OR_WEST.fullmatch(text)):
+                raise BadCoordinates(f"'{self._header[at]}' seems part of the position, and is not understood")
+        if is_whole and has_minutes[0] != has_minutes[1]:
+            raise BadCoordinates(
+                f"no column was recognised as the {LONGITUDE if has_minutes[0] else LATITUDE}'s minutes"
+            )
 
     def _angle(self, cells: Any, source: Source, axis: str) -> Any:
         """The cell, joined with what its heading says and with any parts that have columns of their own."""
@@ -221,89 +227,44 @@ class PositionReader:
             return cells[at]
         minutes, seconds, side = (self._in_role(cells, f"{axis} {part}") * source.has_parts for part in PARTS)
         if (number := parse_number(text)) is not None and (heading.packing or heading.degrees_in_unit != 1):
-            text = _unpacked(number, heading.packing) if heading.packing else f"{number * heading.degrees_in_unit:.9f}"
+            text = (
+                unpacked_angle(number, heading.packing)
+                if heading.packing
+                else f"{number * heading.degrees_in_unit:.9f}"
+            )
         elif is_metres(text):
             return text
         elif (minutes or seconds) and "decimal" not in self._header[at].lower():
-            text = _joined(text, minutes, seconds)
+            text = joined_angle(text, minutes, seconds)
         has_own_side = text.startswith(("-", "−")) or any(word in AXIS_OF for word in meanings(text))
         return text if has_own_side else f"{text} {side or heading.hemisphere}"
 
     def _from_grid(self, cells: Any, source: Source, datum: str, north: float, east: float) -> Position:
-        if not (transform := self.transform):
-            raise BadCoordinates(UNKNOWN_GRID)
         heading = self._header[source.x]
         for crs in filter(None, (grid_named(datum), self.crs, grid_named(datum_in(heading)))):
             # Numbers that a heading's unit made into metres go back to the system's own unit.
             unit = grid_unit_m(crs) if source.is_grid and metres_in_unit(heading) != 1 else 1
-            if position := transform(crs, east / unit, north / unit, False):
+            if self.transform and (position := self.transform(crs, east / unit, north / unit, False)):
                 return checked_position(*position)
+        return self._from_utm(cells, heading, datum, north, east)
+
+    def _from_utm(self, cells: Any, heading: str, datum: str, north: float, east: float) -> Position:
         written = self._in_role(cells, "zone")
-        sides = [side for at in self._unclear if (side := _SIDES.get(_text(cells[at])[:1].upper()))]
-        if (
-            zone := zone_in(f"zone {written} {' '.join(sides)}")
-            or zone_in(written)
-            or zone_in(datum)
-            or zone_in(heading)
-        ):
-            systems = zone.systems(north, datum if crs_named(datum) else datum_in(heading) or self.crs)
-            if not systems:
-                raise BadCoordinates("the datum has no such UTM zone")
-            if len(systems) > 1 and (not zone.side or zone.may_be_south(north)):
-                raise BadCoordinates("the UTM zone needs 'north' or 'south' after its number")
-            if position := transform(systems[0], east, north, False):
-                if not zone.fits(position[0]):
-                    raise BadCoordinates("the northing is not in the UTM zone's band")
-                return checked_position(*position)
-        raise BadCoordinates(UNKNOWN_GRID)
-
-
-_SIDES = {"N": "north", "S": "south"}
+        side = " ".join(_SIDES.get(_text(cells[at])[:1].upper(), "") for at in self._unclear).strip()
+        zone = next(filter(None, map(zone_in, (f"zone {written} {side}", written, datum, heading))), None)
+        if not zone or not self.transform:
+            raise BadCoordinates(UNKNOWN_GRID)
+        if not (systems := zone.systems(north, datum if crs_named(datum) else datum_in(heading) or self.crs)):
+            raise BadCoordinates("the datum has no such UTM zone")
+        if len(systems) > 1 and (not zone.side or zone.may_be_south(north)):
+            raise BadCoordinates("the UTM zone needs 'north' or 'south' after its number")
+        if not (position := self.transform(systems[0], east, north, False)):
+            raise BadCoordinates(UNKNOWN_GRID)
+        if not zone.fits(position[0]):
+            raise BadCoordinates("the northing is not in the UTM zone's band")
+        return checked_position(*position)
 
 
 def _text(cell: Any) -> str:
     text = cell_text(cell)
     return "" if is_blank(text) else text
-
-
-def _joined(degrees: str, minutes: str, seconds: str) -> str:
-    """One angle of cells that may each have a mark, a sign or a hemisphere. Degrees with a fraction are complete."""
-    if not (first := _ONE_NUMBER.fullmatch(degrees)) or (parse_number(first[2]) or 0) % 1:
-        return degrees
-    second, third = (_ONE_NUMBER.fullmatch(part or "0") for part in (minutes, seconds))
-    if not second or not third:
-        raise BadCoordinates(UNREADABLE)
-    around = " ".join(part[1] + " " + part[3] for part in (first, second, third))
-    sides = " ".join(re.findall(r"[A-Z]\w*|\b[nw]\b", around))
-    sign, last = "-" if re.search("[-−]", around) else "", third[2] if parse_number(third[2]) else ""
-    return f"{sign}{first[2]}° {second[2]}' {last} {sides}"
-
-
-def _unpacked(number: float, packing: str) -> str:
-    """The degrees, minutes and seconds of a number such as 384415 or 38.4415."""
-    places = 4 if packing.endswith("ss") else 2
-    whole, fraction = f"{abs(number) * 10 ** (places * ('.' in packing)):0{places + 7}.5f}".split(".")
-    parts = [whole[:-4], whole[-4:-2], whole[-2:]] if places == 4 else [whole[:-2], whole[-2:]]
-    return f"{'-' * (number < 0)}{' '.join(parts)}.{fraction}"
-
-
-def _in_metres(cell: Any, heading: str) -> Any:
-    """An easting or northing without its letter, and in metres if its heading has another unit."""
-    text = _AXIS_LETTER.sub("", _text(cell))
-    unit, number = metres_in_unit(heading), parse_metres(text)
-    return number * unit if unit != 1 and number is not None else text
-
-
-def is_metres(value: Any) -> bool:
-    """ "41,125" is degrees with a decimal comma, and "41 30 00" has minutes and seconds."""
-    if (number := parse_number(value)) is not None:
-        return abs(number) >= _LEAST_GRID_METRES
-    return parse_metres(value) is not None and abs(_metres(value)) >= 100 * _LEAST_GRID_METRES
-
-
-def _metres(value: Any) -> float:
-    """No grid reference is given to the millimetre, so of two readings the larger is meant."""
-    readings = [reading for comma in (False, True) if (reading := parse_metres(value, comma)) is not None]
-    if not readings:
-        raise BadCoordinates(UNREADABLE)
-    return max(readings, key=abs)

@@ -23,23 +23,23 @@ def name_words(name: str) -> list[str]:
 
 @cache
 def datums_by_name() -> dict[str, int]:
-    """The code of the system of degrees for each name, with its words joined. Of namesakes, the oldest in use wins."""
+    """The code of the system of degrees for each name, with its words joined. Of namesakes, the oldest wins."""
     rows = _query("""
-        WITH crs AS (SELECT * FROM geodetic_crs WHERE auth_name = 'EPSG' AND type = 'geographic 2D')
-        SELECT name, code, deprecated, 0 FROM crs
-        UNION SELECT datum.name, crs.code, crs.deprecated, 1
+        WITH crs AS (SELECT * FROM geodetic_crs
+            WHERE auth_name = 'EPSG' AND type = 'geographic 2D' AND NOT deprecated)
+        SELECT name, code, 0 FROM crs
+        UNION SELECT datum.name, crs.code, 1
             FROM crs JOIN geodetic_datum datum ON datum.auth_name = 'EPSG' AND datum.code = datum_code
-        UNION SELECT alt_name, crs.code, deprecated, 2 FROM alias_name JOIN crs USING (auth_name, code)
+        UNION SELECT alt_name, crs.code, 2 FROM alias_name JOIN crs USING (auth_name, code)
             WHERE table_name = 'geodetic_crs'
-        UNION SELECT alt_name, crs.code, deprecated, 2 FROM alias_name alias JOIN crs ON alias.code = datum_code
+        UNION SELECT alt_name, crs.code, 2 FROM alias_name alias JOIN crs ON alias.code = datum_code
             WHERE table_name = 'geodetic_datum' AND alias.auth_name = 'EPSG'
-        ORDER BY 3, 4, 2""")
-    codes = _by_name(rows)
+        ORDER BY 3, 2""")
     # "Ocotepeque" is enough, where it has only one year.
     by_stem = defaultdict(set)
-    for name, code in codes.items():
+    for name, code in _by_name([row for row in rows if row[2] == 0]).items():
         by_stem[name.rstrip("0123456789")].add(code)
-    return {stem: min(same) for stem, same in by_stem.items() if len(same) == 1 and len(stem) > 5} | codes
+    return {stem: min(same) for stem, same in by_stem.items() if len(same) == 1 and len(stem) > 4} | _by_name(rows)
 
 
 @cache

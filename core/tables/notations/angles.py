@@ -25,11 +25,11 @@ _MEANING = re.compile("|".join(f"(?P<{meaning}>{words})" for meaning, words in _
 _WORD = re.compile(r"[^\W\d_]+")
 _GERMAN_LENGTH = re.compile(r"(?i)\b(ö|w|östl|westl)\.? ?l\b")
 
-_PART = r"\d{1,2}(?:[.,]\d{1,14})?(?!\d|\.\d)"
+_PART = r"\d{1,2}(?:[.,]\d{1,14}|[¼½¾]| 1/2| [13]/4)?(?!\d|\.\d)"
 _DEGREES = r"(?P<degrees>\d{1,3}(?:[.,]\d{1,16})?)(?!\d|\.\d)"
 _DEGREE_MARK = (
     r"(?: ?°|\?? ?(?:deg(?:rees?|r[eé]s?|s)?|gra[du](?:os?|s)?)(?![a-df-mp-rt-vx-z])\.?"
-    r"|[do*^](?= ?\d)|d(?= ?[nsew]\b))"
+    r"|[do*^](?= ?\d)|'(?=\d\d?'\d)|d(?= ?[nsew]\b))"
 )
 _MINUTE_MARK = r""" ?(?:'(?!')|min(?:ut(?:e[sn]?|os?)|s)?\.?|m(?![a-df-mp-rt-vx-z]|[nsewo][a-z]))"""
 _SECOND_MARK = r""" ?(?:"|''?|se[cg](?:onds?|undos?|s)?\.?)"""
@@ -64,6 +64,8 @@ _FORMS = [
 _PACKED = re.compile(r"(\d{4,7})(\.\d{1,8})?(?!\d)", re.ASCII)
 _RANGE = re.compile(r" ?(?:-|to|a|à|bis) ?(?=\d)")
 _SHORT_RANGE = re.compile(rf"""-({_PART})['"]{{0,2}}(?= ?[NSEWO]\b)""")
+_FRACTIONS = {",": ".", "¼": ".25", "½": ".5", "¾": ".75", " 1/4": ".25", " 1/2": ".5", " 3/4": ".75"}
+_FRACTION = re.compile("|".join(_FRACTIONS))
 _LONGEST_ANGLE = 60
 
 
@@ -92,8 +94,9 @@ def angles_at(text: str, start: int) -> list[Angle]:
 
 
 def _single_angles(text: str, start: int) -> Iterator[Angle]:
+    has_mark = bool(_FORMS[0][0].match(text, start))
     for form, is_marked in _FORMS:
-        if match := form.match(text, start):
+        if (has_mark or not is_marked) and (match := form.match(text, start)):
             parts = [match.groupdict().get(name) for name in ("degrees", "minutes", "seconds")]
             yield from _angle(start, match.end(), parts, is_marked)
     if match := _PACKED.match(text, start):
@@ -107,16 +110,22 @@ def _angle(start: int, end: int, parts: list[str | None], is_marked: bool) -> It
     """Nothing, if the minutes or seconds are impossible."""
     while parts[-1] is None:
         parts.pop()
-    digits = [re.findall(r"\d+", part or "0") for part in parts]
+    digits = [re.findall(r"\d+", _in_decimals(part or "0")) for part in parts]
     values = [float(".".join(numbers)) for numbers in digits]
     _, minutes, seconds, *_ = [*values, 0, 0]
     if minutes >= 60 or seconds > 60 or any(value % 1 for value in values[:-1]):
         return
     decimals = len(digits[-1][1]) if len(digits[-1]) > 1 else 0
     step = 10.0**-decimals / 60 ** (len(parts) - 1)
-    if re.search(r"' ?\d", parts[-1] or ""):  # 44'250 is mostly 44.250', but is also written for 44'25.0".
+    if re.search("[¼½¾/]", parts[-1] or ""):
+        step = 0.5 / 60 ** (len(parts) - 1)
+    elif re.search(r"' ?\d", parts[-1] or ""):  # 44'250 is mostly 44.250', but is also written for 44'25.0".
         step = 0.4 / 60
     yield Angle(start, end, values[0] + minutes / 60 + seconds / 3600, step, len(parts), decimals, is_marked)
+
+
+def _in_decimals(number: str) -> str:
+    return _FRACTION.sub(lambda match: _FRACTIONS[match[0]], number)
 
 
 def _ranges(text: str, first: Angle) -> Iterator[Angle]:
@@ -126,7 +135,7 @@ def _ranges(text: str, first: Angle) -> Iterator[Angle]:
     ends = []
     if joint := _RANGE.match(text, first.end):
         ends += [(last.end, last.degrees) for last in _single_angles(text, joint.end()) if last.is_marked]
-    if (short := _SHORT_RANGE.match(text, first.end)) and (value := float(short[1].replace(",", "."))) <= 60:
+    if (short := _SHORT_RANGE.match(text, first.end)) and (value := float(_in_decimals(short[1]))) <= 60:
         whole = 1 / 60 ** (first.parts - 2)
         ends.append((short.end(), (first.degrees + 1e-9) // whole * whole + value * whole / 60))
     for end, degrees in ends:

@@ -7,13 +7,14 @@ from typing import NamedTuple
 
 from ..datums import crs_named
 from .angles import AXIS_OF, LATITUDE, LONGITUDE, Angle, angles_at, meanings, o_is_east
-from .written import Context, Position, Written
+from .written import MONTH, Context, Position, Written
 
 _NUMBER_START = re.compile(r"(?<!\d)(?<!\d\.)\d", re.ASCII)
 _BETWEEN = re.compile(r"(?:[^\W\d_]|[ .,;:=/|&+()\[\]'\"\\_-]){0,40}(?=[0-9])")
 _LEAD = re.compile(r"(?<![^\W\d_])(?<![^\W\d_]['.])(?:[^\W\d_]+[ .:=/,(]{0,3}){0,3}$")
 _WORD_IN_TAIL = re.compile(r"[ .(]*(?:de (?=l[ao][tn]))?[^\W\d_]+(?:\.? ?L\b)?")
-_IS_A_MEASURE = re.compile(r"(?i) ?(?:km|mi|miles?|m|ft|feet|ha|cm|mm|%)(?![^\W\d_])")
+_IS_A_MEASURE = re.compile(r"(?i) ?(?:km|mi|miles?|m|msnm|ft|feet|ha|cm|mm|%)(?![^\W\d_])")
+_IS_A_DAY = re.compile(rf"(?i)(?<= \d)[ -]?{MONTH}|(?<= \d\d)[ -]?{MONTH}")
 _IS_A_HEADING = re.compile(r"(?i)[ .]*(?:of|from|de|del|da|do|du|von)\b(?! l[ao][tn])")
 _ENDS_ANOTHER = re.compile(r"""(?i)(?:[\d'"°][nsewo] |(?<![a-z])[nsewo],)$""")
 _EARLIER_PARTS = re.compile(r"\d ?[°'] ?$")
@@ -42,6 +43,8 @@ class _Pair(NamedTuple):
     longitude: _Half
     is_labelled: bool
     is_whole_cell: bool
+    is_turned: bool
+    """Whether only its size shows that the first is the longitude."""
 
     @property
     def letters(self) -> int:
@@ -100,7 +103,10 @@ def _paired(text: str, first: Angle, second: Angle, context: Context) -> _Pair |
         return None
     sign, lead_start, lead = _lead(text, first.start)
     tail_end, tail = _tail(text, second.end)
-    if not tail and not second.is_marked and _IS_A_MEASURE.match(text, second.end):
+    is_bare = not tail and text[second.end - 1].isdigit()
+    if is_bare and (
+        _IS_A_MEASURE.match(text, second.end) or (second.parts > first.parts and _IS_A_DAY.match(text, second.end))
+    ):
         return None
     if re.search(r" e\b", gap) and between[0] != "E" and (len(_letters(between)) > 2 or _letters(tail)):
         between.remove("E")  # Portuguese for "and".
@@ -111,6 +117,13 @@ def _paired(text: str, first: Angle, second: Angle, context: Context) -> _Pair |
     labels = [[word for word in words if word in _AXES] for words in (lead, between, tail)]
     first_axis = _first_axis(letters, *labels) or (LONGITUDE if context.longitude_first else LATITUDE)
     halves = [_Half(first, sign, letters[0]), _Half(second, _sign_in(gap), letters[1])]
+    if (
+        is_turned := not any((*letters, *labels))
+        and first_axis == LATITUDE
+        and first.degrees > 90
+        and first.decimals > 2
+    ):
+        first_axis = LONGITUDE
     latitude, longitude = halves if first_axis == LATITUDE else halves[::-1]
     if not _is_possible(latitude, LATITUDE) or not _is_possible(longitude, LONGITUDE):
         return None
@@ -122,7 +135,9 @@ def _paired(text: str, first: Angle, second: Angle, context: Context) -> _Pair |
         and _is_idle(f"{text[:start]} {text[end:]}")
         and (any(letters) or _is_parted(gap, first, second))
     )
-    return _Pair(start, end, latitude, longitude, len({*labels[0], *labels[1], *labels[2]}) == 2, is_whole_cell)
+    return _Pair(
+        start, end, latitude, longitude, len({*labels[0], *labels[1], *labels[2]}) == 2, is_whole_cell, is_turned
+    )
 
 
 def _is_idle(text: str) -> bool:
@@ -211,9 +226,8 @@ def _first_axis(letters: tuple[str, str], lead: list[str], between: list[str], t
 
 
 def _is_possible(half: _Half, axis: str) -> bool:
-    is_contrary = half.sign == "-" and half.letter in ("N", "E")
     most = 90 if axis == LATITUDE else 360 if half.angle.decimals > 2 and not half.letter + half.sign else 180
-    return half.angle.degrees <= most and not is_contrary and (bool(half.letter) or not half.angle.is_packed)
+    return half.angle.degrees <= most and (bool(half.letter) or not half.angle.is_packed)
 
 
 def _is_parted(gap: str, first: Angle, second: Angle) -> bool:
@@ -271,7 +285,7 @@ def _written(text: str, pair: _Pair, rivals: list[_Pair], context: Context) -> W
     is_after_number = (
         not pair.is_even and not pair.is_marked and text[: _digits(pair).start].rstrip(" :.-")[-1:].isdigit()
     )
-    needs_support = _is_open(pair) or bool(rivals) or is_after_number or not is_plain
+    needs_support = _is_open(pair) or bool(rivals) or is_after_number or pair.is_turned or not is_plain
     datum = context.datum_beside(text, pair.start, pair.end)
     positions = [context.from_degrees(datum, *position) for position in readings if any(position)]
     return Written(pair.start, pair.end, positions, step * _DEGREE_KM * 2**0.5, needs_support, is_plain)
@@ -300,6 +314,8 @@ def _is_open(pair: _Pair) -> bool:
 
 def _signs(pair: _Pair, half: _Half) -> list[int]:
     """The likeliest first. No sign is a plus only where the other half shows that the writer uses signs."""
+    if half.letter in ("N", "E") and half.sign == "-":  # A GPS may give the letter only to name the axis.
+        return [-1, 1]
     if half.letter:
         return [1 if half.letter in "NE" else -1]
     if half.sign in ("-", "+"):
@@ -308,7 +324,11 @@ def _signs(pair: _Pair, half: _Half) -> list[int]:
         return [-1, 1]
     other = pair.longitude if half is pair.latitude else pair.latitude
     uses_signs = other.sign in ("-", "+", "?") and not other.letter
-    return [1] if uses_signs or (pair.is_whole_cell and not other.letter and half.angle.parts == 1) else [1, -1]
+    return (
+        [1]
+        if uses_signs or (pair.is_whole_cell and half.angle.parts == 1 and (not other.letter or half is pair.latitude))
+        else [1, -1]
+    )
 
 
 def _signed(pair: _Pair) -> Iterator[Position]:

@@ -15,10 +15,9 @@ from .written import Context, Written, with_plain_marks
 _LONGEST_TEXT = 6_000
 # Two datums' worth of difference, and the most that one collecting site may span.
 _SAME_KM, _ONE_SITE_KM = 0.3, 25
-_OFFSET = re.compile(
-    r"(?i)(?P<number>\d{1,4}(?:[.,]\d{1,3})?) ?(?P<unit>km|kilom\w+|mi|miles?|millas|m|met\w+)\b[^\d,;:()]{0,20}"
-    r"\b(?:of|from|de|del|da|do|du|von) $"
-)
+_LENGTH = r"(?P<number>\d{1,5}(?:[.,]\d{1,3})?) ?(?P<unit>km|kilom\w+|mi|miles?|millas|m|met\w+|ft|feet)\b"
+_OFFSET = re.compile(rf"(?i){_LENGTH}[^\d,;:()]{{0,20}}\b(?:of|from|de|del|da|do|du|von) $")
+_ERROR = re.compile(rf"(?i)[^;±]{{0,15}}?(?:±|\+/?-|(?:error|accuracy|uncertainty|radius)[ :=]{{0,3}}) ?{_LENGTH}")
 # What each notation has after a digit, and few ordinary descriptions do. Starting with a digit makes a search quick.
 _DEGREE = r"(?:[°º˚§⁰∘\ufffd*^]|(?i:deg|gra[du])|[do] ?\d)"
 _OF_METRES = r"\d\d[ ,.']{0,2}\d{3}|(?<=\d\d \d)\d \d{3}"
@@ -31,6 +30,7 @@ _OF_DEGREES = (
     r"|(?<!\d{4})[ :_.-] ?\d\d?(?:[ :_.,'-] ?\d|,? [EWO] ?\d"
     r"|'? ?(?i:[nsew]|north|south|norte|su[rl])\b\D{0,12}\d{1,3}[ :_-]\d)"
     r"|\W{0,3}(?i:[ns]\W{0,3})?(?i:lon|lng|lat(?![eh])|länge)|\d{3}(?:\.\d+)? ?[NSns]\W{0,3}\d{4}|(?<=[NS]\d)\d{3}"
+    r"|[NS]\d\d\S{0,8} \d{2,3}[EW]\d|'\d\d?'\d"
 )
 _FINDERS = [
     (re.compile(rf"\d(?:{hint})", re.ASCII), finders)
@@ -42,10 +42,11 @@ _FINDERS = [
 ]
 _HINT = re.compile(rf"\d(?:{_OF_METRES}|{_OF_SQUARES}|{_OF_DEGREES})", re.ASCII)
 
-_SEXAGESIMAL = r"""\d{1,3} ?(?:°|deg\.?) ?\d[\d.,'" ]{0,16}"""
+_SEXAGESIMAL = r"""\d{1,3} ?(?:°|deg\.?) ?\d[\d.,'"½ ]{0,16}"""
 _UNREAD = re.compile(
     rf"""(?:\b[ns] ?)?{_SEXAGESIMAL}(?:[nsewo](?![a-z])|(?<=['"]))\D{{0,12}}{_SEXAGESIMAL}(?:[nsewo]\b)?"""
     r"|\d{1,3}\.\d{3,16}(?:°| deg)? ?[ns]\b\W{0,4}\d{1,4}\.\d{3,16}(?:°| deg)? ?[nsewo]\b"
+    r"|\b\d\d?[ns]\d\d[\d.'\"]{0,7},? \d{2,3}[ew]\d\d[\d.'\"]{0,7}"
     r"|\b[ns] ?\d{1,3}\.\d{3,16}\W{1,4}[ewo] ?\d{1,4}\.\d{3,16}"
     r"|\blat(?:itude?)?\W{1,4}\d.{1,25}?\blon(?:g|gitude?)?\W{1,4}\d[\d.,°'\" ]{0,16}"
     r"|(?<![\w.])[0-6]?\d ?[c-x] \d{5,8} ?m?e\W{1,3}\d{5,9} ?m?n\b"
@@ -91,7 +92,7 @@ def position_in(text: str, context: Context) -> Written | None:
         alike = [one for one in found if one.positions and not one.needs_support]
     else:
         alike = [one for one in found if len(one.positions) == len(best.positions) and one.is_plain == best.is_plain]
-    return _widened_by_offset(text, _together(alike) if len(alike) > 1 else best)
+    return _widened(text, _together(alike) if len(alike) > 1 else best)
 
 
 def _together(found: list[Written]) -> Written:
@@ -110,10 +111,17 @@ def _together(found: list[Written]) -> Written:
     return whole._replace(positions=[(latitude, longitude) for latitude, longitude in middles], precision_km=radius_km)
 
 
-def _widened_by_offset(text: str, written: Written) -> Written:
-    """ "5 km N of 38.7N 112.4W" is not at those coordinates."""
-    if not (offset := _OFFSET.search(text, max(written.start - 50, 0), written.start)):
-        return written
-    unit = offset["unit"].lower()
-    km = float(offset["number"].replace(",", ".")) * (1 if unit[0] == "k" else 1.61 if unit[:2] == "mi" else 0.001)
-    return written._replace(start=offset.start(), precision_km=written.precision_km + km)
+def _widened(text: str, written: Written) -> Written:
+    """By the distance in "5 km N of 38.7N 112.4W", and in "38.7N 112.4W ± 500 m"."""
+    if offset := _OFFSET.search(text, max(written.start - 50, 0), written.start):
+        written = written._replace(start=offset.start(), precision_km=written.precision_km + _km(offset))
+    if error := _ERROR.match(text, written.end):
+        written = written._replace(end=error.end(), precision_km=written.precision_km + _km(error))
+    return written
+
+
+def _km(length: re.Match[str]) -> float:
+    unit = length["unit"].lower()
+    km = 1 if unit[0] == "k" else 0.0003048 if unit[0] == "f" else 1.609344 if unit[:2] == "mi" else 0.001
+    is_thousands = km < 1 and len(re.split("[.,]", length["number"])[-1]) == 3
+    return float(re.sub("[.,]", "" if is_thousands else ".", length["number"])) * km

@@ -8,7 +8,7 @@ from .written import Context, Position, Written
 from .zones import NAMED_ZONE, ZONE, Zone
 
 _METRES = re.compile(
-    r"(?<!\d)(?<!\d\.)(?:(?P<whole>\d{6,8}|\d\d ?\d\d \d{3}|\d(?P<mark>[ ,.'])\d{3}(?P=mark)\d{3}"
+    r"(?<!\d)(?<!\d\.)(?:(?P<whole>\d{6,8}|\d\d? ?\d\d \d{3}|\d(?P<mark>[ ,.'])\d{3}(?P=mark)\d{3}"
     r"|\d{3,4}(?:, ?|[ .'])\d{3})"
     r"(?P<fraction>\.\d{1,9}|,\d{1,3})?)(?!\d)",
     re.ASCII,
@@ -23,8 +23,9 @@ _AXIS_AFTER = re.compile(rf"(?i) ?(?:{_EAST}|{_NORTH})(?![a-z])(?! (?:of|de)\b)"
 _ZONE_BEFORE = re.compile(
     rf"(?i)(?<![\w.]){ZONE}[ ,;:/)-]{{0,3}}(?:utm\W{{0,3}})?(?:(?:{_EAST}|{_NORTH}|x)[ .:=]{{0,3}})?$"
 )
-_ZONE_AFTER = re.compile(rf"(?i)(?<![\w.]){ZONE} zone\b")
+_ZONE_AFTER = re.compile(rf"(?i)(?<![\w.]){ZONE}(?: zone\b|(?<=\d[C-X])(?=[ ).,;]*$))")
 _UTM = re.compile(r"(?i)(?<![a-z])(?:utm|mga|amg)")
+_SAYS_ZONE = re.compile(r"(?i)\b(?:z|zone|zona) ?$")
 _STANDS_ALONE = re.compile(r"(?i)(?:^|[,;:.=()]|utm|\d\d) *$")
 _CODE = re.compile(r"(?i)epsg\D{0,3}\d{4,5}")
 _REACH = 50
@@ -48,17 +49,22 @@ def find_metres(text: str, context: Context) -> Iterator[Written]:
     while first := _METRES.search(text, at):
         gap = _BETWEEN.match(text, first.end())
         second = gap and not _IDLE.sub("", _AXIS.sub("", gap[0])) and _METRES.match(text, gap.end())
-        if second and (written := _written(text, first, second, context)):
+        if second and not _ends_a_zone(text, first) and (written := _written(text, first, second, context)):
             yield written
             at = second.end()
         else:
             at = first.start() + 1
 
 
+def _ends_a_zone(text: str, number: re.Match[str]) -> bool:
+    """In "zone 11 37 09 200", the number does not start at the 11."""
+    return " " in number[0] and bool(_SAYS_ZONE.search(text, max(number.start() - 7, 0), number.start()))
+
+
 def _written(text: str, first: re.Match[str], second: re.Match[str], context: Context) -> Written | None:
     reach = max(first.start() - _REACH, 0)
-    before, after = text[reach : first.start()], text[second.end() : second.end() + _REACH]
     start, end, first_axis = _axes(text, first, second)
+    before, after = text[reach:start], text[end : end + _REACH]
     east, north = (_value(one) for one in ((second, first) if first_axis == "north" else (first, second)))
     precision_km = max(0.01, 10 ** min(_idle_zeros(east), _idle_zeros(north), 4) / 1000)
 
@@ -128,13 +134,21 @@ def _in_utm(zone: Zone | None, east: float, north: float, datum: str, context: C
     """Its position in each zone that may be meant, and whether the first is sure."""
     if not (point := _within(east, north, *_UTM_EXTENT)):
         return [], False
+    # Where no land lies south, "11 south" is band S misread, or a digit of the northing is lost.
+    if zone and not zone.is_band:
+        is_at_sea = zone.hemispheres(point[1]) == "S" and not zone.may_be_south(point[1])
+        if is_at_sea or (point[1] < 1_000_000 and not zone.side):
+            return _in_zones([zone._replace(side="")], *point, datum, context), False
     zones = [zone] if zone else [Zone(number, "") for number in range(1, 61)]
-    positions = [
-        found for one in zones for crs in one.systems(point[1], datum) for found in context.from_grid(crs, *point)
-    ]
+    positions = _in_zones(zones, *point, datum, context)
     if not zone or not positions:
         return positions, False
     return positions, (len(positions) == 1 or not zone.may_be_south(point[1])) and zone.fits(positions[0][0])
+
+
+def _in_zones(zones: list[Zone], east: float, north: float, datum: str, context: Context) -> list[Position]:
+    systems = (crs for zone in zones for crs in zone.systems(north, datum))
+    return [position for crs in systems for position in context.from_grid(crs, east, north)]
 
 
 def _value(match: re.Match[str]) -> float:

@@ -88,7 +88,8 @@ def find_sheets(text: str, context: Context) -> Iterator[Written]:
         # A curator may add a reference to an older specimen, so the date only chooses between two.
         in_print = [one for one in placed if _FIRST_YEAR[one[0]] <= (context.year or 9999)]
         positions = [position for _, position in in_print or placed]
-        is_plain = is_at_home and bool(sheets) and not match[0].isalnum()
+        is_set_apart = match.start("number") == match.end("letters") and not match[0].isalnum()
+        is_plain = is_at_home and bool(sheets) and (is_set_apart or bool(named))
         is_sure = (is_plain or context.is_cell) and len(positions) == 1
         yield Written(*match.span(), positions, cell_radius_km(side), not is_sure, is_plain)
 

@@ -4,10 +4,13 @@ import re
 from collections.abc import Iterator
 
 from ..datums import WGS84, crs_named, zone_crs
-from .written import Context, Position, Written
+from .written import MONTH, Context, Position, Written
 from .zones import BANDS, Zone
 
-FIGURES = r"(?P<figures>\d{5}[ ,/]{0,2}\d{5}|\d{4}[ ,/]{0,2}\d{4}|\d{3}[ ,/.-]{0,2}\d{3}|\d\d[ /]?\d\d)(?!\w|[.,/-]\d)"
+FIGURES = (
+    r"(?P<figures>\d{5}[ ,/]{0,2}\d{5}|\d{4}[ ,/]{0,2}\d{4}|\d{3}[ ,/.-]{0,2}\d{3}|\d\d[ /]?\d\d)"
+    r"(?!\w|[.,/-]\d| (?:k?m|ft|feet)\b)"
+)
 """An easting and a northing of the same length."""
 
 _MGRS = re.compile(
@@ -15,7 +18,8 @@ _MGRS = re.compile(
     rf"(?P<column>[a-hj-np-z])(?P<row>[a-hj-np-v])[ -]?(?:{FIGURES}|(?P<two>\d\d)\b(?![ .,/-]?\d))"
 )
 _COLUMNS, _ROWS = ("stuvwxyz", "abcdefgh", "jklmnpqr"), "abcdefghjklmnpqrstuv"
-_ISLES = re.compile(rf"(?i)(?<![\w.-])(?P<letters>[hnost][a-hj-z]|i?[b-df-hjl-oq-tv-x]) ?{FIGURES}")
+_ISLES = re.compile(rf"(?i)(?<![\w.-])(?P<letters>[hnost][a-hj-z]|i?[b-df-hjl-oq-tv-x])[ /]?{FIGURES}")
+_DATE_OR_MEASURE = re.compile(rf"(?i)\d+ ?{MONTH}|\d+ \w{{3}}")
 _FIVE_BY_FIVE = "vwxyzqrstulmnopfghjkabcde"
 # Those that have land.
 _BRITISH_SQUARE = re.compile("h[ptuw-z]|n[a-df-hj-or-uw-z]|ov|s[c-ehjkm-pr-z]|t[afglmqrv]")
@@ -40,7 +44,7 @@ def find_mgrs(text: str, context: Context) -> Iterator[Written]:
         east, north, side = within_square(match["figures"] or match["two"])
         # "5 m to 1200" has the same shape.
         is_plain = match[0].isupper() or " " not in match[0] or not match["band"] or context.is_cell
-        if not is_plain and side > 100:
+        if side > 100 and (not is_plain or _DATE_OR_MEASURE.match(match[0])):
             continue
         datum = context.datum_beside(text, *match.span())
         if match["band"]:
@@ -86,10 +90,14 @@ def find_british_and_irish(text: str, context: Context) -> Iterator[Written]:
         else:
             continue
         is_at_home = context.country in countries
-        # Four figures may be a year or a road's number, and "no" or "so" a word.
-        is_distinct = says_grid or (side < 1000 and (match["letters"].isupper() or " " not in match[0][:3]))
-        is_distinct &= says_grid or crs == "EPSG:27700" or context.country == "IE"
-        if (is_at_home and (is_distinct or match["letters"].isupper())) or (is_distinct and not context.country):
+        # Four figures may be a year or a road's number, "no" or "so" a word, and one letter anything.
+        is_joined = match["letters"].isupper() and match[0].isalnum() and letters != "no"
+        is_distinct = (side < 1000 and (match["letters"].isupper() or match[0].isalnum())) or (
+            is_joined and len(letters) == 2
+        )
+        is_distinct = says_grid or (is_distinct and (crs == "EPSG:27700" or context.country == "IE"))
+        is_possible = is_at_home and match["letters"].isupper() and (side < 1000 or " " in match[0])
+        if is_possible or (is_distinct and (is_at_home or not context.country)):
             positions = context.from_grid(crs, column * _SQUARE_M + east, row * _SQUARE_M + north)
             is_sure = (is_at_home and is_distinct) or (says_grid and crs == "EPSG:27700")
             yield Written(*match.span(), positions, cell_radius_km(side), not is_sure, is_sure)

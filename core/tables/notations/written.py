@@ -6,19 +6,20 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from ...folding import fold
-from ..datums import WGS84, crs_named, usual_datum_in
+from ..datums import WGS84, crs_named, is_datums_name, usual_datum_in
 from ..table import Transform
 
 Position = tuple[float, float]
+MONTH = r"(?:jan|ene|f[eé][bv]|m[aä][riy]|a[pbv]r|ju[nli]|aug|ago|ao[uû]|se[pt]|o[cku]t|nov|d[eéi][cz])"
 
 # One character for one, so that a match's place is the same in the text as it was written.
 _MARKS = {"°": "º˚§⁰∘\ufffd", "'": "’′´`‘ʹʼ", '"': "”″“¨ʺ", "-": "−–—‐‑", " ": "\t\n\r\u00a0\u2009\u202f"}
 _PLAIN_MARKS = str.maketrans({other: plain for plain, others in _MARKS.items() for other in others})
 _DATUM_WORDS = r"(?:[^\W_][\w-]* ?){1,4}"
-# A bare "Bogota 1975" or "Tokyo" may be a place and a year, so such a name needs the word "datum" or a set place.
+# "Tokyo" may be a place, so such a name needs the word "datum". One with a year, or initials, may just follow.
 _BESIDE_THE_WORD = re.compile(rf"(?i)\bdatum\b[ :=]*({_DATUM_WORDS})")
 _BEFORE_THE_WORD = re.compile(r"(?i)\b((?:[^\W_]+ ){1,3})datum\b")
-_JUST_AFTER = re.compile(r"(?:[ ,;.]*[(\[] ?(?=[^)\]]{0,25}\d)|[ ,;(\[]*(?=[A-Z]{3}|(?i:epsg)))([^()\[\];,]{3,40})")
+_JUST_AFTER = re.compile(r"[ ,;.(\[]{0,4}((?:[^\W\d_]+[ :-]?){1,4}\d\d+|[A-Z]{3,8}(?= ?(?:[)\].,;]|$)))")
 _DATUM_REACH = 90
 _GRID_COUNTRIES = {
     "NZ": r"zealand|zeland|aotearoa|^nzl?$",
@@ -75,8 +76,9 @@ class Context:
         for near in (after, text[start:end], before):
             if usual_datum_in(near) and crs_named(near):
                 return near
-        named = [_JUST_AFTER.match(after)]
-        named += [pattern.search(near) for near in (after, before) for pattern in (_BESIDE_THE_WORD, _BEFORE_THE_WORD)]
+        if (name := _JUST_AFTER.match(after)) and is_datums_name(name[1]):
+            return name[1]
+        named = [pattern.search(near) for near in (after, before) for pattern in (_BESIDE_THE_WORD, _BEFORE_THE_WORD)]
         return next((match[1] for match in named if match and crs_named(match[1])), self.datum)
 
     def from_degrees(self, datum: str, latitude: float, longitude: float) -> Position:

@@ -30,6 +30,11 @@ class Zone(NamedTuple):
     def of(cls, match: re.Match[str]) -> "Zone":
         return cls(int(match["number"]), (match["side"] or "").lower())
 
+    @property
+    def is_band(self) -> bool:
+        """N and S may be no bands."""
+        return len(self.side) == 1 and self.side not in "ns"
+
     def hemispheres(self, northing: float) -> str:
         """Those that it may be in. "11S" is band S, in the north, or else stands for south."""
         if self.side == "s":
@@ -47,8 +52,8 @@ class Zone(NamedTuple):
         return northing > _FAR_SOUTH_M or (self.number in _FAR_SOUTHERN_ZONES and northing >= _BAND_S_FROM_M)
 
     def fits(self, latitude: float) -> bool:
-        """Whether a latitude is in the band, or all but. N and S may be no bands."""
-        if len(self.side) != 1 or self.side in "ns":
+        """Whether a latitude is in the band, or all but."""
+        if not self.is_band:
             return True
         return -0.5 < latitude - (8 * BANDS.index(self.side) - 80) < (12.5 if self.side == "x" else 8.5)
 
