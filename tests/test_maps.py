@@ -219,9 +219,13 @@ def test_every_algorithm_that_weighs_evidence_takes_maps(application):
             assert all(map(algorithm.parameterDefinition, ("ROADS", "WATERWAYS", "AREAS", "DEM"))), algorithm.name()
 
 
-def test_a_name_on_the_maps_is_listed_and_can_be_georeferenced_from(run, table, maps, check_as_task):
+def test_a_name_on_the_maps_is_listed_and_can_be_georeferenced_from(run, table, maps, tmp_path, check_as_task):
     records = [*about("Slate Creek"), *about("Kelby"), *about("Lake Orin", away(KELBY, 90, 30))]
-    assert list(run("findplaces", INPUT=table(records), **maps).named()) == ["Kelby"]
+    borrowed = [write_layer(tmp_path / "tracks.gpkg", [(ROAD, {"name": "Kelby"})])]
+    found = run(
+        "findplaces", INPUT=table(records), **maps | {"ROADS": borrowed, "WATERWAYS": borrowed + maps["WATERWAYS"]}
+    )
+    assert list(found.named()) == ["Kelby"]
     backlog = {"INPUT": table([("2 km N of Lake Orin", "", "")], name="backlog.csv"), **maps}
     (row,) = run("georeferencelocalities", **backlog).rows("OUTPUT")
     assert distance_km(row["decimalLatitude"], row["decimalLongitude"], *away(away(KELBY, 90, 30), 0, 2)) < 1

@@ -8,8 +8,10 @@ import shapely
 
 from ...geodesy import positions_of
 from ...groups import least_rows
+from ...language.keys import name_key, name_parts
 from ...tables.record_set import Texts
 from ..entries import Entry
+from ..map_entry import MapEntry
 from .area_layers import levels_at
 from .areas import ISLAND, LAKE, OTHER, PARK, Areas
 from .lines import Lines
@@ -53,7 +55,7 @@ def _label(entries: Sequence[Entry], areas: Areas) -> None:
 def _area_entries(areas: Areas) -> Iterator[Entry]:
     rows = np.flatnonzero(areas.kind.is_in(PARK, LAKE, ISLAND, OTHER) & areas.name.is_filled())
     for row, (longitude, latitude) in zip(rows.tolist(), areas.centres(rows).tolist(), strict=True):
-        yield Entry(
+        yield MapEntry(
             areas.name[row],
             latitude,
             longitude,
@@ -71,11 +73,12 @@ def _line_entries(lines: Lines, feature_type: str) -> Iterator[Entry]:
     """One for each run of lines that have the same name, and one for each that has the same route number."""
     routes = {route: [_route_name(one) for one in _split(route)] for route in lines.route.values}
     numbered_rows = [(row, name) for row, route in enumerate(lines.route.tolist()) for name in routes[route]]
-    named = np.flatnonzero(lines.name.is_filled())
+    name = lines.name.changed(_road_name if feature_type == "road" else _stream_name)
+    named = np.flatnonzero(name.is_filled())
     rows = np.r_[named, [row for row, _ in numbered_rows]].astype(int)
     if not len(rows):
         return
-    names = Texts.joined([lines.name.take(named), Texts.of(name for _, name in numbered_rows)])
+    names = Texts.joined([name.take(named), Texts.of(route for _, route in numbered_rows)])
     shapes = lines.shapes[rows]
     runs = runs_of(names.codes, shapes)
     wholes = whole_runs(shapes, runs)
@@ -87,9 +90,19 @@ def _line_entries(lines: Lines, feature_type: str) -> Iterator[Entry]:
         central.tolist(), rows[central].tolist(), middles[central].tolist(), wholes, strict=True
     ):
         source, variants = credited(lines.source[row], lines.attribution[row]), _split(lines.variants[row])
-        yield Entry(
+        yield MapEntry(
             names[at], latitude, longitude, source, feature_type, variants=variants * (at < len(named)), shape=whole
         )
+
+
+def _road_name(name: str) -> str:
+    """ "" for one with no word for a road: a track called "Kelby" leads to the place, and does not list it."""
+    return name if name_parts(name_key(name)).kind in ("road", "route") else ""
+
+
+def _stream_name(name: str) -> str:
+    """Some layers leave out the word for a river, and "San Pedro" would then list a town."""
+    return f"{name} River" if name and not name_parts(name_key(name)).kind else name
 
 
 def _route_name(route: str) -> str:
