@@ -6,7 +6,7 @@ import numpy as np
 import shapely
 
 from ...geodesy import cut_at_antimeridian, from_cartesian
-from ...geography.maps.line_names import NAMED_AFTER
+from ...geography.maps.line_names import SAME
 from ...geography.maps.network import STEP_KM
 from ...groups import gather
 from ...per_group import apart_km, spread
@@ -27,6 +27,9 @@ _MOST_LINES = 2
 # A line bears an option out if it passes within so many times the usual distance, and a footprint needs it closer.
 _WIDTHS_ALLOWED = 4.0
 _ON_THE_LINE_KM = 0.25
+_ON_THE_LINE = ("on", "listed", "at", "side")
+# A radius that goes far beyond the line allows for a namesake, so the line is not the footprint.
+_LEAST_SHARE_OF_RADIUS = 0.3
 _MOST_FOOTPRINT_POINTS = 80
 
 
@@ -58,16 +61,19 @@ class LineAccounts:
 
         columns = np.full((len(by_option), len(_Option._fields)), -1, np.int32)
         columns[:, 0], columns[option[order], 1 + rank] = chosen.source, marks[order]
-        is_near_enough = np.zeros(len(by_option), bool)
-        is_near_enough[option[order[rank == 0]]] = (is_on & (named.match[naming] != NAMED_AFTER))[order[rank == 0]]
+        # A footprint needs the label to put the specimen on that very line, and not near it or in its valley.
+        reading = named.clauses.reading.take(named.clause)
+        is_said_on = reading.has_relation(*_ON_THE_LINE) & (named.match == SAME)
+        has_stretch = np.zeros(len(by_option), bool)
+        has_stretch[option[order[rank == 0]]] = (is_on & is_said_on[naming])[order[rank == 0]]
 
         # A way that is traced may follow a highway that the description does not name.
         unnamed = np.flatnonzero((chosen.source == ON_HIGHWAY) | ((chosen.source == HALFWAY) & ~by_option.any(is_on)))
         points = chosen.point[unnamed]
         columns[unnamed, 2] = columns[unnamed, 1]
         columns[unnamed, 1] = lines.nearest(lines.nearest_highway(points, 1.0), points)[1]
-        is_near_enough[unnamed] = False
-        columns[:, 3] = is_near_enough & ~np.isin(chosen.source, (JUNCTION, LINE_END))
+        has_stretch[unnamed] = False
+        columns[:, 3] = has_stretch & ~np.isin(chosen.source, (JUNCTION, LINE_END))
         self._options = columns
 
     def basis(self, number: int, phrase: str, origin: str) -> str:
@@ -87,8 +93,10 @@ class LineAccounts:
             return f"From '{phrase}', by the end of {first} on the map."
         if source == HALFWAY:
             return f"Halfway along {first}, between the places that are named."
-        part = {STRETCH: "the stretch that may be meant", AT_HEIGHT: "the stretch at the stated elevation"}
-        return f"From '{phrase}', taking {part.get(source, 'the part that fits best')} of {first}."
+        if source == STRETCH:
+            return f"From '{phrase}', taking a stretch of {first} on the map."
+        which = "lies at the stated elevation" if source == AT_HEIGHT else "fits best"
+        return f"From '{phrase}', taking the part of {first} that {which}."
 
     def remarks(self, number: int) -> str:
         """For an option that was proposed otherwise, the lines that bear it out."""
@@ -109,10 +117,11 @@ class LineAccounts:
         reach = 2 * _MOST_FOOTPRINT_POINTS * step
         marks = np.arange(option.mark - reach, option.mark + reach + 1, step).clip(span.start, span.stop - 1)
         points, middle = courses.points[marks], len(marks) // 2
-        is_out = apart_km(points, points[middle]) > radius_km - _ON_THE_LINE_KM
+        km = apart_km(points, points[middle])
+        is_out = km > radius_km - _ON_THE_LINE_KM
         is_kept = (is_out.cumsum() == is_out[:middle].sum()) & ~is_out
         is_kept[1:] &= marks[1:] != marks[:-1]
-        if is_kept.sum() < 2:
+        if is_kept.sum() < 2 or km[is_kept].max() < _LEAST_SHARE_OF_RADIUS * radius_km:
             return None
         latitude, longitude = from_cartesian(points[is_kept])
         shape = shapely.linestrings(longitude, latitude)

@@ -24,7 +24,7 @@ class Landmarks:
     naming: Array
     mark: Array
     strength: Array
-    """How far apart two lines that meet are drawn; or for an end, the length of the stretch. In km."""
+    """How far apart two lines that meet are drawn; 0 for an end; or half the length of a stretch. In km."""
 
 
 def junctions(named: LineClauses) -> tuple[Landmarks, Array]:
@@ -89,5 +89,5 @@ def ends(named: LineClauses) -> Landmarks:
     ):
         naming = np.flatnonzero(is_meant & ~named.lines.is_highway[named.line])
         by_naming, stretches = named.stretches_of(naming, _MOST_ENDS)
-        found.append((spread(by_naming, naming), end[courses.course_of(stretches.first)], stretches.km))
+        found.append((spread(by_naming, naming), end[courses.course_of(stretches.first)], np.zeros(len(stretches.km))))
     return Landmarks(*map(np.concatenate, zip(*found, strict=True)))

@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ...geodesy import Array
+from ...geography.maps.line_names import SAME
 from ...groups import Groups, gather, least_rows
-from ...per_group import best_rows, checksums, joined, spread, taken
+from ...per_group import best_rows, checksums, joined, looked_up, spread, taken
 from .line_clauses import LineClauses
 from .line_landmarks import Landmarks, ends, junctions
 from .line_tracing import Origins, halfway, moved, traced
@@ -64,17 +65,33 @@ def propose_on_lines(named: LineClauses, others: Positions, height_fit: HeightFi
     is_measured_from = np.tile((distance_km[meetings.naming] > 0) | (distance_km[other_naming] > 0), 2)
     has_offset = named.evidence.distance_km[crossings.naming] > 0
     origins = joined([_places(named), _origins(named, crossings), _origins(named, line_ends)])
+    # "Between A and B" is at neither of them.
+    is_at_an_end = looked_up(named.clauses.reading.has_relation("between"), others.clause, False) & np.isnan(
+        others.strength
+    )
     parts = [
         _at_landmarks(JUNCTION, named, taken(crossings, np.flatnonzero(has_offset | ~is_measured_from))),
         _at_landmarks(LINE_END, named, line_ends),
         *_along_ways(named, origins),
         _at_landmarks(AT_HEIGHT, named, _at_height(named, height_fit)),
-        _onto_lines(named, taken(others, np.flatnonzero(others.row < 0)), _TRIED_NAMED, _KEPT_NAMED),
+        _onto_lines(named, taken(others, np.flatnonzero((others.row < 0) & ~is_at_an_end)), _TRIED_NAMED, _KEPT_NAMED),
         _onto_lines(named, taken(others, np.flatnonzero(others.row >= 0)), _TRIED_RECORDS, _KEPT_RECORDS),
         _at_landmarks(STRETCH, named, _middles(named)),
         _at_landmarks(ALONG_STRETCH, named, _spread_along(named, others)),
     ]
-    return _first(_each_spot_once(joined(parts)), _MOST_PROPOSALS)
+    found = joined(parts)
+    return _first(_each_spot_once(taken(found, np.flatnonzero(~_is_needless(found, named)))), _MOST_PROPOSALS)
+
+
+def _is_needless(found: Positions, named: LineClauses) -> Array:
+    """Whether each only stands for a whole line, where its description gives a sure point on one."""
+    clauses = named.clauses
+    is_exact = np.zeros(len(named.is_line), bool)
+    is_exact[named.clause[named.match == SAME]] = True
+    is_end = (found.source == LINE_END) & clauses.reading.has_relation("head", "mouth")[found.clause]
+    is_junction = (found.source == JUNCTION) & clauses.reading.has_relation("junction")[found.clause]
+    is_sure = ((is_end | is_junction) & is_exact[found.clause]) | np.isin(found.source, (TRACED, HALFWAY))
+    return np.isin(found.source, (STRETCH, ALONG_STRETCH)) & np.isin(found.question, found.question[is_sure])
 
 
 def _positions(

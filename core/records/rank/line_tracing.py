@@ -78,11 +78,14 @@ def _guides(named: LineClauses, clause: Array, on_the_way: Array, km: Array) -> 
 
     They are those that its description names; or where it names no road, the highway nearest to `on_the_way`.
     """
-    lines, reading = named.lines, named.clauses.reading
-    by_clause, naming = named.by_question.take(named.clauses.by_question.owner[clause])
+    lines, clauses, reading = named.lines, named.clauses, named.clauses.reading
+    by_clause, naming = named.by_question.take(clauses.by_question.owner[clause])
     theirs = named.clause[naming]
-    # "2 km north of Hwy 4" leads away from that road, but "2 km north of its junction with Hwy 4" may not.
+    # "2 km north of Hwy 4" leads away from that road, and so does "Mill Road, 2 km from its junction with Hwy 4".
+    # "2 km north of the junction of Hwy 4 and Mill Road" may follow either.
     is_left = (reading.distance_km > 0) & ~np.isnan(reading.bearing) & ~reading.part.is_filled()
+    has_unmeasured = clauses.by_question.any(named.is_line & ~(reading.distance_km > 0))
+    is_left |= reading.part.is_in("junction") & spread(clauses.by_question, has_unmeasured)
     is_guide = ~is_left[theirs] & ~reading.has_relation("between")[theirs]
     has_road = by_clause.any(is_guide & lines.is_highway[named.line[naming]])
 
