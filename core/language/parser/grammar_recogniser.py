@@ -101,16 +101,18 @@ class _Judge:
 
     def names(self, pieces: list[Piece]) -> Spans:
         spans, cue_classes, may_be_note = Spans(), self._parse.classes, self._notes.may_be_note
+        uses_capitals, plain = self._uses_capitals, Strength.PLAIN
         for number, (first, end, key, strength, has_capital) in enumerate(pieces):
             is_paired = cue_classes[end] in _PAIRING and number + 1 < len(pieces)
             if is_paired and (shared := self._shared_feature(pieces[number], pieces[number + 1])):
                 spans.shared_features[len(spans.firsts)] = shared
-            elif not self._is_name(first, end, key, strength, has_capital) or (
-                (has_capital or may_be_note[first]) and self._is_note(first, end, key)
-            ):
-                continue
-            elif end - first == 1 and self._takes_article(first):
-                first -= 1
+            elif strength < plain or may_be_note[first] or (uses_capitals[first] and not has_capital):
+                if not self._is_name(first, end, key, strength, has_capital):
+                    continue
+                if (has_capital or may_be_note[first]) and self._is_note(first, end, key):
+                    continue
+                if end - first == 1 and self._takes_article(first):
+                    first -= 1
             spans.firsts.append(first)
             spans.ends.append(end)
         spans.spelt_out = self._parse.tokens.spelt_out(spans.firsts, spans.ends)
@@ -158,10 +160,10 @@ class _Judge:
         if strength == Strength.GENERIC or len(key) < 3:
             return False
         uses_capitals = self._uses_capitals[first]
-        if strength == Strength.PROPER and (has_capital or not uses_capitals):
+        if strength >= Strength.PROPER and (has_capital or not uses_capitals):
             return True
         is_origin = first in self._origin_firsts or end in self._origin_ends
-        if strength == Strength.PROPER:
+        if strength >= Strength.PROPER:
             if is_origin or key in self._listed:
                 return not self._notes.is_everyday(first, end)
             return self._classes[end - 1] in InName.ENDING and self._notes.is_mostly_capitalised(first, end)

@@ -33,6 +33,11 @@ _LAST_OF_A_NAME = InName.pattern("""
 """)
 _LINK_TO_A_NAME = InName.pattern("[HABITAT DESCRIPTIVE]* JOINING_OF ARTICLE? (?=OPENING .)")
 _HYPHENATED_END = InName.pattern("(?:DASH [PROPER DESCRIPTIVE])+")  # Pau-brasil
+# The commonest shapes, which no rule would cut.
+_ONE_NAME = InName.pattern("""
+    LEADING_FEATURE JOINING_OF? DESCRIPTIVE? PROPER DESCRIPTIVE?        # Serra do Cipó
+  | DESCRIPTIVE? PROPER DESCRIPTIVE? ENDING                             # Kern River
+""")
 _HAS_SPECIFIC = InName.pattern("[PROPER DESCRIPTIVE NUMBER_WORD HABITAT ROUTE] | ENDING .")
 _MODIFIERS = InName.any_of("MODIFIER COMPASS_ADJECTIVE COMPASS_LETTER COMPASS_WORD")
 _GROUND_WORDS = InName.any_of("HABITAT TRAILING_FEATURE")
@@ -65,8 +70,11 @@ class RunCutter:
         if sum(map(len, self._known.values())) > _CACHED_RUNS:
             self._known.clear()
         for start, end in zip(starts, ends, strict=True):
-            # `_cut`, written out for speed.
             word, own_classes = words[start], classes[start:end]
+            if own_classes == InName.PROPER:  # A third of all runs are one unknown word.
+                pieces.append((start, end, word.key, Strength.PROPER, word.capital))
+                continue
+            # `_cut`, written out for speed.
             opens = word.capital and parse.classes[start - 1] == InCue.END
             known = self._known[word.language, opens]
             run = own_classes + text[first_characters[start] : last_characters[end - 1]]
@@ -92,9 +100,11 @@ class RunCutter:
         if first >= end:
             return ()
         key = self._key(first, end)
-        if end - first == 1 and classes[first] in _A_NAME_ALONE:  # Half of all runs are one unknown word.
+        if end - first == 1 and classes[first] in _A_NAME_ALONE:
             return ((first, end, key, Strength.PROPER, self._words[first].capital),)
         capitals = [at for at in range(first, end) if self._words[at].capital]
+        if _ONE_NAME.fullmatch(classes) and (not capitals or (capitals[-1] == end - 1 and capitals[0] == 0)):
+            return () if _is_a_map(self._words[-1]) else ((first, end, key, Strength.PLAIN, bool(capitals)),)
         if end - first > 1 and key not in self._listed:
             whole = self._alone.get(key, 0)
             middle = (

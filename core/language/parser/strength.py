@@ -11,7 +11,8 @@ class Strength:
     BARE = 1  # "bluff", "woodland": one everyday word.
     HABITAT = 2  # "rocky ridge", "sagebrush valley": more often a note than a name.
     DESCRIPTIVE = 3  # "dry creek": more often a name than a note.
-    PROPER = 4  # "Kern River"
+    PROPER = 4  # "Kern", "Kern Oak Flat"
+    PLAIN = 5  # "Kern River": a proper word and a feature word, in one of the usual shapes.
 
 
 _PROPER = InName.pattern("""

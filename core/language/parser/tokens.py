@@ -184,15 +184,23 @@ def _phrases(words: list[Word]) -> Iterator[tuple[int, int, Word]]:
 
 
 def _longest_phrase(words: list[Word], first: int) -> tuple[int, Word] | None:
-    keys = [word.key for word in words[first : first + _LONGEST_PHRASE]]
-    known = vocabulary(words[first].language)
-    for length in range(len(keys), 0, -1):
-        phrase = " ".join(keys[:length])
-        if phrase in known.route_words and (end := _route_number_end(words, first + length)):
-            return end, _route(phrase, known.language)
-        if phrase in known.phrases:
-            return first + length, known[phrase.capitalize() if words[first].capital else phrase]
-    return None
+    known, longest, phrase = vocabulary(words[first].language), None, ""
+    for end, word in enumerate(words[first : first + _LONGEST_PHRASE], first + 1):
+        phrase = f"{phrase} {word.key}" if phrase else word.key
+        if phrase in known.route_words and (number_end := _route_number_end(words, end)):
+            longest = number_end, _route(phrase, known.language)
+        elif phrase in known.phrases:
+            longest = end, known[phrase.capitalize() if words[first].capital else phrase]
+        if phrase not in _unfinished_phrases(known.language):
+            break
+    return longest
+
+
+@cache
+def _unfinished_phrases(language: Language) -> frozenset[str]:
+    """The beginnings of phrases: "as" and "as the" of "as the crow flies"."""
+    every = map(str.split, vocabulary(language).phrases | vocabulary(language).route_words)
+    return frozenset(" ".join(words[:length]) for words in every for length in range(1, len(words)))
 
 
 @cache

@@ -1,11 +1,14 @@
 """The recogniser's first pass: finds the runs of name-like words, and counts what recurs in the collection."""
 
 from array import array
+from bisect import bisect_right
 from collections import Counter
 from dataclasses import dataclass, field
 from itertools import accumulate
 from operator import attrgetter
 from typing import NamedTuple
+
+import numpy as np
 
 from ...progress import Progress
 from .cues import Parse
@@ -15,8 +18,9 @@ from .word_classes import InCue, InName
 
 _NAME_WORD = """[PROPER DESCRIPTIVE HABITAT MODIFIER QUALIFIER FEATURE COMPASS_WORD COMPASS_LETTER COMPASS_ADJECTIVE
     NUMERAL NUMBER_WORD UNIT ARTICLE INITIAL]"""
+_WORD_ALONE = "[PROPER DESCRIPTIVE HABITAT MODIFIER QUALIFIER FEATURE COMPASS_WORD COMPASS_ADJECTIVE NUMBER_WORD]"
 _JOIN = "(?:DASH (?:JOINING_OF DASH)? | JOINING_OF ARTICLE? | INNER_OF THE?)"
-_RUN = InName.pattern(f"(ROUTE | {_NAME_WORD} (?:{_JOIN}? {_NAME_WORD}){{0,15}})")
+_RUN = InName.pattern(f"(ROUTE | {_NAME_WORD} (?:{_JOIN}? {_NAME_WORD}){{1,15}} | {_WORD_ALONE})")
 
 _OF_AFTER_NAME_WORD = InName.pattern("OF (?<=[FEATURE DESCRIPTIVE NUMBER_WORD] OF)")
 _BEFORE_A_BRANCH = InName.any_of("COMPASS_WORD COMPASS_LETTER MODIFIER DESCRIPTIVE")
@@ -75,13 +79,13 @@ class Usage:
         keys = parse.tokens.keys(runs.firsts, runs.ends)
         self.alone.update(keys)
         self.words.learn(parse, runs.classes, runs.uses_capitals)
-        run_at = {first: number for number, first in enumerate(runs.firsts)}
         for origin, meaning in zip(parse.cue_ends, parse.meanings, strict=True):
             if meaning.relation != "offset" or (meaning.distance_km or 0) <= _LONG_OFFSET_KM:
                 continue
             # In "3 mi n of old hwy 91" the offset is from the highway.
-            if origin in run_at and runs.classes[runs.ends[run_at[origin]]] != InName.ROUTE:
-                self.as_origin[keys[run_at[origin]]] += 1
+            run = bisect_right(runs.firsts, origin) - 1
+            if run >= 0 and runs.firsts[run] == origin and runs.classes[runs.ends[run]] != InName.ROUTE:
+                self.as_origin[keys[run]] += 1
             if odd := odd_origin(parse, runs.classes, origin):
                 self.odd_origins[odd[1]] += 1
         return runs
@@ -106,15 +110,17 @@ def _find_runs(parse: Parse) -> Runs:
 
 
 def _where_capitals_are_used(parse: Parse) -> bytes:
-    flags, first, tokens = [], 0, parse.tokens
+    tokens = parse.tokens
     if tokens.text.islower():
         return bytes(len(tokens.words))
-    for end in parse.description_ends():
-        text = tokens.written(first, end)
-        is_mixed = not text.islower() and not text.isupper()
-        flags.append(bytes([is_mixed and any(map(_IS_CAPITAL, tokens.words[first + 1 : end]))]) * (end + 1 - first))
-        first = end + 1
-    return b"".join(flags)
+    ends = np.array(parse.description_ends())
+    firsts = np.r_[0, ends[:-1] + 1]
+    capitals = np.frombuffer(bytes(map(_IS_CAPITAL, tokens.words)), np.uint8).astype(np.int32)
+    capitals[firsts] = 0
+    is_mixed = [
+        not text.islower() and not text.isupper() for text in map(tokens.written, firsts.tolist(), ends.tolist())
+    ]
+    return ((np.add.reduceat(capitals, firsts) > 0) & is_mixed).repeat(ends + 1 - firsts).tobytes()
 
 
 def _name_classes(parse: Parse) -> str:
