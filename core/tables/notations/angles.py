@@ -171,8 +171,10 @@ def read_angle(text: str) -> tuple[float, str] | None:
         is_all_read = not re.search(r"[^\w .:=+'\"()-]|\d", lead + tail) and set(words) <= AXIS_OF.keys()
         # 1.2.3 is no angle, and 3844 is one only with its hemisphere.
         is_doubtful = not words and (angle.is_packed or re.match(r"\d+\.(?:\d\.|\d+\.\d$)", text[angle.start :]))
+        # Brackets are a minus to an accountant, and a doubt to a curator.
+        is_doubtful = is_doubtful or (not words and (re.search("[()]", lead + tail) or "-" in tail.removeprefix("-")))
         if is_all_read and len(set(words)) <= 1 and not is_doubtful:
-            return -angle.degrees if "-" in lead else angle.degrees, "".join(words[:1])
+            return -angle.degrees if "-" in lead or tail == "-" else angle.degrees, "".join(words[:1])
     return None
 
 
