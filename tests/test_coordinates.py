@@ -497,3 +497,15 @@ def test_an_estimate_keeps_out_of_columns_whose_headings_would_change_it(georefe
 def test_a_datum_is_looked_up_in_worker_threads(check_as_task, table):
     file = table([("Kelby", -1.3, 36.8, "Arc 1960")], ("locality", "lat", "lon", "datum"))
     check_as_task("importspecimens", {"FILE": file, "OUTPUT": "memory:"})
+
+
+def test_an_area_supplies_a_sign_or_a_zone(run, table):
+    gazetteer = table(
+        [("Orrin", 38.8, -112.5, "United States", "Alder")], ("name", "lat", "lon", "country", "county"), "g.csv"
+    )
+    rows = [("seep, 38°44'15\", 112°26'40\"", "United States", ""), ("seep, UTM 374463E 4288638N", "", "Alder")]
+    rows.append(("seep, UTM 374463E 4288638N", "United States", ""))
+    source = table(rows, ("locality", "country", "county"))
+    *placed, left_open = run("georeferencelocalities", INPUT=source, GAZETTEERS=[gazetteer]).rows("OUTPUT")
+    assert all(distance_km(row["decimalLatitude"], row["decimalLongitude"], *UTAH) < 0.03 for row in placed)
+    assert not left_open["decimalLatitude"] and "are incomplete" in left_open["georeferenceRemarks"]

@@ -18,6 +18,7 @@ _OUTSIDE_KM = 100.0
 _DOUBT_KM = 0.25
 # Names may do better than coordinates as rough as this.
 _ROUGH_KM = 10.0
+_MOST_SIGNS = 4
 _LONGEST_QUOTE = 120
 _UNUSED_RADIUS_KM = 25.0
 
@@ -73,7 +74,7 @@ def widened(radii_km: Array, ranking: Ranking, unused: dict[int, str]) -> Array:
 
 
 def _distances(ranking: Ranking, knowledge: Knowledge, found: dict[int, Written]) -> list[tuple[Array, Array]]:
-    """How far each reading lies from the best proposal, and from the record's own county and state. NaN is unknown."""
+    """How far each reading lies from the best proposal, and from the record's county, state and country."""
     if not found:
         return []
     questions, areas = ranking.cases.questions, knowledge.areas
@@ -81,8 +82,8 @@ def _distances(ranking: Ranking, knowledge: Knowledge, found: dict[int, Written]
     asked = np.repeat(list(found), sizes)
     points = cartesian(*np.reshape([one for written in found.values() for one in written.positions], (-1, 2)).T)
     is_evidence = questions.own_row[asked] >= 0
-    levels = (areas.counties, questions.county[asked]), (areas.states, questions.state[asked])
-    from_areas_km = np.column_stack([_from_area_km(level, own, points, is_evidence) for level, own in levels])
+    levels = (areas.counties, questions.county), (areas.states, questions.state), (areas.countries, questions.country)
+    from_areas_km = np.column_stack([_from_area_km(level, own[asked], points, is_evidence) for level, own in levels])
     ends = np.cumsum(sizes)[:-1]
     from_best_km = apart_km(points, ranking.best_point[asked])
     return list(zip(np.split(from_best_km, ends), np.split(from_areas_km, ends), strict=True))
@@ -105,13 +106,15 @@ def _chosen(written: Written, from_best_km: Array, from_areas_km: Array) -> tupl
         return 0, ""
     if (from_best_km <= _SUPPORT_KM).any():
         return int(np.argmin(from_best_km)), ""
-    # An area settles what is left open only if just one reading lies in it.
-    for from_area_km in from_areas_km.T:
-        within = np.flatnonzero(from_area_km <= _SUPPORT_KM)
-        if len(within) == 1 and (written.is_plain or np.isnan(from_best_km[0])):
-            return within.item(), ""
+    # An area settles what is left open only if just one reading is near it. A country may span several zones.
+    is_only_signs = written.is_plain and 1 < len(written.positions) <= _MOST_SIGNS
+    for from_area_km in from_areas_km.T[: 3 if is_only_signs and written.needs_support else 2]:
+        near = np.flatnonzero(from_area_km <= _OUTSIDE_KM)
+        is_within = len(near) == 1 and from_area_km[near[0]] <= (_OUTSIDE_KM if is_only_signs else _SUPPORT_KM)
+        if is_within and (written.is_plain or np.isnan(from_best_km[0])):
+            return near.item(), ""
     if written.needs_support:
         return 0, "are incomplete, or do not fit the rest of the record"
-    outside_km = np.fmin(*from_areas_km[0])
+    outside_km = np.fmin(*from_areas_km[0, :2])
     is_contradicted = outside_km > _OUTSIDE_KM and not from_best_km[0] <= _OUTSIDE_KM
     return 0, "lie far from the record's county or state" if is_contradicted else ""
