@@ -49,6 +49,7 @@ OFFSETS = {
     ],
     "México": [
         ("24 km al O de Kelby", 270, 24),
+        ("5 km al N.-O. de Kelby", 315, 5),
         ("18 km O de Kelby", 270, 18),
         ("cañada a 16 km al O. de Kelby", 270, 16),
         ("5 km al ONO de Kelby", 292.5, 5),
@@ -73,6 +74,8 @@ OFFSETS = {
         ("6km á l’Est d'Kelby", 90, 6),
         ("à 10 km env. au sud-ouest de Kelby", 225, 10),
         ("deux kilomètres au nord-nord-est de l'Kelby", 22.5, 2),
+        ("5 km N.-O. de Kelby", 315, 5),
+        ("Kelby, à 2 km vers le sud", 180, 2),
         ("800 m au SO de Kelby", 225, 0.8),
     ],
     "Deutschland": [
@@ -80,6 +83,9 @@ OFFSETS = {
         ("etwa 2,5 km südöstlich von Kelby", 135, 2.5),
         ("3 km NO Kelby", 45, 3),
         ("3 km O von Kelby", 90, 3),
+        ("3 km nördl. v. Kelby", 0, 3),
+        ("3 km nö. von Kelby", 45, 3),
+        ("1 km östlich der Stadt Kelby", 90, 1),
         ("500 m westl. Kelby", 270, 0.5),
         ("Kelby, 4 km suedoestlich", 135, 4),
         ("zwei Kilometer ONO v. Kelby", 67.5, 2),
@@ -100,6 +106,7 @@ def test_offsets_in_each_language(country, written):
 def test_other_relations_in_each_language():
     expected = {
         "próximo à Fazenda Kelby": "near",
+        "próx. ao Rio Kelby": "near",
         "entre Kelby e Dunmow": "between between",
         "estrada para a Serra do Kelby": "toward",
         "na margem do Rio Kelby": "side",
@@ -162,6 +169,7 @@ def test_little_words_are_no_headings():
         ("Brazil", "Sítio Kelby, propriedade do Sr. Dunmow", ["Sítio Kelby"]),
         ("Brazil", "7 km ao N de Kelby Rod. para Dunmow", ["Kelby", "Dunmow"]),
         ("France", "Mont Kelby-Ile de Dunmow, bassin de l'Orrin", ["Mont Kelby", "Ile de Dunmow", "Orrin"]),
+        ("France", "5 km au nord de Kelby-sur-Orrin", ["Kelby-sur-Orrin"]),
         ("France", "Piste de St. Kelby, forêt primaire", ["Piste de Saint Kelby"]),
         ("Germany", "Kelby: Wegrand bei Gr.-Dunmow (Prof. Orrin)", ["Kelby", "Groß Dunmow"]),
         ("Germany", "Kelby: im Dunmower Walde, mehrfach (Orrin)", ["Kelby", "Dunmower Walde"]),

@@ -16,6 +16,8 @@ from .words import Word, vocabulary
 
 _LETTERS = r"[^\W\d_¼-¾⅓-⅞º][\u0300-\u036f]*"
 _LATIN = "[A-Za-zÀ-ÖØ-öø-ÿ]"
+_ACCENTED = {"a": "aáàâãä", "e": "eéèê", "i": "iíî", "o": "oóôõö", "u": "uúü"}
+_VOWEL = re.compile("[aeiou]")
 _LINE_BREAK = "\n"
 _LONGEST_PHRASE = 6
 _BEFORE_A_HEADING = InCue.any_of("UNIT MANNER POINT DASH PART DEGREES")
@@ -36,6 +38,8 @@ def _token_pattern(language: Language) -> re.Pattern[str]:
     words = vocabulary(language)
     dotted, elided = _one_of(words.dotted()), _one_of(word.rstrip("'") for word in words.grammar("elided"))
     ordinal, of = _one_of(words.grammar("ordinal ending")), _one_of(words.grammar("of"))
+    accented = _one_of(words.grammar("dotted") | set(language.short_forms) | set(language.meanings("compass letters")))
+    accented = _VOWEL.sub(lambda vowel: f"[{_ACCENTED[vowel[0]]}][\u0300-\u036f]?", accented)
     route = _one_of(word for word in words.route_words if len(word) <= 2)
     no_unit = "".join(f"(?<!{unit})" for unit in sorted(words.grammar("joined unit")))
     return re.compile(
@@ -48,6 +52,7 @@ def _token_pattern(language: Language) -> re.Pattern[str]:
           | [ns][ew]?\s?(?:1/4|¼)(?=\s*(?:(?:{of})\s+)?(?:sec|[ns][ew]\b|$|[,;]))  # a quarter section
           | (?!(?:{route})\d)[a-z]{{1,2}}\d+[a-z\d]*{no_unit}(?![\d.°])        # a code
           | [a-z]+(?![^\s,;:.)-])                                            # a plain word
+          | (?:{accented})\.(?!\.)                          # an abbreviation with an accent
           | (?:{elided})['’`´]                                               # the d' of d'Arc
           | (?:{_LETTERS})+(?:['’`´](?:{_LETTERS})+)*                        # one with accents or apostrophes
           | \d{{1,3}}(?:{ordinal})\b                                         # 3rd
