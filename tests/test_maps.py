@@ -177,6 +177,14 @@ def test_places_get_their_areas_and_named_shapes_become_places(tmp_path, applica
     assert {(entry.country, entry.state) for entry in entries} == {("US", "Kansas")}
 
 
+def test_places_get_the_name_that_their_gazetteer_has_for_an_area(tmp_path):
+    states = write_layer(
+        tmp_path / "states.gpkg", [(square(0, 0), {"name": "Alder"}), (square(0, 1), {"name": "Birch"})]
+    )
+    entries = [Entry("Kelby", 0, 0), Entry("Dunmow", 0, 1), *[Entry("Orin", 0, 0, state="El Aliso")] * 5]
+    assert [entry.state for entry in with_maps(entries, load_maps(areas=[states]))[:2]] == ["El Aliso", "Birch"]
+
+
 def test_a_layer_is_read_as_qgis_shows_it(tmp_path, project):
     features = [(ROAD, {"name": "Harrow Road"}), ("LINESTRING (173 -42, 173 -42.1)", {"name": "Slate Track"})]
     path = write_layer(tmp_path / "roads.gpkg", features, crs=2193)

@@ -19,6 +19,7 @@ from relatum.core.tables.record_set import Records, Specimen
 from relatum.standalone.command import main
 
 from helpers import KELBY, about, away, invented_name, lines_of
+from map_files import square, write_layer, write_raster
 
 HEADER = ("id", "locality", "lat", "lon", "stateProvince")
 STATES = {"Nelson": KELBY, "Utah": (39.5, -111.5), "Bahia": (-12.5, -41.5)}
@@ -114,10 +115,16 @@ def test_the_command_writes_the_same_with_workers(client, collection, small_regi
     ways = {"one": [], "scheduler": ["--scheduler", client.scheduler.address], "workers": ["--workers", "2"]}
     if job != "check":  # New workers take seconds to start.
         del ways["workers"]
+    roads = [(f"LINESTRING ({x} {y}, {x + 0.5} {y})", {"name": "Mill Road"}) for y, x in STATES.values()]
+    counties = [(square(*centre, 1), {"name": f"{state} County"}) for state, centre in STATES.items()]
+    maps = [
+        f"--roads={write_layer(tmp_path / 'roads.gpkg', roads)}",
+        f"--areas={write_layer(tmp_path / 'areas.gpkg', counties)}",
+        f"--dem={write_raster(tmp_path / 'dem.tif', np.zeros((18, 36)), -180, 90, 10)}",
+    ]
     for name, more in ways.items():
-        assert (
-            main([job, collection, f"--output={tmp_path / name}.csv", f"--result={tmp_path / name}.gpkg", *more]) == 0
-        )
+        outputs = f"--output={tmp_path / name}.csv", f"--result={tmp_path / name}.gpkg"
+        assert main([job, collection, *outputs, *maps, *more]) == 0
         assert lines_of(tmp_path / f"{name}.csv") == lines_of(tmp_path / "one.csv")
 
 

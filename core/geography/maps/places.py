@@ -2,23 +2,25 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from operator import attrgetter
 
 import numpy as np
 import shapely
 
-from ...geodesy import positions_of
-from ...groups import least_rows
+from ...geodesy import Array, positions_of
+from ...groups import least_rows, numbered
 from ...language.keys import name_key, name_parts
 from ...tables.record_set import Texts
 from ..entries import Entry
 from ..map_entry import MapEntry
-from .area_layers import levels_at
-from .areas import ISLAND, LAKE, OTHER, PARK, Areas
+from .area_layers import at_rows, levels_at
+from .areas import COUNTY, ISLAND, LAKE, OTHER, PARK, STATE, Areas
 from .lines import Lines
 from .maps import Maps
 from .runs import runs_of, whole_runs
 
 _SEPARATOR = re.compile(r"\s*[;|]\s*")
+_FEWEST_VOTES = 5
 
 
 def with_maps(entries: Sequence[Entry], maps: Maps | None, with_lines: bool = False) -> Sequence[Entry]:
@@ -43,13 +45,29 @@ def _label(entries: Sequence[Entry], areas: Areas) -> None:
     lacking = [entry for entry in entries if not (entry.country and entry.state and entry.county)]
     if not lacking or not len(areas):
         return
-    levels = (level.tolist() for level in levels_at(areas, *positions_of(lacking)).values())
-    for entry, country, state, county in zip(lacking, *levels, strict=True):
-        entry.country, entry.state, entry.county = (
-            entry.country or country,
-            entry.state or state,
-            entry.county or county,
-        )
+    found = levels_at(areas, *positions_of(lacking))
+    for level, on_map in found.items():
+        stated = Texts.of(map(attrgetter(level), lacking))
+        rows = np.flatnonzero(on_map.is_filled() & ~stated.is_filled())
+        if len(rows):
+            # Counties of one name in several states are several areas.
+            names = _as_stated(on_map, stated, numbered(on_map.codes, found[STATE].codes * (level == COUNTY)))
+            for row, name in zip(rows.tolist(), names.take(rows).tolist(), strict=True):
+                setattr(lacking[row], level, name)
+
+
+def _as_stated(on_map: Texts, stated: Texts, area: Array) -> Texts:
+    """The map's name for each entry's area, unless most of the entries there that state one agree on another.
+
+    Otherwise "Beni" and "El Beni" would be two areas, each known by only some of its places.
+    """
+    rows = np.flatnonzero(stated.is_filled())
+    pairs = numbered(area[rows], stated.codes[rows])
+    votes, voters = np.bincount(pairs)[pairs], np.bincount(area[rows])[area[rows]]
+    winners = rows[(votes >= _FEWEST_VOTES) & (votes > voters / 2)]
+    spokesman = np.full(area.max() + 1, -1)
+    spokesman[area[winners]] = winners
+    return Texts.first_filled([at_rows(stated, spokesman[area]), on_map])
 
 
 def _area_entries(areas: Areas) -> Iterator[Entry]:
