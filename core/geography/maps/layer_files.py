@@ -88,7 +88,8 @@ def _mended(wkb: bytes) -> bytes:
 
 def _texts(column: pa.ChunkedArray) -> Texts:
     if not pa.types.is_string(column.type):
-        return Texts.of(map(cell_text, column.to_pylist()))
+        cells = column.to_pylist()
+        return Texts.of(";".join(map(cell_text, cell)) if isinstance(cell, list) else cell_text(cell) for cell in cells)
     encoded = column.combine_chunks().view(pa.binary()).dictionary_encode(null_encoding="encode")
     return Texts.of(map(_decoded, encoded.dictionary.to_pylist())).take(encoded.indices.to_numpy())
 
