@@ -255,3 +255,9 @@ def test_the_command_and_the_api_take_maps_and_no_output_replaces_one(run, table
         with pytest.raises(QgsProcessingException, match="is an input"):
             run("findplaces", INPUT=specimens, **maps, **output)
     assert Path(lakes).read_bytes() == before
+
+
+def test_a_road_that_is_named_after_a_place_casts_no_doubt_on_it(run, table, tmp_path):
+    roads = [write_layer(tmp_path / "roads.gpkg", [(ROAD, {"name": "Kelby Road"})])]
+    with_road, without = (run("findplaces", INPUT=table(about("Kelby")), ROADS=given) for given in (roads, []))
+    assert with_road.named()["Kelby"]["confidence"] == without.named()["Kelby"]["confidence"]

@@ -10,6 +10,7 @@ from ...folding import fold
 from ...geodesy import Array
 from ...geography.entries import Entry
 from ...geography.index import Gazetteer
+from ...geography.map_entry import MapEntry
 from ...geography.matching import Matches, alike_nearby, nearest_with_keys
 from ...groups import Groups, least_rows, objects, repeated
 from ...language.keys import AREA_KINDS, LINE_KINDS, name_parts
@@ -100,8 +101,17 @@ def _related_names(places: Places, asked: Array, gazetteer: Gazetteer, progress:
         for row in progress.watch(np.flatnonzero(is_beside).tolist()):
             if _is_short_form(own[row], listed[row], gazetteer.entries[found.entry[row]]):
                 found.kind[row] = "short form"
-        found = found.take(own != listed)
+        # A road or stream that is named after a place says nothing against that place.
+        is_borrowed = [
+            kind == "related" and isinstance(gazetteer.entries[entry], MapEntry) and not _are_of_a_kind(one, other)
+            for kind, entry, one, other in zip(found.kind, found.entry.tolist(), own, listed, strict=True)
+        ]
+        found = found.take((own != listed) & ~np.array(is_borrowed, bool))
         yield found.take(least_rows(found.query, found.kind == "related", found.distance_km))
+
+
+def _are_of_a_kind(key: str, other: str) -> bool:
+    return name_parts(key).kind == name_parts(other).kind
 
 
 def _listings_that_hold(phrases: Texts, gazetteer: Gazetteer, progress: Progress) -> tuple[Groups, Array]:
