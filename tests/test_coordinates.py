@@ -264,8 +264,10 @@ def test_any_position_in_utm_reads_back(transform):
 
 def test_no_mangled_text_crashes_a_reader(transform):
     rng = random.Random(4)
-    samples = [text for texts in SURE.values() for text in each(texts)] + list(SECTIONS) + ["NY476188", "S84/005561"]
-    noise = [*"0123456789 .,-'\"°/NSEWOsmd()²٣İß", "", "", " UTM 12 ", "EPSG:", " datum ", "99999999", "00"]
+    samples = (
+        [text for texts in SURE.values() for text in each(texts)] + list(SECTIONS) + ["NY476188", "S84/005561", "ſ8638"]
+    )
+    noise = [*"0123456789 .,-'\"°/NSEWOsmd()²٣İßſ", "", "", " UTM 12 ", "EPSG:", " datum ", "99999999", "00"]
     reader = PositionReader(
         Table("t", ["lat", "lon", "datum", "coordinates"], [], transform=transform),
         {"latitude": 0, "longitude": 1, "datum": 2, "pair": 3},

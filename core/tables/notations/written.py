@@ -14,6 +14,8 @@ MONTH = r"(?:jan|ene|f[eé][bv]|m[aä][riy]|a[pbv]r|ju[nli]|aug|ago|ao[uû]|se[p
 
 # One character for one, so that a match's place is the same in the text as it was written.
 _MARKS = {"°": "º˚§⁰∘\ufffd", "'": "’′´`‘ʹʼ", '"': "”″“¨ʺ", "-": "−–—‐‑", " ": "\t\n\r\u00a0\u2009\u202f"}
+# A pattern that ignores case takes these for plain letters.
+_MARKS |= {"s": "ſ", "I": "İ", "i": "ı", "K": "\u212a"}
 _PLAIN_MARKS = str.maketrans({other: plain for plain, others in _MARKS.items() for other in others})
 _DATUM_WORDS = r"(?:[^\W_][\w-]* ?){1,4}"
 # "Tokyo" may be a place, so such a name needs the word "datum". One with a year, or initials, may just follow.

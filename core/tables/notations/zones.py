@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from ..datums import zone_crs
+from .written import with_plain_marks
 
 BANDS = "cdefghjklmnpqrstuvwx"
 """Each is 8° of latitude, from 80° south."""
@@ -60,4 +61,4 @@ class Zone(NamedTuple):
 
 def zone_in(text: str) -> Zone | None:
     """The zone that a cell or heading names."""
-    return Zone.of(match) if (match := NAMED_ZONE.search(re.sub(r"\.0\b", "", text))) else None
+    return Zone.of(match) if (match := NAMED_ZONE.search(re.sub(r"\.0\b", "", with_plain_marks(text)))) else None
