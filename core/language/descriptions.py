@@ -70,7 +70,7 @@ def _joined(parts: Sequence[ReadDescriptions], progress: Progress) -> ReadDescri
 def _read(parsed: Parse, spans: Spans, names: NameTable) -> ReadDescriptions:
     """One reading for each name of a parse."""
     attached = attach(parsed, spans)
-    spans, cues = attached.spans, [cue or _ONLY_LISTED for cue in attached.cues]
+    cues = [cue or _ONLY_LISTED for cue in attached.cues]
     cue_firsts = np.array([cue.first for cue in cues], np.intp)
     cue_ends = np.array([cue.end for cue in cues], np.intp)
     has_cue = cue_firsts >= 0

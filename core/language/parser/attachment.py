@@ -6,11 +6,11 @@ from ..relations import PARTS
 from ..unread import Leftover
 from .bare_metres import settle_bare_metres
 from .cues import MEASURED, Cue, Parse
-from .denials import without_denied
+from .denials import drop_denied
 from .halves import joined_halves
 from .leftovers import equal_names, unused_measures
 from .loose_measures import LooseMeasures
-from .road_ends import with_road_ends
+from .road_ends import part_road_ends
 from .spans import Spans
 from .word_classes import ASIDE, InCue, InName
 from .words import Word
@@ -27,8 +27,6 @@ _OPENS_A_LIST_GAP = InCue.any_of("OPEN AND SLASH")
 
 
 class Attached(NamedTuple):
-    spans: Spans
-    """The names, without those that are denied, and with the two ends of a road apart."""
     cues: list[Cue | None]
     """One for each name, like `parts`."""
     parts: list[str]
@@ -37,13 +35,16 @@ class Attached(NamedTuple):
 
 
 def attach(parse: Parse, spans: Spans) -> Attached:
-    """Gives each name the cue before it; failing that, a loose measure of its description, or its neighbour's cue."""
+    """Gives each name the cue before it; failing that, a loose measure of its description, or its neighbour's cue.
+
+    This changes `spans`: denied names go, and the two ends of a road are parted.
+    """
     cues = joined_halves(parse, spans, parse.cues)
-    spans, denied = without_denied(parse, spans, cues)
-    spans, at_road_ends = with_road_ends(parse, spans, cues)
+    denied = drop_denied(parse, spans, cues)
+    at_road_ends = part_road_ends(parse, spans, cues)
 
     by_end = {cue.end: cue for cue in cues}
-    attached = Attached(spans, [], [], denied)
+    attached = Attached([], [], denied)
     for first, limit in zip(spans.firsts, [0, *spans.ends], strict=False):
         cue, part = _preceding(parse.tokens.words, first, limit, by_end)
         attached.cues.append(cue)

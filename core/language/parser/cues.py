@@ -230,7 +230,7 @@ def _length(words: list[Word]) -> Meaning:
         return Meaning("")
     if is_rough(words):
         return Meaning("", is_linked=False, reach_km=km)
-    return Meaning("", distance_km=km, route=route, is_linked=False)
+    return Meaning("", distance_km=km, route=route, is_linked=False, is_post="marker" in unit.roles)
 
 
 def _post(words: list[Word]) -> Meaning:

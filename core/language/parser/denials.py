@@ -2,7 +2,7 @@
 
 from ..unread import Kind, Leftover
 from .cues import MEASURED, Cue, Parse
-from .nearby_names import edited, names_about
+from .nearby_names import names_about, replace_names
 from .spans import Spans
 from .word_classes import InCue
 
@@ -10,23 +10,21 @@ _PASSED_OVER = InCue.any_of("THE FILLER")
 _ANOTHER = InCue.pattern("[TO SLASH] THE?")  # "not Kelby or Dunmow"
 _AFTER_THE_NAME = InCue.pattern("[MARK OPEN CLOSE DASH WORD]{0,2}")  # "Kelby (in error)"
 _OPENS_A_CLAUSE = InCue.any_of("END MARK OPEN AND")
+_CUES_IN_REACH = 12
 _ENDS_A_SENTENCE = frozenset(".;\n")
 
 
-def without_denied(parse: Parse, spans: Spans, cues: list[Cue]) -> tuple[Spans, list[Leftover]]:
-    """The names that are left, and the phrases that denied the others."""
-    denials = [cue for cue in cues if cue.denies]
-    if not denials:
-        return spans, []
-    by_first = {cue.first: cue for cue in cues if cue.relation}
-    dropped: dict[int, list[tuple[int, int]]] = {}
+def drop_denied(parse: Parse, spans: Spans, cues: list[Cue]) -> list[Leftover]:
+    """Takes such names out of `spans`, and returns the phrases that denied them."""
     phrases = []
-    for cue in denials:
-        if names := _denied_by(cue, parse, spans, by_first):
-            dropped |= {name: [] for name in names}
-            first, end = min(cue.first, spans.firsts[names[0]]), max(cue.end, spans.ends[names[-1]])
-            phrases.append(Leftover(first, end, Kind.DENIED))
-    return edited(spans, dropped), phrases
+    for number, cue in enumerate(cues):
+        if cue.denies:
+            following = {other.first: other for other in cues[number : number + _CUES_IN_REACH] if other.relation}
+            if names := _denied_by(cue, parse, spans, following):
+                first, end = min(cue.first, spans.firsts[names[0]]), max(cue.end, spans.ends[names[-1]])
+                phrases.append(Leftover(first, end, Kind.DENIED))
+                replace_names(spans, range(names[0], names[-1] + 1), [])
+    return phrases
 
 
 def _denied_by(cue: Cue, parse: Parse, spans: Spans, by_first: dict[int, Cue]) -> list[int]:

@@ -12,6 +12,7 @@ from ...progress import Progress
 from ..keys import name_key
 from .cues import MEASURED, Parse
 from .notes import Notes
+from .origins import add_everyday_origins
 from .parse_store import ParseStore
 from .runs import RECURS, Piece, RunCutter
 from .spans import Spans
@@ -115,6 +116,7 @@ class _Judge:
                     first -= 1
             spans.firsts.append(first)
             spans.ends.append(end)
+        add_everyday_origins(self._parse, spans, self._listed)
         spans.spelt_out = self._parse.tokens.spelt_out(spans.firsts, spans.ends)
         return spans
 

@@ -20,12 +20,12 @@ _AT_A_SPOT = InCue.pattern(  # N of the old dam at Lake Orrin
     f"{ASIDE} [THE FILLER]* [WORD ROAD CODE]{{0,2}} [WORD PART] WORD? {ASIDE} (?P<link>[RELATION ANY_OF TO AN]) THE?"
 )
 _BEFORE_A_LATER_NAME = InCue.pattern(  # 2 mi e on Hwy 74 from Hemet
-    f"{ASIDE} [^MARK OPEN CLOSE END NUMERAL]{{0,8}} {ASIDE} (?P<link>LINK) [THE FILLER]*"
+    f"{ASIDE} [^MARK OPEN CLOSE END NUMERAL]{{0,8}} {ASIDE} (?:MARK (?=FROM))? (?P<link>LINK) [THE FILLER]*"
 )
 _AFTER_THE_NAME = InCue.pattern(f"{ASIDE} [MARK OPEN FILLER AN DASH]*")  # Meade (town), about 17 mi e
 _LATER_IN_THE_TEXT = InCue.pattern("[^END NUMBER]{0,10}")  # Meade, sandy ridge 17 mi e
 _BEFORE_A_LEG = InCue.pattern(
-    f"[^END UNIT OPEN]{{0,10}} {ASIDE} (?:OPEN AND)? [^END UNIT OPEN]{{0,4}}"
+    f"[^END UNIT OPEN]{{0,10}} {ASIDE} (?:OPEN AND)? [^END UNIT OPEN]{{0,8}}"
 )  # of Kelby on Hwy 6, then 3 km W
 _AFTER_A_HEADING = InCue.pattern(  # west of Kelby on Hwy 6, about 22 km
     f"{ASIDE} (?:RELATION [WORD ROAD THE]{{1,4}})? [MARK OPEN FILLER AN DASH MANNER RELATION]{{0,4}}"
@@ -260,7 +260,8 @@ class LooseMeasures:
     def _add_lone_headings(self) -> None:
         """As in "5 km from Kelby at 245°" and "Kelby, to the north"."""
         found = _MAY_BE_A_LONE_HEADING.finditer(self._classes)
-        for name in {bisect_right(self._spans.ends, one.start()) - 1 for one in found} - {-1}:
+        names = {bisect_right(self._spans.ends, one.start() + 1) - 1 for one in found}
+        for name in names - {-1}:
             other = self._cues[name]
             if other and other.relation != "distance":
                 continue

@@ -1,9 +1,9 @@
 """Finds and changes the names about a place in a parse."""
 
 from bisect import bisect_left
-from dataclasses import replace
+from collections.abc import Sequence
 
-from ..keys import NameParts, name_key, name_parts
+from ..keys import NameParts, name_parts
 from .cues import Parse
 from .spans import Spans
 from .word_classes import InCue
@@ -18,20 +18,16 @@ def names_about(parse: Parse, spans: Spans, word: int) -> tuple[range, range]:
 
 def parts_of(parse: Parse, spans: Spans, name: int) -> NameParts:
     """What kind of feature a name says that it is."""
-    return name_parts(name_key(parse.tokens.written(spans.firsts[name], spans.ends[name])))
+    return name_parts(parse.tokens.key(spans.firsts[name], spans.ends[name]))
 
 
-def edited(spans: Spans, edits: dict[int, list[tuple[int, int]]]) -> Spans:
-    """The same names, but with those numbered in `edits` replaced by the stretches of words given there."""
-    if not edits:
-        return spans
-    firsts, ends = spans.firsts.copy(), spans.ends.copy()
-    for name in sorted(edits, reverse=True):
-        firsts[name : name + 1] = [first for first, _ in edits[name]]
-        ends[name : name + 1] = [end for _, end in edits[name]]
+def replace_names(spans: Spans, names: range, stretches: Sequence[tuple[int, int]]) -> None:
+    """Puts these stretches of words in place of those names. Either may be empty."""
+    spans.firsts[names.start : names.stop] = [first for first, _ in stretches]
+    spans.ends[names.start : names.stop] = [end for _, end in stretches]
+    shift = len(stretches) - len(names)
 
     def renumbered(by_name: dict[int, str]) -> dict[int, str]:
-        return {bisect_left(firsts, spans.firsts[name]): text for name, text in by_name.items() if name not in edits}
+        return {name + shift * (name >= names.stop): text for name, text in by_name.items() if name not in names}
 
-    shared_features, spelt_out = renumbered(spans.shared_features), renumbered(spans.spelt_out)
-    return replace(spans, firsts=firsts, ends=ends, shared_features=shared_features, spelt_out=spelt_out)
+    spans.shared_features, spans.spelt_out = renumbered(spans.shared_features), renumbered(spans.spelt_out)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from .cues import Cue, Parse
-from .nearby_names import edited, names_about
+from .nearby_names import names_about, replace_names
 from .spans import Spans
 from .strength import is_road
 from .word_classes import ASIDE, InCue, InName
@@ -16,7 +16,7 @@ _MOST_KM = 200
 # Between a post and its road, whichever comes first.
 _NEAR = InCue.pattern(f"[^END NUMERAL]{{0,6}} (?:NUMERAL [^END NUMERAL]{{0,3}})? {ASIDE}")
 # Between a distance and the road along which it runs: "12 km on the road from".
-_ALONG = InCue.pattern("[RELATION THE WORD ROAD JOINING_OF FROM]{1,5}")
+_ALONG = InCue.pattern("MARK? [RELATION THE WORD ROAD JOINING_OF FROM]{1,5}")
 _BETWEEN_ENDS = InCue.pattern("(?:[TO AN DASH SLASH RELATION MARK] | FILLER) THE?")
 _BEFORE_THE_FIRST_END = InCue.pattern("[MARK OPEN CLOSE THE JOINING_OF FROM DASH]*$")
 _LITTLE = InName.any_of("JOINING_OF DASH")
@@ -24,25 +24,22 @@ _JOINS = InCue.any_of("DASH SLASH")
 
 
 class _Road(NamedTuple):
-    names: list[int]
+    names: range
     """The one or two names that hold its ends."""
     start: tuple[int, int]
     end: tuple[int, int]
 
 
-def with_road_ends(parse: Parse, spans: Spans, cues: list[Cue]) -> tuple[Spans, dict[int, Cue]]:
-    """The names with the two ends of each such road apart, and the cues of those ends, by the number of the name."""
-    edits: dict[int, list[tuple[int, int]]] = {}
-    by_first_word = {}
-    for cue in cues:
-        if cue.relation or not cue.distance_km or cue.distance_km > _MOST_KM:
-            continue
-        if (road := _road_of(cue, parse, spans)) and edits.keys().isdisjoint(road.names):
-            edits |= {name: [] for name in road.names} | {road.names[0]: [road.start, road.end]}
+def part_road_ends(parse: Parse, spans: Spans, cues: list[Cue]) -> dict[int, Cue]:
+    """Makes the two ends of each such road names of their own, and returns their cues by the number of the name."""
+    by_first_word: dict[int, Cue] = {}
+    for cue in [cue for cue in cues if not cue.relation and cue.distance_km and cue.distance_km <= _MOST_KM]:
+        road = _road_of(cue, parse, spans)
+        if road and by_first_word.keys().isdisjoint(spans.firsts[road.names.start : road.names.stop]):
+            replace_names(spans, road.names, [road.start, road.end])
             by_first_word[road.start[0]] = replace(cue, relation="distance", route="road", legs=1)
             by_first_word[road.end[0]] = Cue(road.start[1], road.end[0], "toward")
-    spans = edited(spans, edits)
-    return spans, {bisect_left(spans.firsts, first): cue for first, cue in by_first_word.items()}
+    return {bisect_left(spans.firsts, first): cue for first, cue in by_first_word.items()}
 
 
 def _road_of(cue: Cue, parse: Parse, spans: Spans) -> _Road | None:
@@ -66,7 +63,7 @@ def _road_at(name: int, parse: Parse, spans: Spans) -> _Road | None:
     joins = [at for at in range(first + 1, end - 1) if classes[at] in _JOINS]
     if joins:
         second = joins[0] + 1, joins[1] if len(joins) > 1 else end
-        return _Road([name], (first, joins[0]), second) if _are_names(words, (first, joins[0]), second) else None
+        return _Road(range(name, name + 1), (first, joins[0]), second) if _are_names(words, (first, joins[0]), second) else None
     if name + 1 == len(spans.firsts) or not _BETWEEN_ENDS.fullmatch(classes, spans.ends[name], spans.firsts[name + 1]):
         return None
     link = words[spans.ends[name]]
@@ -75,7 +72,7 @@ def _road_at(name: int, parse: Parse, spans: Spans) -> _Road | None:
     # In "Kelby Road to Dunmow" the first name is the road's own.
     is_own_name = end < spans.ends[name]
     return (
-        _Road([name, name + 1], (first, end), second)
+        _Road(range(name, name + 2), (first, end), second)
         if is_link and not is_own_name and _are_names(words, (first, end), second)
         else None
     )

@@ -1,0 +1,60 @@
+"""Finds the names of everyday words that offsets are taken from: "Sun City", "La Cumbre", "Entre Rios", "29 Palms"."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Container
+
+from .cues import Parse
+from .nearby_names import replace_names
+from .spans import Spans
+from .word_classes import InCue, InName
+from .words import Word
+
+_NAME_WORD = "[WORD ROAD PART NUMBER_WORD FRACTION_WORD THE ANY_OF]"
+_AFTER_THE_OFFSET = InCue.pattern(
+    f"(?:THE? PART ANY_OF)? (?P<name>(?:{_NAME_WORD} | [NUMERAL BETWEEN RELATION]) {_NAME_WORD}{{0,3}})"
+)
+_BEFORE_THE_OFFSET = InCue.pattern(f"(?P<name>{_NAME_WORD}{{1,3}}) MARK? FILLER?")
+_OPENS_WITH_A_CAPITAL = InCue.any_of("THE JOINING_OF BETWEEN NUMBER_WORD")
+_UNFINISHED = InCue.any_of("THE ANY_OF NUMERAL BETWEEN RELATION")
+_FARTHER_THAN_KM = 0.7
+
+
+def add_everyday_origins(parse: Parse, spans: Spans, listed: Container[str]) -> None:
+    """Adds them to `spans`, in place of any shorter names inside them. A gazetteer or their capitals must show them."""
+    firsts, ends, classes = set(spans.firsts), set(spans.ends), parse.classes
+    for first, end, meaning in parse.placed_meanings():
+        if not meaning.legs or end in firsts or (meaning.distance_km or 0) < _FARTHER_THAN_KM:
+            continue
+        if meaning.is_linked:
+            if phrase := _AFTER_THE_OFFSET.match(classes, end):
+                _add_longest(*phrase.span("name"), parse, spans, listed)
+        elif first not in ends and first - 1 not in ends:
+            phrase = _BEFORE_THE_OFFSET.fullmatch(classes, classes.rfind(InCue.END, 0, first) + 1, first)
+            if phrase and parse.tokens.key(*phrase.span("name")) in listed:
+                _add(*phrase.span("name"), spans)
+
+
+def _add_longest(first: int, limit: int, parse: Parse, spans: Spans, listed: Container[str]) -> None:
+    words = parse.tokens.words
+    for end in range(limit, first, -1):
+        if words[end - 1].cue in _UNFINISHED:
+            continue
+        # A bare "summit" or "town" is not the one in the gazetteer.
+        is_bare = end - first == 1 and bool(words[first].feature or words[first].anaphoric)
+        is_whole = end == limit and _has_the_capitals_of_a_name(words[first:end], words[first - 1])
+        if is_whole or (not is_bare and words[first].name != InName.THE and parse.tokens.key(first, end) in listed):
+            return _add(first, end, spans)
+    return None
+
+
+def _has_the_capitals_of_a_name(words: list[Word], before: Word) -> bool:
+    """True for "La Cumbre" and "Cuatro Cañadas", where the capital of a little word shows that it is in the name."""
+    opens = words[0].capital and words[0].cue in _OPENS_WITH_A_CAPITAL and not before.capital
+    return opens and len(words) > 1 and words[-1].capital
+
+
+def _add(first: int, end: int, spans: Spans) -> None:
+    """Unless a name already starts there, or runs on past the end."""
+    inside = range(bisect_right(spans.ends, first), bisect_left(spans.firsts, end))
+    if all(first < spans.firsts[name] and spans.ends[name] <= end for name in inside):
+        replace_names(spans, inside, [(first, end)])
