@@ -18,7 +18,9 @@ _DISTANCE = f"""
     (?:OPEN FILLER* {_LENGTH} MANNER? CLOSE | SLASH {_LENGTH})?             # the same in other units: (11 km)
     {_ROUTE}{{0,2}}
 """
-_POINTS = "(?:COMPASS (?:[DASH SLASH AND]? COMPASS){0,2} | DOUBTFUL_COMPASS (?:DASH? COMPASS)?)"
+# north-north-east; N.-O. de
+_SURE_POINTS = "COMPASS (?:[DASH SLASH AND]? COMPASS){0,2} (?:DASH? DOUBTFUL_COMPASS (?=[LINK MARK END] | $))?"
+_POINTS = f"(?:{_SURE_POINTS} | DOUBTFUL_COMPASS (?:DASH? COMPASS)?)"
 _DEGREES = "TRUE_BEARING? NUMERAL DEGREES TRUE_BEARING?"
 _BEARING = f"""
     COMPASS NUMERAL (?:DEGREES POINT | POINT (?![WORD ROAD NUMERAL]))       # N 30° E
@@ -30,7 +32,7 @@ _BEARING = f"""
 """
 _HEADING = f"""
     (?:OPEN RELATION [^OPEN CLOSE END POINT]{{1,8}} CLOSE)?                 # (by Orrin Road)
-    (?:ANY_OF (?={_POINTS} ANY_OF))?                                        # 5 km del NE de
+    (?:ANY_OF (?={_POINTS} ANY_OF) | TO (?={_POINTS} [LINK MARK CLOSE RELATION END]))?  # del NE de; to W
     [FILLER THE AN]{{0,3}} (?:RELATION? OPEN)? ({_BEARING})                 # due north; below (west of)
     (?! DASH? [ASPECT COMPASS])
 """
@@ -69,7 +71,7 @@ _KINDS = {
         ) ANY_OF?""",
     # north of
     "direction": f"""
-          (?:COMPASS NUMERAL DEGREES POINT | COMPASS (?:[DASH SLASH AND]? COMPASS){{0,2}}
+          (?:COMPASS NUMERAL DEGREES POINT | {_SURE_POINTS}
           | NUMERAL DEGREES (?:COMPASS | (?!JOINING_OF)))                   # but not: 30° de pendiente
           {_ROUTE}? LINK
         | DOUBTFUL_COMPASS ANY_OF""",
@@ -90,5 +92,5 @@ LEG = InCue.pattern(f"{_LEG} | {_BARE_LEG} (?=[AND MARK LINK])")
 """Its last two groups are the distance and the bearing."""
 REVERSED_LEG = InCue.pattern(_REVERSED_LEG)
 """Its groups are the bearing and the distance."""
-LONE_HEADING = InCue.pattern(f"[MARK OPEN]? (?P<lead>[FILLER THE AN]*) (?P<bearing>{_BEARING})")
+LONE_HEADING = InCue.pattern(f"[MARK OPEN]? (?P<lead>(?:RELATION (?!NUMERAL))? [FILLER THE AN]*) (?P<bearing>{_BEARING})")
 """A heading after a name, as in "Kelby, to the north"."""

@@ -206,7 +206,7 @@ def _read(kind: str | None, words: list[Word]) -> Meaning | None:
         case "distance":
             return _measured(words, [(None, read_distance(words, first_unit(words)))])
         case "legs":
-            spans = ([span for span in leg.regs[1:] if span[0] >= 0] for leg in LEG.finditer(classes))
+            spans = ([span for span in leg.regs[1:] if span[0] >= 0] for leg in LEG.finditer(classes + InCue.END))
             return _offset(words, [(bearing, distance) for distance, bearing in spans])
         case "reversed":
             return _offset(words, [(leg.span(1), leg.span(2)) for leg in REVERSED_LEG.finditer(classes)])

@@ -6,7 +6,7 @@ from .nearby_names import names_about, replace_names
 from .spans import Spans
 from .word_classes import InCue
 
-_PASSED_OVER = InCue.any_of("THE FILLER")
+_PASSED_OVER = InCue.any_of("THE AN FILLER ANY_OF")
 _ANOTHER = InCue.pattern("[TO SLASH] THE?")  # "not Kelby or Dunmow"
 _AFTER_THE_NAME = InCue.pattern("[MARK OPEN CLOSE DASH WORD]{0,2}")  # "Kelby (in error)"
 _OPENS_A_CLAUSE = InCue.any_of("END MARK OPEN AND")
@@ -37,7 +37,8 @@ def _denied_by(cue: Cue, parse: Parse, spans: Spans, by_first: dict[int, Cue]) -
 
     # In "land recently purchased" and "road to the market in Kelby" the words are about something else.
     opens_clause = classes[cue.first - 1] in _OPENS_A_CLAUSE or "specimen" in words[cue.first - 1].roles
-    if not opens_clause:
+    follows_name = cue.denies == "all" and bool(before) and spans.ends[before[-1]] == cue.first
+    if not opens_clause and not (follows_name and classes[cue.end] in _OPENS_A_CLAUSE):  # "in Kelby gekauft"
         return []
     if cue.denies == "all":
         return [*before, *after]
@@ -57,7 +58,7 @@ def _next_names(cue: Cue, parse: Parse, spans: Spans, after: range, by_first: di
         while not names and at < spans.firsts[name]:
             if at in by_first:
                 at = by_first[at].end
-            elif words[at].cue in _PASSED_OVER or words[at].cue in InCue.ANY_OF or "found" in words[at].roles:
+            elif words[at].cue in _PASSED_OVER or "found" in words[at].roles:
                 at += 1
             else:
                 return []

@@ -116,7 +116,7 @@ class _Judge:
                     first -= 1
             spans.firsts.append(first)
             spans.ends.append(end)
-        add_everyday_origins(self._parse, spans, self._listed)
+        add_everyday_origins(self._parse, spans, self._listed, self._uses_capitals)
         spans.spelt_out = self._parse.tokens.spelt_out(spans.firsts, spans.ends)
         return spans
 

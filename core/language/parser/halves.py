@@ -10,7 +10,7 @@ from .word_classes import ASIDE, InCue, InName
 from .words import Word
 
 _GAP = InCue.pattern(
-    f"""(?:CLOSE? MARK? | (?<=MANNER) AND | [WORD ROAD MANNER RELATION THE AN FILLER CODE]{{1,6}})
+    f"""(?:CLOSE? MARK? | (?<=[MANNER RELATION]) AND | [WORD ROAD MANNER RELATION THE AN FILLER CODE]{{1,6}})
     {ASIDE} [OPEN FILLER THE AN]*"""
 )
 # A number that opens a clause, with an unknown unit or none: "20 versts west of", "5 N of".
@@ -32,6 +32,8 @@ def joined_halves(parse: Parse, spans: Spans, cues: list[Cue]) -> list[Cue]:
             elif amount := _UNKNOWN_AMOUNT.search(parse.classes, max(cue.first - 3, 0), cue.first):
                 cue = _with_unknown_amount(cue, amount.start(), parse.tokens.words)
         elif not cue.relation and (cue.distance_km or cue.reach_km) and not cue.is_post:
+            length = len(joined)
+        elif cue.relation == "distance" and parse.classes[cue.end] == InCue.AND:  # "4 km above and SW of"
             length = len(joined)
         joined.append(cue)
     return joined

@@ -1,6 +1,7 @@
 """Finds the name that a measure starts from, where none follows it: "Meade, 17 mi e", "Kelby, 2 km N of town"."""
 
-from bisect import bisect_right
+import re
+from bisect import bisect_left, bisect_right
 from dataclasses import replace
 
 from ..keys import EXTENDED_KINDS
@@ -15,7 +16,9 @@ from .word_classes import ASIDE, InCue, InName
 from .words import Word
 
 # The shapes of what may stand between a measure and its name.
-_AFTER_AN_ASIDE = InCue.pattern(f"{ASIDE} [LINK THE]*")  # N of (below) Kelby
+_THE_TOWN_OF = "(?:THE? PART ANY_OF)?"
+_AFTER_AN_ASIDE = InCue.pattern(f"(?=[OPEN OF]) {ASIDE} LINK? {_THE_TOWN_OF}")  # N of (below) Kelby
+_AFTER_A_COMMA = InCue.pattern(f"MARK ANY_OF {_THE_TOWN_OF}")  # 4 km W, of Kelby
 _AT_A_SPOT = InCue.pattern(  # N of the old dam at Lake Orrin
     f"{ASIDE} [THE FILLER]* [WORD ROAD CODE]{{0,2}} [WORD PART] WORD? {ASIDE} (?P<link>[RELATION ANY_OF TO AN]) THE?"
 )
@@ -36,7 +39,7 @@ _ALONG_SOMETHING = InCue.pattern("RELATION THE? [WORD ROAD PART]{0,3} FROM")  # 
 _BARE_ORIGIN = InCue.pattern(
     "[THE FILLER]* (?P<word>[WORD PART FILLER]) (?=[END MARK OPEN CLOSE RELATION AND TO DASH])"
 )
-_MAY_BE_A_LONE_HEADING = InCue.pattern("[MARK OPEN FILLER AN] [COMPASS TRUE_BEARING] | NUMERAL DEGREES")
+_MAY_BE_A_LONE_HEADING = InCue.pattern("[MARK OPEN] [FILLER THE AN]* COMPASS+ (?=[END MARK CLOSE RELATION])")
 _ENDS_A_CLAUSE = InCue.any_of("END MARK CLOSE")
 _STANDS_ALONE = InCue.any_of("END MARK CLOSE OPEN RELATION AND TO")
 
@@ -82,7 +85,7 @@ class LooseMeasures:
         if cue.is_linked and not self._ends_its_clause(cue):
             runs_along = bool(_ALONG_SOMETHING.match(self._classes, cue.end - 1))
             return (
-                self._past_an_aside(cue)
+                self._past(_AFTER_AN_ASIDE, cue)
                 or self._from_a_spot(cue)
                 or self._from_a_place_just_named(cue)
                 or (runs_along and self._from_a_later_name(cue))
@@ -90,23 +93,22 @@ class LooseMeasures:
         if cue.relation == "direction" and not cue.reach_km:
             return self._after_its_name(cue)
         return (
-            self._past_an_aside(cue)
+            self._past(_AFTER_AN_ASIDE, cue)
             or self._from_a_later_name(cue)
             or self._from_a_place_just_named(cue)
             or self._as_a_further_leg(cue)
             or self._after_its_name(cue)
             or self._later_than_its_name(cue)
+            or self._past(_AFTER_A_COMMA, cue)
         )
 
-    def _past_an_aside(self, cue: Cue) -> bool:
-        """As in "3 mi S (by Wawona Rd.) of Kelby"."""
-        if self._classes[cue.end] != InCue.OPEN:
+    def _past(self, gap: re.Pattern[str], cue: Cue) -> bool:
+        """Gives the measure to a later name, if what stands between them has this shape."""
+        found = gap.match(self._classes, cue.end)
+        if not found or (name := bisect_left(self._spans.firsts, found.end())) not in self._after:
             return False
-        return any(
-            self._give(name, cue)
-            for name in self._after
-            if self._cues[name] is None and _AFTER_AN_ASIDE.fullmatch(self._classes, cue.end, self._spans.firsts[name])
-        )
+        is_next = self._classes[found.end() : self._spans.firsts[name]] in ("", InCue.THE)
+        return is_next and self._is_free(name, "at") and self._give(name, cue)
 
     def _from_a_spot(self, cue: Cue) -> bool:
         """As in "2 km N of the dam at Lake Orrin". A road, or a turning toward a place, is not at that place."""
@@ -152,18 +154,17 @@ class LooseMeasures:
         """As in "Kelby, 2 km N of town" and "Mount Orrin, 1 mi E of the summit"."""
         if not (origin := _BARE_ORIGIN.match(self._classes, cue.end)):
             return False
-        word = self._words[origin.start("word")]
-        free = [name for name in reversed(self._before) if self._is_free(name, *_PLACED_THERE, "on")]
+        word, article = self._words[origin.start("word")], self._words[origin.start("word") - 1]
+        if article.cue == InCue.THE and article.capital and not self._words[cue.end - 1].capital:
+            return False  # "La Comunidad" is a name.
+        free = [name for name in reversed(self._before) if self._is_free(name, *_PLACED_THERE, "on", "side")]
         if "there" in word.roles:
             fitting = free
         elif "town" in word.roles:
             fitting = self._towns(free)
         else:
-            fitting = [
-                name
-                for name in (*free, *self._after[:1])
-                if self._is_free(name, *_PLACED_THERE, "on") and self._is_such_a(word, name)
-            ]
+            later = [name for name in self._after[:1] if self._is_free(name, *_PLACED_THERE, "on")]
+            fitting = [name for name in free + later if self._is_such_a(word, name)]
         return bool(fitting) and self._give(fitting[0], cue, word.part if word.part in _KINDS_WITH_PART else "")
 
     def _towns(self, names: list[int]) -> list[int]:
@@ -259,13 +260,12 @@ class LooseMeasures:
 
     def _add_lone_headings(self) -> None:
         """As in "5 km from Kelby at 245°" and "Kelby, to the north"."""
-        found = _MAY_BE_A_LONE_HEADING.finditer(self._classes)
-        names = {bisect_right(self._spans.ends, one.start() + 1) - 1 for one in found}
-        for name in names - {-1}:
-            other = self._cues[name]
-            if other and other.relation != "distance":
-                continue
-            if not (heading := LONE_HEADING.match(self._classes, self._spans.ends[name])):
+        ends, cues = self._spans.ends, self._cues
+        found = (bisect_right(ends, one.start()) - 1 for one in _MAY_BE_A_LONE_HEADING.finditer(self._classes))
+        names = [name for name in found if name >= 0 and cues[name] is None]
+        for name in names + [name for name, cue in enumerate(cues) if cue and cue.relation == "distance"]:
+            other, heading = cues[name], LONE_HEADING.match(self._classes, ends[name])
+            if not heading or (heading["lead"] and self._words[heading.start("lead")].relation not in ("", "toward")):
                 continue
             words = self._words[heading.start("bearing") : heading.end()]
             is_led = bool(heading["lead"]) or words[0].cue in (InCue.RELATION, InCue.TRUE_BEARING)

@@ -14,24 +14,29 @@ _AFTER_THE_OFFSET = InCue.pattern(
     f"(?:THE? PART ANY_OF)? (?P<name>(?:{_NAME_WORD} | [NUMERAL BETWEEN RELATION]) {_NAME_WORD}{{0,3}})"
 )
 _BEFORE_THE_OFFSET = InCue.pattern(f"(?P<name>{_NAME_WORD}{{1,3}}) MARK? FILLER?")
-_OPENS_WITH_A_CAPITAL = InCue.any_of("THE JOINING_OF BETWEEN NUMBER_WORD")
+_OPENS_WITH_A_CAPITAL = InCue.any_of("THE JOINING_OF BETWEEN RELATION NUMBER_WORD")
 _UNFINISHED = InCue.any_of("THE ANY_OF NUMERAL BETWEEN RELATION")
 _FARTHER_THAN_KM = 0.7
 
 
-def add_everyday_origins(parse: Parse, spans: Spans, listed: Container[str]) -> None:
+def add_everyday_origins(parse: Parse, spans: Spans, listed: Container[str], uses_capitals: bytes) -> None:
     """Adds them to `spans`, in place of any shorter names inside them. A gazetteer or their capitals must show them."""
     firsts, ends, classes = set(spans.firsts), set(spans.ends), parse.classes
     for first, end, meaning in parse.placed_meanings():
         if not meaning.legs or end in firsts or (meaning.distance_km or 0) < _FARTHER_THAN_KM:
             continue
         if meaning.is_linked:
-            if phrase := _AFTER_THE_OFFSET.match(classes, end):
+            phrase = _AFTER_THE_OFFSET.match(classes, end)
+            if phrase and (not uses_capitals[end] or _starts_with_a_capital(parse, phrase.start("name"))):
                 _add_longest(*phrase.span("name"), parse, spans, listed)
         elif first not in ends and first - 1 not in ends:
             phrase = _BEFORE_THE_OFFSET.fullmatch(classes, classes.rfind(InCue.END, 0, first) + 1, first)
             if phrase and parse.tokens.key(*phrase.span("name")) in listed:
                 _add(*phrase.span("name"), spans)
+
+
+def _starts_with_a_capital(parse: Parse, first: int) -> bool:
+    return parse.tokens.words[first + (parse.classes[first] == InCue.NUMERAL)].capital
 
 
 def _add_longest(first: int, limit: int, parse: Parse, spans: Spans, listed: Container[str]) -> None:
