@@ -70,10 +70,12 @@ def _joined(parts: Sequence[ReadDescriptions], progress: Progress) -> ReadDescri
 def _read(parsed: Parse, spans: Spans, names: NameTable) -> ReadDescriptions:
     """One reading for each name of a parse."""
     attached = attach(parsed, spans)
-    cues = [cue or _ONLY_LISTED for cue in attached.cues]
-    cue_firsts = np.array([cue.first for cue in cues], np.intp)
-    cue_ends = np.array([cue.end for cue in cues], np.intp)
-    has_cue = cue_firsts >= 0
+    # Most names have no cue, and all those share the first row.
+    cues = [_ONLY_LISTED, *filter(None, attached.cues)]
+    has_cue = np.fromiter(map(bool, attached.cues), bool, len(attached.cues))
+    rows = has_cue.cumsum() * has_cue
+    cue_firsts = np.array([cue.first for cue in cues], np.intp)[rows]
+    cue_ends = np.array([cue.end for cue in cues], np.intp)[rows]
 
     description_ends = np.array(parsed.description_ends())
     groups = Groups(np.bincount(description_ends.searchsorted(spans.firsts), minlength=len(description_ends)))
@@ -100,11 +102,11 @@ def _read(parsed: Parse, spans: Spans, names: NameTable) -> ReadDescriptions:
         name=name,
         full_name=full_name,
         key=key,
-        relation=Texts.of([cue.relation for cue in cues]),
-        bearing=np.array([cue.bearing for cue in cues], float),
-        distance_km=np.array([cue.distance_km for cue in cues], float),
-        route=Texts.of([cue.route for cue in cues]),
-        legs=np.array([cue.legs for cue in cues], np.int32),
+        relation=Texts.of([cue.relation for cue in cues]).take(rows),
+        bearing=np.array([cue.bearing for cue in cues], float)[rows],
+        distance_km=np.array([cue.distance_km for cue in cues], float)[rows],
+        route=Texts.of([cue.route for cue in cues]).take(rows),
+        legs=np.array([cue.legs for cue in cues], np.int32)[rows],
         part=Texts.of(attached.parts),
         name_span=(name_spans - description_starts).astype(np.int32),
         relation_span=np.where(has_cue[:, None], relation_spans, NO_SPAN).astype(np.int32),
@@ -114,7 +116,7 @@ def _read(parsed: Parse, spans: Spans, names: NameTable) -> ReadDescriptions:
         other_relations=among_the_others(has_cue),
         other_distance_km=_other_distances(attached, description_ends, groups.owner, cue_firsts),
         language=Texts.of(parsed.tokens.words[end].language.code for end in description_ends).take(groups.owner),
-        other_bearing=np.full(len(cues), np.nan),
+        other_bearing=np.full(len(rows), np.nan),
     )
     return ReadDescriptions(readings, groups, _unread(parsed, attached.leftovers, description_ends, starts))
 

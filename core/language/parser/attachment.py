@@ -23,6 +23,7 @@ _COMPASS = InCue.any_of("COMPASS COMPASS_ADJECTIVE")
 _PASSED_OVER = InCue.any_of("THE FILLER")
 _PASSED_OVER_IN_NAMES = InName.any_of("MODIFIER DESCRIPTIVE")
 _ENDS_A_CHAIN = InCue.any_of("RELATION BETWEEN TO FROM")
+_BEFORE_A_CLAUSE = InCue.any_of("END MARK OPEN")
 _OPENS_A_LIST_GAP = InCue.any_of("OPEN AND SLASH")
 
 
@@ -43,12 +44,12 @@ def attach(parse: Parse, spans: Spans) -> Attached:
     denied = drop_denied(parse, spans, cues)
     at_road_ends = part_road_ends(parse, spans, cues)
 
-    by_end = {cue.end: cue for cue in cues}
-    attached = Attached([], [], denied)
-    for first, limit in zip(spans.firsts, [0, *spans.ends], strict=False):
-        cue, part = _preceding(parse.tokens.words, first, limit, by_end)
-        attached.cues.append(cue)
-        attached.parts.append(part)
+    by_end, classes, words = {cue.end: cue for cue in cues}, parse.classes, parse.tokens.words
+    attached = Attached([None] * len(spans.firsts), [""] * len(spans.firsts), denied)
+    for name, first in enumerate(spans.firsts):
+        if classes[first - 1] not in _BEFORE_A_CLAUSE:
+            limit = spans.ends[name - 1] if name else 0
+            attached.cues[name], attached.parts[name] = _preceding(words, first, limit, by_end)
     for name, cue in at_road_ends.items():
         attached.cues[name], attached.parts[name] = cue, ""
 

@@ -44,22 +44,24 @@ _REVERSED_LEG = (
 _AND_THEN = "(?:[MARK AND FILLER]{0,3} | RELATION)"
 
 # Where several kinds match at one word, the first wins.
-_KINDS = {
+_MEASURES = {
+    # 5 mi S, 2 mi E of
+    "legs": f"""(?:{_BARE_LEG} [AND MARK])? {_LEG} (?:{_AND_THEN} {_LEG}){{0,4}}
+        (?:[MARK AND] {_BARE_LEG} (?=LINK))? LINK?""",
+    # 3 mi from
+    "distance": f"{_DISTANCE} FILLER? [LINK RELATION]",
+    # 3 km. In "BR 116 km 40" the unit belongs to the second number.
+    "length": f"{_DISTANCE} (?!NUMERAL (?<=LONG_UNIT .) (?![UNIT DEGREES]))",
+}
+_OTHER_KINDS = {
     # alt. 1200 m
     "elevation": f"""ELEVATION [MARK FILLER]{{0,2}} {AMOUNT_PATTERN} SHORT_UNIT? (?:OPEN {_LENGTH} CLOSE)?
         (?![UNIT MANNER ROAD NUMERAL FRACTION])""",
-    # 5 mi S, 2 mi E of
-    "legs": f"""(?=[NUMBER AN]) (?:{_BARE_LEG} [AND MARK])? {_LEG} (?:{_AND_THEN} {_LEG}){{0,4}}
-        (?:[MARK AND] {_BARE_LEG} (?=LINK))? LINK?""",
     # S 5 mi from
     "reversed": f"(?=POINT) {_REVERSED_LEG} (?:{_AND_THEN} {_REVERSED_LEG}){{0,3}} (?:CLOSE? LINK)?",
     # km 22; km 36 N of
     "post": f"""LONG_UNIT [MARK DASH]? FILLER? NUMERAL (?:[DASH SLASH] NUMERAL)?
         (?![UNIT DEGREES FRACTION] | [MANNER ROAD] UNIT) (?:{_HEADING} LINK | FROM)?""",
-    # 3 mi from
-    "distance": f"(?=[NUMBER AN]) {_DISTANCE} FILLER? [LINK RELATION]",
-    # 3 km. In "BR 116 km 40" the unit belongs to the second number.
-    "length": f"(?=[NUMBER AN]) {_DISTANCE} (?!NUMERAL (?<=LONG_UNIT .) (?![UNIT DEGREES]))",
     # north-facing
     "aspect": "(?:COMPASS DASH?){1,3} ASPECT | ASPECT (?:COMPASS DASH?){1,3} (?!LINK)",
     # junction with; jct w/
@@ -82,15 +84,27 @@ _KINDS = {
 }
 # near
 _ONE_WORD = "[RELATION BETWEEN TO FROM]"
-# Most words open no cue, and this test passes over them quickly.
-_OPENER = "(?=[NUMBER AN POINT COMPASS_ADJECTIVE ELEVATION ASPECT PART UNIT FILLER DENIAL])"
+# Most words open no cue, and these tests pass over them quickly.
+_OPENER = "(?=[POINT COMPASS_ADJECTIVE ELEVATION ASPECT PART UNIT FILLER DENIAL FRACTION_WORD] | NUMERAL DEGREES)"
 
-_NAMED_KINDS = "|".join(f"(?P<{kind}>{pattern})" for kind, pattern in _KINDS.items())
-CUE = InCue.pattern(f"{_OPENER} (?:{_NAMED_KINDS}) | (?P<word>{_ONE_WORD})")
+_BEFORE_A_UNIT = "(?=[NUMBER AN] [^UNIT WORD END]{0,14} UNIT)"
+
+
+def _any_of(kinds: dict[str, str]) -> str:
+    return "|".join(f"(?P<{kind}>{pattern})" for kind, pattern in kinds.items())
+
+
+CUE = InCue.pattern(
+    f"""(?![WORD MARK END]) (?:
+        (?P<word>{_ONE_WORD}) | {_BEFORE_A_UNIT} (?:{_any_of(_MEASURES)}) | {_OPENER} (?:{_any_of(_OTHER_KINDS)})
+    )"""
+)
 """Matches any cue. The match's `lastgroup` is its kind."""
 LEG = InCue.pattern(f"{_LEG} | {_BARE_LEG} (?=[AND MARK LINK])")
 """Its last two groups are the distance and the bearing."""
 REVERSED_LEG = InCue.pattern(_REVERSED_LEG)
 """Its groups are the bearing and the distance."""
-LONE_HEADING = InCue.pattern(f"[MARK OPEN]? (?P<lead>(?:RELATION (?!NUMERAL))? [FILLER THE AN]*) (?P<bearing>{_BEARING})")
+LONE_HEADING = InCue.pattern(
+    f"[MARK OPEN]? (?P<lead>(?:RELATION (?!NUMERAL))? [FILLER THE AN]*) (?P<bearing>{_BEARING})"
+)
 """A heading after a name, as in "Kelby, to the north"."""

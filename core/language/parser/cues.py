@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from ..lexicon import Language
+from ..relations import RELATIONS
 from .cue_patterns import CUE, LEG, REVERSED_LEG
 from .measures import MILE_KM, add_legs, first_unit, is_rough, read_amount, read_bearing, read_distance
 from .tokens import Tokens, tokenise
@@ -46,6 +47,11 @@ class Meaning(NamedTuple):
     is_post: bool = False
     """True for "km 22"."""
     denies: str = ""
+
+
+_ONE_WORD = {relation: Meaning(relation) for relation in RELATIONS}
+"""By a word's relation, or its class where it has none."""
+_ONE_WORD |= {InCue.BETWEEN: Meaning("between"), InCue.TO: Meaning("toward"), InCue.FROM: Meaning("toward")}
 
 
 @dataclass(slots=True)
@@ -107,24 +113,30 @@ def parse_many(descriptions: Sequence[str], languages: Sequence[Language]) -> Pa
     tokens = tokenise(descriptions, languages)
     words = tokens.words
     parsed = Parse(tokens, "".join([word.cue for word in words]), array("I"), array("I"), [])
-    search, end = CUE.search, 0
-    while match := search(parsed.classes, end):
+    search, classes, end = CUE.search, parsed.classes, 0
+    while match := search(classes, end):
         first, end = match.span()
-        kind = match.lastgroup
-        if kind == "distance" and _only_places(words[first:end]):
-            kind, end = "length", end - 1
-        elif kind == "legs" and words[end].part and _is_a_height(words, first, end):
-            end = parsed.classes.index(InCue.SHORT_UNIT, first) + 1
-            kind = "elevation"
-        if kind != "word" and _is_something_else(kind, words, first, end):
-            end = first + 1 if kind in ("post", "meeting") else end
-            continue
-        phrase = kind, *words[first:end]
-        if meaning := _MEANINGS.get(phrase) or _remember(phrase, _read(kind, words[first:end])):
+        if match.lastgroup == "word":
+            meaning: Meaning | None = _ONE_WORD[words[first].relation or classes[first]]
+        else:
+            meaning, end = _meaning(match.lastgroup, words, first, end)
+        if meaning:
             parsed.cue_firsts.append(first)
             parsed.cue_ends.append(end)
             parsed.meanings.append(meaning)
     return parsed
+
+
+def _meaning(kind: str | None, words: list[Word], first: int, end: int) -> tuple[Meaning | None, int]:
+    """What a matched phrase means where it stands, and where it really ends."""
+    if kind == "distance" and _only_places(words[first:end]):
+        kind, end = "length", end - 1
+    elif kind == "legs" and words[end].part and _is_a_height(words, first, end):
+        return Meaning(""), words.index(first_unit(words[first:end]), first) + 1
+    if kind != "legs" and _is_something_else(kind, words, first, end):
+        return None, first + 1 if kind in ("post", "meeting") else end
+    phrase = kind, *words[first:end]
+    return _MEANINGS.get(phrase) or _remember(phrase, _read(kind, words[first:end])), end
 
 
 def _only_places(words: list[Word]) -> bool:
@@ -188,8 +200,6 @@ def _read(kind: str | None, words: list[Word]) -> Meaning | None:
     """What a phrase of one of the kinds in cue_patterns.py means. None if it is no cue after all."""
     classes, word = "".join([word.cue for word in words]), words[0]
     match kind:
-        case "word":
-            return Meaning(word.relation or ("between" if classes == InCue.BETWEEN else "toward"))
         case "part" | "meeting":
             return Meaning(word.part) if word.part else None
         case "denial":

@@ -31,12 +31,17 @@ def joined_halves(parse: Parse, spans: Spans, cues: list[Cue]) -> list[Cue]:
                 cue, length = _whole(joined.pop(length), cue, parse), -1
             elif amount := _UNKNOWN_AMOUNT.search(parse.classes, max(cue.first - 3, 0), cue.first):
                 cue = _with_unknown_amount(cue, amount.start(), parse.tokens.words)
-        elif not cue.relation and (cue.distance_km or cue.reach_km) and not cue.is_post:
-            length = len(joined)
-        elif cue.relation == "distance" and parse.classes[cue.end] == InCue.AND:  # "4 km above and SW of"
+        elif (cue.distance_km or cue.reach_km) and _may_lack_a_heading(cue, parse):
             length = len(joined)
         joined.append(cue)
     return joined
+
+
+def _may_lack_a_heading(cue: Cue, parse: Parse) -> bool:
+    """True for a distance from nothing, and for the first words of "4 km above and SW of"."""
+    if cue.relation:
+        return cue.relation == "distance" and parse.classes[cue.end] == InCue.AND
+    return not cue.is_post
 
 
 def _are_halves(length: Cue, heading: Cue, parse: Parse, spans: Spans) -> bool:

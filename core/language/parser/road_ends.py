@@ -63,7 +63,11 @@ def _road_at(name: int, parse: Parse, spans: Spans) -> _Road | None:
     joins = [at for at in range(first + 1, end - 1) if classes[at] in _JOINS]
     if joins:
         second = joins[0] + 1, joins[1] if len(joins) > 1 else end
-        return _Road(range(name, name + 1), (first, joins[0]), second) if _are_names(words, (first, joins[0]), second) else None
+        return (
+            _Road(range(name, name + 1), (first, joins[0]), second)
+            if _are_names(words, (first, joins[0]), second)
+            else None
+        )
     if name + 1 == len(spans.firsts) or not _BETWEEN_ENDS.fullmatch(classes, spans.ends[name], spans.firsts[name + 1]):
         return None
     link = words[spans.ends[name]]

@@ -1,0 +1,246 @@
+"""The ways in which an offset is written, beyond "2 km N of Kelby", and what is left when one cannot be used."""
+
+import math
+import random
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from pytest import approx
+
+from relatum.core.language.choosing import choose_languages
+from relatum.core.language.descriptions import read_descriptions
+from relatum.core.language.keys import name_key
+from relatum.core.language.lexicon import own_words
+from relatum.core.language.parser.grammar_recogniser import GrammarRecogniser
+from relatum.core.language.relations import PARTS, RELATIONS
+from relatum.core.language.unread import Kind
+
+MILE, NAUTICAL = 1.609344, 1.852
+
+# By language: a description, and the bearing and km of its offset from Kelby.
+OFFSETS = {
+    "en": [
+        ("Kelby, ENE of, roughly 16 mi", 67.5, 16 * MILE),
+        ("N of Kelby (5 miles)", 0, 5 * MILE),
+        ("north of Kelby on Hwy 6, about 12 km", 0, 12),
+        ("just S (0.4 km) of Kelby", 180, 0.4),
+        ("vicinity of Kelby, along road 2 mi se town", 135, 2 * MILE),
+        ("Kelby, 3 km N of there", 0, 3),
+        ("Kelby, sandy ridge 20 km to the north", 0, 20),
+        ("Kelby (jct with Hwy 50), 7 mi s", 180, 7 * MILE),
+        ("Kelby is 40 miles to the north", 180, 40 * MILE),
+        ("17 km N65E of Kelby", 65, 17),
+        ("17 km S. 20 deg. W. of Kelby", 200, 17),
+        ("11.5 miles, 272° from Kelby", 272, 11.5 * MILE),
+        ("17 km bearing 065 from Kelby", 65, 17),
+        ("17 km from Kelby at 245 degrees", 245, 17),
+        ("5 km from Kelby to the north", 0, 5),
+        ("3 mi N by 4 mi W of Kelby", 306.87, 5 * MILE),
+        ("3 S, 4 mi E of Kelby", 126.87, 5 * MILE),
+        ("3 mi S and 4 E of Kelby", 126.87, 5 * MILE),
+        ("3 mi S and 4 mi E town of Kelby", 126.87, 5 * MILE),
+        ("3 km N of Kelby on the road to Dunmow, then W 4 km", 306.87, 5),
+        ("14 naut. mi. W of Kelby", 270, 14 * NAUTICAL),
+        ("14 n. mi. W offshore from Kelby", 270, 14 * NAUTICAL),
+        ("2 leagues west of Kelby", 270, 6 * MILE),
+        ("13 m. N. of Kelby", 0, 13 * MILE),
+        ("14½m north of Kelby", 0, 14.5 * MILE),
+        ("120 m [miles] north of Kelby", 0, 120 * MILE),
+        ("300 m N of Kelby", 0, 0.3),
+        ("1.7 km by dirt road S of Kelby", 180, 1.7),
+        ("2.5 mi (4 km), N of Kelby", 0, 2.5 * MILE),
+        ("3 mi S (by Dunmow Rd.) Kelby", 180, 3 * MILE),
+        ("33 km N of (below) Kelby", 0, 33),
+        ("2 miles above (west of) Kelby", 270, 2 * MILE),
+        ("4 km upstream from and SW of Kelby", 225, 4),
+        ("2 km N of the old dam at Kelby", 0, 2),
+        ("6 mi n along Hwy 6 from Kelby", 0, 6 * MILE),
+        ("2 km of south of Kelby", 180, 2),
+        ("20 miles n or Kelby", 0, 20 * MILE),
+    ],
+    "es": [
+        ("Kelby, 3 km al E de la localidad", 90, 3),
+        ("2 km de Kelby hacia el W", 270, 2),
+        ("km 36 al N de Kelby", 0, 36),
+        ("5 km del NE de Kelby", 45, 5),
+        ("2 km al nor-oeste de Kelby", 315, 2),
+        ("2 km al N.O. de Kelby", 315, 2),
+        ("al norte de Kelby, a 28 km", 0, 28),
+        ("2 leguas al sur de Kelby", 180, 8.38),
+    ],
+    "pt": [
+        ("Kelby, 5 km ao norte da cidade", 0, 5),
+        ("5 km de Kelby, sentido norte", 0, 5),
+        ("ao sul de Kelby, ca. 12 km", 180, 12),
+        ("3 km ao norte e 4 km a oeste de Kelby", 306.87, 5),
+    ],
+    "fr": [
+        ("Kelby, 3 km au nord du village", 0, 3),
+        ("3 km au N.-O. de Kelby", 315, 3),
+        ("à 5 km de Kelby vers le nord", 0, 5),
+        ("au nord de Kelby, à 4 km", 0, 4),
+    ],
+    "de": [
+        ("ca. 1,5 km nordöstl. Kelby", 45, 1.5),
+        ("800 m nö. von Kelby", 45, 0.8),
+        ("Kelby, 500 m südlich des Ortes", 180, 0.5),
+        ("nördlich von Kelby, etwa 3 km", 0, 3),
+    ],
+}
+
+
+def read_all(texts, code="en", listed=()):
+    recogniser = GrammarRecogniser({name_key(name) for name in listed})
+    return read_descriptions(texts, recogniser, chosen=choose_languages(texts, code=code))
+
+
+def read(text, code="en", listed=()):
+    return read_all([text], code, listed).one_by_one()[0]
+
+
+def measured(text, code="en", listed=()):
+    return [(one.name, one.bearing, one.distance_km, one.part) for one in read(text, code, listed) if one.distance_km]
+
+
+def unread(text):
+    return [(Kind(kind), text[start:end]) for kind, start, end in read_all([text]).unread.of(0)]
+
+
+@pytest.mark.parametrize("case", [str, str.lower, str.upper])
+@pytest.mark.parametrize("code", OFFSETS)
+def test_an_offset_is_read_in_any_order_and_form(code, case):
+    for text, bearing, km in OFFSETS[code]:
+        expected = (case("Kelby"), approx(bearing, abs=0.01), approx(km), "")
+        assert measured(case(text), code) == [expected], text
+
+
+@pytest.mark.parametrize(
+    ("code", "text", "name", "part"),
+    [
+        ("en", "Orrin Road, 2 km W of its junction with Kelby Road", "Kelby Road", "junction"),
+        ("en", "2 km W jct. w/ Kelby Road", "Kelby Road", "junction"),
+        ("en", "2000 m W junction of Kelby Road", "Kelby Road", "junction"),
+        ("en", "2 km W along Orrin Road from the intersection with NV Hwy 161", "Hwy 161", "junction"),
+        ("en", "2 km W of the bridge over the Kelby River", "Kelby River", "junction"),
+        ("en", "Mount Kelby. 2 km W of the summit", "Mount Kelby", "top"),
+        ("es", "2 km al W del entronque con el Río Kelby", "Río Kelby", "junction"),
+        ("pt", "2 km a W do entroncamento com a BR-101", "BR-101", "junction"),
+        ("de", "2 km westlich der Kreuzung mit der Kelbystraße", "Kelbystraße", "junction"),
+    ],
+)
+def test_an_offset_may_start_at_a_part_of_a_place(code, text, name, part):
+    assert measured(text, code) == [(name, 270, 2, part)]
+
+
+@pytest.mark.parametrize(
+    ("code", "text"),
+    [
+        ("en", "Km 22, Kelby to Dunmow road"),
+        ("en", "Kelby - Dunmow road, km 22"),
+        ("en", "km 22, Hwy 190 from Kelby to Dunmow"),
+        ("en", "Kelby, 22 km toward Dunmow"),
+        ("en", "22 km towards Dunmow from Kelby"),
+        ("es", "Km 22 carretera Kelby-Dunmow"),
+        ("es", "22 km por el camino de Kelby a Dunmow"),
+        ("pt", "Km 22 da Rod. Kelby/Dunmow"),
+        ("fr", "PK 22, route de Kelby à Dunmow"),
+        ("de", "Straße von Kelby nach Dunmow, bei km 22"),
+    ],
+)
+def test_a_distance_along_a_road_runs_from_its_first_end(code, text):
+    found = {one.name: (one.relation, one.distance_km) for one in read(text, code)}
+    assert (found["Kelby"], found["Dunmow"]) == (("distance", 22), ("toward", None))
+
+
+def test_a_few_metres_from_a_road_or_a_hut_are_metres():
+    for text in ("50 m N of Kelby Road", "50 m N of Kelby Hut", "50 m N of Lake Kelby", "50 m al N de Kelby"):
+        assert [one.distance_km for one in read(text)] == [0.05], text
+
+
+def test_an_origin_may_be_of_everyday_words():
+    assert measured("sun city, 7 km s", listed=["Sun City"]) == [("sun city", 180, 7, "")]
+    assert measured("32 km east of 29 palms", listed=["29 Palms"]) == [("29 palms", 90, 32, "")]
+    assert measured("8 km E of Entre Rios") == [("Entre Rios", 90, 8, "")]
+    assert measured("2 km S of the summit", listed=["Summit"]) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "kind", "quoted"),
+    [
+        ("Kelby, 3 km S of the old bridge", Kind.FROM_UNNAMED, "3 km S of the old bridge"),
+        ("3 km S of the turnoff to Kelby", Kind.FROM_UNNAMED, "3 km S of the turnoff"),
+        ("3 km S of the road from Kelby", Kind.FROM_UNNAMED, "3 km S of the road"),
+        ("Kelby Road, 3 km N of town", Kind.FROM_UNNAMED, "3 km N of town"),
+        ("4 km below Kelby, then 3 km W", Kind.ADRIFT, "3 km W"),
+        ("Kelby Road, km 12", Kind.POST, "km 12"),
+        ("Kelby, west of the fence", Kind.HEADING, "west of the fence"),
+        ("an hour's walk from Kelby", Kind.ROUGH, "an hour's walk from"),
+    ],
+)
+def test_a_measure_from_something_else_is_left_over(text, kind, quoted):
+    assert unread(text) == [(kind, quoted)]
+    assert all(one.relation != "offset" for one in read(text))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Kelby, 1200 m N slope of the ridge",
+        "Kelby, 1644 m.s.m.",
+        "Kelby, UTM 499198mE, 3715007mN",
+        "Kelby, 38 deg 44 min N",
+        "4500 block of Kelby Street",
+        "Ten Mile Creek, 7 Mile Lane, Days Bay",
+        "Kelby, plot 12, 14 May 2004, 1400 hrs",
+    ],
+)
+def test_other_numbers_are_no_distances(text):
+    assert not measured(text) and not unread(text)
+
+
+@given(
+    legs=st.tuples(st.integers(1, 60), st.sampled_from("NS"), st.integers(1, 60), st.sampled_from("EW")),
+    pattern=st.sampled_from(
+        [
+            "{} km {} and {} km {} of Kelby",
+            "{} km {} by {} km {} of Kelby",
+            "{} {} and {} km {} of Kelby",
+            "{} km {} of Kelby, then {} km {} on a track",
+            "Kelby, {} km {} (on Hwy 7), {} km {}",
+        ]
+    ),
+)
+def test_any_two_legs_add_up(legs, pattern):
+    north, east = legs[0] * (1 if legs[1] == "N" else -1), legs[2] * (1 if legs[3] == "E" else -1)
+    bearing = math.degrees(math.atan2(east, north)) % 360
+    assert measured(pattern.format(*legs)) == [("Kelby", approx(bearing), approx(math.hypot(east, north)), "")]
+
+
+SCRAPS = "2 0 13 1/2 1/0 ½ 1,5 99999 km km mi m N SE W N65E ° ( ) , , . ; - / Kelby Kelby Dunmow Orrin-Dunmow of de"
+
+
+@pytest.mark.parametrize("code", OFFSETS)
+def test_any_jumble_of_a_languages_words_is_read_soundly(code):
+    chance, known, scraps = random.Random(code), sorted(own_words(code)), SCRAPS.split()
+    texts = [
+        " ".join(chance.choice(chance.choice([known, scraps, scraps])) for _ in range(chance.randint(0, 14)))
+        for _ in range(3000)
+    ]
+    read = read_all(texts, code, ["Kelby", "Sun City"])
+    for number, (text, readings) in enumerate(zip(texts, read.one_by_one(), strict=True)):
+        for one in readings:
+            assert text[slice(*one.name_span)] == one.name and one.key, text
+            assert one.relation in RELATIONS and one.part in {"", *PARTS}, text
+            assert one.bearing is None or 0 <= one.bearing < 360, text
+            assert one.distance_km is None or 0 < one.distance_km <= 1000, text
+            assert (one.relation == "offset") == (one.bearing is not None and one.distance_km is not None), text
+            assert one.relation_span is None or 0 <= one.relation_span[0] <= one.relation_span[1] <= len(text), text
+        assert all(0 <= start < end <= len(text) for _, start, end in read.unread.of(number)), text
+
+
+def test_a_description_is_read_the_same_among_others():
+    texts = [text for text, _, _ in OFFSETS["en"]] + ["not", "km 12", "3 km N of", "Dunmow", "of town", "then 3 km W"]
+    random.Random(1).shuffle(texts)
+    together = read_all(texts).one_by_one()
+    assert [[one.phrase for one in own] for own in together] == [[one.phrase for one in read(text)] for text in texts]
