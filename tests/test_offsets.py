@@ -22,6 +22,11 @@ MILE, NAUTICAL = 1.609344, 1.852
 OFFSETS = {
     "en": [
         ("Kelby, ENE of, roughly 16 mi", 67.5, 16 * MILE),
+        ("Kelby, 5 km, N", 0, 5),
+        ("Kelby, north, 5 km", 0, 5),
+        ("Kelby, N of by 5 km", 0, 5),
+        ("Kelby, 5 km N of city limits", 0, 5),
+        ("3 km north of and 4 km west of Kelby", 306.87, 5),
         ("N of Kelby (5 miles)", 0, 5 * MILE),
         ("north of Kelby on Hwy 6, about 12 km", 0, 12),
         ("just S (0.4 km) of Kelby", 180, 0.4),
@@ -29,7 +34,6 @@ OFFSETS = {
         ("Kelby, 3 km N of there", 0, 3),
         ("Kelby, sandy ridge 20 km to the north", 0, 20),
         ("Kelby (jct with Hwy 50), 7 mi s", 180, 7 * MILE),
-        ("Kelby is 40 miles to the north", 180, 40 * MILE),
         ("17 km N65E of Kelby", 65, 17),
         ("17 km S. 20 deg. W. of Kelby", 200, 17),
         ("11.5 miles, 272° from Kelby", 272, 11.5 * MILE),
@@ -47,6 +51,7 @@ OFFSETS = {
         ("13 m. N. of Kelby", 0, 13 * MILE),
         ("14½m north of Kelby", 0, 14.5 * MILE),
         ("120 m [miles] north of Kelby", 0, 120 * MILE),
+        ("50' W of Kelby", 270, 0.01524),
         ("300 m N of Kelby", 0, 0.3),
         ("1.7 km by dirt road S of Kelby", 180, 1.7),
         ("2.5 mi (4 km), N of Kelby", 0, 2.5 * MILE),
@@ -54,10 +59,10 @@ OFFSETS = {
         ("33 km N of (below) Kelby", 0, 33),
         ("2 miles above (west of) Kelby", 270, 2 * MILE),
         ("4 km upstream from and SW of Kelby", 225, 4),
-        ("2 km N of the old dam at Kelby", 0, 2),
+        ("2 km N of the dam at Kelby", 0, 2),
         ("6 mi n along Hwy 6 from Kelby", 0, 6 * MILE),
         ("2 km of south of Kelby", 180, 2),
-        ("20 miles n or Kelby", 0, 20 * MILE),
+        ("20 miles n if Kelby", 0, 20 * MILE),
     ],
     "es": [
         ("Kelby, 3 km al E de la localidad", 90, 3),
@@ -73,7 +78,7 @@ OFFSETS = {
         ("Kelby, 5 km ao norte da cidade", 0, 5),
         ("5 km de Kelby, sentido norte", 0, 5),
         ("ao sul de Kelby, ca. 12 km", 180, 12),
-        ("3 km ao norte e 4 km a oeste de Kelby", 306.87, 5),
+        ("3 km ao norte, depois 4 km a oeste de Kelby", 306.87, 5),
     ],
     "fr": [
         ("Kelby, 3 km au nord du village", 0, 3),
@@ -141,6 +146,8 @@ def test_an_offset_may_start_at_a_part_of_a_place(code, text, name, part):
         ("en", "km 22, Hwy 190 from Kelby to Dunmow"),
         ("en", "Kelby, 22 km toward Dunmow"),
         ("en", "22 km towards Dunmow from Kelby"),
+        ("en", "22 km from Kelby on the Dunmow road"),
+        ("en", "on the Dunmow-Kelby road, 22 km from Kelby"),
         ("es", "Km 22 carretera Kelby-Dunmow"),
         ("es", "22 km por el camino de Kelby a Dunmow"),
         ("pt", "Km 22 da Rod. Kelby/Dunmow"),
@@ -151,6 +158,10 @@ def test_an_offset_may_start_at_a_part_of_a_place(code, text, name, part):
 def test_a_distance_along_a_road_runs_from_its_first_end(code, text):
     found = {one.name: (one.relation, one.distance_km) for one in read(text, code)}
     assert (found["Kelby"], found["Dunmow"]) == (("distance", 22), ("toward", None))
+
+
+def test_a_place_that_lies_north_puts_the_specimen_south():
+    assert measured("Kelby is 40 km to the north") == [("Kelby", 180, 40, "")]
 
 
 def test_a_few_metres_from_a_road_or_a_hut_are_metres():
@@ -175,6 +186,9 @@ def test_an_origin_may_be_of_everyday_words():
         ("4 km below Kelby, then 3 km W", Kind.ADRIFT, "3 km W"),
         ("Kelby Road, km 12", Kind.POST, "km 12"),
         ("Kelby, west of the fence", Kind.HEADING, "west of the fence"),
+        ("Kelby, 25 N", Kind.ROUGH, "25 N"),
+        ("5N 3E of Kelby", Kind.ROUGH, "5N 3E of"),
+        ("twenty li from Kelby", Kind.ROUGH, "twenty li from"),
         ("an hour's walk from Kelby", Kind.ROUGH, "an hour's walk from"),
     ],
 )

@@ -22,7 +22,7 @@ WIDENED = [
     ("1 hour by car from Kelby", away(KELBY, 90, 70), "'1 hour by car from'"),
     ("a 6 horas a caballo de Kelby", away(KELBY, 90, 50), "'6 horas a caballo de'"),
     ("many miles N of Kelby", away(KELBY, 0, 60), "'many miles N of'"),
-    ("30 versts west of Kelby", away(KELBY, 270, 32), "'30 versts west of'"),
+    ("30 li west of Kelby", away(KELBY, 270, 15), "'30 li west of'"),
     ("40 N of Kelby", away(KELBY, 0, 60), "'40 N of'"),
     ("60 km wwn of Kelby", away(KELBY, 290, 60), "'60 km wwn of'"),
     ("35 km from Kelby", away(KELBY, 10, 35), "35 km from Kelby"),

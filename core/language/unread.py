@@ -19,7 +19,7 @@ class Kind(IntEnum):
     POST = auto()
     """A kilometre post on a road whose ends are not given."""
     ROUGH = auto()
-    """A time, a vague amount, or a number whose unit is not known: "two days' ride", "20 versts"."""
+    """A time, a vague amount, or a number whose unit is not known: "two days' ride", "20 li"."""
     HEADING = auto()
     """A heading with no distance, from something that has no name; or one that is misspelt."""
     DENIED = auto()

@@ -8,7 +8,7 @@ from .bare_metres import settle_bare_metres
 from .cues import MEASURED, Cue, Parse
 from .denials import drop_denied
 from .halves import joined_halves
-from .leftovers import equal_names, unused_measures
+from .leftovers import amounts_with_no_unit, equal_names, unused_measures
 from .loose_measures import LooseMeasures
 from .road_ends import part_road_ends
 from .spans import Spans
@@ -56,9 +56,9 @@ def attach(parse: Parse, spans: Spans) -> Attached:
     loose = LooseMeasures(parse, spans, attached.cues, attached.parts).place(cues)
     _attach_by_neighbours(parse, spans, attached)
     settle_bare_metres(parse, spans, attached.cues, attached.parts)
-    attached.leftovers.extend(
-        [*unused_measures(parse, attached.cues, loose), *equal_names(parse, spans, attached.cues)]
-    )
+    attached.leftovers.extend(unused_measures(parse, attached.cues, loose))
+    attached.leftovers.extend(amounts_with_no_unit(parse))
+    attached.leftovers.extend(equal_names(parse, spans, attached.cues))
     return attached
 
 

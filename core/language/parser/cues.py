@@ -270,8 +270,9 @@ def _measured(words: list[Word], legs: Sequence[tuple[float | None, float]]) -> 
     if km <= 1e-6:
         return Meaning(last.relation or "at", is_linked=is_linked)
     unit = first_unit(words)
+    is_short = unit.cue == InCue.SHORT_UNIT and all(word.cue != InCue.LONG_UNIT for word in words)
     is_minutes = 0 < unit.hours < 1 and not is_linked and not _route(words)
-    if is_minutes or (unit.cue == InCue.SHORT_UNIT and km > _MOST_IN_METRES_KM):
+    if is_minutes or (km > _MOST_IN_METRES_KM and is_short):
         return Meaning("")  # "44 min N" and "499198 m E" are coordinates.
     if km > MAX_OFFSET_KM or is_rough(words):
         return Meaning("toward" if bearing is None else "direction", bearing, is_linked=is_linked, reach_km=km)

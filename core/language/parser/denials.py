@@ -10,6 +10,7 @@ _PASSED_OVER = InCue.any_of("THE AN FILLER ANY_OF")
 _ANOTHER = InCue.pattern("[TO SLASH] THE?")  # "not Kelby or Dunmow"
 _AFTER_THE_NAME = InCue.pattern("[MARK OPEN CLOSE DASH WORD]{0,2}")  # "Kelby (in error)"
 _OPENS_A_CLAUSE = InCue.any_of("END MARK OPEN AND")
+_LEADS_IN = InCue.any_of("FROM AN THE")
 _CUES_IN_REACH = 12
 _ENDS_A_SENTENCE = frozenset(".;\n")
 
@@ -36,7 +37,10 @@ def _denied_by(cue: Cue, parse: Parse, spans: Spans, by_first: dict[int, Cue]) -
         return _next_names(cue, parse, spans, after, by_first)
 
     # In "land recently purchased" and "road to the market in Kelby" the words are about something else.
-    opens_clause = classes[cue.first - 1] in _OPENS_A_CLAUSE or "specimen" in words[cue.first - 1].roles
+    lead = cue.first - 1
+    while classes[lead] in _LEADS_IN or words[lead].relation == "at":
+        lead -= 1
+    opens_clause = classes[lead] in _OPENS_A_CLAUSE or "specimen" in words[lead].roles
     follows_name = cue.denies == "all" and bool(before) and spans.ends[before[-1]] == cue.first
     if not opens_clause and not (follows_name and classes[cue.end] in _OPENS_A_CLAUSE):  # "in Kelby gekauft"
         return []

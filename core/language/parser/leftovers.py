@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from ..unread import Kind, Leftover
 from .cues import Cue, Parse
+from .measures import MILE_KM
 from .spans import Spans
 from .word_classes import InCue
 
@@ -12,6 +13,9 @@ from .word_classes import InCue
 _ORIGIN = InCue.pattern("[THE FILLER AN]* [^MARK OPEN CLOSE END RELATION AND TO FROM BETWEEN ANY_OF]{1,3}")
 # "and", "or near", "/", ", (b)"
 _BETWEEN_EQUALS = InCue.pattern("[AND TO SLASH] RELATION? THE? | MARK? OPEN [WORD AN NUMERAL] CLOSE")
+# "Kelby, 25 N" and "Kelby, 20 li west". With more numbers after it, it would be a latitude or a township.
+_NO_KNOWN_UNIT = InCue.pattern("MARK (?<=WORD MARK) FILLER? (?P<amount>NUMERAL WORD? COMPASS) (?=END | MARK WORD)")
+_MOST_WITH_NO_UNIT = 60
 _THERE = ("at", "near", "in", "on")
 
 
@@ -30,6 +34,14 @@ def unused_measures(parse: Parse, of_names: list[Cue | None], loose: list[Cue]) 
             yield Leftover(cue.first, end, kind, min(cue.distance_km, cue.other_km or cue.distance_km))
         elif cue.relation == "direction":
             yield Leftover(cue.first, end, Kind.HEADING)
+
+
+def amounts_with_no_unit(parse: Parse) -> Iterator[Leftover]:
+    """Numbers with a heading that follow a name, and are in no cue."""
+    for found in _NO_KNOWN_UNIT.finditer(parse.classes):
+        first, end = found.span("amount")
+        if (number := parse.tokens.words[first].number) <= _MOST_WITH_NO_UNIT:
+            yield Leftover(first, end, Kind.ROUGH, number * MILE_KM)
 
 
 def equal_names(parse: Parse, spans: Spans, of_names: list[Cue | None]) -> Iterator[Leftover]:

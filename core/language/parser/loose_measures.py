@@ -37,12 +37,13 @@ _BEFORE_A_DESTINATION = InCue.pattern("[RELATION THE ROAD MANNER WORD AN]{0,4}")
 _ALONG_SOMETHING = InCue.pattern("RELATION THE? [WORD ROAD PART]{0,3} FROM")  # 1 mi up the creek from
 
 _BARE_ORIGIN = InCue.pattern(
-    "[THE FILLER]* (?P<word>[WORD PART FILLER]) (?=[END MARK OPEN CLOSE RELATION AND TO DASH])"
+    "(?:THE? PART ANY_OF)?? [THE FILLER]* (?P<word>[WORD PART FILLER]) (?=[END MARK OPEN CLOSE RELATION AND TO DASH])"
 )
 _MAY_BE_A_LONE_HEADING = InCue.pattern("[MARK OPEN] [FILLER THE AN]* COMPASS+ (?=[END MARK CLOSE RELATION])")
-_ENDS_A_CLAUSE = InCue.any_of("END MARK CLOSE")
+_NO_ORIGIN = InCue.pattern("[END MARK CLOSE] | RELATION FILLER? NUMBER")  # Kelby, N of by 5 km
 _STANDS_ALONE = InCue.any_of("END MARK CLOSE OPEN RELATION AND TO")
 
+_NAMES_IN_REACH = 8
 _PLACED_THERE = ("at", "near", "in")
 _KINDS_WITH_PART = {"top": ("mountain", "ridge", "pass"), "mouth": ("stream", "valley"), "head": ("stream", "valley")}
 _NEVER_TOWNS = frozenset({"road", "route", "building", "range", "region", "reserve", "admin"})
@@ -66,7 +67,8 @@ class LooseMeasures:
             if not (cue.distance_km or cue.reach_km or cue.bearing is not None):
                 continue
             if cue.first not in used:
-                self._before, self._after = names_about(self._parse, self._spans, cue.first)
+                before, after = names_about(self._parse, self._spans, cue.first)
+                self._before, self._after = before[-_NAMES_IN_REACH:], after[:_NAMES_IN_REACH]
                 self._follows_a_distance = last_distance > self._classes.rfind(InCue.END, 0, cue.first)
                 if not self._place(cue):
                     loose.append(cue)
@@ -262,7 +264,7 @@ class LooseMeasures:
         """As in "5 km from Kelby at 245°" and "Kelby, to the north"."""
         ends, cues = self._spans.ends, self._cues
         found = (bisect_right(ends, one.start()) - 1 for one in _MAY_BE_A_LONE_HEADING.finditer(self._classes))
-        names = [name for name in found if name >= 0 and cues[name] is None]
+        names = [name for name in dict.fromkeys(found) if name >= 0 and cues[name] is None]
         for name in names + [name for name, cue in enumerate(cues) if cue and cue.relation == "distance"]:
             other, heading = cues[name], LONE_HEADING.match(self._classes, ends[name])
             if not heading or (heading["lead"] and self._words[heading.start("lead")].relation not in ("", "toward")):
@@ -288,7 +290,7 @@ class LooseMeasures:
         return cue is None or (cue.relation in weak_relations and not cue.reach_km)
 
     def _ends_its_clause(self, cue: Cue) -> bool:
-        return not cue.is_linked or self._classes[cue.end] in _ENDS_A_CLAUSE
+        return not cue.is_linked or bool(_NO_ORIGIN.match(self._classes, cue.end))
 
     def _has_own_origin(self, cue: Cue) -> bool:
         """True for "1 mi N bridge", where the "of" is left out."""

@@ -18,7 +18,7 @@ _NEAR = InCue.pattern(f"[^END NUMERAL]{{0,6}} (?:NUMERAL [^END NUMERAL]{{0,3}})?
 # Between a distance and the road along which it runs: "12 km on the road from".
 _ALONG = InCue.pattern("MARK? [RELATION THE WORD ROAD JOINING_OF FROM]{1,5}")
 _BETWEEN_ENDS = InCue.pattern("(?:[TO AN DASH SLASH RELATION MARK] | FILLER) THE?")
-_BEFORE_THE_FIRST_END = InCue.pattern("[MARK OPEN CLOSE THE JOINING_OF FROM DASH]*$")
+_BEFORE_THE_FIRST_END = InCue.pattern("[MARK OPEN CLOSE THE JOINING_OF FROM DASH]*")
 _LITTLE = InName.any_of("JOINING_OF DASH")
 _JOINS = InCue.any_of("DASH SLASH")
 
@@ -39,7 +39,32 @@ def part_road_ends(parse: Parse, spans: Spans, cues: list[Cue]) -> dict[int, Cue
             replace_names(spans, road.names, [road.start, road.end])
             by_first_word[road.start[0]] = replace(cue, relation="distance", route="road", legs=1)
             by_first_word[road.end[0]] = Cue(road.start[1], road.end[0], "toward")
+    for cue in [cue for cue in cues if cue.relation == "distance"]:
+        if found := _other_end(cue, parse, spans):
+            name, (first, end) = found
+            if spans.firsts[name] not in by_first_word:
+                replace_names(spans, range(name, name + 1), [(first, end)])
+                by_first_word[first] = Cue(first - 1, first, "toward")
     return {bisect_left(spans.firsts, first): cue for first, cue in by_first_word.items()}
+
+
+def _other_end(distance: Cue, parse: Parse, spans: Spans) -> tuple[int, tuple[int, int]] | None:
+    """For "5 km from Kelby": the name of a road that leads away from Kelby, and the words of its other end."""
+    before, after = names_about(parse, spans, distance.end)
+    if not after or spans.firsts[after.start] != distance.end:
+        return None
+    words, key = parse.tokens.words, parse.tokens.key
+    origin = key(distance.end, spans.ends[after.start])
+    for name in [*after[1:3], *before[-2:]]:
+        first, end = spans.firsts[name], spans.ends[name]
+        road = _road_at(name, parse, spans) if is_road(words[first]) or is_road(words[end - 1]) else None
+        if road and len(road.names) == 1 and origin in (key(*road.start), key(*road.end)):  # "Kelby-Dunmow road"
+            return name, road.end if key(*road.start) == origin else road.start
+        # "The Dunmow road" leads to Dunmow, where "Dunmow Road" is only a name.
+        is_described = words[first].capital and "plain road" in words[end - 1].roles and not words[end - 1].capital
+        if not road and is_described and words[first - 1].cue == InCue.THE and name == after.start + 1:
+            return name, (first, end - 1)
+    return None
 
 
 def _road_of(cue: Cue, parse: Parse, spans: Spans) -> _Road | None:
@@ -49,7 +74,7 @@ def _road_of(cue: Cue, parse: Parse, spans: Spans) -> _Road | None:
             continue
         first, end = spans.firsts[name], spans.ends[road.names[-1]]
         gap = (cue.end, first) if first >= cue.end else (end, cue.first)
-        follows_post = cue.is_post and first >= cue.end and _BEFORE_THE_FIRST_END.match(parse.classes, *gap)
+        follows_post = cue.is_post and first >= cue.end and _BEFORE_THE_FIRST_END.fullmatch(parse.classes, *gap)
         is_near = (_NEAR if cue.is_post else _ALONG).fullmatch(parse.classes, *gap) or gap[0] == gap[1]
         if follows_post or (is_near and _is_called_a_road(parse.tokens.words, first, end)):
             return road
