@@ -91,7 +91,9 @@ def _with_unknown_amount(cue: Cue, parse: Parse) -> Cue:
     if not amount or words[amount.start() - 1].key in _LABELS_A_NUMBER:
         return cue
     number = sum(word.number for word in words[amount.start() : cue.first])
-    if parse.tokens.text[parse.tokens.ends[amount.start()]] in _FEET and cue.bearing is not None and number:  # "50' W of"
+    if (
+        parse.tokens.text[parse.tokens.ends[amount.start()]] in _FEET and cue.bearing is not None and number
+    ):  # "50' W of"
         km = number * _FOOT_KM
         return replace(cue, first=amount.start(), relation="offset", distance_km=km, legs=1) if km < 10 else cue
     if not amount["unit"]:
