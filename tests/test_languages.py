@@ -150,6 +150,10 @@ def test_a_chosen_language_is_followed():
     assert [(one.bearing, one.other_bearing) for one in found] == [(way, None) for way in (0, 315, 315, 315, 45)]
 
 
+def test_a_capital_shows_a_heading_before_a_route():
+    assert [one.bearing for one in read("48 km a E BR-101", "Brazil")] == [90]
+
+
 def test_little_words_are_no_headings():
     for text in (
         "entrada a 9 km no Sítio Kelby",
@@ -177,6 +181,7 @@ def test_little_words_are_no_headings():
         ("Bolivia", "Estancia Kelby Bosque alto, dominado por Orrinia, cerca de Dunmow", ["Estancia Kelby", "Dunmow"]),
         ("Bolivia", "Alto Kelby. Bosque Tucumano. Sumergido en charcos, con Cordia sp. DBH 9 cm", ["Alto Kelby"]),
         ("Bolivia", "cerca de Bosque Alegre. Palmar de Orrinia fruticosa", ["Bosque Alegre"]),
+        ("Bolivia", "Alto Kelby. El sotobosque; Moist Orrin grassland; con don Dunmow", ["Alto Kelby"]),
         ("Bolivia", "Kelby. Dry forest with Prosopis and Orrinia on road to Dunmow", ["Kelby", "Dunmow"]),
     ],
 )

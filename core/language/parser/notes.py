@@ -88,19 +88,30 @@ class Notes:
         has_feature = any(map(_FEATURE, rest))
         if not self._uses_capitals[first]:
             return not has_feature and self._is_word_of_a_note(first)
-        if _VEGETATION.match(self._classes, first, end) and not has_feature:
-            # "Bosque Tucumano", but not "cerca de Bosque Alegre"
-            is_placed = first in self._cue_ends or self._parse.classes[first - 1] == InCue.END
-            return not is_placed or any(not word.capital and word.cue == InCue.WORD for word in rest)
+        if self._is_about_vegetation(first, end, has_feature):
+            return True
         if not opening.capital:
             return False
         if any(map(_IS_CAPITAL, rest)):
-            if has_feature:  # "Tropical Moist Forest"
-                return rest[-1].terrain and InName.HABITAT in self._classes[first:end] and self.is_everyday(first, end)
-            return self._is_species(end - 1)  # "Palmar de Copernicia alba"
+            return not has_feature and self._is_species(end - 1)  # "Palmar de Copernicia alba"
         if has_feature:
             return _is_binomial(opening, rest[0]) if rest[0].key in _UNNAMED_SPECIES else self.is_everyday(first, end)
         return self._is_word_of_a_note(first) or self.is_everyday(first, end) or self._is_stray_word(first, end)
+
+    def _is_about_vegetation(self, first: int, end: int, has_feature: bool) -> bool:
+        """For a piece of a description that uses capitals."""
+        if InName.HABITAT not in self._classes[first:end]:
+            return False
+        rest = self._words[first + 1 : end]
+        has_lower_case = any(not word.capital and word.cue == InCue.WORD for word in rest)
+        opens_with_it = bool(_VEGETATION.match(self._classes, first, end))
+        if has_feature:  # "Moist Puna grassland", "Tropical Moist Forest"
+            return rest[-1].terrain and ((opens_with_it and has_lower_case) or self.is_everyday(first, end))
+        if not opens_with_it:  # "El sotobosque", "Piso montano húmedo de Yungas"
+            is_named = all(map(_IS_CAPITAL, rest[:-1])) and self.is_mostly_capitalised(first, end)  # "Kelby foothills"
+            return not is_named and any(not word.capital and word.name == InName.HABITAT for word in rest)
+        # "Bosque Tucumano", but not "cerca de Bosque Alegre"
+        return has_lower_case or not (first in self._cue_ends or self._parse.classes[first - 1] == InCue.END)
 
     def _is_word_of_a_note(self, at: int) -> bool:
         """True for a species, for a word in a list of them, and for a compound such as "Wegrand"."""

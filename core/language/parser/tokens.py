@@ -150,7 +150,7 @@ def _replace_false_headings(tokens: Tokens, positions: Sequence[int]) -> None:
         if stand_in := _stand_ins(word.language).get(word.key):
             is_led = before.cue in _BEFORE_A_HEADING or "before a heading" in before.roles
             is_followed = after.cue in _AFTER_A_HEADING
-            stands_out = tokens.written(at, at + 1).isupper() and not tokens.written(at + 1, at + 2).isupper()
+            stands_out = tokens.written(at, at + 1).isupper() and not tokens.written(max(at - 1, 0), at + 2).isupper()
             is_sure = stands_out and (is_led or is_followed or after.cue == InCue.NUMERAL)
             is_sure |= after.cue == InCue.OF  # The label is in English.
             if not is_sure and not (is_followed and (is_led or len(word.key) > 1)):
