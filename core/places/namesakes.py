@@ -138,7 +138,7 @@ def _sites_and_counties(by_cluster: Groups, mentions: Mentions) -> tuple[list[bo
     specimen = mentions.specimen
     first = by_cluster.starts[by_cluster.owner]
     is_elsewhere = (specimen.latitude != specimen.latitude[first]) | (specimen.longitude != specimen.longitude[first])
-    county = specimen.county.compact().changed(str.casefold)
+    county = specimen.county.compact().composed().changed(str.casefold)
     bits = objects([1 << code if name else 0 for code, name in enumerate(county.values)])
     groups, rows = by_cluster.distinct(county.codes)
     counties = np.bitwise_or.reduceat(bits[county.codes[rows]], groups.starts).tolist()

@@ -186,7 +186,7 @@ def _place_traits(places: Places, spot: Array, distance: Array) -> dict[str, Arr
     sites = np.bincount(owner[distinct])
     apart = np.linalg.norm(implied_points(mentions.take(distinct)) - places.centre[owner[distinct]], axis=1)
     spread = medians(apart, owner[distinct])
-    counties = mentions.specimen.county.compact().each(str.lower)
+    counties = mentions.specimen.county.compact().composed().each(str.lower)
     return traits | {
         "sites": np.log(sites)[owner],
         "spread": np.where(sites > 2, np.log((spread + 0.3) / 2), 0)[owner],

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import fields
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 import numpy as np
@@ -80,11 +80,12 @@ def _distance_km(outlines: Areas, allowed: Texts, latitude: Array, longitude: Ar
     return km
 
 
+@cache
 def _boxes() -> Areas:
     shapes = {}
     for name, south, north, west, east in country_boxes():
         sides = [(west, east)] if west < east else [(west, 180), (-180, east)]
-        if code := country_code(name.partition(" - ")[0]):
+        if code := country_code(name.partition(" - ")[0].removesuffix(")").split(" (")[0]):
             shapes[code] = shapely.MultiPolygon([shapely.box(left, south, right, north) for left, right in sides])
     columns = {column.name: Texts.empty(len(shapes)) for column in fields(Areas)[1:]}
     return Areas(np.array(list(shapes.values())), **columns | {"country": Texts.of(shapes)})

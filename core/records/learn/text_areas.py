@@ -8,6 +8,7 @@ from scipy.spatial.distance import cdist
 
 from ...evidence.area_map import AMONG_KM, Level, code_of_country
 from ...geodesy import Array
+from ...groups import first_rows, numbered
 from ...language.area_names import (
     area_key,
     country_code,
@@ -31,11 +32,10 @@ def with_all_areas(records: Records, knowledge: Knowledge, progress: Progress) -
     records = progress.wait_for(lambda: with_higher_geography(records))
     reader = _Reader(knowledge)
     if len(stateless := np.flatnonzero(~records.state.is_filled())):
-        distinct, numbers = distinct_rows([records.description.take(stateless), records.country.take(stateless)])
-        descriptions = np.zeros(numbers.max() + 1, int)
-        descriptions[numbers] = knowledge.descriptions.numbers(records.description)[stateless]
-        asked = zip(descriptions.tolist(), progress.watch(distinct), strict=True)
-        found = [reader.country_and_state(number, country) for number, (_, country) in asked]
+        descriptions = knowledge.descriptions.numbers(records.description)
+        numbers = numbered(descriptions[stateless], records.country.codes[stateless])
+        firsts = progress.watch(stateless[first_rows(numbers)].tolist())
+        found = [reader.country_and_state(descriptions.item(key), records.country[key]) for key in firsts]
         country, state = (Texts.of(column).take(numbers) for column in zip(*found, strict=True))
         records = replace(
             records,
@@ -68,7 +68,7 @@ class _Reader:
             return ""
         # The town of Washington need not lie in Washington County.
         towns = self._towns(name_key(municipality))
-        return municipality if not len(towns) or _any_within(self._areas.counties, number, towns) else ""
+        return municipality if not len(towns) or _is_within(self._areas.counties, number, towns).any() else ""
 
     def country_and_state(self, description: int, country: str) -> tuple[str, str]:
         """From the description with that number, for a record that has no state and perhaps no country."""
@@ -81,9 +81,8 @@ class _Reader:
             (one, name) for one in countries for name in names if name != one and is_state_of(name, country_code(one))
         ]
         if not pairs:
-            pairs = [(name, "") for name in countries] + [
-                (country, name) for name in names if self._is_state(name, code)
-            ]
+            pairs = [(name, "") for name in countries]
+            pairs += [(country, name) for name in names if self._is_state(name, code)]
             pairs = [pair for pair in pairs if self._is_area(description, *pair, names)]
         mapped = {self._area(*pair): pair for pair in pairs if self._area(*pair)[1] >= 0}
         states = [pair for pair in mapped.values() if pair[1] and pair[1] not in countries]
@@ -115,17 +114,19 @@ class _Reader:
         cited = {descriptions.readings.key[row]: descriptions.readings.relation[row] for row in rows}
         if cited.get(key, "listed") not in ("listed", "in", "side"):  # "Washington, 2 mi N"
             return False
-        level, area = self._area(country, state)
+        towns, learned, county = self._towns(key), self._learned(key), self._areas.counties.find(state or country)
         other_keys = cited.keys() - set(map(name_key, area_names))
         others = np.vstack([np.zeros((0, 3)), *map(self._towns, other_keys), *map(self._learned, other_keys)])
-        learned = self._learned(key)
-        is_elsewhere = ~(level.distance_km(np.full(len(learned), area), learned) < AMONG_KM) | (not len(others))
-        towns = np.vstack([self._towns(key), learned[is_elsewhere]])
-        if _any_within(self._areas.counties, self._areas.counties.find(state or country), others) and not _any_within(
-            level, area, others
-        ):
+        if not len(others):
+            return not len(towns) and not len(learned)
+        if len(towns) and cdist(towns, others).min() < _TOWN_NEAR_KM:
             return False
-        return not len(towns) or (_any_within(level, area, others) and cdist(towns, others).min() > _TOWN_NEAR_KM)
+        level, area = self._area(country, state)
+        is_within = _is_within(level, area, np.vstack([others, learned]))
+        # A place that the reference has under this name, within the area itself, is only the area.
+        has_namesake = len(towns) or not is_within[len(others) :].all()
+        may_be_county = _is_within(self._areas.counties, county, others).any()
+        return bool(is_within[: len(others)].any() or not (has_namesake or may_be_county))
 
     def _towns(self, key: str) -> Array:
         """Where the gazetteers have a place with this key, other than an administrative area."""
@@ -141,5 +142,5 @@ class _Reader:
         return anchors.points[[] if name is None else anchors.places_of_names[anchors.by_name.span(name)]]
 
 
-def _any_within(level: Level, area: int, points: Array) -> bool:
-    return bool((level.distance_km(np.full(len(points), area), points) < AMONG_KM).any())
+def _is_within(level: Level, area: int, points: Array) -> Array:
+    return level.distance_km(np.full(len(points), area), points) < AMONG_KM
