@@ -360,5 +360,11 @@ def test_the_check_knows_countries_radii_and_rows_with_no_description(in_qgis, r
 
 def test_a_position_just_over_a_land_border_is_flagged_but_not_one_off_the_coast(run, table):
     rows = [("scrub", "Spain", 39.5, -8.3), ("scrub", "Spain", 39.9, -6.95), ("dredge", "Spain", 45.0, -6.0)]
-    checked = run("checkcoordinates", INPUT=table(rows, ("locality", "country", "lat", "lon"))).rows("OUTPUT")
-    assert [row["issue"] for row in checked] == ["outside its country", None, None]
+    rows.append(("Valdorna", "Spain", 40.3, -7.5))
+    files = (
+        table(rows, ("locality", "country", "lat", "lon")),
+        table([("Valdorna", 40.3, -7.5)], ("name", "lat", "lon"), "g.csv"),
+    )
+    checked = run("checkcoordinates", INPUT=files[0], GAZETTEERS=[files[1]]).rows("OUTPUT")
+    assert [bool(row["issue"]) for row in checked] == [True, False, False, False]
+    assert "over the border" in checked[-1]["remarks"]

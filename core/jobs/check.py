@@ -93,6 +93,7 @@ def _joined(parts: Sequence[Findings], places: Keys) -> Findings:
         issue=issues.take(places),
         slip=column("slip", -1),
         is_centroid=column("is_centroid", False),
+        is_abroad=column("is_abroad", False),
         expected=joined_answers([part.expected for part in parts]).take(places),
     )
 

@@ -1,6 +1,6 @@
 """Checks records' coordinates against their own descriptions.
 
-1. Duplicates are made one record, and each record is left out of its own evidence. So is any that lies outside its
+1. Duplicates are made one record, and each record is left out of its own evidence. So is any that lies far outside its
    country (`countries`), which is always flagged.
 2. A record that plainly fits one of its names and its county is cleared (`clearing`). Most end here.
 3. The others are georeferenced, and their coordinates are weighed against the result (`suspicion`).
@@ -69,6 +69,7 @@ class Findings:
     slip: Array
     """The number of the slip that was undone, or -1."""
     is_centroid: Array
+    is_abroad: Array
     uncertainty_m: Array
     """As recorded."""
     expected: Answers
@@ -109,6 +110,8 @@ class Findings:
         for key in np.flatnonzero((self.uncertainty_m <= 0) | (self.uncertainty_m > _ROUND_THE_EARTH_M)).tolist():
             why = "must be more than zero" if self.uncertainty_m[key] <= 0 else "cannot be wider than the earth"
             found[key].append(f"The uncertainty of {self.uncertainty_m[key]:,.0f} m is impossible: a radius {why}.")
+        for key in np.flatnonzero(self.is_abroad & ~self.issue.is_filled()).tolist():
+            found[key].append("It fits its description, but lies over the border of its country.")
         for key in np.flatnonzero(self.is_centroid).tolist():
             found[key].append("Many unrelated descriptions share this point; it may be a centroid.")
         for key in np.flatnonzero(self.apart_km > np.fmax(self.radius_km, AGREES_WITHIN_KM)).tolist():
@@ -140,8 +143,8 @@ def findings(
     distinct = progress.wait_for(lambda: with_higher_geography(records.take(firsts)))
     are_valid, borders = is_valid(distinct.latitude, distinct.longitude), Borders(distinct, world_map)
     latitudes = np.where(are_valid, distinct.latitude, np.nan)
-    is_abroad = progress.wait_for(lambda: borders.fit(np.arange(len(distinct)), latitudes, distinct.longitude) == 0)
-    reference = firsts[(rows_among(evidence, len(records))[firsts] >= 0) & ~is_abroad]
+    is_abroad, is_far_abroad = progress.wait_for(lambda: borders.abroad(latitudes, distinct.longitude))
+    reference = firsts[(rows_among(evidence, len(records))[firsts] >= 0) & ~is_far_abroad]
 
     descriptions = read_all([distinct.description], gazetteer, part(0, 0.25), distinct.country, language)
     knowledge = Knowledge(records.take(reference), gazetteer, descriptions, transform, survey_layer, model, maps)
@@ -151,7 +154,7 @@ def findings(
 
     # The records of one county share their names, so a batch of them has less to work out.
     order = questions.label.argsort(kind="stable")
-    tried = order[(are_valid & ~is_centroid & ~is_abroad)[order]]
+    tried = order[(are_valid & ~is_centroid & ~is_far_abroad)[order]]
     cleared = tried[plainly_fit(questions.take(tried), knowledge, part(0.6, 0.7))]
     doubted = order[rows_among(cleared, len(questions))[order] < 0]
     weigher = progress.wait_for(lambda: Weigher(knowledge, borders, is_abroad))
@@ -159,6 +162,7 @@ def findings(
 
     at = looked_up(rows_among(doubted, len(questions)), stand_ins, -1)
     suspicion = np.where(stand_ins < 0, np.nan, looked_up(weighed.suspicion, at, 0))
+    suspicion[looked_up(is_far_abroad, stand_ins, False)] = 1
     weighed = Weighed(suspicion, looked_up(weighed.apart_km, at), looked_up(weighed.slip, at, -1))
     is_centroid, is_abroad = (looked_up(column, stand_ins, False) for column in (is_centroid, is_abroad))
     return _judged(records, weighed, is_centroid, is_abroad, expected.take(at), threshold)
@@ -215,5 +219,15 @@ def _judged(
         np.where(np.isnan(suspicion), np.nan, records.uncertainty_m),
     )
     return Findings(
-        suspicion, issue, apart_km, latitude, longitude, radius_km, slip, is_centroid, uncertainty_m, expected
+        suspicion,
+        issue,
+        apart_km,
+        latitude,
+        longitude,
+        radius_km,
+        slip,
+        is_centroid,
+        is_abroad,
+        uncertainty_m,
+        expected,
     )

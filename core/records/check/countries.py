@@ -19,6 +19,7 @@ from ...tables.record_set import Records, Texts, combined
 _BORDER_KM = 25.0
 # A country's waters reach 200 nautical miles, which also takes in the islets that the map lacks.
 _AT_SEA_KM = 400.0
+_BORDERLAND_KM = 100.0
 _MARINE_SHARE = 0.02
 _MOST_DOUBT_KM = 100.0
 
@@ -36,13 +37,20 @@ class Borders:
         """Whether each of these records has a country that can be tested."""
         return self._allowed.take(keys).each(lambda codes: codes[:2] in self._stated.country.values, bool)
 
-    def fit(self, keys: Array, latitude: Array, longitude: Array) -> Array:
+    def abroad(self, latitude: Array, longitude: Array) -> tuple[Array, Array]:
+        """Whether each record's position is outside its country, and whether too far for a border to have moved."""
+        is_abroad = self.fit(np.arange(len(latitude)), latitude, longitude) == 0
+        is_far, keys = is_abroad.copy(), np.flatnonzero(is_abroad)
+        is_far[keys] = self.fit(keys, latitude[keys], longitude[keys], _BORDERLAND_KM - _BORDER_KM) == 0
+        return is_abroad, is_far
+
+    def fit(self, keys: Array, latitude: Array, longitude: Array, leeway_km: float = 0.0) -> Array:
         """How well each position fits the country of the record with that key.
 
         It is 1 within the country, or where that is not known; small in its waters; and 0 anywhere else.
         """
         allowed = self._allowed.take(keys)
-        doubt_km = np.clip(np.nan_to_num(self._uncertainty_m[keys]) / 1000, 0, _MOST_DOUBT_KM)
+        doubt_km = np.clip(np.nan_to_num(self._uncertainty_m[keys]) / 1000, 0, _MOST_DOUBT_KM) + leeway_km
         km = _distance_km(self._stated, allowed.changed(lambda codes: codes[:2]), latitude, longitude) - doubt_km
         fit = np.ones(len(keys))
         # Nearly all lie in their country, and then the rest of the world is never read.

@@ -6,7 +6,8 @@ There are three explanations of the recorded position. Each gets odds: how often
 - It has a slip, such as a lost sign. The position with that slip undone should then lie there.
 - It is wrong in some other way. It may then lie anywhere in the district.
 
-The suspicion is the share of the odds that the last two have. A position outside the record's country is never right.
+The suspicion is the share of the odds that the last two have. One outside its country is wrong unless its description
+puts it there.
 """
 
 import math
@@ -67,7 +68,6 @@ class Weigher:
         are_valid = is_valid(records.latitude, records.longitude)
         km = np.where(are_valid, apart_km(cartesian(records.latitude, records.longitude), cartesian(*expected)), np.nan)
         agrees = km <= np.clip(radius_km, AGREES_WITHIN_KM, _ALWAYS_WEIGHED_KM)
-        is_abroad = self._is_abroad[ranking.cases.questions.key]
         weighed = Weighed(np.where(agrees, 0.0, 1.0), np.where(agrees, np.nan, km), np.full(len(records), -1))
 
         asked = np.flatnonzero(~agrees & ~np.isnan(records.latitude))
@@ -77,7 +77,6 @@ class Weigher:
         likeliest = slipped.max(axis=1)
         is_clear = (likeliest > otherwise * are_valid[asked] + 1e-11) & (likeliest > _CLEAR_SLIP * slipped.sum(axis=1))
         weighed.slip[asked[is_clear]] = slipped[is_clear].argmax(axis=1)
-        weighed.suspicion[is_abroad] = 1
         return weighed
 
     def _odds(self, asked: Array, ranking: Ranking, decisions: Decisions) -> tuple[Array, Array, Array]:
@@ -97,7 +96,10 @@ class Weigher:
         vagueness = described.vagueness[whose]
         fits = np.zeros(is_possible.shape)
         fits[is_possible] = (1 - vagueness) * described.density(whose, points)
-        fits[is_possible] += vagueness * self._by_areas.density(questions, whose, points, unmapped[is_possible])
+        by_areas = np.zeros(is_possible.shape)
+        by_areas[is_possible] = vagueness * self._by_areas.density(questions, whose, points, unmapped[is_possible])
+        by_areas[is_lost, 0] = 0  # Only its description can speak for a position abroad.
+        fits += by_areas
         astray = described.density_astray(asked, cartesian(*written)) + _ANYWHERE
         # A position in the midst of another state's records may have been copied from one of them.
         astray += self._by_areas.is_in_another_state(own, recorded) * described.vagueness[asked] * _AMONG_OTHERS

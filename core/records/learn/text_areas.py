@@ -20,7 +20,7 @@ from ...language.area_names import (
 from ...language.keys import name_key
 from ...language.stated_areas import counties_in, countries_and_states_in, is_state_of, with_higher_geography
 from ...progress import Progress
-from ...tables.record_set import Records, Texts, combined, distinct_rows
+from ...tables.record_set import Records, Texts, combined
 from .knowledge import Knowledge
 
 _TOWN_NEAR_KM = 60.0
