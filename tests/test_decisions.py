@@ -217,6 +217,22 @@ def test_a_decision_outlives_the_tidying_of_its_records_country(
     assert bool(row["decimalLatitude"]) == is_applied
 
 
+def test_a_decision_on_one_island_does_not_cover_a_namesake_on_another(backlog, export, review, table):
+    header, named = ("id", "locality", "island"), {"COLLECTION": "Herbarium"}
+    backlog([("1", "Kelby", "Tarn Island"), ("2", "Kelby", "")], header, **named)
+    rows = [("3", "Kelby", "Tarn Island"), ("4", "Kelby", "Orin Island"), ("5", "Kelby", "")]
+    exported = export(table(rows, header), DECISIONS=review.decisions, **named)
+    assert [bool(row["decimalLatitude"]) for row in exported] == [True, False, True]
+
+
+def test_a_record_stays_decided_when_its_island_is_filled_in(backlog, run, review, table, tmp_path):
+    header, named = ("id", "locality", "island"), {"COLLECTION": "Herbarium"}
+    backlog([("1", "Kelby", "")], header, **named)
+    inputs = {"INPUT": table([("1", "Kelby", "Tarn Island")], header), "DECISIONS": review.decisions}
+    session = review(run("georeferencelocalities", **inputs, RESULT=tmp_path / "again.gpkg", **named))
+    assert [session.decisions[id_].status for id_ in session.items] == ["accepted"]
+
+
 def test_the_log_is_only_ever_added_to(review, kelby):
     session = review(kelby)
     session.decide(list(session.items), "accepted")

@@ -11,13 +11,13 @@ from pytest import approx
 
 from relatum import api
 from relatum.core.language.area_names import are_apart, country_code, standard_key, state_codes
-from relatum.core.review.keys import group_id
+from relatum.core.review.keys import county_group_ids, group_ids
 from relatum.core.specimens.options import SPECIMEN_ROLES, ReadOptions
 from relatum.core.specimens.whole import read_whole
 from relatum.core.tables.elevations import elevation_in_cell, elevation_in_description
 from relatum.core.tables.placeholders import is_placeholder
 from relatum.core.tables.readers.delimited import read_delimited
-from relatum.core.tables.record_set import Specimen
+from relatum.core.tables.record_set import Records, Specimen
 
 
 @pytest.fixture
@@ -119,9 +119,9 @@ def test_na_and_nd_are_areas_unless_the_row_uses_them_for_missing_values(read):
 def test_decision_keys_do_not_depend_on_how_areas_are_understood(read):
     rows = [("Kelby", "NA", "", "", ""), ("Kelby", "", "ND", "", ""), ("Kelby", "", "", "Tarn", "Peru | Cusco")]
     records = read("locality,country,stateProvince,municipality,higherGeography", *rows).records
-    assert set(map(group_id, records)) == {group_id(Specimen("", "Kelby", 0, 0))}
-    (record,) = read("locality,stateProvince", ("Kelby", "unknown")).records
-    assert group_id(record) == group_id(Specimen("", "Kelby", 0, 0, state="unknown"))
+    assert set(county_group_ids(records).values) == set(group_ids(Records.of([Specimen("", "Kelby", 0, 0)])).values)
+    records = read("locality,stateProvince", ("Kelby", "unknown")).records
+    assert group_ids(records)[0] == group_ids(Records.of([Specimen("", "Kelby", 0, 0, state="unknown")]))[0]
 
 
 @pytest.mark.parametrize(

@@ -49,4 +49,6 @@ class Outcomes:
     def to_review(self) -> ToReview:
         was_asked = self.answers.status.is_filled()[: len(self.table)]
         keys = np.flatnonzero(self.table.lacks_coordinates & was_asked)
-        return ToReview(self.table.records, keys, ~np.isnan(self.answers.latitude), self.estimate, None, self.protocol)
+        has_position = ~np.isnan(self.answers.latitude)
+        decided_as = {key: decision.id for key, decision in self.decisions.items()}
+        return ToReview(self.table.records, keys, has_position, self.estimate, None, self.protocol, decided_as)

@@ -78,16 +78,23 @@ def evidence_digest(records: Iterable[Specimen]) -> str:
     return short_hash(sorted((record.description, record.latitude, record.longitude) for record in records))
 
 
-def group_id(record: Specimen, is_flagged: bool = False) -> str:
-    """Shared by the records that say the same. Those flagged by the check are another group than those to place."""
-    return _group_id(is_flagged, record.description, record.country, record.state, record.county)
-
-
 def group_ids(records: Records, is_flagged: bool = False) -> Texts:
-    """The same, for many records."""
+    """Shared by the records that say the same. Those flagged by the check are another group than those to place."""
+    ids = county_group_ids(records, is_flagged)
+    if is_flagged:  # A repair is of one record's coordinates, whatever its group.
+        return ids
+    return combined([ids, records.municipality, records.island], _within_smaller_areas)
+
+
+def county_group_ids(records: Records, is_flagged: bool = False) -> Texts:
+    """The same, without regard to municipality or island, as format 1 has them."""
     return combined(
         [records.description, records.country, records.state, records.county], partial(_group_id, is_flagged)
     )
+
+
+def _within_smaller_areas(id_: str, *areas: str) -> str:
+    return "r" + short_hash(id_, *map(_area, areas)) if any(areas) else id_
 
 
 def _group_id(is_flagged: bool, description: str, *areas: str) -> str:

@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -74,12 +74,16 @@ class ToReview(NamedTuple):
     issues: Texts | None
     """For flagged records."""
     protocol: str
+    decided_as: Mapping[int, str] | None = None
+    """The group in which a record was decided. It stays there, though it would now be put in another."""
 
     def grouped(self) -> list[tuple[str, Keys]]:
         """Each group's ID and keys. The largest come first, and of equal ones those that have a position."""
         if not len(self.keys):
             return []
         ids = group_ids(self.records.take(self.keys), self.issues is not None)
+        if self.decided_as:
+            ids = Texts.of(map(self.decided_as.get, self.keys.tolist(), ids.tolist()))
         members = np.split(self.keys[ids.codes.argsort(kind="stable")], np.bincount(ids.codes).cumsum()[:-1])
         groups = zip(ids.values, members, strict=True)
         return sorted(groups, key=lambda group: (-len(group[1]), not self.has_position[group[1][0]], group[1][0]))
@@ -91,6 +95,10 @@ class ToReview(NamedTuple):
                 first = keys.item(0)
                 issue = "" if self.issues is None else self.issues[first]
                 yield Group(id_, self.result_of(first), self.protocol, issue, list(islice(specimens, len(keys))))
+
+
+def _areas(record: Specimen) -> str:
+    return ", ".join(filter(None, (record.municipality, record.island, record.county, record.state, record.country)))
 
 
 def _members(group: Group) -> str:
@@ -111,14 +119,7 @@ _GROUPS = Output(
     [
         Column("groupID", str, lambda group: group.id, ""),
         Column("name", str, lambda group: group.records[0].description, ""),
-        Column(
-            "area",
-            str,
-            lambda group: ", ".join(
-                filter(None, (group.records[0].county, group.records[0].state, group.records[0].country))
-            ),
-            "",
-        ),
+        Column("area", str, lambda group: _areas(group.records[0]), ""),
         Column("records", int, lambda group: len(group.records), ""),
         Column("decimalLatitude", float, lambda group: group.result.latitude, ""),
         Column("decimalLongitude", float, lambda group: group.result.longitude, ""),

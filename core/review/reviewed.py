@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 import numpy as np
 
@@ -12,11 +13,12 @@ from ..progress import Progress
 from ..records.learn.reviewed import Whereabouts
 from ..specimens.options import ReadOptions
 from ..tables.marks import Marks, marks_of
-from ..tables.record_set import Keys, Records, Specimen
+from ..tables.placeholders import is_placeholder
+from ..tables.record_set import Keys, Records, Specimen, Texts
 from .assignment import RunMentions
 from .collection import Collection
 from .decisions import ACCEPTED, PLACES, RECORDS, SETTLED, Decision
-from .keys import group_ids, is_flagged_group, keyed_area, member_key, record_key, words_of
+from .keys import county_group_ids, group_ids, is_flagged_group, keyed_area, member_key, record_key, words_of
 from .log import DecisionLog, Item
 from .own_gazetteer import entry_of, is_listed
 
@@ -104,7 +106,9 @@ class Reviewed:
     def on_records(self, records: Records, keys: Keys, progress: Progress) -> dict[int, Decision]:
         """The decision in force on where each of these records lies, for those that have one."""
         decisions = [one for one in self.in_force(self.log.items(RECORDS)) if not is_flagged_group(one.id)]
-        found = self._on_groups_of(records, keys, decisions, is_flagged=False)
+        from_format_1 = [one for one in decisions if not one.collection]
+        found = self._on_groups_of(records, keys, from_format_1, county_group_ids)
+        found |= self._on_groups_of(records, keys, decisions, group_ids)
 
         # A record whose country or state has since been tidied is in another group, and is found by its identifier.
         by_id = {record_id: one for one in decisions if one.status in SETTLED for record_id in one.record_ids}
@@ -115,7 +119,9 @@ class Reviewed:
         passed_over = 0
         for key, record in zip(others.tolist(), records.take(others), strict=True):
             decision = by_id[record.record_id]
-            if words_of(record.description) == words_of(decision.name) and _reaches(decision, record, False):
+            # It may have been decided under a placeholder that hid its verbatim locality.
+            says_the_same = words_of(record.description) == words_of(decision.name) or is_placeholder(decision.name)
+            if says_the_same and _reaches(decision, record):
                 if self._is_in_same_area(decision, record):
                     found[key] = decision
                 else:
@@ -138,15 +144,15 @@ class Reviewed:
     def on_flagged(self, records: Records, keys: Keys) -> dict[int, Decision]:
         """The accepted repair of each of these records' coordinates, for those that have one."""
         decisions = [one for one in self.in_force(self.log.items(RECORDS)) if is_flagged_group(one.id)]
-        return self._on_groups_of(records, keys, decisions, is_flagged=True)
+        return self._on_groups_of(records, keys, decisions, partial(group_ids, is_flagged=True))
 
     def _on_groups_of(
-        self, records: Records, keys: Keys, decisions: Sequence[Decision], is_flagged: bool
+        self, records: Records, keys: Keys, decisions: Sequence[Decision], ids_of: Callable[[Records], Texts]
     ) -> dict[int, Decision]:
         if not decisions or not len(keys):
             return {}
         groups: dict[str, dict[int, Specimen]] = {decision.id: {} for decision in decisions}
-        ids = group_ids(records.take(keys), is_flagged)
+        ids = ids_of(records.take(keys))
         is_decided = ids.each(groups.__contains__, bool)
         keys = keys[is_decided]
         for id_, key, record in zip(ids.take(is_decided).tolist(), keys.tolist(), records.take(keys), strict=True):
@@ -156,7 +162,7 @@ class Reviewed:
             key: decision
             for id_, decision in self.on_groups(decisions, members).items()
             for key, record in groups[id_].items()
-            if _reaches(decision, record, is_flagged)
+            if _reaches(decision, record)
         }
 
 
@@ -185,8 +191,8 @@ def marks_now(log: DecisionLog, tables: Iterable[Records]) -> dict[str, Marks]:
     }
 
 
-def _reaches(decision: Decision, record: Specimen, is_flagged: bool) -> bool:
+def _reaches(decision: Decision, record: Specimen) -> bool:
     """A decision covers new records that say the same, unless it is a repair, or the record is withheld."""
-    if is_flagged:
+    if is_flagged_group(decision.id):
         return decision.status == ACCEPTED and member_key(record) in decision.members
     return not record.withheld or (decision.rests_on_withheld and record.record_id in decision.record_ids)
