@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from ..area_names import well_known_areas
 from ..relations import PARTS
 from ..unread import Leftover
 from .bare_metres import settle_bare_metres
@@ -9,6 +10,7 @@ from .cues import MEASURED, Cue, Parse
 from .denials import drop_denied
 from .halves import joined_halves
 from .leftovers import amounts_with_no_unit, equal_names, unused_measures
+from .lone_headings import add_lone_headings
 from .loose_measures import LooseMeasures
 from .road_ends import part_road_ends
 from .spans import Spans
@@ -54,6 +56,7 @@ def attach(parse: Parse, spans: Spans) -> Attached:
         attached.cues[name], attached.parts[name] = cue, ""
 
     loose = LooseMeasures(parse, spans, attached.cues, attached.parts).place(cues)
+    add_lone_headings(parse, spans, attached.cues)
     _attach_by_neighbours(parse, spans, attached)
     settle_bare_metres(parse, spans, attached.cues, attached.parts)
     attached.leftovers.extend(unused_measures(parse, attached.cues, loose))
@@ -114,6 +117,8 @@ def _attach_by_neighbours(parse: Parse, spans: Spans, attached: Attached) -> Non
         cue, after = cues[name], parse.tokens.words[end]
         if after.part == "side" and cue and cue.relation in MEASURED:  # "2 km N of the Arizona border"
             parts[name] = "side"
+        elif after.name == InName.ROUTE and cue and _is_a_state_before_its_route(parse, spans, name):
+            cues[name : name + 2], parts[name : name + 2] = [None, cue], ["", parts[name]]
         elif after.trailing and (cue is None or cue.relation in ("in", "at", "on")):  # "Kelby area"
             cues[name], parts[name] = Cue(end, end + 1, after.trailing), ""
             if follows_in_list(name) and cues[name - 1] is None:
@@ -123,3 +128,9 @@ def _attach_by_neighbours(parse: Parse, spans: Spans, attached: Attached) -> Non
             if is_shared or name - 1 in spans.shared_features:  # "between Kelby and Dunmow"
                 cues[name], parts[name] = earlier, parts[name - 1]
         may_follow = after.cue in _OPENS_A_LIST_GAP
+
+
+def _is_a_state_before_its_route(parse: Parse, spans: Spans, name: int) -> bool:
+    """True for the "Utah" of "2 km S of Utah Highway 21"."""
+    has_route = spans.firsts[name + 1 : name + 2] == [spans.ends[name]]
+    return has_route and parse.tokens.key(spans.firsts[name], spans.ends[name]) in well_known_areas()

@@ -50,8 +50,8 @@ _MEASURES = {
         (?:[MARK AND] {_BARE_LEG} (?=LINK))? LINK?""",
     # 3 mi from
     "distance": f"{_DISTANCE} FILLER? [LINK RELATION]",
-    # 3 km. In "BR 116 km 40" the unit belongs to the second number.
-    "length": f"{_DISTANCE} (?!NUMERAL (?<=LONG_UNIT .) (?![UNIT DEGREES]))",
+    # 3 km
+    "length": _DISTANCE,
 }
 _OTHER_KINDS = {
     # alt. 1200 m

@@ -20,6 +20,7 @@ _PARTS = InCue.any_of("PART FRACTION_WORD")
 _BEFORE_A_FEATURE = InName.any_of("PROPER TRAILING_FEATURE DESCRIPTIVE")
 _BEFORE_A_CLAUSE = InCue.any_of("END MARK OPEN AND")
 _NAME_WORDS = InCue.any_of("WORD ROAD PART")
+_AFTER_AN_AMOUNT = InCue.any_of("UNIT DEGREES")
 _DIGITS = InCue.any_of("NUMERAL FRACTION")
 _END = InCue.pattern("END")
 _FEWEST_METRES, _MOST_BARE_MILES = 10, 100
@@ -133,6 +134,8 @@ def _meaning(kind: str | None, words: list[Word], first: int, end: int) -> tuple
         kind, end = "length", end - 1
     elif kind == "legs" and words[end].part and _is_a_height(words, first, end):
         return Meaning(""), words.index(first_unit(words[first:end]), first) + 1
+    elif kind == "length" and _runs_into_a_post(words, end):
+        return None, end - 1
     if kind != "legs" and _is_something_else(kind, words, first, end):
         return None, first + 1 if kind in ("post", "meeting") else end
     phrase = kind, *words[first:end]
@@ -145,6 +148,14 @@ def _only_places(words: list[Word]) -> bool:
     if "measured from" in words[-1].roles:  # "13 miles off"
         return False
     return relation in _NOT_MEASURED_FROM or bool(relation and first_unit(words).cue == InCue.SHORT_UNIT)
+
+
+def _runs_into_a_post(words: list[Word], end: int) -> bool:
+    """In "BR 116 km 40" the unit belongs to the second number."""
+    is_numbered = (
+        words[end].cue == InCue.NUMERAL and words[end].number > 0 and words[end + 1].cue not in _AFTER_AN_AMOUNT
+    )
+    return is_numbered and "post" in words[end - 1].roles
 
 
 def _is_a_height(words: list[Word], first: int, end: int) -> bool:

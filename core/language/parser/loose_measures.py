@@ -1,14 +1,14 @@
 """Finds the name that a measure starts from, where none follows it: "Meade, 17 mi e", "Kelby, 2 km N of town"."""
 
 import re
-from bisect import bisect_left, bisect_right
+from bisect import bisect_left
 from dataclasses import replace
 
+from ..area_names import well_known_areas
 from ..keys import EXTENDED_KINDS
 from ..relations import PARTS
-from .cue_patterns import LONE_HEADING
 from .cues import MAX_OFFSET_KM, Cue, Parse
-from .measures import add_legs, read_bearing
+from .measures import add_legs
 from .nearby_names import names_about, parts_of
 from .spans import Spans
 from .strength import is_road
@@ -27,9 +27,9 @@ _BEFORE_A_LATER_NAME = InCue.pattern(  # 2 mi e on Hwy 74 from Hemet
 )
 _AFTER_THE_NAME = InCue.pattern(f"{ASIDE} [MARK OPEN FILLER AN DASH]*")  # Meade (town), about 17 mi e
 _LATER_IN_THE_TEXT = InCue.pattern("[^END NUMBER]{0,10}")  # Meade, sandy ridge 17 mi e
-_BEFORE_A_LEG = InCue.pattern(
+_BEFORE_A_LEG = InCue.pattern(  # of Kelby on Hwy 6, then 3 km W
     f"[^END UNIT OPEN]{{0,10}} {ASIDE} (?:OPEN AND)? [^END UNIT OPEN]{{0,8}}"
-)  # of Kelby on Hwy 6, then 3 km W
+)
 _AFTER_A_HEADING = InCue.pattern(  # west of Kelby on Hwy 6, about 22 km
     f"{ASIDE} (?:RELATION [WORD ROAD THE]{{1,4}})? [MARK OPEN FILLER AN DASH MANNER RELATION]{{0,4}}"
 )
@@ -39,14 +39,12 @@ _ALONG_SOMETHING = InCue.pattern("RELATION THE? [WORD ROAD PART]{0,3} FROM")  # 
 _BARE_ORIGIN = InCue.pattern(
     "(?:THE? PART ANY_OF)?? [THE FILLER]* (?P<word>[WORD PART FILLER]) (?=[END MARK OPEN CLOSE RELATION AND TO DASH])"
 )
-_MAY_BE_A_LONE_HEADING = InCue.pattern("[MARK OPEN] [FILLER THE AN]* COMPASS+ (?=[END MARK CLOSE RELATION])")
 _NO_ORIGIN = InCue.pattern("[END MARK CLOSE] | RELATION FILLER? NUMBER")  # Kelby, N of by 5 km
 _STANDS_ALONE = InCue.any_of("END MARK CLOSE OPEN RELATION AND TO")
 
 _NAMES_IN_REACH = 8
 _PLACED_THERE = ("at", "near", "in")
 _KINDS_WITH_PART = {"top": ("mountain", "ridge", "pass"), "mouth": ("stream", "valley"), "head": ("stream", "valley")}
-_NEVER_TOWNS = frozenset({"road", "route", "building", "range", "region", "reserve", "admin"})
 
 
 class LooseMeasures:
@@ -74,7 +72,6 @@ class LooseMeasures:
                     loose.append(cue)
             if cue.distance_km:
                 last_distance = cue.first
-        self._add_lone_headings()
         return loose
 
     def _place(self, cue: Cue) -> bool:
@@ -122,7 +119,7 @@ class LooseMeasures:
             return self._give(name, cue)
         if any(map(is_road, words)) and not any(word.part for word in words):
             return False
-        part = next((word.part for word in words if word.part), "")
+        part = next((word.part or word.trailing for word in words if word.part or word.trailing), "")
         if any("crossing" in word.roles for word in words) and link.relation in ("above", "on", "opposite"):
             return parts_of(self._parse, self._spans, name).kind == "stream" and self._give(name, cue, "junction")
         is_within = link.relation == "in" and parts_of(self._parse, self._spans, name).kind not in EXTENDED_KINDS
@@ -163,22 +160,19 @@ class LooseMeasures:
         if "there" in word.roles:
             fitting = free
         elif "town" in word.roles:
-            fitting = self._towns(free)
+            fitting = list(filter(self._may_be_a_town, self._before))
         else:
             later = [name for name in self._after[:1] if self._is_free(name, *_PLACED_THERE, "on")]
             fitting = [name for name in free + later if self._is_such_a(word, name)]
         return bool(fitting) and self._give(fitting[0], cue, word.part if word.part in _KINDS_WITH_PART else "")
 
-    def _towns(self, names: list[int]) -> list[int]:
-        """Those with no feature word; failing them the first, since a town may be called "Brisco Wells"."""
-        kinds = {
-            name: parts_of(self._parse, self._spans, name).kind for name in names if self._is_free(name, *_PLACED_THERE)
-        }
-        plain = [name for name in sorted(kinds) if kinds[name] in ("", "settlement")]
-        first = self._before.start
-        if plain or first not in kinds or kinds[first] in _NEVER_TOWNS:
-            return plain
-        return [first] if self._words[self._spans.firsts[first]].name not in InName.OPENING else []
+    def _may_be_a_town(self, name: int) -> bool:
+        """True for "Kelby" and "Brisco Wells", and not for "Orrin Lake" or "Utah"."""
+        first, end = self._spans.firsts[name], self._spans.ends[name]
+        if not self._is_free(name, *_PLACED_THERE) or self._parse.tokens.key(first, end) in well_known_areas():
+            return False
+        has_town_word = any("in town names" in self._words[at].roles for at in (first, end - 1))
+        return has_town_word or parts_of(self._parse, self._spans, name).kind in ("", "settlement")
 
     def _is_such_a(self, word: Word, name: int) -> bool:
         parts = parts_of(self._parse, self._spans, name)
@@ -259,26 +253,6 @@ class LooseMeasures:
             and parts_of(self._parse, self._spans, name).kind not in EXTENDED_KINDS
             and _AFTER_THE_NAME.fullmatch(self._classes, self._spans.ends[name], length.first)
         ) and self._give(name, _as_distance(length))
-
-    def _add_lone_headings(self) -> None:
-        """As in "5 km from Kelby at 245°" and "Kelby, to the north"."""
-        ends, cues = self._spans.ends, self._cues
-        found = (bisect_right(ends, one.start()) - 1 for one in _MAY_BE_A_LONE_HEADING.finditer(self._classes))
-        names = [name for name in dict.fromkeys(found) if name >= 0 and cues[name] is None]
-        for name in names + [name for name, cue in enumerate(cues) if cue and cue.relation == "distance"]:
-            other, heading = cues[name], LONE_HEADING.match(self._classes, ends[name])
-            if not heading or (heading["lead"] and self._words[heading.start("lead")].relation not in ("", "toward")):
-                continue
-            words = self._words[heading.start("bearing") : heading.end()]
-            is_led = bool(heading["lead"]) or words[0].cue in (InCue.RELATION, InCue.TRUE_BEARING)
-            stands_alone = self._classes[heading.end()] in _STANDS_ALONE
-            has_stop = self._parse.tokens.written(heading.end() - 1, heading.end()).endswith(".")
-            if not (stands_alone or (is_led and has_stop)) or (bearing := read_bearing(words)) is None:
-                continue
-            if other and (is_led or words[0].cue in InCue.POINT):  # Bare degrees would be a latitude.
-                self._cues[name] = replace(other, relation="offset", bearing=bearing)
-            elif not other and words[0].cue == InCue.COMPASS and (is_led or len(words[0].key) > 2):  # "NE" is a state.
-                self._cues[name] = Cue(heading.start("lead"), heading.end(), "direction", bearing)
 
     def _give(self, name: int, cue: Cue, part: str = "") -> bool:
         self._cues[name], self._parts[name] = cue, part

@@ -37,7 +37,6 @@ def _one_of(words: Iterable[str]) -> str:
 def _token_pattern(language: Language) -> re.Pattern[str]:
     words = vocabulary(language)
     dotted, elided = _one_of(words.dotted()), _one_of(word.rstrip("'") for word in words.grammar("elided"))
-    dotted = dotted.replace("o", "[oö]").replace("u", "[uü]")  # The lexicon has "südl" without its accent.
     ordinal, of = _one_of(words.grammar("ordinal ending")), _one_of(words.grammar("of"))
     accented = _one_of(words.grammar("dotted") | set(language.short_forms) | set(language.meanings("compass letters")))
     accented = _VOWEL.sub(lambda vowel: f"[{_ACCENTED[vowel[0]]}][\u0300-\u036f]?", accented)
@@ -48,7 +47,7 @@ def _token_pattern(language: Language) -> re.Pattern[str]:
           {_LATIN}+(?=[,;:)]|$|[ ]{_LATIN}) | [,;:()] | \.(?!\d)             # the common cases, quickly
         | \d{{1,3}}(?=[ ]) | {_LATIN}{{3,}}(?=[ /-])
         | (?i:
-            (?=[a-zäöü]{{1,9}}\.)(?:{dotted}|[a-zö])\.(?!\.)                 # an abbreviation
+            (?=[a-z]{{1,9}}\.)(?:{dotted}|[a-z])\.(?!\.)                     # an abbreviation
           | t\.?\s?\d{{1,3}}\s?[ns]\b[.,\s]*r\.?\s?\d{{1,3}}\s?[ew]\b        # township and range
           | [ns][ew]?\s?(?:1/4|¼)(?=\s*(?:(?:{of})\s+)?(?:sec|[ns][ew]\b|$|[,;]))  # a quarter section
           | (?!(?:{route})\d)[a-z]{{1,2}}\d+[a-z\d]*{no_unit}(?![\d.°])        # a code
