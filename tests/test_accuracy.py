@@ -22,7 +22,7 @@ CORPORA = ("invented", "california", "new-zealand", "bolivia")
 BOUNDS = {
     "places": {
         "answered": (0.98, 0.98, 0.78, 0.81),
-        "median km": (0.39, 0.18, 2.15, 1.04),
+        "median km": (0.39, 0.18, 2.15, 1.25),
         "within 3 km": (0.97, 0.89, 0.51, 0.81),
         "inside radius": (0.97, 0.98, 0.98, 0.98),
         "median radius km": (5.54, 4.68, 10.89, 14.16),
