@@ -113,7 +113,7 @@ def parse_many(descriptions: Sequence[str], languages: Sequence[Language]) -> Pa
     """The same for many, each in its own language, which takes much less time than one after another."""
     tokens = tokenise(descriptions, languages)
     words = tokens.words
-    parsed = Parse(tokens, "".join([word.cue for word in words]), array("I"), array("I"), [])
+    parsed = Parse(tokens, tokens.cue_classes(), array("I"), array("I"), [])
     search, classes, end = CUE.search, parsed.classes, 0
     while match := search(classes, end):
         first, end = match.span()

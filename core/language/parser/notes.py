@@ -4,13 +4,14 @@ import re
 from collections import Counter
 from dataclasses import dataclass, field
 from functools import cache
-from itertools import compress
 from operator import attrgetter
+
+import numpy as np
 
 from ..lexicon import Language
 from .cues import Parse
 from .word_classes import InCue, InName
-from .words import Word
+from .words import Flag, Word
 
 _LEAST_USES = 2
 _FAMILY = re.compile(r"\w{2,}(?:ace(?:ae|as?|es?)|oideae|inosa[es]|ineae|idae|ositae)")
@@ -18,7 +19,7 @@ _EPITHET = re.compile(
     r"\w{2,}(?:ii|iae|oides|ens[ei]s?|ens|um|us|is|ix|ia|ea|[aio]na|at?a|osa|ica|ll?a|ra|ta|pa|ma|oi|ei)"
 )
 _UNNAMED_SPECIES = ("sp", "spp")
-_BEFORE_AN_EPITHET = InName.pattern("PROPER (?=[PROPER FEATURE])")
+_EPITHETS = InName.any_of("PROPER FEATURE")
 _SENTENCE_ENDS = (".", ";", ":")
 _VEGETATION = InName.pattern("DESCRIPTIVE? HABITAT .")
 _BEFORE_PROSE = InCue.any_of("ANY_OF AND RELATION")
@@ -27,7 +28,6 @@ _RARE = 3
 _FEATURE = attrgetter("feature")
 _MARKS = InCue.any_of("MARK END")
 _LONGEST_LIST = 60
-_OPENERS = frozenset({"title", "before species", "with"})
 _IN_LIST, _LIST_OPENER, _PERSON = 1, 2, 3
 _IS_CAPITAL = attrgetter("capital")
 
@@ -43,13 +43,15 @@ class WordCounts:
 
     def learn(self, parse: Parse, classes: str, uses_capitals: bytes) -> None:
         """Counts the words of a parse. `classes` has their `InName` classes."""
-        if not any(uses_capitals):
+        if 1 not in uses_capitals:
             return
-        words = parse.tokens.words
-        for word, count in Counter(compress(words, uses_capitals)).items():
-            if word.name == InName.PROPER:
-                (self.capitalised if word.capital else self.lower_case)[word.key] += count
-        firsts = (match.start() for match in _BEFORE_AN_EPITHET.finditer(classes))
+        words, is_capital = parse.tokens.words, parse.tokens.have(Flag.CAPITAL)
+        is_proper = np.frombuffer(classes.encode(), np.uint8) == ord(InName.PROPER)
+        is_proper &= np.frombuffer(uses_capitals, bool)
+        capitalised = np.flatnonzero(is_proper & is_capital)
+        self.capitalised.update([words[at].key for at in capitalised.tolist()])
+        self.lower_case.update([words[at].key for at in np.flatnonzero(is_proper & ~is_capital).tolist()])
+        firsts = (at for at in capitalised[~is_capital[capitalised + 1]].tolist() if classes[at + 1] in _EPITHETS)
         self.as_genus.update(words[at].key for at in firsts if _is_binomial(words[at], words[at + 1]))
 
 
@@ -68,7 +70,7 @@ class Notes:
         self._cue_ends = set(parse.cue_ends)
         self.may_be_note = bytearray(len(classes))
         """For each word, whether it is in a list of species or a person's name. Other notes show by their capitals."""
-        for at in [at for at, word in enumerate(self._words) if word.roles and not word.roles.isdisjoint(_OPENERS)]:
+        for at in np.flatnonzero(parse.tokens.have(Flag.BEFORE_NOTES)).tolist():
             if "title" in self._words[at].roles:
                 self._mark_person(at + 1)
             elif self._opens_species_list(at):

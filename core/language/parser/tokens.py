@@ -5,14 +5,17 @@ from array import array
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from itertools import accumulate, groupby
 from operator import itemgetter
 
+import numpy as np
+
+from ...geodesy import Array
 from ..keys import name_key
 from ..lexicon import Language
 from .word_classes import InCue, InName
-from .words import Word, vocabulary
+from .words import Flag, Word, vocabulary
 
 _LETTERS = r"[^\W\d_¼-¾⅓-⅞º][\u0300-\u036f]*"
 _LATIN = "[A-Za-zÀ-ÖØ-öø-ÿ]"
@@ -44,8 +47,8 @@ def _token_pattern(language: Language) -> re.Pattern[str]:
     no_unit = "".join(f"(?<!{unit})" for unit in sorted(words.grammar("joined unit")))
     return re.compile(
         rf"""(?![ ][^-–])(                                                   # skips a plain space at once
-          {_LATIN}+(?=[,;:)]|$|[ ]{_LATIN}) | [,;:()] | \.(?!\d)             # the common cases, quickly
-        | \d{{1,3}}(?=[ ]) | {_LATIN}{{3,}}(?=[ /-])
+          {_LATIN}{{3,}}(?=[ ,;:)/-]|$) | [,;:()/] | \.(?!\d)                # the common cases, quickly
+        | {_LATIN}{{1,2}}(?=[,;:)]|$|[ ]{_LATIN}) | \d{{1,3}}(?=[ ])
         | (?i:
             (?=[a-z]{{1,9}}\.)(?:{dotted}|[a-z])\.(?!\.)                     # an abbreviation
           | t\.?\s?\d{{1,3}}\s?[ns]\b[.,\s]*r\.?\s?\d{{1,3}}\s?[ew]\b        # township and range
@@ -54,14 +57,15 @@ def _token_pattern(language: Language) -> re.Pattern[str]:
           | [a-z]+(?![^\s,;:.)-])                                            # a plain word
           | (?:{accented})\.(?!\.)                          # an abbreviation with an accent
           | (?:{elided})['’`´]                                               # the d' of d'Arc
-          | (?:{_LETTERS})+(?:['’`´](?:{_LETTERS})+)*                        # one with accents or apostrophes
-          | \d{{1,3}}(?:{ordinal})\b                                         # 3rd
-          | \d{{1,2}}[/⁄]\d{{1,2}}(?!\d)                                     # 1/2
-          | \d{{1,3}}(?:,\d{{3}})+(?:\.\d+)?(?!\d)                           # 1,500
-          | \d{{1,9}}(?:[.,]\d{{1,9}})? | (?<![\w.])\.\d{{1,9}}              # 1.5 or .5
-          | \s[-–]+\s | -{{2,}}                                              # a dash between clauses
-          | [^\s"“”„'’‘`?*]                                                # any other mark, but for quotes and doubts
-        ))""",
+          )
+        | (?:{_LETTERS})+(?:['’`´](?:{_LETTERS})+)*                        # one with accents or apostrophes
+        | \d{{1,3}}(?i:{ordinal})\b                                        # 3rd
+        | \d{{1,2}}[/⁄]\d{{1,2}}(?!\d)                                     # 1/2
+        | \d{{1,3}}(?:,\d{{3}})+(?:\.\d+)?(?!\d)                           # 1,500
+        | \d{{1,9}}(?:[.,]\d{{1,9}})? | (?<![\w.])\.\d{{1,9}}              # 1.5 or .5
+        | \s[-–]+\s | -{{2,}}                                              # a dash between clauses
+        | [^\s"“”„'’‘`?*]                                                # any other mark, but for quotes and doubts
+        )""",
         re.VERBOSE,
     )
 
@@ -81,6 +85,18 @@ class Tokens:
     ends: "array[int]"
     short: Sequence[int] = ()
     """The positions of the words that their language spells out in names."""
+    summary: str = ""
+    """The summaries of all the words."""
+
+    def cue_classes(self) -> str:
+        return self.summary[::3]
+
+    def name_classes(self) -> str:
+        return self.summary[1::3]
+
+    def have(self, flag: int) -> Array:
+        """For each word, whether it has a `Flag`."""
+        return np.frombuffer(self.summary.encode(), np.uint8)[2::3] & flag > 0
 
     def written(self, first: int, end: int) -> str:
         """The text of the words from `first` up to `end`."""
@@ -90,7 +106,7 @@ class Tokens:
         """The key of the name that those words make, with abbreviations such as "Faz." spelt out."""
         written = self.text[self.starts[first] : self.ends[end - 1]]
         if self.short and bisect_left(self.short, first) < bisect_left(self.short, end):
-            written = self.words[first].language.spelt_out(written)
+            written = _spelt_out(written, self.words[first].language)
         return name_key(written)
 
     def keys(self, firsts: Sequence[int], ends: Sequence[int]) -> list[str]:
@@ -105,10 +121,15 @@ class Tokens:
         """By their numbers, those of the names that have an abbreviation, with it spelt out."""
         around = ((at, bisect_right(firsts, at) - 1) for at in self.short)
         return {
-            number: self.words[at].language.spelt_out(self.written(firsts[number], ends[number]))
+            number: _spelt_out(self.written(firsts[number], ends[number]), self.words[at].language)
             for at, number in around
             if number >= 0 and at < ends[number]
         }
+
+
+@lru_cache(maxsize=20_000)
+def _spelt_out(name: str, language: Language) -> str:
+    return language.spelt_out(name)
 
 
 def joined_text(descriptions: Sequence[str]) -> str:
@@ -128,9 +149,8 @@ def tokenise(descriptions: Sequence[str], languages: Sequence[Language]) -> Toke
     # Gaps and tokens alternate, so their lengths add up to their positions.
     bounds = array("I", list(accumulate(map(len, pieces))))
     tokens = _with_phrases(Tokens(joined_text(descriptions), words, bounds[::2], bounds[1::2]))
-    if any(language.odd_words for language in set(languages)):
-        # One pass finds both kinds of word, which are few.
-        odd = [at for at, word in enumerate(tokens.words) if word.key in word.language.odd_words]
+    tokens.summary = "".join([word.summary for word in tokens.words])
+    if odd := np.flatnonzero(tokens.have(Flag.ODD)).tolist():
         _replace_false_headings(tokens, odd)
         tokens.short = [at for at in odd if tokens.words[at].key in tokens.words[at].language.short_forms]
     return tokens
@@ -143,7 +163,7 @@ def _stand_ins(language: Language) -> dict[str, Word]:
 
 def _replace_false_headings(tokens: Tokens, positions: Sequence[int]) -> None:
     """In Portuguese "e" is "and" and "no" is "in the", unless they stand where a heading does."""
-    words = tokens.words
+    words, summary = tokens.words, bytearray(tokens.summary.encode())
     for at in positions:
         word, before, after = words[at], words[at - 1], words[at + 1]
         if stand_in := _stand_ins(word.language).get(word.key):
@@ -154,6 +174,8 @@ def _replace_false_headings(tokens: Tokens, positions: Sequence[int]) -> None:
             is_sure |= after.cue == InCue.OF  # The label is in English.
             if not is_sure and not (is_followed and (is_led or len(word.key) > 1)):
                 words[at] = stand_in
+                summary[3 * at : 3 * at + 3] = stand_in.summary.encode()
+    tokens.summary = summary.decode()
 
 
 def _with_phrases(tokens: Tokens) -> Tokens:
@@ -210,7 +232,7 @@ def _unfinished_phrases(language: Language) -> frozenset[str]:
 
 @cache
 def _route(phrase: str, language: Language) -> Word:
-    return Word(phrase, name=InName.ROUTE, capital=True, language=language)
+    return Word(phrase, name=InName.ROUTE, capital=True, language=language).summarised()
 
 
 def _route_number_end(words: list[Word], position: int) -> int:

@@ -5,7 +5,6 @@ from bisect import bisect_right
 from collections import Counter
 from dataclasses import dataclass, field
 from itertools import accumulate
-from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +14,7 @@ from .cues import Parse
 from .notes import WordCounts
 from .parse_store import ParseStore
 from .word_classes import InCue, InName
+from .words import Flag
 
 _NAME_WORD = """[PROPER DESCRIPTIVE HABITAT MODIFIER QUALIFIER FEATURE COMPASS_WORD COMPASS_LETTER COMPASS_ADJECTIVE
     NUMERAL NUMBER_WORD UNIT ARTICLE INITIAL]"""
@@ -36,7 +36,6 @@ _ODD_NAME = InName.pattern("""
   | [ENDING PROPER] OF THE [PROPER ENDING DESCRIPTIVE]      # Lake of the Woods
 """)
 _LONG_OFFSET_KM = 1.5
-_IS_CAPITAL = attrgetter("capital")
 
 
 class Runs(NamedTuple):
@@ -115,7 +114,7 @@ def _where_capitals_are_used(parse: Parse) -> bytes:
         return bytes(len(tokens.words))
     ends = np.array(parse.description_ends())
     firsts = np.r_[0, ends[:-1] + 1]
-    capitals = np.frombuffer(bytes(map(_IS_CAPITAL, tokens.words)), np.uint8).astype(np.int32)
+    capitals = tokens.have(Flag.CAPITAL).astype(np.int32)
     capitals[firsts] = 0
     is_mixed = [
         not text.islower() and not text.isupper() for text in map(tokens.written, firsts.tolist(), ends.tolist())
@@ -126,17 +125,20 @@ def _where_capitals_are_used(parse: Parse) -> bytes:
 def _name_classes(parse: Parse) -> str:
     """Each word's class where it stands: a cue's words are in no name, and some "of"s are inside one."""
     words = parse.tokens.words
-    classes = [word.name for word in words]
-    for first, end in zip(parse.cue_firsts, parse.cue_ends, strict=True):
-        classes[first:end] = InName.OUTSIDE * (end - first)
-    for match in _OF_AFTER_NAME_WORD.finditer("".join(classes)):
+    in_cues = np.zeros(len(words) + 1, np.int8)
+    in_cues[np.asarray(parse.cue_firsts)] += 1
+    in_cues[np.asarray(parse.cue_ends)] -= 1
+    classes = bytearray(parse.tokens.name_classes().encode())
+    np.frombuffer(classes, np.uint8)[in_cues.cumsum()[:-1] > 0] = ord(InName.OUTSIDE)
+    plain = classes.decode()
+    for match in _OF_AFTER_NAME_WORD.finditer(plain):
         at = match.start()
-        before, earlier = words[at - 1].roles, classes[at - 2]
+        before, earlier = words[at - 1].roles, plain[at - 2]
         is_branch = "branch" in before and earlier in _BEFORE_A_BRANCH  # "North Fork of the Kern River"
         opens_name = "joins of" in before and earlier not in _BEFORE_A_FEATURE  # "Bay of Islands"
-        if is_branch or (opens_name and classes[at + 1] != InName.THE):
-            classes[at] = InName.INNER_OF
-    return "".join(classes)
+        if is_branch or (opens_name and plain[at + 1] != InName.THE):
+            classes[at] = ord(InName.INNER_OF)
+    return classes.decode()
 
 
 def odd_origin(parse: Parse, classes: str, first: int) -> tuple[int, str] | None:

@@ -27,6 +27,15 @@ _ORDINAL = re.compile(r"\d+([a-z]+)")
 _QUADRANT = re.compile(r"([a-z])(\d\d?)([a-z])")
 _SHORT_KM = 0.1
 _NUMERAL = re.compile(r"\d*[.,]?\d+|\d{1,3}(?:,\d{3})+(?:\.\d+)?")
+_BEFORE_NOTES = frozenset({"title", "before species", "with"})
+
+
+class Flag:
+    """What the parser looks for among all the words."""
+
+    CAPITAL = 1
+    ODD = 2  # In `Language.odd_words`.
+    BEFORE_NOTES = 4  # A person or a list of species may follow.
 
 
 @dataclass(slots=True, eq=False)
@@ -60,7 +69,17 @@ class Word:
     """The words that can come next in a phrase."""
     roles: frozenset[str] = frozenset()
     """The keys that list it in the section [grammar], such as "branch"."""
+    summary: str = ""
+    """Its two classes and its `Flag` bits, as three characters. One pass over the words then serves many steps."""
     language: Language = field(kw_only=True)
+
+    def summarised(self) -> "Word":
+        """Fills in `summary`."""
+        flags = Flag.CAPITAL * self.capital + Flag.ODD * (self.key in self.language.odd_words)
+        if self.roles and not self.roles.isdisjoint(_BEFORE_NOTES):
+            flags += Flag.BEFORE_NOTES
+        self.summary = self.cue + self.name + chr(flags)
+        return self
 
 
 class Vocabulary(dict[str, Word]):
@@ -171,7 +190,7 @@ class Vocabulary(dict[str, Word]):
             word.followers = frozenset(self._followers[word.key])
         if word.key in self._roles:
             word.roles = frozenset(self._roles[word.key])
-        return word
+        return word.summarised()
 
     def _classify(self, written: str) -> Word:
         language = self.language
