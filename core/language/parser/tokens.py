@@ -52,19 +52,19 @@ def _token_pattern(language: Language) -> re.Pattern[str]:
         | (?i:
             (?=[a-z]{{1,9}}\.)(?:{dotted}|[a-z])\.(?!\.)                     # an abbreviation
           | t\.?\s?\d{{1,3}}\s?[ns]\b[.,\s]*r\.?\s?\d{{1,3}}\s?[ew]\b        # township and range
-          | [ns][ew]?\s?(?:1/4|¼)(?=\s*(?:(?:{of})\s+)?(?:sec|[ns][ew]\b|$|[,;]))  # a quarter section
-          | (?!(?:{route})\d)[a-z]{{1,2}}\d+[a-z\d]*{no_unit}(?![\d.°])        # a code
+          | [ns][ew]?\s?(?:1/4|¼)(?=\s*(?:(?:{of})\s+)?(?:sec|[ns][ew]\b|$|[,;])) # a quarter section
+          | (?!(?:{route})\d)[a-z]{{1,2}}\d+[a-z\d]*{no_unit}(?![\d.°])      # a code
           | [a-z]+(?![^\s,;:.)-])                                            # a plain word
-          | (?:{accented})\.(?!\.)                          # an abbreviation with an accent
+          | (?:{accented})\.(?!\.)                                           # an abbreviation with an accent
           | (?:{elided})['’`´]                                               # the d' of d'Arc
           )
-        | (?:{_LETTERS})+(?:['’`´](?:{_LETTERS})+)*                        # one with accents or apostrophes
-        | \d{{1,3}}(?i:{ordinal})\b                                        # 3rd
-        | \d{{1,2}}[/⁄]\d{{1,2}}(?!\d)                                     # 1/2
-        | \d{{1,3}}(?:,\d{{3}})+(?:\.\d+)?(?!\d)                           # 1,500
-        | \d{{1,9}}(?:[.,]\d{{1,9}})? | (?<![\w.])\.\d{{1,9}}              # 1.5 or .5
-        | \s[-–]+\s | -{{2,}}                                              # a dash between clauses
-        | [^\s"“”„'’‘`?*]                                                # any other mark, but for quotes and doubts
+        | (?:{_LETTERS})+(?:['’`´](?:{_LETTERS})+)*                          # one with accents or apostrophes
+        | \d{{1,3}}(?i:{ordinal})\b                                          # 3rd
+        | \d{{1,2}}[/⁄]\d{{1,2}}(?!\d)                                       # 1/2
+        | \d{{1,3}}(?:,\d{{3}})+(?:\.\d+)?(?!\d)                             # 1,500
+        | \d{{1,9}}(?:[.,]\d{{1,9}})? | (?<![\w.])\.\d{{1,9}}                # 1.5 or .5
+        | \s[-–]+\s | -{{2,}}                                                # a dash between clauses
+        | [^\s"“”„'’‘`?*]                                                    # any other mark, but for quotes and doubts
         )""",
         re.VERBOSE,
     )
