@@ -129,7 +129,10 @@ def georeference(
     more = inputs.reader.reference(inputs.reference(reference), part(0.05, 0.08))
     maps = inputs.maps(roads, waterways, areas, dem, progress)
     sources = inputs.sources(gazetteers, model, decisions, collection, part(0.08, 0.1), client, maps)
-    run = job.georeference(table, more, sources, partial(make_georeferencer, method), settings, part(0.1, 1))
+    own = {"county_level": settings.county_level} if method == "ranked" else {}
+    run = job.georeference(
+        table, more, sources, partial(make_georeferencer, method, settings=own), settings, part(0.1, 1)
+    )
     return GeoreferencedRecords(**_results(run, inputs, "records"))
 
 

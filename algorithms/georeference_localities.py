@@ -27,8 +27,8 @@ class GeoreferenceLocalities(RelatumAlgorithm):
             "METHOD", tr("Method"), tr("Ranked is the most accurate. The others are the paper's."), GEOREFERENCERS
         )
         help_ = tr(
-            "Calibrated holds the truth 95 times in 100. The Calculator's applies where the gazetteer gives "
-            "the feature's extent."
+            "Calibrated holds the truth about 93 times in 100. The Calculator's applies where the position follows "
+            "from a named feature; elsewhere the remarks say that it is the calibrated one."
         )
         yield common.choice("RADIUS", tr("Uncertainty"), help_, ("calibrated", "calculator"), advanced=True)
         help_ = tr(
@@ -51,7 +51,12 @@ class GeoreferenceLocalities(RelatumAlgorithm):
         from ..core.jobs.georeference import georeference
 
         part, method = job.progress.part, job.value("METHOD")
-        settings = BatchSettings(job.value("PROPOSE"), job.value("CULTIVATED"), job.value("RADIUS") == "calculator")
+        settings = BatchSettings(
+            job.value("PROPOSE"),
+            job.value("CULTIVATED"),
+            job.value("RADIUS") == "calculator",
+            county_level=job.value("COUNTY_LEVEL"),
+        )
         run = georeference(
             job.whole_table(part(0, 0.05)),
             job.reader.reference(job.inputs["REFERENCE"], part(0.05, 0.08)),

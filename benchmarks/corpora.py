@@ -3,6 +3,7 @@
 import csv
 import hashlib
 import os
+from collections import defaultdict
 from collections.abc import Iterable
 from functools import cache
 from itertools import chain
@@ -20,6 +21,9 @@ ROOT = Path(__file__).resolve().parent.parent
 DATA = Path(os.environ.get("RELATUM_DATA", ROOT.parent / "shared" / "data"))
 LARGER = ("california", "great-basin", "new-zealand", "mexico")
 ALL = (*LARGER, "kansas", "yosemite")
+MAIN = ("california", "california-full", "great-basin", "new-zealand", "mexico")
+UNMAPPED = ("brazil-east", "bolivia", "french-guiana", "silesia")
+TWELVE = (*MAIN, "california-birds", "yosemite", "kansas", *UNMAPPED)
 
 Result = TypeVar("Result")
 
@@ -70,6 +74,19 @@ def print_table(header: Iterable[str], lines: Iterable[Iterable[object]]) -> Non
     print()
 
 
+def region_of(corpus: str) -> str:
+    """The Californian corpora share places and records, so they are one region."""
+    return "california" if corpus.startswith("california") or corpus == "yosemite" else corpus
+
+
+@cache
+def split_rows(corpus: str) -> dict[str, list[dict[str, str]]]:
+    found = defaultdict(list)
+    for row in rows(DATA / corpus / "specimens.csv"):
+        found[row["split"]].append(row)
+    return found
+
+
 def split(corpus: str, name: str) -> list[Specimen]:
-    chosen = {row["occurrenceID"] for row in rows(DATA / corpus / "specimens.csv") if row["split"] == name}
+    chosen = {row["occurrenceID"] for row in split_rows(corpus)[name]}
     return [specimen for specimen in specimens(corpus) if specimen.record_id in chosen]

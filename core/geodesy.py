@@ -65,6 +65,14 @@ def from_cartesian(points: Array) -> tuple[Array, Array]:
     return np.degrees(np.arctan2(z, np.hypot(x, y))), np.degrees(np.arctan2(y, x))
 
 
+def stepped(points: Array, steps: Array) -> Array:
+    """Earth-centred points, moved by short steps that are given as north + east·i. Quicker than `travel`."""
+    east = np.cross([0, 0, 1.0], points) + 1e-9
+    east /= np.linalg.norm(east, axis=-1, keepdims=True)
+    moved = points + steps.real[..., None] * np.cross(points / EARTH_RADIUS_KM, east) + steps.imag[..., None] * east
+    return moved * (EARTH_RADIUS_KM / np.linalg.norm(moved, axis=-1, keepdims=True))
+
+
 def median_position(latitudes: Array, longitudes: Array) -> tuple[float, float]:
     """The median latitude and longitude, with longitudes counted from their circular mean."""
     if len(latitudes) == 1:

@@ -50,6 +50,8 @@ class BatchSettings:
     calculator_radius: bool = False
     by_region: bool = True
     """Whether a large collection may be divided."""
+    county_level: bool = False
+    """Whether the ranked method gives a whole county to a row that it cannot place more closely."""
 
     def for_method(self, method: str) -> "BatchSettings":
         """Only the ranked method can leave a record's own coordinates out of its answer.
@@ -57,7 +59,8 @@ class BatchSettings:
         A method that asks a service must see the whole job, to keep to its limits.
         """
         by_region = self.by_region and method in OFFLINE_GEOREFERENCERS
-        return replace(self, propose=self.propose and method == "ranked", by_region=by_region)
+        propose, county_level = (choice and method == "ranked" for choice in (self.propose, self.county_level))
+        return replace(self, propose=propose, by_region=by_region, county_level=county_level)
 
 
 @dataclass(frozen=True)

@@ -117,6 +117,7 @@ def _record_arguments(job: ArgumentParser) -> None:
     add("--radius", choices=("calibrated", "calculator"), default="calibrated", help="the uncertainty" + _DEFAULT)
     add("--no-propose", action="store_true", help="propose nothing for rows that have coordinates, which is faster")
     add("--cultivated", action="store_true", help="georeference cultivated and captive records too")
+    add("--county-level", action="store_true", help="give its whole county to a row that cannot be placed more closely")
 
 
 def _count(text: str) -> int:

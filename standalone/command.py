@@ -100,7 +100,12 @@ def _call(arguments: Namespace, progress: Progress, client: Any) -> dict[str, An
         return vars(api.check_coordinates(*inputs, threshold=arguments.threshold, **shared))
     shared["method"] = arguments.method
     if arguments.job == "georeference":
-        settings = api.BatchSettings(not arguments.no_propose, arguments.cultivated, arguments.radius == "calculator")
+        settings = api.BatchSettings(
+            not arguments.no_propose,
+            arguments.cultivated,
+            arguments.radius == "calculator",
+            county_level=arguments.county_level,
+        )
         return vars(api.georeference(*inputs, reference=arguments.reference, settings=settings, **shared))
     screening = api.ScreenSettings(
         arguments.screening, arguments.threshold, arguments.min_confidence, arguments.min_records

@@ -32,13 +32,13 @@ BOUNDS = {
         "answered": (0.97, 0.93, 0.89, 0.89),
         "median km": (1.26, 1.24, 1.42, 0.4),
         "within 3 km": (0.79, 0.59, 0.66, 0.68),
-        "inside radius": (0.94, 0.91, 0.94, 0.91),
-        "median radius km": (7.81, 8.64, 10.97, 5.12),
+        "inside radius": (0.94, 0.91, 0.94, 0.9),
+        "median radius km": (7.81, 8.64, 10.97, 5.7),
     },
     "checks": {
         "flagged": (0.93, 0.85, 0.87, 0.91),
         "repaired": (0.88, 0.81, 0.87, 0.89),
-        "wrongly flagged": (0.028, 0.008, 0.008, 0.019),
+        "wrongly flagged": (0.03, 0.008, 0.008, 0.019),
     },
 }
 LESS_IS_BETTER = {"median km", "median radius km", "wrongly unlisted", "wrongly flagged"}

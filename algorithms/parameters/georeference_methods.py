@@ -12,7 +12,7 @@ from ...qgis_io.countries import world_countries
 from ...qgis_io.network import fetch
 from ...qgis_io.profile import profile_path
 from ...qgis_io.translation import tr
-from .common import choice, described, number
+from .common import choice, described, number, switch
 from .llm import job_llm, llm_parameters
 
 if TYPE_CHECKING:
@@ -26,6 +26,10 @@ _RETRAINING_EXPERIMENTS = {"training size", "regions", "folds"}
 def georeferencer_parameters() -> Iterator[Any]:
     help_ = tr("A description that cannot be placed more closely than this is refused.")
     yield number("MAX_RADIUS_KM", tr("Ranked: largest uncertainty (km)"), help_, MAX_RADIUS_KM, 0.01, 5000)
+    help_ = tr(
+        "For rows that cannot be placed more closely. It needs the counties among the areas. The remarks say so."
+    )
+    yield switch("COUNTY_LEVEL", tr("Ranked: fall back on the whole county"), help_, False)
     help_ = tr("DBSCAN's neighbourhood. The paper does not give its value.")
     yield number("CLUSTER_KM", tr("Gazetteer matching: cluster distance (km)"), help_, CLUSTER_KM, 0.01, 5000)
     server = QgsProcessingParameterString("GEOLOCATE_URL", tr("GEOLocate: service"), GEOLOCATE_SERVER)
@@ -58,5 +62,5 @@ def georeferencer(job: "Job", method: str, knowledge: "Knowledge") -> "Georefere
         return make_georeferencer(
             method, knowledge, settings | {"fetch": fetch, "cache": profile_path("geolocate.sqlite")}
         )
-    names = {"ranked": ["max_radius_km"], "gazetteer": ["cluster_km"]}[method]
+    names = {"ranked": ["max_radius_km", "county_level"], "gazetteer": ["cluster_km"]}[method]
     return make_georeferencer(method, knowledge, {name: job.value(name.upper()) for name in names})

@@ -7,7 +7,7 @@ from scipy.spatial import KDTree
 
 from ..geodesy import Array
 from ..groups import gather
-from ..per_group import checksums
+from ..per_group import checksums, looked_up
 
 FAR_KM = 1000.0
 _APART = 1e5
@@ -30,14 +30,14 @@ class Scatters:
         return self._tree.data[:, 1:]
 
     def nearest(
-        self, numbers: Array, points: Array, ranks: list[int], within_km: float = FAR_KM
+        self, numbers: Array, points: Array, ranks: list[int], within_km: float = FAR_KM, slack: float = _SLACK
     ) -> tuple[Array, Array]:
         """The distances from each point to the nearest of its scatter, and their rows, with a column for each rank.
 
         Where there is none so near, the distance is `within_km` and the row is one past the last.
         """
         sought = _kept_apart(numbers, points)
-        distances, rows = self._tree.query(sought, k=ranks, eps=_SLACK, distance_upper_bound=within_km)
+        distances, rows = self._tree.query(sought, k=ranks, eps=slack, distance_upper_bound=within_km)
         return np.minimum(distances, within_km), rows
 
     def nearest_to_repeated(
@@ -72,6 +72,13 @@ class Scatters:
         km[is_sought] = self.nearest_to_repeated(numbers[is_sought], points[is_sought], [rank])[0][:, 0]
         distances[asked] = np.minimum(km, FAR_KM)
         return distances
+
+    def sizes(self, numbers: Array) -> tuple[Array, Array]:
+        """How many points each scatter has, and how many km across it is; NaN for no scatter."""
+        if not len(self.points):
+            return np.full(len(numbers), np.nan), np.full(len(numbers), np.nan)
+        counts, lows, highs = self._boxes
+        return looked_up(counts, numbers), looked_up(np.linalg.norm(highs - lows, axis=1), numbers)
 
     def _numbers(self) -> Array:
         return np.round(self._tree.data[:, 0] / _APART).astype(np.intp)

@@ -48,7 +48,7 @@ TERMS = [
     Term(
         "calculatorUncertaintyInMeters",
         int,
-        "By the Georeferencing Calculator's rules, where the feature's extent is known.",
+        "By the Georeferencing Calculator's rules, where the position follows from a named feature.",
     ),
     *PROPOSAL,
 ]

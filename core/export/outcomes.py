@@ -13,6 +13,9 @@ from ..specimens.exclusions import CULTIVATED
 from ..specimens.whole import WholeTable
 
 _CALCULATOR_PROTOCOL = "Point-radius by the Georeferencing Quick Reference Guide (2020), with the position from {}"
+_NOT_BY_THE_RULES = (
+    "The radius is the method's own: the Guide has none for a position that follows from no named feature."
+)
 
 
 @dataclass(frozen=True)
@@ -34,9 +37,11 @@ class Outcomes:
         answer = self.answers[key]
         if unusable == CULTIVATED:
             answer = replace(answer, account=f"Cultivated or captive: this is where it was kept. {answer.account}")
-        if self.settings.calculator_radius and answer.calculator_radius_km and not answer.terms:
+        if not self.settings.calculator_radius or answer.radius_km is None or answer.terms:
+            return answer
+        if answer.calculator_radius_km:
             return replace(answer, radius_km=answer.calculator_radius_km)
-        return answer
+        return replace(answer, account=f"{answer.account} {_NOT_BY_THE_RULES}")
 
     def reviewed(self) -> dict[int, Georeference]:
         """The reviewers' result for each row that they have settled."""

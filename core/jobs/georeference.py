@@ -21,7 +21,7 @@ from ..review.collection import Collection, collection_of_table
 from ..review.record_groups import save_groups
 from ..settings import BatchSettings
 from ..specimens.exclusions import CULTIVATED, ESTIMATED
-from ..specimens.whole import WholeTable
+from ..specimens.whole import NO_TEXT, WholeTable
 from ..tables.record_set import Keys, Records, Texts, distinct_rows
 from .regions.records import Part, Shared, divided, finished, joined_answers, places_among
 from .sources import Run, Sources, Written
@@ -102,6 +102,8 @@ def _questions(
     """The table's records followed by the reference's, the keys to ask about, and the keys to learn from."""
     lacks = table.lacks_coordinates
     is_asked = lacks & table.unusable.is_in("", ESTIMATED) & own.description.is_filled()
+    if settings.county_level:
+        is_asked |= lacks & table.unusable.is_in(NO_TEXT) & own.county.is_filled()
     if settings.propose:
         is_asked |= ~lacks & ~table.unusable.is_filled()
     if settings.cultivated and (is_kept := lacks & table.unusable.is_in(CULTIVATED)).any():

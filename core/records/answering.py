@@ -53,7 +53,8 @@ def answers(records: Records, asked: Keys, evidence: Keys, method: Georeferencer
 def _what_they_say(records: Records) -> list[Array]:
     texts = records.description, records.country, records.state, records.county, records.collector
     date = np.where(records.collector.each(bool, bool), records.date.codes, -1)  # A date alone tells nothing.
-    others = [one for one in (records.municipality, records.island, records.higher_geography) if one.has_text]
+    columns = records.municipality, records.island, records.higher_geography, records.stated_elevation
+    others = [one for one in columns if one.has_text]
     return [*(column.codes for column in (*texts, *others)), date, records.withheld.astype(np.int8)]
 
 

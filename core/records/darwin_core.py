@@ -28,7 +28,7 @@ DARWIN_CORE = [
     Term("decimalLatitude", float, "In WGS 84, or in the datum that the row already states."),
     Term("decimalLongitude", float, "The same."),
     Term("geodeticDatum", str, "`EPSG:4326`, unless the row states one."),
-    Term("coordinateUncertaintyInMeters", int, "Holds the true position about 95 times in 100."),
+    Term("coordinateUncertaintyInMeters", int, "Holds the true position about 93 times in 100."),
     Term("coordinatePrecision", float, "Of the output."),
     Term("pointRadiusSpatialFit", float, "The circle's area over the feature's, where that is a polygon."),
     Term("footprintWKT", str, "The feature's shape, or else the circle."),

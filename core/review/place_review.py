@@ -11,6 +11,7 @@ import shapely
 
 from ..errors import RelatumError
 from ..geodesy import shapes_from_plane
+from ..geography.enclosing import farthest_km
 from ..groups import Groups
 from ..language.mentions import Mention, Mentions
 from ..places.grouping import display_name, reviewed_places
@@ -27,7 +28,6 @@ from ..tables.marks import marks_of
 from .combining import GROUPING
 from .decided_places import corrected
 from .decisions import ACCEPTED, DISPUTED, LINKED, MERGED, PENDING, PLACES, Decision
-from .drawing import farthest_km
 from .files.result_file import SavedResult
 from .keys import evidence_digest, short_hash
 from .place_offers import Offers

@@ -9,11 +9,11 @@ from typing import Any, ClassVar, NamedTuple
 import shapely
 
 from ..errors import RelatumError
+from ..geography.enclosing import enclose
 from ..places.locate.surfaces import Surface
 from ..tables.marks import UNMARKED, Marks
 from .combining import GROUPING, NAME, VERDICT, LogEntry, with_aspects
 from .decisions import ACCEPTED, MERGED, PENDING, Decision
-from .drawing import enclose
 from .edits import Edits
 from .files.result_file import SavedResult
 from .log import DecisionLog

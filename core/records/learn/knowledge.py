@@ -1,6 +1,7 @@
 """All that a georeferencer may draw on."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -10,6 +11,7 @@ from ...geodesy import Array, cartesian
 from ...geography.entries import Entry
 from ...geography.index import Gazetteer
 from ...geography.land_survey import SurveyLayer, SurveyNeighbours
+from ...geography.maps.network_lines import NamedLines
 from ...groups import first_rows, numbered
 from ...language.mentions import Mentions
 from ...language.stated_areas import with_higher_geography
@@ -19,7 +21,9 @@ from ...progress import SILENT, Progress
 from ...tables.record_set import Records, Specimen, Texts
 from ...tables.table import Transform
 from .anchors import Anchors
+from .county_outlines import CountyOutlines
 from .descriptions import Descriptions
+from .extents import Extents
 from .meanings import NameIndex
 from .reviewed import ReviewedEntry
 from .similar import SimilarTexts, Terms, terms_of
@@ -87,6 +91,9 @@ class Knowledge:
         return_freed_memory()
         self.sites = progress.wait_for(lambda: Sites(mentions, self.points))
         self.names = progress.wait_for(lambda: NameIndex(descriptions, self.anchors, self.gazetteer))
+        self.extents = progress.wait_for(lambda: Extents(self.gazetteer, self.anchors.learned))
+        self.lines = NamedLines.of(self.maps, descriptions.keys, progress) if self.maps else None
+        self.county_outlines = progress.wait_for(partial(CountyOutlines.of, self.maps.areas)) if self.maps else None
         self.survey_neighbours = SurveyNeighbours(reference, progress)
         self.trips = progress.wait_for(lambda: Trips(reference))
         return_freed_memory()

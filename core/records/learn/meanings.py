@@ -4,13 +4,13 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import chain
 
 import numpy as np
-import shapely
 
-from ...geodesy import Array, distance_km
+from ...geodesy import Array
+from ...geography.enclosing import farthest_km
 from ...geography.entries import Entry
 from ...geography.index import Gazetteer
 from ...groups import Groups, gather
@@ -21,15 +21,15 @@ from ...progress import Progress
 from ...tables.record_set import Texts
 from .anchors import Anchors
 from .descriptions import Descriptions
+from .extents import kind_by_type
+from .partial_names import PartialNames
 from .reviewed import ReviewedEntry
 
 # How a name in a description matches an anchor's, from the surest to the weakest.
 EXACT, VARIANT, SPELLING, RELATED = range(4)
 _SAME_ENTRY_KM = 0.5
 _MOST_COMPARED = 100
-_MOST_RELATED = 20
 _LIKENESSES_AT_ONCE = 10_000
-_SETTLEMENT_WORDS = ("populated", "locality", "town", "city", "suburb", "ppl")
 
 Likeness = tuple[int, str, int]
 """A name, a known key that it may stand for, and how they match."""
@@ -60,11 +60,16 @@ class NameIndex:
         if not only_exact:
             unlisted = {name: key for name, key in progress.watch(keys.items()) if key not in self._gazetteer}
             loose = [*self._variants(unlisted, progress.part(0, 0.2)), *self._slips(unlisted, progress.part(0.2, 0.8))]
-            matched = {name for name, _, _ in loose}
-            likenesses += loose
+            partial = progress.wait_for(lambda: PartialNames(self._gazetteer, keys.values(), unlisted.values()))
+            loose += [
+                (name, seat, VARIANT) for name, key in progress.watch(keys.items()) for seat in partial.seats(key)
+            ]
+            # A misspelling is a guess, which a related name may better.
+            matched = {name for name, _, match in loose if match == VARIANT}
+            likenesses += sorted(loose, key=lambda likeness: likeness[2])
             for name, key in progress.part(0.8, 0.9).track(unlisted.items()):
                 if name not in matched:
-                    likenesses += [(name, other, RELATED) for other in self._related(key)]
+                    likenesses += [(name, other, RELATED) for other in partial.related(key, self._known)]
         return self._meanings(likenesses, progress.part(0.9, 1))
 
     def _variants(self, keys: dict[int, str], progress: Progress) -> Iterator[Likeness]:
@@ -83,27 +88,11 @@ class NameIndex:
             for at, other in misspellings([keys[name] for name in names], choices):
                 yield names[at], other, SPELLING
 
-    def _related(self, key: str) -> list[str]:
-        """Names that share its proper part, such as Cobb River for Cobb Valley."""
-        specific, kind, group = name_parts(key)
-        others = [specific] if specific in self._known else []
-        if kind in ("route", "admin") or group == "road.road":  # A street may be named after anywhere.
-            return others if name_parts(specific).kind else []
-        return [other for other in (*others, *self._by_specific.get(specific, [])[:_MOST_RELATED]) if other != key]
-
     @cached_property
     def _shelves(self) -> dict[tuple[str, int], list[str]]:
         keys = defaultdict(list)
         for key in self._known:
             keys[key[0], len(key)].append(key)
-        return keys
-
-    @cached_property
-    def _by_specific(self) -> dict[str, list[str]]:
-        keys = defaultdict(list)
-        for key in self._gazetteer.by_key:
-            if " " in key and (parts := name_parts.__wrapped__(key)).kind:
-                keys[parts.specific].append(key)
         return keys
 
     def _meanings(self, likenesses: Sequence[Likeness], progress: Progress) -> tuple[Groups, Meanings]:
@@ -135,7 +124,7 @@ class NameIndex:
         entry_owners, indices = np.array(listed, int).reshape(-1, 2).T
         entries = [self._gazetteer.entries[index] for index in indices.tolist()]
         entry_kinds = Texts.of(
-            _kind_by_type(entry.feature_type) or name_parts(keys[owner]).kind
+            kind_by_type(entry.feature_type) or name_parts(keys[owner]).kind
             for (owner, _), entry in zip(listed, progress.watch(entries), strict=True)
         )
         radials = np.array([_radial_km(entry) for entry in progress.watch(entries, every=256)], float)
@@ -163,17 +152,7 @@ class NameIndex:
         return list(kept)
 
 
-@lru_cache(maxsize=5000)
-def _kind_by_type(feature_type: str) -> str:
-    """A gazetteer's type outranks the name: Mill Valley is a town."""
-    stated = feature_type.lower()
-    if any(word in stated for word in _SETTLEMENT_WORDS):
-        return "settlement"
-    return stated and name_parts(f"the {stated}").kind
-
-
 def _radial_km(entry: Entry) -> float | None:
     if entry.shape is None or entry.radial_km:
         return entry.radial_km
-    longitudes, latitudes = shapely.get_coordinates(entry.shape).T
-    return float(distance_km(entry.latitude, entry.longitude, latitudes, longitudes).max())
+    return farthest_km(entry.latitude, entry.longitude, entry.shape)

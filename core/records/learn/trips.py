@@ -19,7 +19,7 @@ class Trips:
     def __init__(self, reference: Records) -> None:
         collectors = reference.collector.changed(str.casefold).values
         self._collectors = {name: number for number, name in enumerate(collectors) if name}
-        days = self.days_of(reference)
+        self.day_of_row = days = self.days_of(reference)
         dated = np.flatnonzero(days != _NO_TRIP)
         self._rows = dated[days[dated].argsort(kind="stable")]
         self._days = days[self._rows]
@@ -29,6 +29,13 @@ class Trips:
         collectors = records.collector.each(lambda name: self._collectors.get(name.casefold(), -1), np.int64)
         days = records.date.each(_day, np.int64)
         return np.where((collectors >= 0) & (days > 0), collectors * _DAYS_EVER + days, _NO_TRIP)
+
+    def days_apart(self, days: Array, rows: Array) -> Array:
+        """From each of `days_of` to a reference row's: `_DAYS_EVER` or so for another collector, and NaN if undated."""
+        theirs = self.day_of_row[rows]
+        return np.where(
+            (days == _NO_TRIP) | (theirs == _NO_TRIP), np.nan, np.minimum(np.abs(days - theirs), _DAYS_EVER)
+        )
 
     def around(self, days: Array, own_rows: Array) -> tuple[Groups, Array]:
         """For each of `days_of`, the other reference rows within a day of it, the same day's first."""

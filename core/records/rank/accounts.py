@@ -5,6 +5,7 @@ A million accounts would fill the memory, so only the numbers behind them are ke
 
 import math
 from collections.abc import Container, Iterator
+from dataclasses import replace
 from typing import NamedTuple, cast
 
 import numpy as np
@@ -15,19 +16,24 @@ from ...groups import Groups
 from ...language.compass import point_name
 from ...language.readings import NO_SPAN, Reading
 from ...language.unread import Kind
-from ...per_group import looked_up
+from ...per_group import apart_km, looked_up, taken
 from ...tables.marks import Marked, Marks, marks_of
 from ...tables.record_set import Records
 from ..calculator import radius_for
 from ..darwin_core import UNVERIFIED
+from ..learn.county_outlines import CountyOutlines
 from ..learn.knowledge import Knowledge
 from ..learn.meanings import EXACT, RELATED, SPELLING, VARIANT
 from ..learn.reviewed import ReviewedEntry
 from ..results import GEOREFERENCED, Alternative, Georeference
 from .clauses import MOST_CLAUSES
 from .decision import Decisions, Outcome
+from .ground_accounts import GroundAccounts, source_of
+from .guide import guide_radials_km
+from .line_accounts import LineAccounts
+from .line_proposals import ON_HIGHWAY, TRACED
 from .options import Ranking
-from .proposals import BETWEEN, ITINERARY, NAMED, SHIFTED, SURVEY
+from .proposals import BETWEEN, FIRST_ON_A_LINE, ITINERARY, NAMED, SHIFTED, SURVEY
 from .standings import Standing
 
 _REFERENCE = "the reference records"
@@ -60,6 +66,9 @@ class _Option(NamedTuple):
     match: int
     records: int
     radial_km: float
+    away_km: float
+    """From the anchor."""
+    moved_km: float
     row: int
 
 
@@ -78,12 +87,8 @@ class Accounts:
         self._unused_coordinates = decisions.unused_coordinates
         self._reading_keys = _in_rows(clauses.by_question, clauses.reading_keys, np.int32)
         self._option_ends = np.r_[0, options.by_question.sizes.cumsum()].astype(np.int32)
-        of_candidate = (
-            candidates.anchor,
-            candidates.match,
-            candidates.records,
-            np.nan_to_num(candidates.radial_km, nan=-1),
-        )
+        of_candidate = candidates.anchor, candidates.match, candidates.records
+        away_km = apart_km(proposals.point[chosen], looked_up(candidates.point, proposals.candidate[chosen]))
         columns = [
             *decisions.option_circles.T,
             proposals.source[chosen],
@@ -91,8 +96,16 @@ class Accounts:
             looked_up(clauses.reading_keys, proposals.clause[chosen], -1),
             looked_up(looked_up(clauses.reading_keys, clauses.toward, -1), proposals.clause[chosen], -1),
             *(looked_up(column, proposals.candidate[chosen], -1) for column in of_candidate),
+            guide_radials_km(ranking, knowledge),
+            np.nan_to_num(away_km),
+            proposals.moved_km[chosen],
             proposals.row[chosen],
         ]
+        ground = ranking.cases.ground
+        self._ground = ground and GroundAccounts(ranking, ground)
+        lines = ranking.cases.lines
+        self._lines = lines and LineAccounts(lines, taken(proposals, chosen).as_positions())
+        self._counties, self._is_narrowed = ground and ground.county.numbers, ranking.is_narrowed
         self._options = np.asarray(np.rec.fromarrays(columns, _OPTION_TYPES))
         self._standings = _in_rows(decisions.standings.by_option, decisions.standings.standing, np.int8)
         self._descriptions = ranking.cases.questions.description
@@ -128,6 +141,10 @@ class Accounts:
                 return f"The only matches lie outside {records.country[key]}."
             case Outcome.OUT_OF_STATE:
                 return f"The only matches lie outside {records.state[key]}."
+            case Outcome.OUT_OF_COUNTY if self._ground:
+                return self._ground.contradiction(first) + " See the alternatives."
+            case Outcome.WHOLE_COUNTY:
+                return self._whole_county(question, records.description[key]).account
             case Outcome.RIVALS:
                 return "Places far apart fit equally well; see the alternatives." + self._doubts(first, question)
             case Outcome.TOO_VAGUE:
@@ -145,9 +162,11 @@ class Accounts:
             return self._reused(question)
         numbers = range(*self._option_ends[question : question + 2].tolist())
         options = [self._alternative(number, question, description) for number in numbers]
+        if outcome == Outcome.WHOLE_COUNTY:
+            return replace(self._whole_county(question, description), alternatives=options)
         if outcome == Outcome.RANKED:
             (latitude, longitude, radius_km, account, sources, marks), best = options[0], self._option(numbers[0])
-            by_rules_km, footprint = self._calculator_radius_km(best, description), self._footprint(best)
+            by_rules_km, footprint = self._calculator_radius_km(best, description), self._footprint(numbers[0])
             circle, account = (latitude, longitude, radius_km), self._with_coordinates_remark(account, question)
             return Georeference(
                 GEOREFERENCED, account, *circle, by_rules_km, sources, options[1:], footprint, marks=marks
@@ -166,7 +185,24 @@ class Accounts:
     def _alternative(self, number: int, question: int, description: str) -> Alternative:
         option, account = self._option(number), self._described(number, question, description)
         marks = marks_of(self._resting_on(number))
-        return Alternative(option.latitude, option.longitude, option.radius_km, account, [self._source(option)], marks)
+        of_maps = (source for maps in (self._lines, self._ground) if maps for source in maps.sources(number))
+        sources = list(filter(None, dict.fromkeys([self._source(option), *of_maps])))
+        return Alternative(option.latitude, option.longitude, option.radius_km, account, sources, marks)
+
+    def _whole_county(self, question: int, description: str) -> Georeference:
+        outlines, area = (
+            cast(CountyOutlines, self._knowledge.county_outlines),
+            cast(Array, self._counties).item(question),
+        )
+        circle, areas = outlines.circle(area), outlines.areas
+        has_options = self._option_ends[question + 1] > self._option_ends[question]
+        why = (
+            "Nothing smaller is sure; see the alternatives." if has_options else self._not_found(question, description)
+        )
+        account = f"County level only: the whole of {areas.name[area]}. {why}"
+        return Georeference(
+            GEOREFERENCED, account, *circle, circle[2], [source_of(areas, area)], (), areas.shapes[area]
+        )
 
     def _from_written(self, question: int) -> Alternative:
         written = self._written[question]
@@ -182,7 +218,17 @@ class Accounts:
 
     def _described(self, number: int, question: int, description: str) -> str:
         """An option's basis, and how the other clauses stand to it."""
-        basis = self._basis(self._option(number), question, description)
+        option = self._option(number)
+        if self._lines and option.source >= FIRST_ON_A_LINE:
+            basis = self._lines.basis(
+                number, self._phrase(option) if option.reading_key >= 0 else "", self._origin(option)
+            )
+        else:
+            basis = self._basis(option, question, description) + (self._lines.remarks(number) if self._lines else "")
+        if self._is_narrowed[question]:
+            basis += " Of its namesakes, this one lies among the places of the other records from the same area."
+        if self._ground:
+            basis += self._ground.remarks(number)
         return basis + self._other_clauses(number, question) + self._not_understood(question)
 
     def _doubts(self, number: int, question: int) -> str:
@@ -231,12 +277,19 @@ class Accounts:
         if option.source == NAMED:
             shortened = " The distance by road was shortened." if option.strength < 1 else ""
             return f"From '{self._phrase(option)}', taking the name as {self._anchor(option)}.{shortened}"
-        reference = self._knowledge.reference
-        record_id = reference.record_id[option.row]
+        record_id = self._knowledge.reference.record_id[option.row]
         if option.source == ITINERARY:
             return f"Where the same collector was within a day (record {record_id})."
         moved = f", moved to fit '{self._phrase(option)}'" if option.source == SHIFTED else ""
-        return f"From the similar record {record_id} ('{reference.description[option.row][:100]}'){moved}."
+        return f"From {self._origin(option)}{moved}."
+
+    def _origin(self, option: _Option) -> str:
+        """The record or the anchor that an option comes from, if any."""
+        if option.row < 0:
+            return self._anchor(option) if option.anchor >= 0 else ""
+        reference = self._knowledge.reference
+        quoted = reference.description[option.row][:_LONGEST_QUOTATION]
+        return f"the similar record {reference.record_id[option.row]} ('{quoted}')"
 
     def _phrase(self, option: _Option) -> str:
         toward = f" toward {self._reading(option.toward_key).name}" if option.toward_key >= 0 else ""
@@ -272,7 +325,7 @@ class Accounts:
         layer, entry = self._knowledge.survey_layer, self._knowledge.anchors.entry(option.anchor)
         if layer and option.source == SURVEY and option.row < 0:
             return layer.name
-        return entry.source if entry else _REFERENCE
+        return entry.source if entry else _REFERENCE if option.anchor >= 0 or option.row >= 0 else ""
 
     def _resting_on(self, number: int) -> Iterator[Marked]:
         anchors, reference = self._knowledge.anchors, self._knowledge.reference
@@ -287,7 +340,7 @@ class Accounts:
             return survey.radial_km
         if option.source == BETWEEN:
             return option.strength
-        if option.source != NAMED or option.radial_km < 0:  # The rules give no default for an unknown extent.
+        if math.isnan(option.radial_km):
             return None
         readings, key = self._knowledge.descriptions.readings, option.reading_key
         start, end = readings.relation_span[key].tolist()
@@ -295,11 +348,19 @@ class Accounts:
         reading = self._reading(key)._replace(
             legs=readings.legs.item(key), relation_span=span, language=readings.language[key]
         )
-        return radius_for(reading, description, option.radial_km)
+        is_traced = option.source - FIRST_ON_A_LINE in (TRACED, ON_HIGHWAY)
+        # A distance is measured from where the words put the position, and not from where the maps moved it to.
+        moved_km = option.moved_km if reading.distance_km else 0
+        return radius_for(reading, description, option.radial_km, option.away_km, is_traced) + moved_km
 
-    def _footprint(self, option: _Option) -> object:
-        """The feature's own shape, where the specimen was on the feature."""
+    def _footprint(self, number: int) -> object:
+        """The feature's own shape, or the stretch of it that fits, where the specimen was on the feature."""
+        option = self._option(number)
+        if self._lines and (stretch := self._lines.footprint(number, option.radius_km)) is not None:
+            return stretch
         entry = self._knowledge.anchors.entry(option.anchor) if option.source == NAMED else None
+        if option.moved_km or option.radius_km < option.radial_km:  # Only a part of it fits.
+            return None
         return entry.shape if entry and self._reading(option.reading_key).relation in _ON_THE_FEATURE else None
 
     def _clauses(self, question: int) -> list[Reading]:

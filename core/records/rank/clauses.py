@@ -22,6 +22,7 @@ from ..learn.knowledge import Knowledge
 from ..learn.meanings import EXACT, RELATED, Meanings
 from ..learn.namesakes import NamesakeFilter
 from .aiming import aimed
+from .peers import Peers
 from .questions import Questions
 
 MOST_CLAUSES = 8
@@ -33,6 +34,7 @@ _OUT_OF_AREA_KM = 45.0
 _STEADY_WITH = 8
 _UNMOVED_WITH = 64
 _ON_THE_POINT_KM = 0.3
+_ONE_PLACE_KM = 20.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -117,6 +119,18 @@ class ClauseFinder:
         return Clauses(
             by_question, reading_keys, reading, offsets, toward, choice.namesakes, choice.by_clause, candidates
         )
+
+    def peers(self, questions: Questions) -> Peers:
+        """From the questions' names that mean one place only."""
+        is_exact = self._meanings.match == EXACT
+        by_name, points = only(self._by_name, is_exact), self._knowledge.anchors.points[self._meanings.anchor[is_exact]]
+        first = looked_up(points, np.where(by_name.sizes > 0, by_name.starts, -1))
+        is_sure = (by_name.sizes > 0) & ~by_name.any(apart_km(points, spread(by_name, first)) > _ONE_PLACE_KM)
+        descriptions = self._knowledge.descriptions
+        by_question, keys = descriptions.by_description.take(questions.description)
+        names, labels = descriptions.readings.key.codes[keys], spread(by_question, questions.label)
+        names, labels = names[is_sure[names]], labels[is_sure[names]]
+        return Peers(labels, names, first[names])
 
     def _telling(self, questions: Questions) -> tuple[Groups, Array]:
         """Each question's readings, without the county, state and country, whose centres are no answer."""

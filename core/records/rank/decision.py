@@ -5,20 +5,26 @@ from enum import IntEnum, auto
 
 import numpy as np
 
+from ...evidence.area_map import AMONG_KM
 from ...geodesy import Array, from_cartesian
-from ...language.keys import AREA_KINDS
+from ...language.keys import AREA_KINDS, name_key, name_parts
+from ...language.unread import Kind
 from ...per_group import apart_km, first_where, greatest, looked_up, only, spread
 from ..learn.knowledge import Knowledge
 from ..learn.meanings import EXACT, RELATED
 from ..results import AMBIGUOUS, GEOREFERENCED, REFUSED
 from .doubts import widened_radii_km
 from .options import Ranking
-from .radii import bounded_radii_km
+from .radii import bounded_radii_km, within_areas_km
 from .standings import Standings, standings_of
 from .written import WrittenPosition, widened, written_positions
 
 _RIVAL_APART_KM = 20.0
 _RIVAL_BEHIND = 0.12
+_IN_COUNTY_KM = 3.0
+_WELL_MAPPED = 20
+# An answer from a related name alone is given only if it is closer than this.
+_RELATED_KM = 80.0
 
 
 class Outcome(IntEnum):
@@ -29,15 +35,18 @@ class Outcome(IntEnum):
     NOT_FOUND = auto()
     ABROAD = auto()
     OUT_OF_STATE = auto()
+    OUT_OF_COUNTY = auto()
     REVIEWED = auto()
     RIVALS = auto()
     TOO_VAGUE = auto()
     ONLY_RELATED = auto()
     RANKED = auto()
+    WHOLE_COUNTY = auto()
+    """By the user's choice, in the place of a refusal."""
 
     @property
     def status(self) -> str:
-        if self in (Outcome.WRITTEN, Outcome.REVIEWED, Outcome.RANKED):
+        if self in (Outcome.WRITTEN, Outcome.REVIEWED, Outcome.RANKED, Outcome.WHOLE_COUNTY):
             return GEOREFERENCED
         return AMBIGUOUS if self in (Outcome.WRITTEN_DISAGREES, Outcome.RIVALS) else REFUSED
 
@@ -56,15 +65,23 @@ class Decisions:
     unused_coordinates: dict[int, str]
     """What is to be said of coordinates in the text that could not be used."""
 
+    @property
+    def is_undecided(self) -> Array:
+        """Whether each question has positions that fit, but too far apart to give one."""
+        return np.isin(self.outcome, (Outcome.RIVALS, Outcome.TOO_VAGUE))
 
-def decide(ranking: Ranking, knowledge: Knowledge, max_radius_km: float) -> Decisions:
+
+def decide(ranking: Ranking, knowledge: Knowledge, max_radius_km: float, county_level: bool = False) -> Decisions:
     standings = standings_of(ranking, knowledge.descriptions.unread)
-    radii_km = widened_radii_km(bounded_radii_km(ranking), ranking, standings, knowledge)
+    radii_km = widened_radii_km(bounded_radii_km(ranking, knowledge), ranking, standings, knowledge)
     written, unused = written_positions(ranking, knowledge)
-    option_circles = np.column_stack([*from_cartesian(ranking.options.point), widened(radii_km, ranking, unused)])
+    radii_km = widened(within_areas_km(radii_km, ranking, knowledge), ranking, unused)
+    option_circles = np.column_stack([*from_cartesian(ranking.options.point), radii_km])
     circles = looked_up(option_circles, ranking.options.best)
     reviewed = {at: anchor for at, anchor in _reviewed_places(ranking, knowledge).items() if at not in unused}
     is_abroad, is_out_of_state = _lies_outside(ranking, knowledge)
+    is_in_county, is_out_of_county = _stands_to_its_county(ranking, knowledge)
+    is_borne_out = is_in_county | _is_named_after_a_feature(ranking, knowledge)
     numbers = np.arange(len(circles))
     tests = {
         Outcome.WRITTEN: np.isin(numbers, [at for at, one in written.items() if not one.disagrees]),
@@ -72,10 +89,11 @@ def decide(ranking: Ranking, knowledge: Knowledge, max_radius_km: float) -> Deci
         Outcome.NOT_FOUND: ranking.best < 0,
         Outcome.ABROAD: is_abroad,
         Outcome.OUT_OF_STATE: is_out_of_state,
+        Outcome.OUT_OF_COUNTY: is_out_of_county,
         Outcome.REVIEWED: np.isin(numbers, list(reviewed)),
-        Outcome.RIVALS: _has_far_rival(ranking) | _has_like_namesakes(ranking),
+        Outcome.RIVALS: _has_far_rival(ranking) | (_has_like_namesakes(ranking) & ~ranking.is_narrowed),
         Outcome.TOO_VAGUE: circles[:, 2] > max_radius_km,
-        Outcome.ONLY_RELATED: _has_only_related_names(ranking),
+        Outcome.ONLY_RELATED: _has_only_related_names(ranking) & ~(is_borne_out & (circles[:, 2] < _RELATED_KM)),
     }
     outcome = np.select(list(tests.values()), list(map(int, tests)), int(Outcome.RANKED)).astype(np.int8)
 
@@ -85,6 +103,8 @@ def decide(ranking: Ranking, knowledge: Knowledge, max_radius_km: float) -> Deci
     for at in np.flatnonzero(outcome == Outcome.REVIEWED).tolist():
         if entry := knowledge.anchors.entry(reviewed[at]):
             circles[at] = entry.latitude, entry.longitude, entry.radial_km
+    if county_level:
+        _give_whole_counties(outcome, circles, ranking, knowledge, max_radius_km)
     return Decisions(outcome, circles, option_circles, standings, written, reviewed, unused)
 
 
@@ -96,6 +116,38 @@ def _lies_outside(ranking: Ranking, knowledge: Knowledge) -> Array:
     numbers = np.column_stack([questions.country, questions.state, questions.county])
     results[:, asked] = knowledge.areas.lies_outside(country, state, numbers, ranking.best_point[asked])
     return results
+
+
+def _stands_to_its_county(ranking: Ranking, knowledge: Knowledge) -> tuple[Array, Array]:
+    """Whether the best surely lies in the record's county, and whether surely far outside it."""
+    cases, counties = ranking.cases, knowledge.areas.counties
+    asked = np.flatnonzero(ranking.best >= 0)
+    from_points_km, from_outline_km = np.full((2, len(cases)), np.nan)
+    from_points_km[asked] = counties.distance_km(cases.questions.county[asked], ranking.best_point[asked])
+    if cases.ground:
+        from_outline_km[asked] = cases.ground.county.outside_km(asked, ranking.best_point[asked])
+    # Where the map has only a place or two, a position near to one shows nothing.
+    is_well_mapped = (
+        np.maximum(looked_up(counties.sizes, cases.questions.county, 0), len(counties.sizes) / 4) >= _WELL_MAPPED
+    )
+    is_in = (from_outline_km == 0) | (is_well_mapped & (from_points_km < _IN_COUNTY_KM))
+    # Boundaries move, and reference records of that county may show that it once reached here.
+    return is_in, (from_outline_km > AMONG_KM) & ~(from_points_km < _IN_COUNTY_KM)
+
+
+def _give_whole_counties(
+    outcome: Array, circles: Array, ranking: Ranking, knowledge: Knowledge, max_radius_km: float
+) -> None:
+    """Changes the first two for the questions that nothing places, unless they say that they were not found there."""
+    ground, outlines, unread = ranking.cases.ground, knowledge.county_outlines, knowledge.descriptions.unread
+    if ground is None or outlines is None:
+        return
+    by_question, phrases = unread.rows_of(ranking.cases.questions.description)
+    is_unplaced = np.isin(outcome, (Outcome.NOT_FOUND, Outcome.TOO_VAGUE, Outcome.ONLY_RELATED))
+    is_unplaced &= (ground.county.numbers >= 0) & ~by_question.any(unread.kind[phrases] == Kind.DENIED)
+    for at in np.flatnonzero(is_unplaced).tolist():
+        if (circle := outlines.circle(ground.county.numbers.item(at)))[2] <= max_radius_km:
+            outcome[at], circles[at] = Outcome.WHOLE_COUNTY, circle
 
 
 def _reviewed_places(ranking: Ranking, knowledge: Knowledge) -> dict[int, int]:
@@ -136,11 +188,30 @@ def _has_like_namesakes(ranking: Ranking) -> Array:
     listed_standing = np.where(candidates.kind.each("settlement".__eq__, bool), 0.25, 0.1)
     standing = np.where(candidates.mentions > 0, candidates.mentions, listed_standing)
     standing[(candidates.match != EXACT) | candidates.kind.each(AREA_KINDS.__contains__, bool)] = np.nan
+    in_the_running = ranking.proposals.candidate[ranking.is_contender]
+    is_ruled_out = ~np.isin(np.arange(len(standing)), in_the_running)
+    # Where the county is known, it may have told between them.
+    standing[is_ruled_out & (cases.questions.county >= 0)[clauses.by_question.owner[by_clause.owner]]] = np.nan
     is_rival = standing >= spread(by_clause, greatest(by_clause, standing)) / 2
     first_rival = spread(by_clause, looked_up(candidates.point, first_where(by_clause, is_rival)))
     is_torn = by_clause.any(is_rival & (apart_km(candidates.point, first_rival) > 2 * _RIVAL_APART_KM))
     has_nothing_else = (clauses.by_question.sizes == 1) & ~cases.has_survey & (cases.by_trip.sizes == 0)
+    if cases.lines:
+        has_nothing_else &= cases.lines.by_question.sizes == 0
+    if cases.ground and cases.ground.height:
+        has_nothing_else &= ~cases.ground.height.is_stated
     return has_nothing_else & clauses.by_question.any(is_torn)
+
+
+def _is_named_after_a_feature(ranking: Ranking, knowledge: Knowledge) -> Array:
+    """Whether the best comes from a name that holds another feature's whole name, as Porters Pass Stream does."""
+    clauses, proposals = ranking.cases.clauses, ranking.proposals
+    candidate, is_so = looked_up(proposals.candidate, ranking.best, -1), np.zeros(len(ranking.best), bool)
+    for at in np.flatnonzero(looked_up(clauses.candidates.match, candidate, EXACT) == RELATED).tolist():
+        listed = name_key(knowledge.anchors.name(clauses.candidates.anchor.item(candidate[at])))
+        written = clauses.reading.key[clauses.by_clause.owner.item(candidate[at])]
+        is_so[at] = written.startswith(f"{listed} ") and bool(name_parts(listed).kind)
+    return is_so
 
 
 def _has_only_related_names(ranking: Ranking) -> Array:

@@ -7,11 +7,12 @@ from ...language.unread import Kind, Unread
 from ...per_group import greatest, looked_up, spread
 from ..learn.knowledge import Knowledge
 from .options import Ranking
-from .proposals import BETWEEN, NAMED, SHIFTED, SIMILAR
+from .proposals import BETWEEN, FIRST_ON_A_LINE, NAMED, SHIFTED, SIMILAR
 from .standings import Standing, Standings
 
 # How far a heading with no distance is taken to reach.
 _HEADING_KM = 2.0
+_MARGIN = 1.02
 _WHATEVER_THE_NAMES = (Kind.ADRIFT, Kind.ROUGH)
 
 
@@ -24,7 +25,7 @@ def widened_radii_km(radii_km: Array, ranking: Ranking, standings: Standings, kn
         _two_ways_km(ranking),
         greatest(standings.by_option, rival_km),
     ]
-    return np.hypot(radii_km, np.nan_to_num(np.fmax.reduce(doubts_km)))
+    return np.hypot(radii_km, _MARGIN * np.nan_to_num(np.fmax.reduce(doubts_km)))
 
 
 def _unread_km(ranking: Ranking, unread: Unread) -> Array:
@@ -37,6 +38,7 @@ def _unread_km(ranking: Ranking, unread: Unread) -> Array:
     # An offset from a name is whole, whatever else is measured. A post matters only where the name is the road's.
     is_unmeasured = ~looked_up(clauses.reading.distance_km > 0, clause, False)
     is_along = looked_up(clauses.candidates.is_extended, candidate, False)
+    is_along |= source >= FIRST_ON_A_LINE
     is_along |= looked_up(clauses.reading.has_relation("toward"), clause, False)
     counts = np.select(
         [np.isin(kind, _WHATEVER_THE_NAMES), kind == Kind.POST, kind == Kind.DENIED],
@@ -44,17 +46,25 @@ def _unread_km(ranking: Ranking, unread: Unread) -> Array:
         is_unmeasured,
     )
     km = np.where(kind == Kind.HEADING, _HEADING_KM, unread.km[rows])
-    return greatest(by_option, np.where(counts & np.isin(source, (NAMED, BETWEEN)), km, np.nan))
+    return greatest(
+        by_option, np.where(counts & (np.isin(source, (NAMED, BETWEEN)) | (source >= FIRST_ON_A_LINE)), km, np.nan)
+    )
 
 
 def _unlike_the_record_km(ranking: Ranking, knowledge: Knowledge) -> Array:
     """For a position from a similar record: how far the measures that were unused in the two differ."""
     proposals, chosen, unread = ranking.proposals, ranking.options.proposal, knowledge.descriptions.unread
     is_copied = np.isin(proposals.source[chosen], (SIMILAR, SHIFTED))
+    clauses = ranking.cases.clauses
+    is_bare_name = (clauses.by_question.sizes == 1) & ~clauses.by_question.any(clauses.reading.distance_km > 0)
 
     def farthest_km(descriptions: Array) -> Array:
         groups, rows = unread.rows_of(descriptions)
-        return np.nan_to_num(greatest(groups, unread.km[rows] * np.isin(unread.kind[rows], _WHATEVER_THE_NAMES)))
+        counts = np.isin(unread.kind[rows], _WHATEVER_THE_NAMES)
+        counts |= (unread.kind[rows] == Kind.FROM_UNNAMED) & spread(
+            groups, is_bare_name[proposals.question[chosen[is_copied]]]
+        )
+        return np.nan_to_num(greatest(groups, unread.km[rows] * counts))
 
     ours = farthest_km(ranking.cases.questions.description[proposals.question[chosen[is_copied]]])
     theirs = farthest_km(knowledge.description_of_row[proposals.row[chosen[is_copied]]])

@@ -16,12 +16,14 @@ from ..learn.knowledge import Knowledge
 from ..learn.meanings import RELATED
 from ..learn.sites import SITE_REACH_KM, is_at_site
 from .cases import Cases
+from .line_features import LINE_FEATURES, line_features
+from .map_features import GROUND_FEATURES, ground_features, named_areas
 from .proposals import SOURCES, SURVEY, Proposals, shared_names
 
 Features = dict[str, Array]
 
 # These are also given as the gap to the question's best proposal.
-_COMPARED = ("fit", "exact fit", "offset fit", "site fit", "crowd 0.3", "crowd 1.5", "crowd 8", "county km",
+_COMPARED = ("fit", "exact fit", "offset fit", "site fit", "crowd 1.5", "crowd 8", "county km",
              "agreement 1", "agreement 5", "rarest site km")  # fmt: skip
 FEATURES = (
     "fit", "exact fit", "best fit", "worst fit", "names that fit", "offset fit", "worst offset fit", "nearest name km",
@@ -29,11 +31,14 @@ FEATURES = (
     "crowd 0.3", "crowd 1.5", "crowd 8", "agreement 1", "agreement 5", "best cosine within 1 km", "most similar km",
     "survey km", "itinerary km", "county km", "state km",
     *(f"{name}, against the best" for name in _COMPARED),
-    "length", "clauses", "unknown names", "offsets", "shortest offset", "unknown offset", "best cosine",
-    "second cosine", "survey miles", "proposals",
+    "length", "clauses", "unknown names", "shortest offset", "unknown offset", "best cosine",
+    "second cosine", "proposals",
     "source", "strength", "relation", "distance", "is air", "legs", "position", "namesakes", "other distance",
-    "kind", "match", "records", "doubt", "spread",
-    "their uncertainty", "shared names", "their other names", "same offsets",
+    "kind", "match", "doubt", "spread",
+    "their uncertainty", "shared names", "same offsets", "days apart",
+    "county points", "area km", "unread km", "settlement size", "radial km", "neighbour km", "seventh neighbour km",
+    "name letters", "listed letters", "named area km", "moved km",
+    *GROUND_FEATURES, *LINE_FEATURES,
 )  # fmt: skip
 CATEGORIES = {
     "source": list(SOURCES),
@@ -47,6 +52,7 @@ CATEGORIES = {
 # How far each kind of match is believed, and the density of a specimen that its name does not explain.
 _TRUST = np.array([1.0, 0.5, 0.4, 0.1])
 _UNEXPLAINED = 2e-6
+_FEWEST_TO_SHOW_AN_AREA = 3
 
 
 def measure(cases: Cases, proposals: Proposals, knowledge: Knowledge, names: Sequence[str] = FEATURES) -> Array:
@@ -58,7 +64,8 @@ def measure(cases: Cases, proposals: Proposals, knowledge: Knowledge, names: Seq
         best = least if name.endswith("km") else greatest
         features[f"{name}, against the best"] = features[name] - spread(by_question, best(by_question, features[name]))
     features |= {name: spread(by_question, values) for name, values in judge.question().items()}
-    features |= judge.origin() | judge.origin_record()
+    features |= judge.origin() | judge.origin_record() | ground_features(cases, proposals, by_question)
+    features |= line_features(cases.lines, proposals.question, proposals.point)
     return np.array([features[name] for name in names], np.float32).T
 
 
@@ -158,7 +165,10 @@ class _Judge:
         areas, questions, proposals = self._knowledge.areas, self._cases.questions, self._proposals
         county = AreaEvidence(areas.counties.points, COUNTY, questions.county)
         state = AreaEvidence(areas.states.points, STATE, questions.state)
+        names_an_area, holder = named_areas(self._cases, self._knowledge, proposals.question, proposals.point)
+        radials_km = self._cases.clauses.candidates.radial_km
         return {
+            "named area km": np.where(names_an_area, looked_up(radials_km, holder, -1), np.nan),
             "county km": np.log(county.outside_km(proposals.question, proposals.point)),
             "state km": np.log(state.outside_km(proposals.question, proposals.point)),
         }
@@ -167,24 +177,43 @@ class _Judge:
         """What the description is like. These have one value for each question."""
         cases, clauses = self._cases, self._cases.clauses
         by_question, distance_km = clauses.by_question, clauses.reading.distance_km
-        return {
+        unread = self._knowledge.descriptions.unread
+        by_description, phrases = unread.rows_of(cases.questions.description)
+        return self._area_sizes() | {
+            "unread km": greatest(by_description, unread.km[phrases]),
             "length": cases.questions.description_lengths,
             "clauses": by_question.sizes,
-            "unknown names": by_question.sum(~clauses.is_known),
-            "offsets": by_question.sum(distance_km > 0),
+            "unknown names": by_question.sum(~cases.is_known),
             "shortest offset": least(by_question, np.where(distance_km > 0, distance_km, np.nan)),
-            "unknown offset": greatest(by_question, np.where(clauses.is_known, np.nan, np.nan_to_num(distance_km))),
+            "unknown offset": greatest(by_question, np.where(cases.is_known, np.nan, np.nan_to_num(distance_km))),
             "best cosine": cases.neighbours.cosines[:, 0],
             "second cosine": cases.neighbours.cosines[:, 1],
-            "survey miles": cases.survey_side_miles,
             "proposals": self.by_question.sizes,
         }
+
+    def _area_sizes(self) -> Features:
+        """How well the record's county is known, and the width of the smallest of its areas that is."""
+        areas, questions = self._knowledge.areas, self._cases.questions
+        levels = (
+            (areas.countries, questions.country),
+            (areas.states, questions.state),
+            (areas.counties, questions.county),
+        )
+        km = np.full(len(questions), np.nan)
+        for level, own in levels:
+            counts, across_km = level.points.sizes(own)
+            km = np.where(counts >= _FEWEST_TO_SHOW_AN_AREA, across_km, km)
+        return {"county points": counts, "area km": km}
 
     def origin(self) -> Features:
         """The clause and the anchor that the proposal comes from."""
         clauses, proposals = self._cases.clauses, self._proposals
         reading, candidates = clauses.reading, clauses.candidates
+        extents = self._knowledge.extents
+        letters = np.diff(reading.name_span)[:, 0]
+        neighbour_km, seventh_km = extents.neighbours_km(candidates.anchor).T
         of_clause = {
+            "name letters": letters,
             "relation": reading.relation.each(lambda word: _category("relation", word), float),
             "distance": reading.distance_km,
             "is air": reading.route.each("air".__eq__, float),
@@ -196,12 +225,16 @@ class _Judge:
         of_candidate = {
             "kind": candidates.kind.each(lambda word: _category("kind", word), float),
             "match": candidates.match,
-            "records": candidates.mentions,
             "doubt": candidates.doubt_km,
             "spread": self._knowledge.anchors.spreads_km[candidates.anchor],
+            "settlement size": extents.settlement_sizes[candidates.anchor],
+            "radial km": candidates.radial_km,
+            "neighbour km": neighbour_km,
+            "seventh neighbour km": seventh_km,
+            "listed letters": extents.name_lengths[candidates.anchor] - spread(clauses.by_clause, letters),
         }
         return (
-            {"source": proposals.source, "strength": proposals.strength}
+            {"source": proposals.source, "strength": proposals.strength, "moved km": proposals.moved_km}
             | {name: looked_up(values, proposals.clause) for name, values in of_clause.items()}
             | {name: looked_up(values, proposals.candidate) for name, values in of_candidate.items()}
         )
@@ -215,12 +248,11 @@ class _Judge:
         ours, theirs = cases.clauses.stated, knowledge.descriptions.readings
         mismatch = np.abs(np.nan_to_num(ours.distance_km)[clause] - np.nan_to_num(theirs.distance_km[their_keys]))
         mismatch += np.nan_to_num(ours.bearing, nan=-1)[clause] != np.nan_to_num(theirs.bearing[their_keys], nan=-1)
-        their_names = knowledge.descriptions.by_description.sizes[knowledge.description_of_row[rows]]
         features = {
             "their uncertainty": knowledge.reference.uncertainty_m[rows],
             "shared names": by_record.sizes / np.maximum(cases.clauses.by_question.sizes[asked], 1),
-            "their other names": their_names - by_record.sizes,
             "same offsets": greatest(by_record, mismatch),
+            "days apart": knowledge.trips.days_apart(cases.questions.day[asked], rows),
         }
         at = np.where(has_record, has_record.cumsum() - 1, -1)
         return {name: looked_up(values, at) for name, values in features.items()}

@@ -14,7 +14,7 @@ from ..results import MAX_RADIUS_KM, Georeference
 from .accounts import Accounts
 from .cases import QUESTIONS_AT_ONCE, cases_for
 from .decision import Decisions, Outcome, decide
-from .options import Ranking, rank
+from .options import Ranking, among_peers, rank
 from .questions import Questions, questions_about
 from .trees import Trees, load_trees
 
@@ -29,6 +29,8 @@ class RankedGeoreferencer:
     knowledge: Knowledge
     max_radius_km: float = MAX_RADIUS_KM
     trees: Trees = field(default_factory=load_trees)
+    county_level: bool = False
+    """Whether a record that cannot be placed more closely gets its county as a whole."""
 
     def georeference(self, records: Records, progress: Progress, own_rows: Keys | None = None) -> Answers:
         progress = self.knowledge.learn_first(len(records), progress)
@@ -43,8 +45,13 @@ class RankedGeoreferencer:
     ) -> Iterator[tuple[Ranking, Decisions]]:
         """A batch at a time. A reference record gets only a proposal, so by default it has no alternatives."""
         for cases in cases_for(questions, self.knowledge, progress):
-            ranking = rank(cases, self.knowledge, self.trees, (cases.questions.own_row < 0) | all_alternatives)
-            yield ranking, decide(ranking, self.knowledge, self.max_radius_km)
+            is_new = cases.questions.own_row < 0
+            ranking = rank(cases, self.knowledge, self.trees, is_new | all_alternatives)
+            decisions = decide(ranking, self.knowledge, self.max_radius_km, self.county_level)
+            is_torn = is_new & decisions.is_undecided & (cases.questions.county < 0)
+            if narrowed := among_peers(ranking, is_torn, self.trees, is_new | all_alternatives):
+                ranking, decisions = narrowed, decide(narrowed, self.knowledge, self.max_radius_km, self.county_level)
+            yield ranking, decisions
 
     def answers(self, questions: Questions, assessed: Iterable[tuple[Ranking, Decisions]]) -> Answers:
         """Keeps what is needed of each batch that `assess` gives for these questions."""

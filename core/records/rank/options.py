@@ -1,6 +1,7 @@
 """Scores the proposals of many questions at once, and picks each question's best and its alternatives."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -15,7 +16,9 @@ from .trees import Trees, outlook
 
 ALTERNATIVE_APART_KM = 2.0
 _ALTERNATIVES = 3
-_ALTERNATIVE_BEHIND = 2.5
+_ALTERNATIVE_BEHIND, _CONTENDER_BEHIND = 2.5, 1.0
+_AMONG_PEERS_KM, _FAR_FROM_PEERS_KM = 35.0, 70.0
+_RULED_OUT = 10.0
 _BLEND_KM = 0.5
 _BLEND_SHARPNESS = 4.0
 
@@ -45,6 +48,7 @@ class Ranking:
     cases: Cases
     proposals: Proposals
     by_question: Groups
+    features: Array
     scores: Array
     """Of each proposal: minus the log of its expected error."""
     best: Array
@@ -52,18 +56,51 @@ class Ranking:
     has_rival: Array
     """Whether the question has an alternative, be it among the options or not."""
     options: Options
+    is_narrowed: Array
+    """Whether the other records of the run have ruled out some of the question's namesakes."""
 
     @property
     def best_point(self) -> Array:
         return looked_up(self.proposals.point, self.best)
 
+    @cached_property
+    def is_contender(self) -> Array:
+        """Whether each proposal is close enough behind its question's best to be taken seriously."""
+        return self.scores >= spread(self.by_question, looked_up(self.scores, self.best)) - _CONTENDER_BEHIND
+
 
 def rank(cases: Cases, knowledge: Knowledge, trees: Trees, wants_alternatives: Array) -> Ranking:
     proposals = propose(cases, knowledge)
-    by_question, points = proposals.by_question(len(cases)), proposals.point
     features = measure(cases, proposals, knowledge, trees.features)
-    scores = trees.scores(features, by_question, wants_alternatives)
+    scores = trees.scores(features, proposals.by_question(len(cases)), wants_alternatives)
+    return _ranking(cases, proposals, features, scores, trees, wants_alternatives)
 
+
+def among_peers(ranking: Ranking, is_torn: Array, trees: Trees, wants_alternatives: Array) -> Ranking | None:
+    """Ranks again, without the namesakes that lie far from the places of records that write the same areas.
+
+    It is only for questions that are torn between namesakes, and so have no radius to shrink. None if nothing changes.
+    """
+    cases, proposals, by_question = ranking.cases, ranking.proposals, ranking.by_question
+    rows = np.flatnonzero(spread(by_question, is_torn))
+    if not len(rows):
+        return None
+    km = np.full(len(proposals), np.nan)
+    km[rows] = cases.peers().distance_km(cases.questions.label[proposals.question[rows]], proposals.point[rows])
+    is_far = (km > _FAR_FROM_PEERS_KM) & spread(
+        by_question, by_question.any((km < _AMONG_PEERS_KM) & ranking.is_contender)
+    )
+    if not is_far.any():
+        return None
+    scores = ranking.scores - _RULED_OUT * is_far
+    again = _ranking(cases, proposals, ranking.features, scores, trees, wants_alternatives)
+    return replace(again, is_narrowed=by_question.any(is_far))
+
+
+def _ranking(
+    cases: Cases, proposals: Proposals, features: Array, scores: Array, trees: Trees, wants_alternatives: Array
+) -> Ranking:
+    by_question, points = proposals.by_question(len(cases)), proposals.point
     places = _distinct_best(by_question, points, scores)
     has_rival = places[:, 1] >= 0
     places[~wants_alternatives, 1:] = -1
@@ -71,7 +108,9 @@ def rank(cases: Cases, knowledge: Knowledge, trees: Trees, wants_alternatives: A
     blends, by_option, blended = _blends(by_question, points, scores, chosen)
     radii_km = trees.radii_km(features[chosen], outlook(by_question, points, scores, chosen))
     options = Options(Groups((places >= 0).sum(axis=1)), chosen, blends, radii_km, by_option, blended)
-    return Ranking(cases, proposals, by_question, scores, places[:, 0], has_rival, options)
+    return Ranking(
+        cases, proposals, by_question, features, scores, places[:, 0], has_rival, options, np.zeros(len(cases), bool)
+    )
 
 
 def _distinct_best(by_question: Groups, points: Array, scores: Array) -> Array:

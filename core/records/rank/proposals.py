@@ -8,13 +8,16 @@ from numpy.typing import ArrayLike
 from ...geodesy import EARTH_RADIUS_KM, Array, cartesian, from_cartesian, travel
 from ...groups import Groups
 from ...language.readings import Readings
-from ...per_group import apart_km, best_rows, checksums, only, spread, taken
+from ...per_group import apart_km, best_rows, checksums, joined, only, spread, taken
 from ..learn.knowledge import Knowledge
-from ..learn.meanings import RELATED
+from ..learn.meanings import EXACT, RELATED
 from .cases import Cases
+from .ground import Ground
+from .line_proposals import LINE_SOURCES, Positions, propose_on_lines
+from .moving import moved
 
-SOURCES = ("named", "similar", "shifted", "between", "survey", "itinerary")
-NAMED, SIMILAR, SHIFTED, BETWEEN, SURVEY, ITINERARY = range(len(SOURCES))
+SOURCES = ("named", "similar", "shifted", "between", "survey", "itinerary", *LINE_SOURCES)
+NAMED, SIMILAR, SHIFTED, BETWEEN, SURVEY, ITINERARY, FIRST_ON_A_LINE = range(7)
 _MOST_PROPOSALS = 40
 _MOST_NAMED = 22
 _MOST_SIMILAR = 10
@@ -42,12 +45,19 @@ class Proposals:
     """The reference record that it comes from."""
     strength: Array
     """The record's similarity, the share of the stated distance, half the way between, or the miles counted."""
+    moved_km: Array
+    """How far a position from a name was moved to fit the areas and the terrain, or 0."""
 
     def __len__(self) -> int:
         return len(self.question)
 
     def by_question(self, count: int) -> Groups:
         return Groups(np.bincount(self.question, minlength=count))
+
+    def as_positions(self) -> Positions:
+        """With the sources numbered as the lines number them, so that any other is negative."""
+        positions = Positions(*(getattr(self, column.name) for column in fields(Positions)))
+        return replace(positions, source=self.source - FIRST_ON_A_LINE)
 
 
 def propose(cases: Cases, knowledge: Knowledge) -> Proposals:
@@ -61,18 +71,41 @@ def propose(cases: Cases, knowledge: Knowledge) -> Proposals:
         _shifted(cases, knowledge),
         _from_trip(cases, knowledge),
     ]
-    proposals = Proposals(*(np.concatenate([getattr(part, one.name) for part in parts]) for one in fields(Proposals)))
+    proposals = joined(parts)
     spots = checksums(proposals.question, proposals.source, *(proposals.point // _SAME_KM).T)
     proposals = _first(taken(proposals, np.sort(np.unique(spots, return_index=True)[1])), _MOST_PROPOSALS)
+    if cases.ground:
+        proposals = _with_the_maps(proposals, cases, cases.ground, knowledge)
 
     # With no known name, only a survey reference or nearly the same description will do.
-    has_footing = proposals.by_question(len(cases)).any(np.isin(proposals.source, (NAMED, SURVEY)))
+    is_footing = np.isin(proposals.source, (NAMED, SURVEY)) | (proposals.source >= FIRST_ON_A_LINE)
+    has_footing = proposals.by_question(len(cases)).any(is_footing)
     has_twin = (cases.clauses.by_question.sizes > 0) & (cases.neighbours.cosines[:, 0] >= _SIMILAR_ENOUGH)
     return taken(proposals, np.flatnonzero((has_footing | has_twin)[proposals.question]))
 
 
+def _with_the_maps(proposals: Proposals, cases: Cases, ground: Ground, knowledge: Knowledge) -> Proposals:
+    """Adds positions on the roads and streams, and those from names as the areas and the terrain would have them."""
+    named = np.flatnonzero(proposals.source == NAMED)
+    relation = cases.clauses.evidence(cases.questions, knowledge.model)
+    origins = taken(proposals, named)
+    rows, points, is_refuted = moved(cases, ground, relation, origins.question, origins.candidate, origins.point)
+    origins = taken(origins, rows)
+    parts = [
+        taken(proposals, np.delete(np.arange(len(proposals)), named[rows[is_refuted]])),
+        replace(origins, point=points, moved_km=apart_km(points, origins.point)),
+    ]
+    if cases.lines:
+        height_fit = ground.height.log_likelihood if ground.height else None
+        found = propose_on_lines(cases.lines, proposals.as_positions(), height_fit)
+        origin = found.clause, found.candidate, -1, found.row, found.strength
+        parts.append(_proposals(found.source + FIRST_ON_A_LINE, found.question, found.point, *origin))
+    proposals = joined(parts)
+    return taken(proposals, proposals.question.argsort(kind="stable"))
+
+
 def _proposals(
-    source: int,
+    source: ArrayLike,
     question: Array,
     point: Array,
     clause: ArrayLike = -1,
@@ -81,8 +114,8 @@ def _proposals(
     row: ArrayLike = -1,
     strength: ArrayLike = np.nan,
 ) -> Proposals:
-    columns = (np.broadcast_to(one, question.shape) for one in (source, clause, candidate, far_end, row, strength))
-    return Proposals(question, point, *columns)
+    columns = (source, clause, candidate, far_end, row, strength, 0.0)
+    return Proposals(question, point, *(np.broadcast_to(one, question.shape) for one in columns))
 
 
 def _first(proposals: Proposals, most: int) -> Proposals:
@@ -114,6 +147,8 @@ def _from_names(cases: Cases) -> Proposals:
     )
     # Every clause's likeliest candidate comes before any clause's second.
     order = clauses.by_clause.ranks().argsort(kind="stable")
+    # The place that a distance runs toward is not where the specimen was.
+    order = order[~np.isin(clause[order], clauses.toward[clauses.by_clause.any(candidates.match == EXACT)])]
     steps_km = np.column_stack([first_km, second_km])[order]
     candidate, km = order[np.nonzero(~np.isnan(steps_km))[0]], steps_km[~np.isnan(steps_km)]
 

@@ -12,7 +12,7 @@ from ...per_group import apart_km, least, looked_up, only, spread
 from ..learn.meanings import EXACT, RELATED
 from .cases import Cases
 from .options import Ranking
-from .proposals import NAMED
+from .proposals import FIRST_ON_A_LINE, NAMED
 
 _AGREES_WITHIN_KM = 15
 # A clashing name that lies farther off is nearly always a namesake of some unlisted place.
@@ -49,10 +49,12 @@ def standings_of(ranking: Ranking, unread: Unread) -> Standings:
     nearest_km = least(by_clause, np.where(is_itself[candidate], km, np.nan))
     agrees = nearest_km < _AGREES_WITHIN_KM + 1.3 * np.nan_to_num(clauses.reading.distance_km[clause])
 
-    basis = spread(by_option, np.where(proposals.source == NAMED, proposals.clause, -1)[chosen])
+    is_from_clause = (proposals.source == NAMED) | ((proposals.source >= FIRST_ON_A_LINE) & (proposals.row < 0))
+    basis = spread(by_option, np.where(is_from_clause, proposals.clause, -1)[chosen])
     may_be_far = clauses.by_clause.any(is_itself & candidates.is_extended) | clauses.reading.has_relation("toward")
+    may_be_far |= ~clauses.is_known  # A road or a stream on the map.
     standing = np.select(
-        [clause == basis, ~clauses.is_known[clause], agrees, may_be_far[clause]],
+        [clause == basis, ~ranking.cases.is_known[clause], agrees, may_be_far[clause]],
         [Standing.UNSAID, Standing.UNKNOWN, Standing.AGREES, Standing.UNSAID],
         Standing.CLASHES,
     )

@@ -13,7 +13,7 @@ from lightgbm import Booster
 from ...errors import RelatumError
 from ...geodesy import Array
 from ...groups import Groups
-from ...per_group import apart_km, greatest, spread
+from ...per_group import apart_km, greatest, only, spread
 from ...resources import RESOURCES
 from .features import CATEGORIES, FEATURES
 
@@ -22,6 +22,7 @@ ERROR_FLOOR_KM = 0.1
 _TREES_IN_A_STAGE = 25
 # After each stage, and the last for all that follow. About one winner in a thousand is ever so far behind.
 _TOO_FAR_BEHIND = (1.25, 0.9, 0.7, 0.5, 0.4, 0.3)
+_LEEWAY_FOR_ALTERNATIVES = 1.0
 _SHARPNESS = 3.0
 _OUTLOOK_KM = (1, 5, 25)
 _RULED_OUT = -20
@@ -58,20 +59,25 @@ class Trees:
     sizer: Booster
     """Predicts the log of the radius."""
     widening: float
-    """Added to that log, so that the radii held 95% of the records kept back from fitting."""
+    """Added to that log, so that the radii held their share of the records kept back from fitting."""
 
     def scores(self, features: Array, by_question: Groups, wants_all: Array) -> Array:
-        """Where a question wants only its best proposal, those that fall far behind keep the score they had then."""
+        """A proposal that falls far behind is scored no further, and stays as far behind its question's best.
+
+        Where a question wants alternatives too, they must fall farther.
+        """
         features = np.ascontiguousarray(features)
-        scores, running = np.zeros(len(features)), np.arange(len(features))
-        is_exempt = spread(by_question, wants_all)
+        scores, behind, running = np.zeros(len(features)), np.zeros(len(features)), np.arange(len(features))
+        best, leeway = np.zeros(len(by_question)), spread(by_question, wants_all * _LEEWAY_FOR_ALTERNATIVES)
         for stage, first in enumerate(range(0, self.scorer.num_trees(), _TREES_IN_A_STAGE)):
             scores[running] += _predicted(self.scorer, features, first, first + _TREES_IN_A_STAGE)
-            behind = (spread(by_question, greatest(by_question, scores)) - scores)[running]
-            goes_on = is_exempt[running] | (behind < _TOO_FAR_BEHIND[min(stage, len(_TOO_FAR_BEHIND) - 1)])
+            still = only(by_question, running)
+            best = greatest(still, scores[running])
+            behind[running] = spread(still, best) - scores[running]
+            goes_on = (behind - leeway)[running] < _TOO_FAR_BEHIND[min(stage, len(_TOO_FAR_BEHIND) - 1)]
             if not goes_on.all():
                 running, features = running[goes_on], features[goes_on]
-        return scores
+        return spread(by_question, best) - behind
 
     def radii_km(self, features: Array, outlooks: Array) -> Array:
         return np.exp(

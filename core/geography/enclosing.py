@@ -1,4 +1,4 @@
-"""The centre and radius of a shape that a reviewer has drawn."""
+"""The centre and radius of a shape, such as a county or one that a reviewer has drawn."""
 
 from typing import Any
 

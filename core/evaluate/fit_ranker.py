@@ -1,0 +1,96 @@
+"""Fits the ranked georeferencer's trees to records whose positions are known."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import lightgbm
+import numpy as np
+
+from ..geodesy import Array, cartesian
+from ..groups import Groups
+from ..per_group import apart_km, best_rows, greatest, spread
+from ..progress import SILENT
+from ..records.learn.knowledge import Knowledge
+from ..records.rank.cases import cases_for
+from ..records.rank.features import FEATURES, measure
+from ..records.rank.proposals import propose
+from ..records.rank.questions import questions_about
+from ..records.rank.trees import ERROR_FLOOR_KM, Trees, outlook
+from ..records.results import MAX_RADIUS_KM
+from ..tables.record_set import Records
+
+# The share of answers that a radius is to hold. Some of the collections' own positions are wrong, so more is too wide.
+HELD = 0.94
+
+_SHARED = {"verbose": -1, "seed": 1, "deterministic": True, "force_col_wise": True, "max_bin": 63}
+_SCORER = {"learning_rate": 0.14, "num_leaves": 40, "min_data_in_leaf": 100, "feature_fraction": 0.5}
+_SIZER = {"objective": "quantile", "alpha": HELD, "learning_rate": 0.1, "num_leaves": 14, "min_data_in_leaf": 150}
+# Every proposal goes through the scorer, which is a sixth of the time that georeferencing takes.
+_SCORER_TREES, _SIZER_TREES = 200, 130
+_WORST_KM = 150
+# A proposal counts for less, the farther it is behind its question's best. A miss that all of them share changes no
+# choice.
+_FOCUS, _LEAST_WEIGHT, _SHARED_MISS_FORGIVEN = 2.0, 0.1, 0.6
+_ONE_KEPT_BACK_IN = 10
+
+
+class Lesson(NamedTuple):
+    """The proposals for some questions whose answers are known."""
+
+    counts: Array
+    """How many each question has."""
+    features: Array
+    points: Array
+    errors_km: Array
+
+    @classmethod
+    def joined(cls, lessons: Sequence["Lesson"]) -> "Lesson":
+        return cls(*map(np.concatenate, zip(*lessons, strict=True)))
+
+    def take(self, questions: Array) -> "Lesson":
+        by_question, rows = Groups(self.counts).take(questions)
+        return Lesson(by_question.sizes, self.features[rows], self.points[rows], self.errors_km[rows])
+
+
+def lessons_from(records: Records, knowledge: Knowledge) -> Iterator[Lesson]:
+    """What the ranker would see of these records, none of which may be in the knowledge's reference."""
+    knowledge.learn()
+    for cases in cases_for(questions_about(records, None, knowledge, SILENT), knowledge, SILENT):
+        proposals, asked = propose(cases, knowledge), cases.questions.records
+        truths = cartesian(asked.latitude, asked.longitude)[proposals.question]
+        counts, features = np.bincount(proposals.question), measure(cases, proposals, knowledge)
+        points = proposals.point.astype(np.float32)
+        yield Lesson(counts[counts > 0], features, points, apart_km(proposals.point, truths))
+
+
+def fit_trees(lesson: Lesson) -> Trees:
+    """Some questions are kept back from both models, to set the radii's width on."""
+    is_kept_back = np.arange(len(lesson.counts)) % _ONE_KEPT_BACK_IN == 0
+    scorer = _scorer(lesson.take(np.flatnonzero(~is_kept_back)))
+
+    by_question = Groups(lesson.counts)
+    scores = Trees(FEATURES, scorer, scorer, 0).scores(lesson.features, by_question, np.zeros(len(by_question), bool))
+    chosen = best_rows(by_question, scores)
+    outlooks = np.hstack([lesson.features[chosen], outlook(by_question, lesson.points, scores, chosen)])
+    log_errors = np.log(lesson.errors_km[chosen] + ERROR_FLOOR_KM)
+    taught = lightgbm.Dataset(outlooks[~is_kept_back], log_errors[~is_kept_back])
+    sizer = lightgbm.train(_SHARED | _SIZER | {"feature_fraction": 0.5}, taught, _SIZER_TREES)
+
+    log_radii = np.asarray(sizer.predict(outlooks[is_kept_back]))
+    is_answered = log_radii < np.log(MAX_RADIUS_KM)
+    widening = np.quantile((log_errors[is_kept_back] - log_radii)[is_answered], HELD)
+    return Trees(FEATURES, scorer, sizer, round(float(widening), 4))
+
+
+def _scorer(lesson: Lesson) -> lightgbm.Booster:
+    """Least squares on the log of the error, with most weight on what tells a question's contenders apart."""
+    by_question, targets = Groups(lesson.counts), -np.log(np.minimum(lesson.errors_km, _WORST_KM) + ERROR_FLOOR_KM)
+
+    def slopes_and_weights(scores: Array, _: object) -> tuple[Array, Array]:
+        weights = _LEAST_WEIGHT + np.exp(_FOCUS * (scores - spread(by_question, greatest(by_question, scores))))
+        misses = scores - targets
+        shared = spread(by_question, by_question.sum(weights * misses) / by_question.sum(weights))
+        return weights * (misses - _SHARED_MISS_FORGIVEN * shared), weights
+
+    settings = _SHARED | _SCORER | {"objective": slopes_and_weights}
+    return lightgbm.train(settings, lightgbm.Dataset(lesson.features, targets), _SCORER_TREES)

@@ -1,0 +1,57 @@
+"""What the areas and the terrain have to say about a batch of questions."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...evidence.elevation import ElevationEvidence
+from ...evidence.outline import LandEvidence, OutlineEvidence, may_be_marine
+from ...geodesy import Array, from_cartesian
+from ...geography.maps.areas import LAND
+from ...geography.maps.maps import Maps
+from ...geography.maps.terrain import Terrain
+from .clauses import Clauses
+from .questions import Questions
+
+# "Above" a place is at least this much higher than it.
+_CLEARLY_M = 40.0
+_HAS_SLOPES = ("mountain", "ridge", "range")
+
+
+@dataclass(frozen=True, eq=False)
+class Ground:
+    """The statements are the questions', but for those of `relief`. A kind of evidence that has no map is None."""
+
+    county: OutlineEvidence
+    land: LandEvidence | None
+    height: ElevationEvidence | None
+    relief: ElevationEvidence | None
+    """A statement for each candidate: what "above", "below" or "north slope" says, if the name means that anchor."""
+
+    @classmethod
+    def of(cls, questions: Questions, clauses: Clauses, maps: Maps, county_outlines: Array) -> "Ground":
+        records, terrain = questions.records, maps.terrain
+        land = None
+        if len(maps.areas.of_kind(LAND)):
+            is_marine = records.description.compact().each(may_be_marine, bool) | (records.elevation.highest_m < 0)
+            land = LandEvidence(maps.areas, ~is_marine)
+        county = OutlineEvidence(maps.areas, county_outlines)
+        if terrain is None:
+            return cls(county, land, None, None)
+        lowest_m, highest_m, precision_m = records.elevation
+        level = np.full(len(questions), np.nan)
+        height = ElevationEvidence(terrain, lowest_m - precision_m, highest_m + precision_m, level)
+        return cls(county, land, height, _relief(clauses, terrain))
+
+
+def _relief(clauses: Clauses, terrain: Terrain) -> ElevationEvidence:
+    candidates, reading = clauses.candidates, clauses.reading.take(clauses.by_clause.owner)
+    is_above, is_below = reading.has_relation("above"), reading.has_relation("below")
+    is_slope = reading.has_relation("side") & candidates.kind.is_in(*_HAS_SLOPES)
+    # A stream or a road has no one height to be above.
+    asked = np.flatnonzero((is_above | is_below) & ~candidates.is_extended)
+    own_m = np.full(len(is_above), np.nan)
+    own_m[asked] = terrain.heights(*from_cartesian(candidates.point[asked]))
+    lowest_m = own_m + np.where(is_above, _CLEARLY_M, -np.inf)
+    highest_m = own_m + np.where(is_above, np.inf, -_CLEARLY_M)
+    return ElevationEvidence(terrain, lowest_m, highest_m, np.where(is_slope, reading.bearing, np.nan))
