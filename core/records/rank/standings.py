@@ -63,6 +63,10 @@ def standings_of(ranking: Ranking, unread: Unread) -> Standings:
     has_distance = clauses.reading.distance_km > 0
     is_alone = (basis >= 0) & ~spread(by_option, by_option.any(standing == Standing.AGREES))
     is_equal = (has_distance[clause] | ~has_distance[basis]) & clauses.by_clause.any(candidates.match == EXACT)[clause]
+    # A record that fits one of two offsets has passed over the other.
+    is_copied = spread(by_option, (proposals.row[chosen] >= 0) & (by_option.sizes == 2))
+    is_two_offsets = spread(by_option, by_option.sum(has_distance[clause]) == 2)
+    is_alone |= is_copied & is_two_offsets & spread(by_option, by_option.any(standing == Standing.AGREES))
     standing[(standing == Standing.CLASHES) & is_alone & is_equal & (nearest_km < _RIVAL_WITHIN_KM)] = Standing.RIVAL
 
     # Among other names, two equals may be the ends of a road, and count only where one of them gave the position.
