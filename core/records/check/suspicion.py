@@ -22,6 +22,7 @@ from ..learn.knowledge import Knowledge
 from ..rank.decision import Decisions, Outcome
 from ..rank.options import Ranking
 from .by_areas import ByAreas
+from .by_lines import density_on_lines
 from .clearing import AGREES_WITHIN_KM
 from .countries import Borders
 from .slips import DIGIT, SLIPS, repaired
@@ -100,6 +101,8 @@ class Weigher:
         by_areas[is_possible] = vagueness * self._by_areas.density(questions, whose, points, unmapped[is_possible])
         by_areas[is_lost, 0] = 0  # Only its description can speak for a position abroad.
         fits += by_areas
+        if ranking.cases.lines:
+            fits[is_possible] += density_on_lines(ranking.cases.lines, whose, points)
         astray = described.density_astray(asked, cartesian(*written)) + _ANYWHERE
         # A position in the midst of another state's records may have been copied from one of them.
         astray += self._by_areas.is_in_another_state(own, recorded) * described.vagueness[asked] * _AMONG_OTHERS
