@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from relatum.core.evidence.line import LineEvidence
 from relatum.core.geodesy import cartesian, distance_km, from_cartesian, from_plane, shapes_from_plane, to_plane
+from relatum.core.geography.entries import Entry
 from relatum.core.geography.index import Gazetteer
 from relatum.core.geography.maps.layer import MapLayer
 from relatum.core.geography.maps.line_names import ALIKE, NAMED_AFTER, SAME
@@ -16,12 +17,18 @@ from relatum.core.geography.maps.maps import Maps
 from relatum.core.geography.maps.network import STEP_KM, courses_of
 from relatum.core.geography.maps.network_lines import NamedLines
 from relatum.core.groups import objects
-from relatum.core.per_group import apart_km
+from relatum.core.per_group import apart_km, least
 from relatum.core.places.locate.calibrated import CalibratedLocator
 from relatum.core.places.places import Places
 from relatum.core.progress import SILENT
+from relatum.core.records.answering import knowledge_for
+from relatum.core.records.check.checking import findings
 from relatum.core.records.learn.descriptions import read_all
-from relatum.core.tables.record_set import Texts
+from relatum.core.records.rank.cases import cases_for
+from relatum.core.records.rank.georeferencer import RankedGeoreferencer
+from relatum.core.records.rank.proposals import propose
+from relatum.core.records.rank.questions import questions_about
+from relatum.core.tables.record_set import Records, Specimen, Texts
 
 from helpers import KELBY, place_in
 
@@ -106,7 +113,7 @@ def test_the_nearest_mark_is_as_near_as_the_line(east, north):
     lines = NamedLines(MAPS, ["slate creek"])
     km, marks = lines.nearest(lines.line, cartesian(*at(east, north))[None], 100)
     expected = shapely.LineString([(3, 20), (3, -6), (12, -6)]).distance(shapely.Point(east, north))
-    assert km[0] == pytest.approx(expected, rel=0.03, abs=STEP_KM) and lines.title(marks[0]) == "Slate Creek"
+    assert km[0] == pytest.approx(expected, rel=0.03, abs=STEP_KM) and lines.citation(marks[0]).title == "Slate Creek"
 
 
 def test_a_small_gap_is_crossed_and_a_far_namesake_is_kept_apart():
@@ -165,7 +172,10 @@ def test_names_and_numbers_match_as_labels_write_them():
     for written, name in zip(expected, read.readings.key.codes.tolist(), strict=True):
         first = lines.by_name.span(name).start
         if lines.by_name.sizes[name]:
-            found[written] = lines.title(np.argmax(lines.line_of_mark == lines.line[first])), lines.match[first]
+            found[written] = (
+                lines.citation(np.argmax(lines.line_of_mark == lines.line[first])).title,
+                lines.match[first],
+            )
     assert found == {written: match for written, match in expected.items() if match}
 
 
@@ -203,3 +213,80 @@ def test_a_distance_by_air_or_from_off_the_road_is_not_traced():
     places = Places.of([place_in(records, "Tarnwick")])
     plain, traced = (CalibratedLocator(maps=maps).locate(places, SILENT) for maps in (None, MAPS))
     assert (plain.latitude, plain.longitude, plain.remarks) == (traced.latitude, traced.longitude, traced.remarks)
+
+
+# Each description, where it was written of, and the line that its account must name.
+CASES = {
+    "12 km NE of Kelby on SH 6": ((6, 6), "SH 6"),
+    "Hwy 6, 12 km by road from Kelby toward Dunmow": ((6, 6), "SH 6"),
+    "where SH 6 crosses Slate Creek": ((3, 4), "Slate Creek"),
+    "junction of Harrow Road and SH 6": ((0, -8), "Harrow Road"),
+    "confluence of Tansy Stream and Slate Creek": ((3, 14), "Tansy Stream"),
+    "Harrow Rd., 7 km from its junction with SH6": ((-5, -10), "Harrow Road"),
+    "Slate Creek, 5 km above its confluence with Tansy Stream": ((3, 19), "Slate Creek"),
+    "mouth of Slate Creek": ((12, -6), "Slate Creek"),
+    "head of Tansy Stream": ((-4, 14), "Tansy Stream"),
+    "2 km up Tansy Stream": ((1, 14), "Tansy Stream"),
+    "SH 6 between Kelby and Dunmow": ((6, 9), "SH 6"),
+    "along Tansy Stream": ((-0.5, 14), "Tansy Stream"),
+}
+
+
+def knowledge_of(descriptions, maps=MAPS):
+    records = Records.of([Specimen(str(number), text, np.nan, np.nan) for number, text in enumerate(descriptions)])
+    towns = [Entry(name, *at(*where), "towns", "town") for name, where in {"Kelby": (0, 0), "Dunmow": (6, 24)}.items()]
+    keys = np.arange(len(records))
+    return records, knowledge_for(records, keys, keys[:0], Gazetteer(towns), SILENT, maps=maps)
+
+
+def test_each_way_of_using_a_line_is_proposed():
+    records, knowledge = knowledge_of(CASES)
+    knowledge.learn()
+    (batch,) = cases_for(questions_about(records, None, knowledge, SILENT), knowledge, SILENT)
+    proposals, truths = propose(batch, knowledge), np.array([cartesian(*at(*where)) for where, _ in CASES.values()])
+    km = least(proposals.by_question(len(CASES)), apart_km(proposals.point, truths[proposals.question]))
+    assert {text: round(miss, 1) for text, miss in zip(CASES, km.tolist(), strict=True) if not miss < 0.25} == {}
+
+
+def test_an_answer_on_a_line_names_it_and_credits_its_source():
+    records, knowledge = knowledge_of(CASES)
+    answers, wrong = RankedGeoreferencer(knowledge).georeference(records, SILENT), {}
+    for number, (text, (where, title)) in enumerate(CASES.items()):
+        answer = answers[number]
+        km = answer.latitude and distance_km(answer.latitude, answer.longitude, *at(*where))
+        if (
+            km is None
+            or km > answer.radius_km
+            or title not in answer.account
+            or "Map Office" not in str(answer.sources)
+        ):
+            wrong[text] = km, answer.radius_km, answer.account, answer.sources
+    assert wrong == {}
+
+
+def test_the_footprint_is_the_stretch_of_the_line_within_the_radius():
+    records, knowledge = knowledge_of(["along SH 6, 10 km S of Kelby", "3 km E of SH 6 at Kelby"])
+    answers = RankedGeoreferencer(knowledge).georeference(records, SILENT)
+    on, off = answers[0], answers[1]
+    longitude, latitude = shapely.get_coordinates(on.footprint).T
+    east, north = to_plane(*KELBY, latitude, longitude)
+    assert np.abs(east[north < 3]).max() < 0.05 and north.min() < -11 < -9 < north.max() and off.footprint is None
+    assert distance_km(on.latitude, on.longitude, latitude, longitude).max() <= on.radius_km
+
+
+def test_maps_that_have_none_of_the_lines_change_no_answer():
+    elsewhere = Maps(waterways=layer("waterways", [("Other Creek", "", line((0, 0), (1, 1)))]))
+    circles = []
+    for maps in (None, elsewhere):
+        records, knowledge = knowledge_of(["2 km N of Kelby, Slate Creek", "", "Hwy 9"], maps)
+        circles.append(RankedGeoreferencer(knowledge).georeference(records, SILENT).latitude)
+    assert circles[0] == pytest.approx(circles[1], nan_ok=True)
+
+
+def test_the_check_passes_a_record_far_along_its_road_and_flags_one_far_from_it():
+    maps = Maps(layer("roads", [("", "SH 6", line((0, -150), (0, 150)))]))
+    spots = [(0, 140), (0, -140), (90, 0)]
+    records = Records.of([Specimen(str(spot), "near Kelby, along SH 6", *at(*spot)) for spot in spots])
+    keys, towns = np.arange(len(spots)), Gazetteer([Entry("Kelby", *KELBY, "towns", "town")])
+    with_road, without = (findings(records, keys, keys[:0], towns, 0.5, SILENT, maps=one) for one in (maps, None))
+    assert with_road.suspicion[:2].max() < 0.1 < without.suspicion[:2].min() and with_road.suspicion[2] > 0.5

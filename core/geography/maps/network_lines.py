@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import shapely
@@ -30,6 +31,12 @@ _NO_HIGHWAY = re.compile("ferry|path|foot|cycle|track|trail|planned|proposed", r
 _ROUTE_GAP_KM, _NAMED_GAP_KM = 15.0, 2.0
 # From afar many marks are all but equally near. Allowing this share too much spares a search of them all.
 _SLACK = 0.02
+
+
+class Citation(NamedTuple):
+    title: str
+    source: str
+    """The layer, with its attribution."""
 
 
 class NamedLines:
@@ -67,7 +74,7 @@ class NamedLines:
 
         highways += [line_of[route] for route in routes if route in line_of]
         self._spellings = {line: spelling for spelling, line in reversed(line_of.items())}
-        self._titles: dict[int, str] = {}
+        self._citations: dict[int, Citation] = {}
         by_line = Groups.of_sizes([len(rows) for rows in numbers])
         self._rows = np.array([row for rows in numbers for row in rows], np.intp)
         self.is_stream = self._rows[by_line.starts] >= len(maps.roads)
@@ -100,23 +107,15 @@ class NamedLines:
         lines, tree = self._highways
         return lines[tree.query(points, eps=_SLACK, distance_upper_bound=within_km)[1]]
 
-    def source(self, mark: int) -> str:
-        """The layer that a mark's course comes from, with its attribution."""
-        row = self._row(self.courses.by_course.owner.item(mark))
-        return credited(self._drawn.source[row], self._drawn.attribution[row])
-
-    def title(self, mark: int) -> str:
-        """What the map calls the course that a mark is on: by its number, if that is what was sought."""
+    def citation(self, mark: int) -> Citation:
+        """Of the course that a mark is on. It goes by its longest piece, and by its number if that was sought."""
         course = self.courses.by_course.owner.item(mark)
-        if course not in self._titles:
-            row, drawn, spelling = self._row(course), self._drawn, self._spellings.get(self.courses.line.item(course))
-            title = route_title(drawn.route[row], spelling) or drawn.name[row] or drawn.variants[row]
-            self._titles[course] = title or "an unnamed road"
-        return self._titles[course]
-
-    def _row(self, course: int) -> int:
-        """The row of the layers that has its longest piece."""
-        return self._rows.item(self.courses.piece.item(course))
+        if course not in self._citations:
+            row, drawn = self._rows.item(self.courses.piece.item(course)), self._drawn
+            title = route_title(drawn.route[row], self._spellings.get(self.courses.line.item(course)))
+            title = title or drawn.name[row] or drawn.variants[row] or "an unnamed road"
+            self._citations[course] = Citation(title, credited(drawn.source[row], drawn.attribution[row]))
+        return self._citations[course]
 
     @cached_property
     def _highways(self) -> tuple[Array, KDTree]:
@@ -132,7 +131,7 @@ def _unnamed_highways(roads: Lines) -> Array:
 
 
 def _are_near(roads: Lines, points: Array | None) -> Array:
-    if points is None:
+    if points is None or not len(points):
         return np.ones(len(roads), bool)
     west, south, east, north = shapely.bounds(roads.shapes).T
     corners = cartesian([south, north], [west, east])

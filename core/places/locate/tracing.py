@@ -51,7 +51,7 @@ def traced_back(places: Places, maps: Maps, progress: Progress) -> tuple[Places,
 
     cited: dict[int, dict[str, str]] = {}
     for place, mark in zip(places.groups.owner[rows[found]].tolist(), starts[found].tolist(), strict=True):
-        cited.setdefault(place, {})[lines.title(mark)] = lines.source(mark)
+        cited.setdefault(place, {}).update([lines.citation(mark)])
     for place, sources in cited.items():
         titles, credits = list(sources)[:_MOST_CITED], dict.fromkeys(sources.values())
         remarks[place] = f"Distances were measured along {', '.join(titles)}, from {' and '.join(credits)}."

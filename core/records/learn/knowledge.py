@@ -92,7 +92,7 @@ class Knowledge:
         self.sites = progress.wait_for(lambda: Sites(mentions, self.points))
         self.names = progress.wait_for(lambda: NameIndex(descriptions, self.anchors, self.gazetteer))
         self.extents = progress.wait_for(lambda: Extents(self.gazetteer, self.anchors.learned))
-        self.lines = NamedLines.of(self.maps, descriptions.keys, progress) if self.maps else None
+        self.lines = NamedLines.of(self.maps, descriptions.keys, progress, self.anchors.points) if self.maps else None
         self.county_outlines = progress.wait_for(partial(CountyOutlines.of, self.maps.areas)) if self.maps else None
         self.survey_neighbours = SurveyNeighbours(reference, progress)
         self.trips = progress.wait_for(lambda: Trips(reference))

@@ -8,6 +8,7 @@ import shapely
 from ...geodesy import cut_at_antimeridian, from_cartesian
 from ...geography.maps.line_names import SAME
 from ...geography.maps.network import STEP_KM
+from ...geography.maps.network_lines import Citation
 from ...groups import gather
 from ...per_group import apart_km, spread
 from .line_clauses import LineClauses
@@ -78,7 +79,7 @@ class LineAccounts:
 
     def basis(self, number: int, phrase: str, origin: str) -> str:
         """For an option that a line proposed. `phrase` has its clause's words, and `origin` says what that names."""
-        source, line = self._option(number).source, " and ".join(titles := self._titles(number))
+        source, titles = self._option(number).source, self._titles(number)
         first = titles[0] if titles else "the line"
         taking = f", taking the name as {origin}" if origin else ""
         if source in (TRACED, ON_HIGHWAY):
@@ -88,7 +89,7 @@ class LineAccounts:
             start = f"From '{phrase}'{taking}" if phrase else f"From {origin}"
             return f"{start}, moved to fit {first}."
         if source == JUNCTION:
-            return f"From '{phrase}', by where {line} meet on the map."
+            return f"From '{phrase}', by where {' and '.join(titles)} meet on the map."
         if source == LINE_END:
             return f"From '{phrase}', by the end of {first} on the map."
         if source == HALFWAY:
@@ -100,11 +101,11 @@ class LineAccounts:
 
     def remarks(self, number: int) -> str:
         """For an option that was proposed otherwise, the lines that bear it out."""
-        titles = self._titles(number) if self._option(number).source < 0 else []
+        titles = self._titles(number)
         return f" Fits {' and '.join(titles)} on the map." if titles else ""
 
     def sources(self, number: int) -> list[str]:
-        return list(map(self._lines.source, self._marks(number)))
+        return [one.source for one in self._citations(number)]
 
     def footprint(self, number: int, radius_km: float) -> Any:
         """The stretch of the line that runs through the option and stays within its radius, or None."""
@@ -130,9 +131,8 @@ class LineAccounts:
     def _option(self, number: int) -> _Option:
         return _Option._make(self._options[number].tolist())
 
-    def _marks(self, number: int) -> list[int]:
-        option = self._option(number)
-        return [mark for mark in (option.mark, option.other_mark) if mark >= 0]
+    def _citations(self, number: int) -> list[Citation]:
+        return [self._lines.citation(mark) for mark in self._options[number, 1:3].tolist() if mark >= 0]
 
     def _titles(self, number: int) -> list[str]:
-        return list(dict.fromkeys(map(self._lines.title, self._marks(number))))
+        return list(dict.fromkeys(one.title for one in self._citations(number)))

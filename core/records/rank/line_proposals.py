@@ -31,6 +31,7 @@ _MOST_STRETCHES = 3
 _TRIED_NAMED, _KEPT_NAMED = 8, 4
 _TRIED_RECORDS, _KEPT_RECORDS = 2, 2
 _ONTO_LINE_KM = 20.0
+_OFF_THE_LINE_KM = 1.0
 _SAME_KM = 0.15
 _SHARES_ALONG = np.array([0.1, 0.3, 0.7, 0.9])
 _OUTERMOST_SHARES = 0.15, 0.85
@@ -66,9 +67,8 @@ def propose_on_lines(named: LineClauses, others: Positions, height_fit: HeightFi
     has_offset = named.evidence.distance_km[crossings.naming] > 0
     origins = joined([_places(named), _origins(named, crossings), _origins(named, line_ends)])
     # "Between A and B" is at neither of them.
-    is_at_an_end = looked_up(named.clauses.reading.has_relation("between"), others.clause, False) & np.isnan(
-        others.strength
-    )
+    is_between = named.clauses.reading.has_relation("between")
+    is_at_an_end = looked_up(is_between, others.clause, False) & np.isnan(others.strength)
     parts = [
         _at_landmarks(JUNCTION, named, taken(crossings, np.flatnonzero(has_offset | ~is_measured_from))),
         _at_landmarks(LINE_END, named, line_ends),
@@ -81,6 +81,21 @@ def propose_on_lines(named: LineClauses, others: Positions, height_fit: HeightFi
     ]
     found = joined(parts)
     return _first(_each_spot_once(taken(found, np.flatnonzero(~_is_needless(found, named)))), _MOST_PROPOSALS)
+
+
+def leaves_the_line(named: LineClauses, others: Positions, found: Positions) -> Array:
+    """Whether each of the others is a straight offset that misses the line which the label says that it followed.
+
+    That is only so where the same distance from the same place could be traced along the line.
+    """
+    rows = np.flatnonzero((others.row < 0) & np.isin(others.candidate, found.candidate[found.source == TRACED]))
+    rows = rows[others.candidate[rows] >= 0]
+    by_row, naming = named.by_question.take(others.question[rows])
+    is_on = named.clauses.reading.has_relation("on")[named.clause[naming]] & (named.match[naming] == SAME)
+    km, _ = named.evidence.misfit(naming, spread(by_row, others.point[rows]))
+    leaves = np.zeros(len(others.question), bool)
+    leaves[rows] = by_row.any(is_on) & ~by_row.any(is_on & (km < _OFF_THE_LINE_KM))
+    return leaves
 
 
 def _is_needless(found: Positions, named: LineClauses) -> Array:

@@ -13,7 +13,7 @@ from ..learn.knowledge import Knowledge
 from ..learn.meanings import EXACT, RELATED
 from .cases import Cases
 from .ground import Ground
-from .line_proposals import LINE_SOURCES, Positions, propose_on_lines
+from .line_proposals import LINE_SOURCES, Positions, leaves_the_line, propose_on_lines
 from .moving import moved
 
 SOURCES = ("named", "similar", "shifted", "between", "survey", "itinerary", *LINE_SOURCES)
@@ -91,16 +91,16 @@ def _with_the_maps(proposals: Proposals, cases: Cases, ground: Ground, knowledge
     origins = taken(proposals, named)
     rows, points, is_refuted = moved(cases, ground, relation, origins.question, origins.candidate, origins.point)
     origins = taken(origins, rows)
-    parts = [
-        taken(proposals, np.delete(np.arange(len(proposals)), named[rows[is_refuted]])),
-        replace(origins, point=points, moved_km=apart_km(points, origins.point)),
-    ]
+    parts = [replace(origins, point=points, moved_km=apart_km(points, origins.point))]
+    is_kept = np.ones(len(proposals), bool)
+    is_kept[named[rows[is_refuted]]] = False
     if cases.lines:
         height_fit = ground.height.log_likelihood if ground.height else None
         found = propose_on_lines(cases.lines, proposals.as_positions(), height_fit)
         origin = found.clause, found.candidate, -1, found.row, found.strength
         parts.append(_proposals(found.source + FIRST_ON_A_LINE, found.question, found.point, *origin))
-    proposals = joined(parts)
+        is_kept &= ~leaves_the_line(cases.lines, proposals.as_positions(), found)
+    proposals = joined([taken(proposals, np.flatnonzero(is_kept)), *parts])
     return taken(proposals, proposals.question.argsort(kind="stable"))
 
 
