@@ -31,6 +31,8 @@ OFFSETS = {
         ("north of Kelby on Hwy 6, about 12 km", 0, 12),
         ("just S (0.4 km) of Kelby", 180, 0.4),
         ("vicinity of Kelby, along road 2 mi se town", 135, 2 * MILE),
+        ("Kelby, Orrin County, 3 km N", 0, 3),
+        ("20 km by road E of Kelby and 17 km by air SE", 90, 20),
         ("Utah, Kelby, 3 km N of town", 0, 3),
         ("Kelby, 3 km N of there", 0, 3),
         ("Kelby, sandy ridge 20 km to the north", 0, 20),
@@ -83,6 +85,7 @@ OFFSETS = {
     ],
     "fr": [
         ("Kelby, 3 km au nord du village", 0, 3),
+        ("Kelby - bassin du Maroni, 500 m au sud", 180, 0.5),
         ("3 km au N.-O. de Kelby", 315, 3),
         ("à 5 km de Kelby vers le nord", 0, 5),
         ("au nord de Kelby, à 4 km", 0, 4),

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ..area_names import well_known_areas
+from ..area_names import aliases, well_known_areas
 from ..relations import PARTS
 from ..unread import Leftover
 from .bare_metres import settle_bare_metres
@@ -117,7 +117,7 @@ def _attach_by_neighbours(parse: Parse, spans: Spans, attached: Attached) -> Non
         cue, after = cues[name], parse.tokens.words[end]
         if after.part == "side" and cue and cue.relation in MEASURED:  # "2 km N of the Arizona border"
             parts[name] = "side"
-        elif after.name == InName.ROUTE and cue and _is_a_state_before_its_route(parse, spans, name):
+        elif cue and (after.name == InName.ROUTE or after.key == ".") and _is_a_state_before_its_route(parse, spans, name):
             cues[name : name + 2], parts[name : name + 2] = [None, cue], ["", parts[name]]
         elif after.trailing and (cue is None or cue.relation in ("in", "at", "on")):  # "Kelby area"
             cues[name], parts[name] = Cue(end, end + 1, after.trailing), ""
@@ -131,6 +131,10 @@ def _attach_by_neighbours(parse: Parse, spans: Spans, attached: Attached) -> Non
 
 
 def _is_a_state_before_its_route(parse: Parse, spans: Spans, name: int) -> bool:
-    """True for the "Utah" of "2 km S of Utah Highway 21"."""
-    has_route = spans.firsts[name + 1 : name + 2] == [spans.ends[name]]
-    return has_route and parse.tokens.key(spans.firsts[name], spans.ends[name]) in well_known_areas()
+    """True for the "Utah" of "2 km S of Utah Highway 21", and the "Calif" of "Calif. Hwy 166"."""
+    words, end = parse.tokens.words, spans.ends[name]
+    route = end + (words[end].key == ".")
+    if words[route].name != InName.ROUTE or spans.firsts[name + 1 : name + 2] != [route]:
+        return False
+    key = parse.tokens.key(spans.firsts[name], end)
+    return key in aliases("state") or (route == end and key in well_known_areas())

@@ -26,7 +26,7 @@ _BEFORE_A_LATER_NAME = InCue.pattern(  # 2 mi e on Hwy 74 from Hemet
     f"{ASIDE} [^MARK OPEN CLOSE END NUMERAL]{{0,8}} {ASIDE} (?:MARK (?=FROM))? (?P<link>LINK) [THE FILLER]*"
 )
 _AFTER_THE_NAME = InCue.pattern(f"{ASIDE} [MARK OPEN FILLER AN DASH]*")  # Meade (town), about 17 mi e
-_LATER_IN_THE_TEXT = InCue.pattern("[^END NUMBER]{0,10}")  # Meade, sandy ridge 17 mi e
+_LATER_IN_THE_TEXT = InCue.pattern("[^END UNIT]{0,14}")  # Meade, sandy ridge 17 mi e
 _BEFORE_A_LEG = InCue.pattern(  # of Kelby on Hwy 6, then 3 km W
     f"[^END UNIT OPEN]{{0,10}} {ASIDE} (?:OPEN AND)? [^END UNIT OPEN]{{0,8}}"
 )
@@ -39,6 +39,7 @@ _ALONG_SOMETHING = InCue.pattern("RELATION THE? [WORD ROAD PART]{0,3} FROM")  # 
 _BARE_ORIGIN = InCue.pattern(
     "(?:THE? PART ANY_OF)?? [THE FILLER]* (?P<word>[WORD PART FILLER]) (?=[END MARK OPEN CLOSE RELATION AND TO DASH])"
 )
+_METRES_AND_A_POINT = InCue.pattern("SHORT_UNIT POINT")  # 1200 m N
 _NO_ORIGIN = InCue.pattern("[END MARK CLOSE] | RELATION FILLER? NUMBER")  # Kelby, N of by 5 km
 _STANDS_ALONE = InCue.any_of("END MARK CLOSE OPEN RELATION AND TO")
 
@@ -138,8 +139,10 @@ class LooseMeasures:
             if not gap or not (part or self._is_free(name, "toward")):
                 continue
             link = gap.start("link")
-            is_of_a_road = is_road(self._words[link - 1]) and self._classes[link] != InCue.FROM
-            if cue.relation and not is_of_a_road:
+            # In "3 km al N en la orilla del Río Kelby" the "del" belongs to the words before it.
+            is_genitive = self._classes[link] == InCue.JOINING_OF and InCue.RELATION in self._classes[cue.end : link]
+            is_genitive |= is_road(self._words[link - 1]) and self._classes[link] != InCue.FROM
+            if cue.relation and not is_genitive:
                 route = cue.route or ("road" if self._classes[cue.end] == InCue.RELATION else "")
                 return self._give(name, replace(cue, route=route), part)
             if self._classes[link] == InCue.FROM or link == cue.end:
@@ -192,7 +195,8 @@ class LooseMeasures:
         if cue.other_km or other.other_km or not _BEFORE_A_LEG.fullmatch(self._classes, start, cue.first):
             return False
         is_square = (cue.bearing - other.bearing) % 180 == 90 and self._classes[cue.first - 1] != InCue.OPEN
-        if not (is_square or self._follows_then(cue)) or self._has_own_origin(cue):
+        # After road miles, "and 17 km by air SE" says the same again.
+        if not (is_square or (self._follows_then(cue) and cue.route != "air")) or self._has_own_origin(cue):
             return False
         bearing, km = add_legs([(other.bearing, other.distance_km or 0), (cue.bearing, cue.distance_km)])
         if not 1e-6 < km <= MAX_OFFSET_KM:
@@ -210,22 +214,30 @@ class LooseMeasures:
                 end, given = end + 1, replace(cue, bearing=(cue.bearing + 180) % 360)
             is_free = self._is_free(name, *_PLACED_THERE, "toward", "junction", *(PARTS if cue.legs else ()))
             if is_free and _AFTER_THE_NAME.fullmatch(self._classes, end, cue.first):
+                if cue.legs and self._is_only_the_district(name) and self._later_than_its_name(cue):
+                    return True
                 return self._give(name, given, other.relation if other and other.relation in PARTS else "")
         return False
 
     def _later_than_its_name(self, cue: Cue) -> bool:
-        """As in "Meade, sandy ridge 17 mi e". Metres would be a height or a grid reference."""
-        is_short = InCue.SHORT_UNIT in self._classes[cue.first : cue.end]
-        if is_short or self._follows_a_distance or self._classes[cue.end] not in _STANDS_ALONE:
+        """As in "Meade, sandy ridge 17 mi e" and "Meade, Orrin County, 17 mi e"."""
+        may_be_a_height = _METRES_AND_A_POINT.search(self._classes, cue.first, cue.end)
+        if may_be_a_height or self._follows_a_distance or self._classes[cue.end] not in _STANDS_ALONE:
             return False
-        names = [name for name in self._before if not self._is_free(name, "on", "toward") or self._cues[name] is None]
-        return any(
-            self._give(name, cue)
-            for name in names[-1:]
-            if self._is_free(name, *_PLACED_THERE)
-            and parts_of(self._parse, self._spans, name).kind not in EXTENDED_KINDS
-            and _LATER_IN_THE_TEXT.fullmatch(self._classes, self._spans.ends[name], cue.first)
-        )
+        for name in reversed(self._before):
+            other = self._cues[name]
+            if self._is_only_the_district(name) or (other and other.relation in ("on", "toward")):
+                continue
+            is_small = parts_of(self._parse, self._spans, name).kind not in EXTENDED_KINDS
+            is_near = _LATER_IN_THE_TEXT.fullmatch(self._classes, self._spans.ends[name], cue.first)
+            return is_small and bool(is_near) and self._is_free(name, *_PLACED_THERE) and self._give(name, cue)
+        return False
+
+    def _is_only_the_district(self, name: int) -> bool:
+        """True for a county, a region or a numbered route, and for the river in "basin of the Orrin"."""
+        cue = self._cues[name]
+        is_basin = cue is not None and self._words[cue.first].part == "in"
+        return is_basin or parts_of(self._parse, self._spans, name).kind in ("admin", "region", "route")
 
     def _after_its_heading(self, length: Cue) -> bool:
         """As in "west of Kelby 22 km" and "Kelby, W of, about 22 km"."""
