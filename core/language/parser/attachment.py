@@ -117,7 +117,11 @@ def _attach_by_neighbours(parse: Parse, spans: Spans, attached: Attached) -> Non
         cue, after = cues[name], parse.tokens.words[end]
         if after.part == "side" and cue and cue.relation in MEASURED:  # "2 km N of the Arizona border"
             parts[name] = "side"
-        elif cue and (after.name == InName.ROUTE or after.key == ".") and _is_a_state_before_its_route(parse, spans, name):
+        elif (
+            cue
+            and (after.name == InName.ROUTE or after.key == ".")
+            and _is_a_state_before_its_route(parse, spans, name)
+        ):
             cues[name : name + 2], parts[name : name + 2] = [None, cue], ["", parts[name]]
         elif after.trailing and (cue is None or cue.relation in ("in", "at", "on")):  # "Kelby area"
             cues[name], parts[name] = Cue(end, end + 1, after.trailing), ""
