@@ -1,4 +1,5 @@
 import csv
+import json
 import math
 import random
 from contextlib import suppress
@@ -6,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from qgis.core import QgsCoordinateReferenceSystem, QgsCoordinateTransform, QgsProject
+from qgis.core import QgsCoordinateReferenceSystem, QgsCoordinateTransform, QgsGeometry, QgsProject, QgsVectorLayer
 
 from relatum.core.geodesy import distance_km
 from relatum.core.geography.survey_references import read_survey
@@ -17,6 +18,7 @@ from relatum.core.specimens.whole import read_whole
 from relatum.core.tables.columns import find_columns
 from relatum.core.tables.coordinates import BadCoordinates, parse_degrees
 from relatum.core.tables.datums import crs_named, zone_crs
+from relatum.core.tables.notations.angles import read_angle, usual_angle
 from relatum.core.tables.positions import PositionReader
 from relatum.core.tables.table import Row, Table
 from relatum.qgis_io.transforms import to_wgs84
@@ -71,6 +73,8 @@ SURE = {
         | Hwy 38 38.7375 N 112.4444 W | N38.7375 W112.4444 20 m | N38 44.250 W112 26.667 14 May 2004
         | 38.7375, -112.4444 12 Aug | site 7 38.7375 -112.4444 1850 m | 2 km S 38.7375 N 112.4444 W
         | 38°44'15"N 112°26'40"W N of the road | 38.7375, -112.4444 E of Kelby | 38°44'10-20"N 112°26'35-45"W
+        | 38Â°44'15"N 112Â°26'40"W | 38°44â€²15â€³N 112°26â€²40â€³W | 38?44'15"N 112?26'40"W | 38ø44'15"N 112ø26'40"W
+        | 38O44'15"N 112O26'40"W | slope 15° 38.7375°N 112.4444°W
         | utm z12 42 88 638m n, 3 74 463m e
         | 38'44'15"N 112'26'40"W | N38°44.25' W112°26.67' 14 May 2004 | UTM Z12 E 374463 N 4288638
         | 374463mE 4288638mN zone 12S | 38.73755N 112.44366W NAD27, trail to Kelby | 38.7375N 112.4444W, by Potsdam Road
@@ -83,7 +87,7 @@ SURE = {
         | 17°12'30" de latitud N, 96°41'15" de longitud O | 17 grados 12 min 30 seg N, 96 grados 41 min 15 seg W""",
     FRANCONIA: """49°18'N 11°36'O | N 49,3000° O 11,6000° | 49°18' n. Br., 11°36' ö. L. | 49°18' Nord, 11°36' Ost
         | 49°18' nördlicher Breite, 11°36' östlicher Länge | 49°18' nord et 11°36' est | 49.30105N 11.60141E (DHDN)
-        | 49.30105N 11.60141E, Potsdam datum""",
+        | 49.30105N 11.60141E, Potsdam datum | 49.30105N 11.60141E (Potsdam-Datum) | 49°18′N，11°36′E""",
     BAHIA: """12°36'00,0S e 41°24'00,0W | 12º36'S, 41º24'O | 12°36' Sul, 41°24' Oeste | -12,6000; -41,4000
         | S12 36.000 W41 24.000
         | UTM 24L 239301 8605951 SAD69 | 12°36' sud, 41°24' ouest""",
@@ -125,6 +129,9 @@ def test_each_notation_reads_alike_in_a_description_and_a_cell(transform, expect
         ("NY476188", "United Kingdom", (54.5622, -2.8111)),
         ("NY 4765 1885", "England", (54.5622, -2.8111)),
         ("grid ref. NY4718", "GB", (54.559, -2.813)),
+        ("NY(35)476.188", "England", (54.5622, -2.8111)),
+        ("GR 35/476188", "England", (54.5622, -2.8111)),
+        ("tetrad NY41U", "England", (54.5635, -2.8211)),
         ("347650E 518850N", "GB", (54.5622, -2.8111)),
         ("O 159 346", "Ireland", (53.3497, -6.2603)),
         ("30TWM390234", "Spain", (41.7619, -2.5302)),
@@ -330,6 +337,7 @@ SECTIONS = {
     "T11N R4E sec 14, 3 mi N of Kelby": (0, 1),
     "2 mi NW of sec 14 T11N R4E": (0, 1), "T11N R4E sec 14 near Kelby": (0, 1), "T11N R4E sec 14 seep": (0, 1),
     "T11N R4E sec 14 NW": (-0.25 + 0.25j, 0.5), "T11N R4E Sec. 14 northwest": (-0.25 + 0.25j, 0.5),
+    "T11N-R4E-S14-NW": (-0.25 + 0.25j, 0.5), "T11N R4E sec 14-NW of Kelby": (0, 1),
     "T11N R4E NW/4 S14": (-0.25 + 0.25j, 0.5), "the northwest quarter of section 14, T11N, R4E": (-0.25 + 0.25j, 0.5),
     "sec 14, T11N R4E, N.W. 1/4": (-0.25 + 0.25j, 0.5), "T11N R4E sec 14 NW NW": (-0.375 + 0.375j, 0.25),
     "T11N R4E SESE sec 14": (0.375 - 0.375j, 0.25), "NE¼SE¼ S14 T11N R4E": (0.375 - 0.125j, 0.25),
@@ -399,6 +407,12 @@ def imported(transform, header, cells):
         ),
         ("decimalLatitude|decimalLongitude|verbatimLatitude|verbatimLongitude", "38.7375|-112.4444|1 N|2 E"),
         ("lat|long", "38.7375|112.4444-"),
+        ("lat|long", "38Â°44'15\"N|112Â°26'40\"W"),
+        ("lat|north_south|long|EastWest", "38.7375|N|112.4444|W"),
+        ("lat|S/N|long|W-E", "38.7375|N|112.4444|W"),
+        ("lat|SorN|long|WorE", "38.7375|N|112.4444|W"),
+        ("lat|N/S|long|L/O", "38.7375|N|112.4444|O"),
+        ("lat|long|N|L/W|SN|Wo?", "38.7375|-112.4444|12|2.3|A1|Kelby"),
         ("lat|long|direction", "38.7375|-112.4444|NE"),
         ("lat|long|Latin name|Longitud total|lat source", "38.7375|-112.4444|Poa|35|GPS"),
     ],
@@ -412,6 +426,11 @@ def test_headings_count(transform, header, cells):
     [
         ("lat|lat fraction|long|long fraction", "38|44|-112|26", "'lat fraction' seems part of the position"),
         ("lat|long|notes|hemisphere", "38.7|112.4||W", "'hemisphere' seems part of the position"),
+        ("lat|long|hemisphere", "24.5|148.3|Southern", "'hemisphere' seems part of the position"),
+        ("lat|long|hemisphere", "38.7|112.4|N / W", "'hemisphere' seems part of the position"),
+        ("lat|S|long|E", "24.5|S|148.3|E", "'S' seems part of the position"),
+        ("lat|quadrant|long", "12.6|SW|41.4", "'quadrant' seems part of the position"),
+        ("lat|lat sign|long|long sign", "24.5|-|148.3|+", "'lat sign' seems part of the position"),
         ("lat|NS|long|EW", "38.7|N|112.4|left", "unreadable"),
         ("latDeg|latMin|longDeg|longMin", "38|about half|-112|26", "unreadable"),
         ("latDeg|latMin|longDeg|rest", "38|44|-112|26", "longitude's minutes"),
@@ -447,11 +466,9 @@ def test_invented_tables_import_as_expected(run, table, path):
 
 
 @pytest.fixture
-def georeference(run, table):
+def georeference(run, table, places):
     def georeference(header, *rows):
-        places = [("Kelby", 38.6, -112.3, "Alder"), ("Dunmow", 38.9, -112.1, "Alder"), ("Orrin", 38.8, -112.5, "Alder")]
-        gazetteer = table(places, ("name", "lat", "lon", "county"), "names.csv")
-        return run("georeferencelocalities", INPUT=table(rows, header), GAZETTEERS=[gazetteer]).rows("OUTPUT")
+        return run("georeferencelocalities", INPUT=table(rows, header), GAZETTEERS=places).rows("OUTPUT")
 
     return georeference
 
@@ -478,6 +495,105 @@ def test_a_labels_own_coordinates_are_weighed_and_stay_as_written(georeference):
     for row in placed:
         assert distance_km(float(row["decimalLatitude"]), float(row["decimalLongitude"]), *UTAH) < 0.03
     assert not mistyped["decimalLatitude"] and "112.4444E' lie far from" in mistyped["georeferenceRemarks"]
+
+
+LABELLED_HEADER = ["id", "locality", "county", "decimalLatitude", "decimalLongitude", "geodeticDatum",
+                   "coordinateUncertaintyInMeters", "verbatimCoordinates"]  # fmt: skip
+LABELLED = [
+    ("1", "Kelby", "Alder", "", "", "", "", "38°44'15\"N 112°26'40\"W"),
+    ("2", "Kelby", "Alder", "NA", "NA", "NAD27", "", "38.73755, -112.44366"),
+    ("3", "", "Alder", "", "", "", "", "12SUH744886"),
+    ("4", "Kelby", "Alder", "0", "0", "", "", "374463E 4288638N"),
+    ("5", "Kelby", "Alder", "38.7375", "-112.44444", "", "", "1.0000N 2.0000E"),
+    ("6", "hillside", "Alder", "NA", "", "NAD27", "", "38.7375N 112.4444E"),
+    ("7", "hillside", "Alder", "", "", "", "", "30TWM390234"),
+    ("8", "Kelby", "Alder", "", "", "", "30", "38.7375N 112.4444W"),
+    ("9", "Dunmow", "Alder", "", "", "", "", ""),
+]
+
+
+@pytest.fixture
+def places(table):
+    rows = [("Kelby", 38.6, -112.3, "Alder"), ("Dunmow", 38.9, -112.1, "Alder"), ("Orrin", 38.8, -112.5, "Alder")]
+    return [table(rows, ("name", "lat", "lon", "county"), "names.csv")]
+
+
+@pytest.mark.parametrize(("suffix", "left_out"), [("gpkg", ()), ("csv", ()), ("gpkg", (5, 6))])
+def test_importing_first_gives_labels_the_same_export(run, table, export, places, tmp_path, suffix, left_out):
+    header, *rows = (
+        [cell for at, cell in enumerate(row) if at not in left_out] for row in [LABELLED_HEADER, *LABELLED]
+    )
+    file = table(rows, header)
+    layer = run("importspecimens", FILE=file, OUTPUT=tmp_path / f"imported.{suffix}")["OUTPUT"]
+    direct, imported = (
+        export(
+            run("georeferencelocalities", INPUT=source, GAZETTEERS=places, OUTPUT=tmp_path / f"{name}.gpkg")["OUTPUT"],
+            OUTPUT=tmp_path / f"{name}.csv",
+        )
+        for name, source in (("direct", file), ("chained", layer))
+    )
+    for row, one, other in zip(rows, direct, imported, strict=True):
+        assert json.loads(one.pop("relatumEntered") or "{}") == json.loads(other.pop("relatumEntered") or "{}")
+        assert one == other
+        if row[0] in "567":
+            assert [other[name] for name in header] == row
+        elif row[0] in "1234":
+            assert distance_km(float(other["decimalLatitude"]), float(other["decimalLongitude"]), *UTAH) < 0.1
+
+
+@pytest.mark.parametrize("is_imported", [False, True])
+def test_a_reviewer_can_place_a_row_whose_label_was_doubted(run, table, export, review, places, tmp_path, is_imported):
+    source = table([LABELLED[5]], LABELLED_HEADER)
+    source = run("importspecimens", FILE=source)["OUTPUT"] if is_imported else source
+    outcome = run("georeferencelocalities", INPUT=source, GAZETTEERS=places, RESULT=tmp_path / "result.gpkg")
+    session = review(outcome)
+    session.move(next(iter(session.items)), *UTAH, 1)
+    session.decide(list(session.items), "accepted")
+    (row,) = export(outcome["OUTPUT"], DECISIONS=review.decisions)
+    assert outcome.rows("OUTPUT")[0]["georeferenceStatus"] == "refused"
+    assert (row["decimalLongitude"], row["verbatimCoordinates"]) == ("-112.44444", "38.7375N 112.4444E")
+
+
+def test_a_point_moved_after_the_import_is_not_taken_for_the_labels(run, table, places, tmp_path):
+    path = run("importspecimens", FILE=table(LABELLED[:1], LABELLED_HEADER), OUTPUT=tmp_path / "in.gpkg")["OUTPUT"]
+    layer = QgsVectorLayer(path)
+    layer.dataProvider().changeGeometryValues({1: QgsGeometry.fromWkt("Point (-112.5 38.7)")})
+    (row,) = run("georeferencelocalities", INPUT=layer, GAZETTEERS=places).rows("OUTPUT")
+    assert row["georeferenceStatus"] == "has coordinates" and row["geometry"].asPoint().x() == -112.5
+
+
+def test_every_method_keeps_a_labels_own_position(run, table, places):
+    file = table(LABELLED, LABELLED_HEADER)
+    rows = run("georeferencelocalities", INPUT=file, GAZETTEERS=places, METHOD="gazetteer").rows("OUTPUT")
+    for row in rows[:4]:
+        assert distance_km(*reversed(list(row["geometry"].asPoint())), *UTAH) < 0.1
+        assert "ranked" in row["georeferenceProtocol"]
+    assert float(rows[-1]["decimalLatitude"]) == 38.9 and "Gazetteer matching" in rows[-1]["georeferenceProtocol"]
+
+
+def test_a_grid_square_in_a_column_gives_a_radius(run, table):
+    radii = {"NY476188": 71, "NY4718": 708, "NY 47612 18834": 1, "30TWM32": 7072, "R27 587896": 71}
+    rows = [(text, "New Zealand" * text.startswith("R"), "") for text in radii]
+    rows += [("NY476188", "", "500"), ("38.7375N 112.4444W", "", "")]
+    layer = run("importspecimens", FILE=table(rows, ("grid reference", "country", "coordinateUncertaintyInMeters")))
+    assert [row["coordinateUncertaintyInMeters"] for row in layer.rows("OUTPUT")] == [*radii.values(), 500, None]
+
+
+def test_degrees_may_start_with_their_point():
+    assert parse_degrees(".8312S", "E .5") == (-0.8312, 0.5)
+
+
+def test_the_quick_reading_of_an_angle_is_the_full_ones():
+    rng, quick = random.Random(4), 0
+    degrees = "||N|S |W|-", "7|38|112|038", "°|° |º|d|d | |:|.25|.25°"
+    minutes = "|4|44|04|60|44.25", "'|' |′|’|m|m | |:|"
+    seconds = "||5|15|15.25|60|015", "||\"|''|″|s", "|N| S|S|W| O"
+    pieces = [choices.split("|") for choices in (*degrees, *minutes, *seconds)]
+    for _ in range(20_000):
+        if angle := usual_angle(text := "".join(map(rng.choice, pieces))):
+            quick += 1
+            assert angle == read_angle(text), text
+    assert quick > 300
 
 
 def test_a_labels_own_coordinates_are_evidence_and_are_checked(run, table, georeference):

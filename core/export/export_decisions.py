@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from ..geodesy import distance_km
 from ..progress import Progress
 from ..records.darwin_core import STATUS, VERIFIED
+from ..records.label_positions import label_texts
 from ..records.results import Georeference
 from ..review.decisions import RECORDS, Decision
 from ..review.keys import is_flagged_group
@@ -18,6 +19,7 @@ from ..tables.columns import find_columns
 from ..tables.position_columns import written_positions
 from ..tables.record_set import Texts
 from .entered import ENTERED_NOTE, Entered
+from .georeferenced_table import OUTCOME, WITHOUT_POSITION
 
 # More than rounding, and a datum's conversion there and back, can move a position.
 _SAME_KM = 0.002
@@ -46,9 +48,8 @@ def export_decisions(table: WholeTable, reviewed: Reviewed, progress: Progress) 
     is_estimate = table.is_estimated & ~is_edited & (notes.is_filled() | ~term(table, STATUS).is_in(VERIFIED))
     is_estimate[[key for key, (id_, _) in from_decisions.items() if is_flagged_group(id_)]] = False
     is_sound = ~table.cells.faults.is_filled()
-    decisions = reviewed.on_records(
-        table.records, np.flatnonzero(is_sound & (table.lacks_coordinates | is_estimate)), progress
-    )
+    is_open = table.lacks_coordinates | is_estimate | _has_doubted_label(table)
+    decisions = reviewed.on_records(table.records, np.flatnonzero(is_sound & is_open), progress)
     decisions |= reviewed.on_flagged(table.records, np.flatnonzero(is_sound & ~table.is_estimated))
     results = {key: result for key, decision in decisions.items() if (result := decided(decision))}
 
@@ -60,6 +61,12 @@ def export_decisions(table: WholeTable, reviewed: Reviewed, progress: Progress) 
         if key not in results and (RECORDS, id_) in known and (id_, status) not in in_force
     }
     return ExportDecisions({key: decisions[key] for key in results}, results, taken_back, is_edited)
+
+
+def _has_doubted_label(table: WholeTable) -> NDArray[np.bool_]:
+    """The rows that georeferencing left for review, though their verbatim columns give a position."""
+    is_left = table.cells.named(OUTCOME).is_in(*WITHOUT_POSITION) & ~table.lacks_coordinates
+    return is_left & label_texts(table).is_filled() if is_left.any() else is_left
 
 
 def term(table: WholeTable, name: str) -> Texts:

@@ -49,7 +49,8 @@ class Outcomes:
 
     def protocol_of(self, result: Georeference) -> str:
         is_by_rules = self.settings.calculator_radius and result.radius_km == result.calculator_radius_km
-        return _CALCULATOR_PROTOCOL.format(self.protocol) if is_by_rules else self.protocol
+        protocol = result.protocol or self.protocol
+        return _CALCULATOR_PROTOCOL.format(protocol) if is_by_rules else protocol
 
     def to_review(self) -> ToReview:
         was_asked = self.answers.status.is_filled()[: len(self.table)]

@@ -12,16 +12,13 @@ import numpy as np
 
 from ..records.darwin_core import DARWIN_CORE, DATUM, LATITUDE, LONGITUDE, NOT_DONE, RADIUS, REMARKS, STATUS, UNVERIFIED
 from ..specimens.layout import Term, find_terms
-from ..specimens.options import SPECIMEN_ROLES
 from ..specimens.whole import WholeTable
 from ..tables.cells import Cells
-from ..tables.columns import find_columns
 from ..tables.coordinates import is_blank, metres_in_unit, parse_number
 from ..tables.datums import crs_named
 from ..tables.position_cells import is_metres
 from ..tables.positions import PositionReader
 from ..tables.record_set import Texts
-from ..tables.table import Table
 
 # A heading that says some other notation, a grid, a hemisphere, or the label's own words.
 _NOT_DECIMAL_DEGREES = re.compile(
@@ -54,12 +51,7 @@ class TargetColumns:
     def of(cls, table: WholeTable, names: Mapping[int, str], terms: Sequence[Term]) -> "TargetColumns":
         """Looks among the columns in `names`, by the names that it gives them."""
         header = [names.get(at, "") for at in range(len(table.cells.header))]
-        known = {name.strip().casefold() for name in header}
-        chosen = {role: name for role, name in table.options.columns.items() if name.strip().casefold() in known}
-        roles = find_columns(header, SPECIMEN_ROLES, chosen)
-        bare = Table(table.name, (), (), transform=table.positions.transform, crs=table.positions.crs)
-        bare.header = header
-        positions = PositionReader(bare, roles)
+        roles, positions = table.reader_among(names)
 
         found = find_terms(header, terms)
         first = positions.sources[0] if positions.sources else None

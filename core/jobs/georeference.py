@@ -17,6 +17,7 @@ from ..records.answers import Answers, Georeferencer
 from ..records.label_positions import with_labels_asked
 from ..records.learn.knowledge import Knowledge
 from ..records.municipalities import with_municipalities
+from ..records.rank.georeferencer import RankedGeoreferencer
 from ..review.collection import Collection, collection_of_table
 from ..review.record_groups import save_groups
 from ..settings import BatchSettings
@@ -51,7 +52,7 @@ def georeference(
     sources = progress.wait_for(partial(sources.on_the_map, table.records, reference))
     reviewed = sources.reviewed(collection, table.records, reference)
     gazetteer = sources.gazetteer(reviewed, part(0, 0.05))
-    table, labelled = progress.wait_for(partial(with_labels_asked, table))
+    table, labelled, has_label = progress.wait_for(partial(with_labels_asked, table))
     records, asked, evidence = progress.wait_for(
         partial(_questions, table, labelled, as_read.is_evidence, reference, settings)
     )
@@ -63,14 +64,17 @@ def georeference(
         # Where a proposal may rest on a withheld record, its marks are needed too.
         needs_whole = np.r_[table.lacks_coordinates, np.zeros(len(reference), bool)] | has_secrets
         workers = sources.workers
-        parts = [workers.share(Part.of(records, region, needs_whole)) for region in progress.watch(regions, every=1)]
+        parts = [
+            workers.share((Part.of(records, region, needs_whole), has_label[region.own]))
+            for region in progress.watch(regions, every=1)
+        ]
         answered = workers.collect(_answer_region, parts, workers.share(shared), part(0.05, 1))
         found, protocol = (
             joined_answers([one for one, _ in answered]).take(places_among(regions, len(records))),
             answered[0][1],
         )
     else:
-        found, protocol = _answer(records, asked, evidence, *shared, part(0.05, 1))
+        found, protocol = _answer(records, asked, has_label[asked], evidence, *shared, part(0.05, 1))
 
     decisions = reviewed.on_records(table.records, asked[table.lacks_coordinates[asked]], progress)
     outcomes = Outcomes(table, found, decisions, settings, protocol, has_secrets)
@@ -84,15 +88,31 @@ def georeference(
 
 
 def _answer(
-    records: Records, asked: Keys, evidence: Keys, given: Shared, make_method: MakeMethod, progress: Progress
+    records: Records,
+    asked: Keys,
+    has_label: Array,
+    evidence: Keys,
+    given: Shared,
+    make_method: MakeMethod,
+    progress: Progress,
 ) -> tuple[Answers, str]:
-    """The answers by record key, and the method's protocol."""
-    method = make_method(knowledge_for(records, asked, evidence, given.gazetteer, progress.part(0, 0.25), *given[1:]))
-    return answers(records, asked, evidence, method, progress.part(0.25, 1)), method.protocol
+    """The answers by record key, and the method's protocol. `has_label` marks those asked that carry a position."""
+    knowledge = knowledge_for(records, asked, evidence, given.gazetteer, progress.part(0, 0.25), *given[1:])
+    method = make_method(knowledge)
+    if isinstance(method, RankedGeoreferencer) or not has_label.any():
+        return answers(records, asked, evidence, method, progress.part(0.25, 1)), method.protocol
+    # The other methods go by names, and would throw away the position that such a row has.
+    ranked = RankedGeoreferencer(knowledge)
+    found = answers(records, asked[has_label], evidence, ranked, progress.part(0.25, 0.4))
+    by_names = answers(records, asked[~has_label], evidence, method, progress.part(0.4, 1))
+    return by_names.completed_by(found, ranked.protocol), method.protocol
 
 
-def _answer_region(part: Part, shared: tuple[Shared, MakeMethod], progress: Progress) -> tuple[Answers, str]:
-    found, protocol = _answer(part.records, part.own, part.evidence, *shared, progress)
+def _answer_region(
+    region: tuple[Part, Array], shared: tuple[Shared, MakeMethod], progress: Progress
+) -> tuple[Answers, str]:
+    part, has_label = region
+    found, protocol = _answer(part.records, part.own, has_label, part.evidence, *shared, progress)
     return progress.wait_for(partial(finished, found.take(part.own), part.needs_whole_answer[part.own], True)), protocol
 
 

@@ -1,7 +1,7 @@
 """A georeferencer's answers to many records, as columns."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import ClassVar, Protocol
 
 import numpy as np
@@ -72,6 +72,34 @@ class Answers:
         )
         numbers = looked_up(self.numbers, keys, -1)
         return Answers(Texts(codes, ANSWER_STATUSES), latitude, longitude, radius_km, numbers, self.details)
+
+    def completed_by(self, others: "Answers", protocol: str) -> "Answers":
+        """With another method's answers for the records that it was asked about. They name its protocol."""
+        is_other = others.numbers >= 0
+        own, theirs = ((one.latitude, one.longitude, one.radius_km) for one in (self, others))
+        latitude, longitude, radius_km = np.where(is_other, theirs, own)
+        status = Texts(np.where(is_other, others.status.codes, self.status.codes), ANSWER_STATUSES)
+        count = int(self.numbers.max(initial=-1)) + 1
+        numbers = np.where(is_other, others.numbers + count, self.numbers)
+        details = _OfTwoMethods(self.details, count, others.details, protocol)
+        return Answers(status, latitude, longitude, radius_km, numbers, details)
+
+
+@dataclass(frozen=True)
+class _OfTwoMethods:
+    first: Details
+    count: int
+    """The second's numbers start here."""
+    second: Details
+    second_protocol: str
+
+    def account(self, number: int) -> str:
+        return self.first.account(number) if number < self.count else self.second.account(number - self.count)
+
+    def georeference(self, number: int) -> Georeference:
+        if number < self.count:
+            return self.first.georeference(number)
+        return replace(self.second.georeference(number - self.count), protocol=self.second_protocol)
 
 
 @dataclass(frozen=True)

@@ -53,6 +53,8 @@ class Georeference:
     """Darwin Core terms that come with a reused georeference, in place of Relatum's own."""
     marks: Marks = UNMARKED
     """Of the records that its position and its account rest on."""
+    protocol: str = ""
+    """Where it is not by the method that the run was given."""
 
     @property
     def is_withheld(self) -> bool:

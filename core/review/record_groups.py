@@ -94,7 +94,8 @@ class ToReview(NamedTuple):
             for id_, keys in some:
                 first = keys.item(0)
                 issue = "" if self.issues is None else self.issues[first]
-                yield Group(id_, self.result_of(first), self.protocol, issue, list(islice(specimens, len(keys))))
+                result = self.result_of(first)
+                yield Group(id_, result, result.protocol or self.protocol, issue, list(islice(specimens, len(keys))))
 
 
 def _areas(record: Specimen) -> str:

@@ -4,9 +4,12 @@ Each row has a fingerprint of every view as it was imported. A view that no long
 changed, by Relatum or by hand, and the export carries that change into the user's own column.
 """
 
+from dataclasses import replace
 from zlib import crc32
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from ..tables.cells import Cells
@@ -56,6 +59,22 @@ def changed_views(cells: Cells) -> dict[str, NDArray[np.bool_]]:
             now = _of_texts(texts) if name in TEXT_VIEWS else _of_numbers(texts.each(_number, float))
             changed[name] = (now != stored[:, at]).any(axis=1)
     return changed
+
+
+def emptied_views(cells: Cells, rows_by_view: dict[str, NDArray[np.bool_]]) -> Cells:
+    """The cells as they would be had the import left some rows of these views empty."""
+    columns, prints = dict(cells.columns), cells.named(FINGERPRINT).tolist()
+    for name, rows in rows_by_view.items():
+        if name in cells.header:
+            at = cells.header.index(name)
+            columns[at] = pc.if_else(rows, None, columns[at])
+        if name in _VIEWS:
+            start = _VIEWS.index(name) * _BYTES
+            for row in np.flatnonzero(rows).tolist():
+                stored = _bytes_of(prints[row])
+                prints[row] = f"v{(stored[:start] + bytes(_BYTES) + stored[start + _BYTES :]).hex()}"
+    columns[cells.header.index(FINGERPRINT)] = pa.chunked_array([[one or None for one in prints]], pa.string())
+    return replace(cells, columns=columns)
 
 
 def _bytes_of(fingerprint: str) -> bytes:

@@ -16,10 +16,10 @@ from ..tables.coordinates import (
     ZERO_COORDINATES,
 )
 from ..tables.marks import UNNAMED_CODE
-from ..tables.position_columns import radii_m, row_positions
+from ..tables.position_columns import radii_m, row_positions, square_radii_m
 from ..tables.positions import PositionReader
 from ..tables.record_set import Records, Texts, combined, distinct_rows
-from ..tables.steps import EXTRA_CELLS
+from ..tables.steps import EXTRA_CELLS, IMPORT
 from ..tables.table import SkippedRow, Table, cell_text
 from .exclusions import (
     CULTIVATED,
@@ -90,6 +90,16 @@ class WholeTable:
     def points(self) -> NDArray[np.float64]:
         return np.column_stack([self.records.latitude, self.records.longitude])
 
+    def reader_among(self, names: Mapping[int, str]) -> tuple[dict[str, int], PositionReader]:
+        """The roles and the reader of positions of a table that had only these columns, under these names."""
+        header = [names.get(at, "") for at in range(len(self.cells.header))]
+        known = {name.strip().casefold() for name in header}
+        chosen = {role: name for role, name in self.options.columns.items() if name.strip().casefold() in known}
+        roles = find_columns(header, SPECIMEN_ROLES, chosen)
+        bare = Table(self.name, (), (), transform=self.positions.transform, crs=self.positions.crs)
+        bare.header = header
+        return roles, PositionReader(bare, roles)
+
     def skipped(self, reasons: Texts | None = None) -> list[SkippedRow]:
         """The rows that have a reason; by default, those that are no evidence. A withheld one's text is left out."""
         reasons = reasons or Texts.first_filled([self.unusable, self.unplaced])
@@ -151,6 +161,9 @@ def read_whole(
     withheld = _withheld(marks, codes, options)
     written_id = Texts.first_filled([text("id"), text("other id")])
     radii = radii_m(cells, roles, "uncertainty")
+    if not IMPORT.was_taken(header):  # An imported layer shows them already.
+        is_from_cells = ~unplaced.is_filled() & (np.isnan(cells.points[:, 0]) | positions.prefers_columns)
+        radii = np.fmax(radii, square_radii_m(cells, positions, is_from_cells & ~(radii > 0)))
     records = Records(
         _or_row_numbers(written_id, cells),
         description,

@@ -6,7 +6,7 @@ import unicodedata
 from functools import lru_cache
 from typing import Any
 
-from .notations.angles import o_is_east, read_angle
+from .notations.angles import o_is_east, read_angle, usual_angle
 from .table import cell_text
 
 NO_COORDINATES = "no coordinates"
@@ -63,14 +63,16 @@ def parse_degrees(latitude: Any, longitude: Any) -> tuple[float, float]:
 
 
 def _angle_and_letter(value: Any, hemispheres: str) -> tuple[float, str]:
-    if (number := parse_number(value)) is not None:
-        return number, ""
-    text = cell_text(value).lstrip("'")
-    if is_blank(text):
-        raise BadCoordinates(NO_COORDINATES)
-    if (number := parse_number(unicodedata.normalize("NFKC", text))) is not None:
-        return number, ""
-    degrees, letter = read_angle(text) or (None, "")
+    if not (angle := isinstance(value, str) and usual_angle(value)):
+        if (number := parse_number(value)) is not None:
+            return number, ""
+        text = cell_text(value).lstrip("'")
+        if is_blank(text):
+            raise BadCoordinates(NO_COORDINATES)
+        if (number := parse_number(unicodedata.normalize("NFKC", text))) is not None:
+            return number, ""
+        angle = usual_angle(text) or read_angle(text)
+    degrees, letter = angle or (None, "")
     if degrees is None or letter not in hemispheres or (degrees < 0 and letter in ("N", "E")):
         raise BadCoordinates(UNREADABLE)
     return -abs(degrees) if letter in ("S", "W", "O") else degrees, letter

@@ -39,6 +39,14 @@ _USUAL_DATUMS = {
 }
 # These are places or initials too, so in a description they count only beside the word "datum".
 _OTHER_NAMES = {"potsdam": 4314, "corregoalegre": 4225, "geodetic49": 4272}
+# As GPS receivers abbreviate them.
+_OTHER_NAMES |= {
+    "ordsrvygrtbritn": 4277,
+    "ordsrvygb": 4277,
+    "astrlngeod66": 4202,
+    "astrlngeod84": 4203,
+    "provsam56": 4248,
+}
 _BY_YEAR = {"27": "NAD27", "83": "NAD83", "84": "WGS84"}
 _YEAR = re.compile(r"(?:19)?(27|83|84)|19\d\d|20[012]0")
 _CODE = re.compile(r"(?i)(?:^(?=\d{4,5}(?:\.0)?$)|epsg\D{0,7}(?:0/|\d+\.\d+:)?|srid\W{0,3})(\d{4,5})(?!\d)")

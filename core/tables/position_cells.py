@@ -6,13 +6,17 @@ from typing import Any
 from .coordinates import UNREADABLE, BadCoordinates, metres_in_unit, parse_metres, parse_number
 
 _ONE_NUMBER = re.compile(r"(\D{0,12}?)(\d{1,3}(?:[.,]\d+)?)(\D{0,12})")
+_PLAIN_PARTS = re.compile(r"-?\d{1,3}°\d\d?(?:\.\d+'|'(?:\d\d?(?:\.\d+)?)?)", re.ASCII)
 _AXIS_LETTER = re.compile(r"(?i)^[enxy][ :=]*(?=\d)|(?<=\d) ?(?:m\.? ?)?[en]\.?$")
+_NEVER_IN_METRES = re.compile(r"[°ºNSW:]")
 # Less than this is a slip in degrees rather than a grid's metres.
 _LEAST_GRID_METRES = 10_000
 
 
 def joined_angle(degrees: str, minutes: str, seconds: str) -> str:
     """One angle of cells that may each have a mark, a sign or a hemisphere. Degrees with a fraction are complete."""
+    if _PLAIN_PARTS.fullmatch(plain := f"{degrees}°{minutes or 0}'{seconds}"):
+        return plain
     if not (first := _ONE_NUMBER.fullmatch(degrees)) or (parse_number(first[2]) or 0) % 1:
         return degrees
     second, third = (_ONE_NUMBER.fullmatch(part or "0") for part in (minutes, seconds))
@@ -41,6 +45,8 @@ def in_metres(text: str, heading: str) -> Any:
 
 def is_metres(value: Any) -> bool:
     """ "41,125" is degrees with a decimal comma, and "41 30 00" has minutes and seconds."""
+    if isinstance(value, str) and _NEVER_IN_METRES.search(value):
+        return False
     if (number := parse_number(value)) is not None:
         return abs(number) >= _LEAST_GRID_METRES
     return parse_metres(value) is not None and abs(grid_metres(value)) >= 100 * _LEAST_GRID_METRES

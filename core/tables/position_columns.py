@@ -1,7 +1,7 @@
 """The positions of all a table's rows. Plain decimals are read as columns, and only the rest row by row."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -20,6 +20,8 @@ Positions = tuple[NDArray[np.float64], Texts]
 """The latitude and longitude of each row, and why any has none."""
 
 _PLAIN_DECIMAL = r"^-?[0-9]{1,3}(\.[0-9]+)?$"
+# A square's letters or its sheet, and then figures.
+_MAY_BE_SQUARE = r"(?i)(?:[a-z] ?[0-9]{0,3}[ /:,.()-]{0,3}|/)[0-9]{2}"
 
 
 def row_positions(cells: Cells, reader: PositionReader, progress: Progress) -> Positions:
@@ -76,6 +78,21 @@ def radii_m(cells: Cells, roles: Mapping[str, int], role: str) -> NDArray[np.flo
     return np.where(has_comma, with_comma, with_point) * metres_in_unit(cells.header[roles[role]])
 
 
+def square_radii_m(cells: Cells, reader: PositionReader, rows: NDArray[np.bool_]) -> NDArray[np.float64]:
+    """The radius of each of these rows whose position is a reference to a grid square. Elsewhere NaN."""
+    radii, may_be = np.full(len(cells), np.nan), np.zeros(len(cells), bool)
+    for source in reader.sources:
+        if source.y == source.x and pa.types.is_string((column := cells.columns[source.y]).type):
+            is_like = pc.and_not(pc.match_substring_regex(column, _MAY_BE_SQUARE), pc.match_substring(column, "°"))
+            may_be |= is_like.fill_null(False).to_numpy()
+    if may_be.any() and len(keys := np.flatnonzero(may_be & rows & ~has_plain_decimals(cells, reader))):
+        distinct, codes = _distinct_cells(cells, reader, keys)
+        radii[keys] = np.array([reader.square_radius_m(dict(zip(reader.used, own, strict=True))) for own in distinct])[
+            codes
+        ]
+    return radii
+
+
 def _plain_decimals(cells: Cells, reader: PositionReader) -> NDArray[np.float64]:
     """The numbers in the best pair of columns, where they are WGS 84 degrees as they stand. Elsewhere NaN."""
     if not (source := reader.decimal_source) or not len(cells):
@@ -107,9 +124,13 @@ def _rounded(degrees: NDArray[np.float64]) -> NDArray[np.float64]:
     return rounded
 
 
+def _distinct_cells(cells: Cells, reader: PositionReader, keys: Keys) -> tuple[Iterable[Sequence[str]], Keys]:
+    """Each different set of these rows' cells of coordinates, and which of them each row has."""
+    return distinct_rows([Texts.of(map(cell_text, cells.columns[at].take(keys).to_pylist())) for at in reader.used])
+
+
 def _row_by_row(cells: Cells, reader: PositionReader, progress: Progress, keys: Keys) -> Positions:
-    some = [cells.columns[at].take(keys).to_pylist() for at in reader.used]
-    distinct, codes = distinct_rows([Texts.of(map(cell_text, column)) for column in some])
+    distinct, codes = _distinct_cells(cells, reader, keys)
     found: list[float] = []
     reasons = []
     for texts in progress.track(distinct, int(codes.max(initial=0))):

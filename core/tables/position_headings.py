@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -23,6 +23,12 @@ _IDLE = re.compile(
     r"dec|decimal(?:es)?|dezimal|dd|d+m+s*|mm+s*|ss+|gps|geo\w*|coords?|site|in|en|de|or|of|1|ce|dwc|rad|radians?|gons?"
 )
 _JOINED = re.compile(r"(lat(?:itude?)?|longitude?|long?|lng|breiten?|langen?)(\w+)")
+_NORTH, _SOUTH, _EAST, _WEST = "n|nor(?:th|te|d)", "s|south|su[rld]", "e|east|l?este|est|ost", "w|o|west|oeste|ouest"
+_BOTH_SIDES = re.compile(
+    f"(?P<{LATITUDE}>(?:{_NORTH})(?:or)?(?:{_SOUTH})|(?:{_SOUTH})(?:or)?(?:{_NORTH}))"
+    f"|(?P<{LONGITUDE}>(?:{_EAST})(?:or)?(?:{_WEST})|(?:{_WEST})(?:or)?(?:{_EAST})|ow|wo|lo|ol)"
+)
+_OF_A_SIGN = re.compile(f"sign|signo|[qc]uadrante?|{_NORTH}|{_SOUTH}|{_EAST}|{_WEST}")
 _OF_A_GRID = re.compile(r"utm|mga|amg|grid|coord\w*|zone?|zona|gk|m|meters|metres|km|ft|feet|\d+[ns]?|de")
 _GRID_AXES = {
     "easting": "eastings?|rechtswert|x|e|east|este?|leste",
@@ -89,8 +95,8 @@ def _standard_headings(header: tuple[str, ...]) -> dict[int, str]:
         words = _words(heading)
         if axis := _axis(words):
             name = _angle_heading(heading, axis, follows_minutes=names.get(at - 1) == f"{axis}minutes")
-        elif words == ("hem",) and heading[0] in "NnEe":
-            name = f"{LATITUDE if heading[0] in 'Nn' else LONGITUDE}hemisphere"
+        elif axis := _axis_of_sides(heading):
+            name = f"{axis}hemisphere"
         elif (left := re.match(f"{LATITUDE}|{LONGITUDE}", names.get(at - 1, ""))) and _bare_part(words):
             name = left[0] + _bare_part(words)
             bare.append(at)
@@ -101,6 +107,14 @@ def _standard_headings(header: tuple[str, ...]) -> dict[int, str]:
     # A lone "direction" after the longitude is about something else.
     parts = Counter(re.sub(f"{LATITUDE}|{LONGITUDE}", "", name) for name in set(names.values()))
     return {at: name for at, name in names.items() if at not in bare or parts[_bare_part(_words(header[at]))] > 1}
+
+
+def _axis_of_sides(heading: str) -> str:
+    """The axis of a heading that offers both its hemispheres, as "N or S" and "WestEast" do."""
+    sides = _BOTH_SIDES.fullmatch(re.sub("[^a-z]", "", fold(heading[:100])))
+    # "NS" is known by name, and "SN" may be a serial number.
+    is_spelt_out = sides and (len(sides[0]) > 2 or re.search(r"\w[\W_]+\w", heading))
+    return sides.lastgroup or "" if sides and is_spelt_out else ""
 
 
 def _bare_part(words: Sequence[str]) -> str:
@@ -163,8 +177,11 @@ def has_longitude_first(heading: str) -> bool:
     return bool(re.search(r"(?:lon|lng).*lat|(?<![a-z])x\W*y(?![a-z])", fold(heading)))
 
 
-def unclear_parts(header: Sequence[str]) -> list[int]:
-    """The columns that look like parts of a position. Those that are understood must be blank in `header`."""
+def unclear_parts(header: Sequence[str], degrees: Collection[int]) -> list[int]:
+    """The columns that look like parts of a position. Those that are understood must be blank in `header`.
+
+    A heading such as "S" or "sign" is one only just after a column of `degrees`.
+    """
     words = [() if _ASIDE.search(" ".join(own := _words(name))) else own for name in header]
     of_angles = [at for at, own in enumerate(words) if _axis(own)]
     # "Longitud" alone may be the specimen's length.
@@ -173,5 +190,8 @@ def unclear_parts(header: Sequence[str]) -> list[int]:
     return [
         at
         for at, own in enumerate(words)
-        if (has_latitude and at in of_angles) or is_part[at] or any(word.startswith("hemis") for word in own[:1])
+        if (has_latitude and at in of_angles)
+        or is_part[at]
+        or any(word.startswith("hemis") for word in own[:1])
+        or (at - 1 in degrees and _OF_A_SIGN.fullmatch("".join(own)))
     ]

@@ -1,5 +1,6 @@
 """A row's position in WGS 84, from whichever columns and coordinate system it uses."""
 
+import math
 import re
 from collections.abc import Mapping
 from contextlib import suppress
@@ -20,7 +21,7 @@ from .coordinates import (
 from .datums import WGS84, crs_named, grid_named, grid_unit_m
 from .notations.angles import AXIS_OF, LATITUDE, LONGITUDE, meanings
 from .notations.finding import position_in
-from .notations.written import Context, Position, grid_country
+from .notations.written import Context, Position, Written, grid_country
 from .notations.zones import zone_in
 from .position_cells import grid_metres, in_metres, is_metres, joined_angle, unpacked_angle
 from .position_headings import datum_in, has_longitude_first, heading_of, unclear_parts
@@ -37,7 +38,8 @@ _X_THEN_Y = re.compile(
     rf'|.*coordinates": *\[ *({_DECIMAL}), *({_DECIMAL}) *\].*'
 )
 _SHAPE = re.compile(r"(?i)polygon|linestring|multipoint")
-_SOUTH_OR_WEST = re.compile(r"(?i)[ns]?[wo]|se?|south|west|sur|oeste")
+_SOUTH_OR_WEST = re.compile(r"(?i)(?:(?:n|north)\W*)?(?:[wo]|(?:west|oeste|ouest).*)|s\W*[ewo]?|(?:south|s[uü][dlr]).*")
+_LETTER = re.compile(r"[^\W\d]")
 _SIDES = {"N": "north", "S": "south"}
 _LONGEST_CELL = 500
 
@@ -56,9 +58,11 @@ class PositionReader:
             for source in self.sources
             for at, axis in ((source.y, LATITUDE), (source.x, LONGITUDE))
         }
+        self._parts = {axis: [columns.get(f"{axis} {part}") for part in PARTS] for axis in (LATITUDE, LONGITUDE)}
         used = {columns[role] for role in POSITION_ROLES if role in columns}
         used = used.union(*((one.y, one.x, *one.datums) for one in self.sources))
-        self._unclear = unclear_parts(["" if at in used else name for at, name in enumerate(table.header)])
+        unused = ["" if at in used else name for at, name in enumerate(table.header)]
+        self._unclear = unclear_parts(unused, self._headings.keys())
         if "country" in columns and any(source.y == source.x for source in self.sources):
             used.add(columns["country"])
         self.used = sorted(used.union(self._unclear))
@@ -190,7 +194,21 @@ class PositionReader:
             return (match[2], match[1]) if has_longitude_first(self._header[source.y]) else (match[1], match[2])
         return None
 
+    def square_radius_m(self, cells: Any) -> float:
+        """From the middle to the corner of the grid square that gives the row's position, or NaN if none does."""
+        with suppress(BadCoordinates):
+            _, source = self._read(cells)
+            if (
+                source.y == source.x
+                and (written := self._written(cells, source, self.datum_of(cells, source))).is_square
+            ):
+                return math.ceil(written.precision_km * 1000)
+        return math.nan
+
     def _from_text(self, cells: Any, source: Source, datum: str) -> Position:
+        return checked_position(*self._written(cells, source, datum).positions[0])
+
+    def _written(self, cells: Any, source: Source, datum: str) -> Written:
         text, heading = _text(cells[source.y]), self._header[source.y]
         country = grid_country(self._in_role(cells, "country"))
         context = Context(self.transform, country, None, datum or self.crs, True, has_longitude_first(heading))
@@ -199,11 +217,11 @@ class PositionReader:
             raise BadCoordinates(UNREADABLE)
         if written.needs_support:
             raise BadCoordinates(LEFT_OPEN)
-        return checked_position(*written.positions[0])
+        return written
 
     def _require_all_parts(self, cells: Any, source: Source) -> None:
         """Refuses a position that a column which is not understood may complete."""
-        has_minutes = [source.has_parts and f"{axis} minutes" in self._columns for axis in (LATITUDE, LONGITUDE)]
+        has_minutes = [source.has_parts and minutes is not None for minutes, *_ in self._parts.values()]
         if not self._unclear and has_minutes[0] == has_minutes[1]:
             return
         numbers = [parse_number(cells[at]) for at in (source.y, source.x)]
@@ -212,7 +230,8 @@ class PositionReader:
         for at in self._unclear:
             text = _text(cells[at])
             is_minutes = is_whole and not all(has_minutes) and 0 < (parse_number(text.rstrip("'\"′″")) or 0) <= 60
-            if is_minutes or (is_unsigned and _SOUTH_OR_WEST.fullmatch(text)):
+            is_minus = "sign" in self._header[at].lower() and cell_text(cells[at]) in ("-", "-1")
+            if is_minutes or (is_unsigned and (is_minus or _SOUTH_OR_WEST.fullmatch(text))):
                 raise BadCoordinates(f"'{self._header[at]}' seems part of the position, and is not understood")
         if is_whole and has_minutes[0] != has_minutes[1]:
             raise BadCoordinates(
@@ -225,8 +244,9 @@ class PositionReader:
         heading, text = self._headings[at], _text(cells[at])
         if not text or (heading.is_plain and not source.has_parts):
             return cells[at]
-        minutes, seconds, side = (self._in_role(cells, f"{axis} {part}") * source.has_parts for part in PARTS)
-        if (number := parse_number(text)) is not None and (heading.packing or heading.degrees_in_unit != 1):
+        parts = self._parts[axis] if source.has_parts else (None, None, None)
+        minutes, seconds, side = ["" if part is None else _text(cells[part]) for part in parts]
+        if (heading.packing or heading.degrees_in_unit != 1) and (number := parse_number(text)) is not None:
             text = (
                 unpacked_angle(number, heading.packing)
                 if heading.packing
@@ -236,8 +256,10 @@ class PositionReader:
             return text
         elif (minutes or seconds) and "decimal" not in self._header[at].lower():
             text = joined_angle(text, minutes, seconds)
-        has_own_side = text.startswith(("-", "−")) or any(word in AXIS_OF for word in meanings(text))
-        return text if has_own_side else f"{text} {side or heading.hemisphere}"
+        if not (side := side or heading.hemisphere) or text.startswith(("-", "−")):
+            return text
+        has_own_side = _LETTER.search(text) and any(word in AXIS_OF for word in meanings(text))
+        return text if has_own_side else f"{text} {side}"
 
     def _from_grid(self, cells: Any, source: Source, datum: str, north: float, east: float) -> Position:
         heading = self._header[source.x]

@@ -29,7 +29,7 @@ _PART = r"\d{1,2}(?:[.,]\d{1,14}|[¼½¾]| 1/2| [13]/4)?(?!\d|\.\d)"
 _DEGREES = r"(?P<degrees>\d{1,3}(?:[.,]\d{1,16})?)(?!\d|\.\d)"
 _DEGREE_MARK = (
     r"(?: ?°|\?? ?(?:deg(?:rees?|r[eé]s?|s)?|gra[du](?:os?|s)?)(?![a-df-mp-rt-vx-z])\.?"
-    r"|[do*^](?= ?\d)|'(?=\d\d?'\d)|d(?= ?[nsew]\b))"
+    r"|[do*^](?= ?\d)|'(?=\d\d?'\d)|\?(?=\d\d?(?:\.\d+)?')|d(?= ?[nsew]\b))"
 )
 _MINUTE_MARK = r""" ?(?:'(?!')|min(?:ut(?:e[sn]?|os?)|s)?\.?|m(?![a-df-mp-rt-vx-z]|[nsewo][a-z]))"""
 _SECOND_MARK = r""" ?(?:"|''?|se[cg](?:onds?|undos?|s)?\.?)"""
@@ -66,7 +66,18 @@ _RANGE = re.compile(r" ?(?:-|to|a|à|bis) ?(?=\d)")
 _SHORT_RANGE = re.compile(rf"""-({_PART})['"]{{0,2}}(?= ?[NSEWO]\b)""")
 _FRACTIONS = {",": ".", "¼": ".25", "½": ".5", "¾": ".75", " 1/4": ".25", " 1/2": ".5", " 3/4": ".75"}
 _FRACTION = re.compile("|".join(_FRACTIONS))
+_BARE_POINT = re.compile(r"(?<![^ +-])\.(?=\d)")
 _LONGEST_ANGLE = 60
+_DECIMALS = r"\.\d{1,14}"
+_USUAL = re.compile(
+    rf"""(?:([NSEWO])[ ]?)? (-?) (\d{{1,3}})
+    (?: ({_DECIMALS}) [°º]?
+      | (?:[°ºd][ ]?|[ :]) ([0-5]?\d(?:{_DECIMALS})?) ['’′]?
+      | (?:[°º][ ]?|[ :]) ([0-5]?\d) (?:['’′][ ]?|[ :]) ([0-5]?\d(?:{_DECIMALS})?) (?:["”″]|'')?
+      | d[ ]? ([0-5]?\d) m[ ]? ([0-5]?\d(?:{_DECIMALS})?) s?
+    ) [ ]? ([NSEWO])?""",
+    re.ASCII | re.VERBOSE,
+)
 
 
 class Angle(NamedTuple):
@@ -159,9 +170,21 @@ def _meaning(word: str) -> str:
     return (match and match.lastgroup) or plain
 
 
+def usual_angle(text: str) -> tuple[float, str] | None:
+    """As `read_angle`, but many times faster, and only for the forms that fill most columns: 38°44'15"N, N38 44.25."""
+    if not (match := _USUAL.fullmatch(text)):
+        return None
+    before, minus, degrees, of_degree, last_minutes, *others, after = match.groups("")
+    marked_minutes, marked_seconds, lettered_minutes, lettered_seconds = others
+    # Only one of the pattern's forms has matched, and the others' groups are empty.
+    minutes, seconds = last_minutes or marked_minutes or lettered_minutes, marked_seconds or lettered_seconds
+    angle = float(degrees + of_degree) + float(minutes or 0) / 60 + float(seconds or 0) / 3600
+    return None if before and after else (-angle if minus else angle, before or after)
+
+
 def read_angle(text: str) -> tuple[float, str] | None:
     """The signed degrees and any hemisphere's letter, where the whole text is one angle. The letter is not applied."""
-    text = with_plain_marks(text)
+    text = _BARE_POINT.sub("0.", with_plain_marks(text))
     if len(text) > _LONGEST_ANGLE or not (digit := re.search("[0-9]", text)):
         return None
     lead = text[: digit.start()]

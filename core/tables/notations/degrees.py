@@ -148,7 +148,8 @@ def _is_idle(text: str) -> bool:
 def _is_cut_short(text: str, first: Angle, second: Angle) -> bool:
     """Whether either is only a piece of an angle, whose rest is impossible."""
     has_more = _MORE_PARTS.match(text, second.end) or (first.parts == 1 and text[first.end] in "'\"")
-    return bool(has_more or _EARLIER_PARTS.search(text, max(first.start - 4, 0), first.start))
+    has_own_degrees = "°" in text[first.start : first.end]
+    return bool(has_more or (not has_own_degrees and _EARLIER_PARTS.search(text, max(first.start - 4, 0), first.start)))
 
 
 def _is_understood(word: str) -> bool:

@@ -9,7 +9,7 @@ from ...geodesy import cartesian, distance_km, from_cartesian
 from .degrees import find_degrees
 from .metres import find_metres
 from .new_zealand import find_sheets
-from .squares import find_british_and_irish, find_mgrs
+from .squares import find_british_and_irish, find_mgrs, find_other_british
 from .written import Context, Written, with_plain_marks
 
 _LONGEST_TEXT = 6_000
@@ -19,10 +19,11 @@ _LENGTH = r"(?P<number>\d{1,5}(?:[.,]\d{1,3})?) ?(?P<unit>km|kilom\w+|mi|miles?|
 _OFFSET = re.compile(rf"(?i){_LENGTH}[^\d,;:()]{{0,20}}\b(?:of|from|de|del|da|do|du|von) $")
 _ERROR = re.compile(rf"(?i)[^;±]{{0,15}}?(?:±|\+/?-|(?:error|accuracy|uncertainty|radius)[ :=]{{0,3}}) ?{_LENGTH}")
 # What each notation has after a digit, and few ordinary descriptions do. Starting with a digit makes a search quick.
-_DEGREE = r"(?:[°º˚§⁰∘\ufffd*^]|(?i:deg|gra[du])|[do] ?\d)"
+_DEGREE = r"(?:[°º˚§⁰∘\ufffd*^Â¡ø]|(?i:deg|gra[du])|[doO?] ?\d)"
 _OF_METRES = r"\d\d[ ,.']{0,2}\d{3}|(?<=\d\d \d)\d \d{3}"
 _OF_SQUARES = (
     r"(?:(?<=[A-Z]\d)|(?<=[A-Z]{2} \d)|(?<=\d[a-z]{3}\d))\d ?\d\d|(?<=[\d ][A-Z ][A-Z]{2}\d)\d|\d\d[ ,./-]{0,2}\d{3}"
+    r"|(?<=[A-Z]{2}\d)\d[A-Z]"
 )
 _OF_DEGREES = (
     r"[.,]\d(?:\d+(?:\W|º| ?[A-Za-z]\b|[NS])\D{0,25}\d{1,4}[.,]\d\d| ?[NSns]\W{1,3}\d{2,3}[.,]\d)"
@@ -36,7 +37,7 @@ _FINDERS = [
     (re.compile(rf"\d(?:{hint})", re.ASCII), finders)
     for hint, finders in (
         (_OF_METRES, [find_metres]),
-        (_OF_SQUARES, [find_mgrs, find_sheets, find_british_and_irish]),
+        (_OF_SQUARES, [find_mgrs, find_sheets, find_british_and_irish, find_other_british]),
         (_OF_DEGREES, [find_degrees]),
     )
 ]

@@ -91,7 +91,7 @@ def find_sheets(text: str, context: Context) -> Iterator[Written]:
         is_set_apart = match.start("number") == match.end("letters") and not match[0].isalnum()
         is_plain = is_at_home and bool(sheets) and (is_set_apart or bool(named))
         is_sure = (is_plain or context.is_cell) and len(positions) == 1
-        yield Written(*match.span(), positions, cell_radius_km(side), not is_sure, is_plain)
+        yield Written(*match.span(), positions, cell_radius_km(side), not is_sure, is_plain, is_square=True)
 
 
 def _sheets(letters: str, number: int) -> Iterator[_Sheet]:

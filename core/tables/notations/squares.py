@@ -18,12 +18,17 @@ _MGRS = re.compile(
     rf"(?P<column>[a-hj-np-z])(?P<row>[a-hj-np-v])[ -]?(?:{FIGURES}|(?P<two>\d\d)\b(?![ .,/-]?\d))"
 )
 _COLUMNS, _ROWS = ("stuvwxyz", "abcdefgh", "jklmnpqr"), "abcdefghjklmnpqrstuv"
-_ISLES = re.compile(rf"(?i)(?<![\w.-])(?P<letters>[hnost][a-hj-z]|i?[b-df-hjl-oq-tv-x])[ /]?{FIGURES}")
+_ISLES = re.compile(r"(?i)(?<![\w.-])(?P<letters>[hnost][a-hj-z]|i?[b-df-hjl-oq-tv-x])(?: ?\(\d\d\))?[ /]?" + FIGURES)
+# Older British labels number the square, as in 35/476188, and recorders letter its 2 km "tetrads", as in NY41U.
+_NUMBERED = re.compile(r"(?<![\w./-])(?P<column>[0-6])(?P<row>\d)/" + FIGURES)
+_TETRAD = re.compile(r"(?<![\w.-])(?P<letters>[HNOST][A-HJ-Z])(?P<figures>\d\d)(?P<tetrad>[A-NP-Z])(?![\w-])")
+_TETRADS = "ABCDEFGHIJKLMNPQRSTUVWXYZ"
+_BRITISH_GRID = "EPSG:27700"
 _DATE_OR_MEASURE = re.compile(rf"(?i)\d+ ?{MONTH}|\d+ \w{{3}}")
 _FIVE_BY_FIVE = "vwxyzqrstulmnopfghjkabcde"
 # Those that have land.
 _BRITISH_SQUARE = re.compile("h[ptuw-z]|n[a-df-hj-or-uw-z]|ov|s[c-ehjkm-pr-z]|t[afglmqrv]")
-_SAYS_GRID = re.compile(r"(?i)(?:grid|\b[no]?gr\b|\bos(?:gb|i)?\b|\bref\b)[^;]{0,20}$")
+_SAYS_GRID = re.compile(r"(?i)(?:grid|tetrad|\b[no]?gr\b|\bos(?:gb|i)?\b|\bref\b)[^;]{0,20}$")
 _SQUARE_M = 100_000
 
 
@@ -53,7 +58,8 @@ def find_mgrs(text: str, context: Context) -> Iterator[Written]:
             zones = [Zone(number, band) for number in range(1, 61) for band in BANDS]
         square = match["column"].lower(), match["row"].lower()
         positions = [one for zone in zones for one in _in_zone(zone, *square, east, north, datum, context)]
-        yield Written(*match.span(), positions, cell_radius_km(side), not is_plain or not match["band"], is_plain)
+        needs_support = not is_plain or not match["band"]
+        yield Written(*match.span(), positions, cell_radius_km(side), needs_support, is_plain, is_square=True)
 
 
 def _in_zone(
@@ -79,14 +85,12 @@ def find_british_and_irish(text: str, context: Context) -> Iterator[Written]:
     """Catalogue numbers look the same, so one is sure only in its own country."""
     for match in _ISLES.finditer(text):
         letters, (east, north, side) = match["letters"].lower(), within_square(match["figures"])
-        says_grid = context.is_cell or bool(_SAYS_GRID.search(text[max(match.start() - 30, 0) : match.start()]))
-        row, column = divmod(_FIVE_BY_FIVE.index(letters[-1]), 5)
+        says_grid = _says_grid(match, context)
         if _BRITISH_SQUARE.fullmatch(letters):
-            big_row, big_column = divmod(_FIVE_BY_FIVE.index(letters[0]), 5)
-            crs, countries = "EPSG:27700", ["GB"]
-            row, column = row + 5 * (big_row - 1), column + 5 * (big_column - 2)
+            crs, countries, (row, column) = _BRITISH_GRID, ["GB"], _british_square(letters)
         elif len(letters.removeprefix("i")) == 1:
             crs, countries = "EPSG:29903", ["IE", "GB"]
+            row, column = divmod(_FIVE_BY_FIVE.index(letters[-1]), 5)
         else:
             continue
         is_at_home = context.country in countries
@@ -95,9 +99,37 @@ def find_british_and_irish(text: str, context: Context) -> Iterator[Written]:
         is_distinct = (side < 1000 and (match["letters"].isupper() or match[0].isalnum())) or (
             is_joined and len(letters) == 2
         )
-        is_distinct = says_grid or (is_distinct and (crs == "EPSG:27700" or context.country == "IE"))
+        is_distinct = says_grid or (is_distinct and (crs == _BRITISH_GRID or context.country == "IE"))
         is_possible = is_at_home and match["letters"].isupper() and (side < 1000 or " " in match[0])
         if is_possible or (is_distinct and (is_at_home or not context.country)):
             positions = context.from_grid(crs, column * _SQUARE_M + east, row * _SQUARE_M + north)
-            is_sure = (is_at_home and is_distinct) or (says_grid and crs == "EPSG:27700")
-            yield Written(*match.span(), positions, cell_radius_km(side), not is_sure, is_sure)
+            is_sure = (is_at_home and is_distinct) or (says_grid and crs == _BRITISH_GRID)
+            yield Written(*match.span(), positions, cell_radius_km(side), not is_sure, is_sure, is_square=True)
+
+
+def find_other_british(text: str, context: Context) -> Iterator[Written]:
+    """Numbered squares and tetrads. Collectors' numbers look the same, so in a description they need support."""
+    if context.country != "GB":
+        return
+    found = []
+    for match in _NUMBERED.finditer(text):
+        if (cell := within_square(match["figures"]))[2] < 1000:  # 12/05/98 is a date.
+            found.append((match, int(match["row"]), int(match["column"]), *cell))
+    for match in _TETRAD.finditer(text):
+        if _BRITISH_SQUARE.fullmatch(letters := match["letters"].lower()):
+            (east, north, _), (across, up) = within_square(match["figures"]), divmod(_TETRADS.index(match["tetrad"]), 5)
+            found.append((match, *_british_square(letters), east + (across - 2) * 2000, north + (up - 2) * 2000, 2000))
+    for match, row, column, east, north, side in found:
+        positions = context.from_grid(_BRITISH_GRID, column * _SQUARE_M + east, row * _SQUARE_M + north)
+        is_sure = _says_grid(match, context)
+        yield Written(*match.span(), positions, cell_radius_km(side), not is_sure, is_sure, is_square=True)
+
+
+def _british_square(letters: str) -> tuple[int, int]:
+    """Its row and column, counted from the grid's origin."""
+    (big_row, big_column), (row, column) = (divmod(_FIVE_BY_FIVE.index(letter), 5) for letter in letters)
+    return row + 5 * (big_row - 1), column + 5 * (big_column - 2)
+
+
+def _says_grid(match: re.Match[str], context: Context) -> bool:
+    return context.is_cell or bool(_SAYS_GRID.search(match.string[max(match.start() - 30, 0) : match.start()]))

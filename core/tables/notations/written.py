@@ -14,13 +14,17 @@ MONTH = r"(?:jan|ene|f[eé][bv]|m[aä][riy]|a[pbv]r|ju[nli]|aug|ago|ao[uû]|se[p
 
 # One character for one, so that a match's place is the same in the text as it was written.
 _MARKS = {"°": "º˚§⁰∘\ufffd", "'": "’′´`‘ʹʼ", '"': "”″“¨ʺ", "-": "−–—‐‑", " ": "\t\n\r\u00a0\u2009\u202f"}
+_MARKS |= {",": "，、", ";": "；", ":": "：", "(": "（", ")": "）"}
 # A pattern that ignores case takes these for plain letters.
 _MARKS |= {"s": "ſ", "I": "İ", "i": "ı", "K": "\u212a"}
 _PLAIN_MARKS = str.maketrans({other: plain for plain, others in _MARKS.items() for other in others})
+# Marks that were saved in one encoding and read in another. Spaces make up the length.
+_GARBLED = {"Â°": " °", "Âº": " °", "¡": "°", "ø": "°", "â€²": "'  ", "â€™": "'  ", "â€³": '"  '}
+_GARBLED_MARK = re.compile(rf"(?<=\d)(?:{'|'.join(_GARBLED)})(?![a-z]|\. ?L)")
 _DATUM_WORDS = r"(?:[^\W_][\w-]* ?){1,4}"
 # "Tokyo" may be a place, so such a name needs the word "datum". One with a year, or initials, may just follow.
 _BESIDE_THE_WORD = re.compile(rf"(?i)\bdatum\b[ :=]*({_DATUM_WORDS})")
-_BEFORE_THE_WORD = re.compile(r"(?i)\b((?:[^\W_]+ ){1,3})datum\b")
+_BEFORE_THE_WORD = re.compile(r"(?i)\b((?:[^\W_]+ ){0,2}[^\W_]+)[ -]datum\b")
 _JUST_AFTER = re.compile(r"[ ,;.(\[]{0,4}((?:[^\W\d_]+[ :-]?){1,4}\d\d+|[A-Z]{3,8}(?= ?(?:[)\].,;]|$)))")
 _DATUM_REACH = 90
 _GRID_COUNTRIES = {
@@ -34,7 +38,7 @@ _GRID_COUNTRIES = {
 
 
 def with_plain_marks(text: str) -> str:
-    return text.translate(_PLAIN_MARKS)
+    return _GARBLED_MARK.sub(lambda mark: _GARBLED[mark[0]], text).translate(_PLAIN_MARKS)
 
 
 @lru_cache(maxsize=1024)
@@ -56,6 +60,8 @@ class Written(NamedTuple):
     """True where only the rest of the record can tell whether, or how, to read it. Otherwise the first is meant."""
     is_plain: bool = True
     """False where it may be no position at all, such as a catalogue number."""
+    is_square: bool = False
+    """Whether it names a square of a grid, which the precision then spans."""
 
 
 @dataclass(frozen=True)
