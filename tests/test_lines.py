@@ -220,6 +220,7 @@ CASES = {
     "12 km NE of Kelby on SH 6": ((6, 6), "SH 6"),
     "Hwy 6, 12 km by road from Kelby toward Dunmow": ((6, 6), "SH 6"),
     "where SH 6 crosses Slate Creek": ((3, 4), "Slate Creek"),
+    "Slate Valley, where SH 6 crosses Slate Creek": ((3, 4), "SH 6"),
     "junction of Harrow Road and SH 6": ((0, -8), "Harrow Road"),
     "confluence of Tansy Stream and Slate Creek": ((3, 14), "Tansy Stream"),
     "Harrow Rd., 7 km from its junction with SH6": ((-5, -10), "Harrow Road"),

@@ -31,7 +31,7 @@ DARWIN_CORE = [
     Term("coordinateUncertaintyInMeters", int, "Holds the true position about 93 times in 100."),
     Term("coordinatePrecision", float, "Of the output."),
     Term("pointRadiusSpatialFit", float, "The circle's area over the feature's, where that is a polygon."),
-    Term("footprintWKT", str, "The feature's shape, or else the circle."),
+    Term("footprintWKT", str, "The feature's shape, the stretch of a road or stream that fits, or else the circle."),
     Term("footprintSRS", str, "`EPSG:4326`."),
     Term("footprintSpatialFit", float, "1 where the footprint is the feature's own polygon."),
     Term("georeferencedBy", str, "Relatum and its version, marked as a machine."),

@@ -107,6 +107,10 @@ class NamedLines:
         lines, tree = self._highways
         return lines[tree.query(points, eps=_SLACK, distance_upper_bound=within_km)[1]]
 
+    def rows_at(self, marks: Array) -> Array:
+        """The row of the layers that stands for each mark's course. Two lines that have the same are one there."""
+        return self._rows[self.courses.piece[self.courses.course_of(marks)]]
+
     def citation(self, mark: int) -> Citation:
         """Of the course that a mark is on. It goes by its longest piece, and by its number if that was sought."""
         course = self.courses.by_course.owner.item(mark)

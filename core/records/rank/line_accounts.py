@@ -56,7 +56,7 @@ class LineAccounts:
         is_own = (named.clause[naming] == chosen.clause[option]) & (chosen.source[option] >= 0)
         order = np.lexsort((-evidence.log_density(naming, km, marks), ~is_own, ~is_on, option))
         order = order[((marks >= 0) & (is_own | (km < _WIDTHS_ALLOWED * evidence.width_km[naming])))[order]]
-        order = order[gather(option[order], len(by_option))[0].distinct(named.line[naming[order]])[1]]
+        order = order[gather(option[order], len(by_option))[0].distinct(lines.rows_at(marks[order]))[1]]
         rank = gather(option[order])[0].ranks()
         order, rank = order[rank < _MOST_LINES], rank[rank < _MOST_LINES]
 
@@ -89,7 +89,7 @@ class LineAccounts:
             start = f"From '{phrase}'{taking}" if phrase else f"From {origin}"
             return f"{start}, moved to fit {first}."
         if source == JUNCTION:
-            return f"From '{phrase}', by where {' and '.join(titles)} meet on the map."
+            return f"From '{phrase}', by where {first} meets {', '.join(titles[1:]) or 'another line'} on the map."
         if source == LINE_END:
             return f"From '{phrase}', by the end of {first} on the map."
         if source == HALFWAY:

@@ -57,7 +57,9 @@ def _meetings(named: LineClauses, naming: Array, other_line: Array) -> tuple[Gro
     is_on = marks <= stretches.last[stretch]
     marks, stretch = marks[is_on], stretch[is_on]
     km, found = lines.nearest(line[stretch], points[marks], _MEETS_KM)
-    marks, stretch, km = marks[found >= 0], stretch[found >= 0], km[found >= 0]
+    # "Fox River" and "Fox Valley" may both stand for one stream, which does not meet itself.
+    meets = (found >= 0) & (lines.rows_at(found) != lines.rows_at(marks))
+    marks, stretch, km = marks[meets], stretch[meets], km[meets]
 
     meeting = np.cumsum((np.diff(marks, prepend=-2) != 1) | (np.diff(stretch, prepend=-1) != 0)) - 1
     closest = least_rows(meeting, km)

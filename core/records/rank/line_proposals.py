@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from ...geodesy import Array
 from ...geography.maps.line_names import SAME
 from ...groups import Groups, gather, least_rows
-from ...per_group import best_rows, checksums, joined, looked_up, spread, taken
+from ...per_group import apart_km, best_rows, checksums, joined, looked_up, spread, taken
 from .line_clauses import LineClauses
 from .line_landmarks import Landmarks, ends, junctions
 from .line_tracing import Origins, halfway, moved, traced
@@ -66,9 +66,7 @@ def propose_on_lines(named: LineClauses, others: Positions, height_fit: HeightFi
     is_measured_from = np.tile((distance_km[meetings.naming] > 0) | (distance_km[other_naming] > 0), 2)
     has_offset = named.evidence.distance_km[crossings.naming] > 0
     origins = joined([_places(named), _origins(named, crossings), _origins(named, line_ends)])
-    # "Between A and B" is at neither of them.
-    is_between = named.clauses.reading.has_relation("between")
-    is_at_an_end = looked_up(is_between, others.clause, False) & np.isnan(others.strength)
+    is_at_an_end = _is_at_an_end(named, others)
     parts = [
         _at_landmarks(JUNCTION, named, taken(crossings, np.flatnonzero(has_offset | ~is_measured_from))),
         _at_landmarks(LINE_END, named, line_ends),
@@ -83,7 +81,21 @@ def propose_on_lines(named: LineClauses, others: Positions, height_fit: HeightFi
     return _first(_each_spot_once(taken(found, np.flatnonzero(~_is_needless(found, named)))), _MOST_PROPOSALS)
 
 
-def leaves_the_line(named: LineClauses, others: Positions, found: Positions) -> Array:
+def superseded(named: LineClauses, others: Positions, found: Positions) -> Array:
+    """Whether each of the others goes against the label's words, where the lines give a position that does not."""
+    halfway_row = np.full(len(named.by_question), -1)
+    halfway_row[found.question[found.source == HALFWAY]] = np.flatnonzero(found.source == HALFWAY)
+    row = halfway_row[others.question]
+    is_of_the_way = apart_km(others.point, looked_up(found.point, row)) < 2 * looked_up(found.strength, row)
+    return (_is_at_an_end(named, others) & is_of_the_way) | _leaves_the_line(named, others, found)
+
+
+def _is_at_an_end(named: LineClauses, others: Positions) -> Array:
+    """Whether each is at A or at B, for "between A and B"."""
+    return looked_up(named.clauses.reading.has_relation("between"), others.clause, False) & np.isnan(others.strength)
+
+
+def _leaves_the_line(named: LineClauses, others: Positions, found: Positions) -> Array:
     """Whether each of the others is a straight offset that misses the line which the label says that it followed.
 
     That is only so where the same distance from the same place could be traced along the line.

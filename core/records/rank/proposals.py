@@ -13,7 +13,7 @@ from ..learn.knowledge import Knowledge
 from ..learn.meanings import EXACT, RELATED
 from .cases import Cases
 from .ground import Ground
-from .line_proposals import LINE_SOURCES, Positions, leaves_the_line, propose_on_lines
+from .line_proposals import LINE_SOURCES, Positions, propose_on_lines, superseded
 from .moving import moved
 
 SOURCES = ("named", "similar", "shifted", "between", "survey", "itinerary", *LINE_SOURCES)
@@ -99,7 +99,7 @@ def _with_the_maps(proposals: Proposals, cases: Cases, ground: Ground, knowledge
         found = propose_on_lines(cases.lines, proposals.as_positions(), height_fit)
         origin = found.clause, found.candidate, -1, found.row, found.strength
         parts.append(_proposals(found.source + FIRST_ON_A_LINE, found.question, found.point, *origin))
-        is_kept &= ~leaves_the_line(cases.lines, proposals.as_positions(), found)
+        is_kept &= ~superseded(cases.lines, proposals.as_positions(), found)
     proposals = joined([taken(proposals, np.flatnonzero(is_kept)), *parts])
     return taken(proposals, proposals.question.argsort(kind="stable"))
 
