@@ -291,3 +291,11 @@ def test_the_check_passes_a_record_far_along_its_road_and_flags_one_far_from_it(
     keys, towns = np.arange(len(spots)), Gazetteer([Entry("Kelby", *KELBY, "towns", "town")])
     with_road, without = (findings(records, keys, keys[:0], towns, 0.5, SILENT, maps=one) for one in (maps, None))
     assert with_road.suspicion[:2].max() < 0.1 < without.suspicion[:2].min() and with_road.suspicion[2] > 0.5
+
+
+def test_between_two_far_towns_is_on_the_road_between_them_and_its_radius_reaches_both():
+    maps = Maps(layer("roads", [("", "SH 6", line((0, 0), (-20, 0), (-20, 24), (6, 24)))]))
+    records, knowledge = knowledge_of(["SH 6 between Kelby and Dunmow"], maps)
+    answer = RankedGeoreferencer(knowledge).georeference(records, SILENT)[0]
+    assert distance_km(answer.latitude, answer.longitude, *at(-20, 15)) < 0.5 and answer.radius_km > 27.5
+    assert answer.account == "Halfway along SH 6, between the places that are named."

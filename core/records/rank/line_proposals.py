@@ -87,7 +87,11 @@ def superseded(named: LineClauses, others: Positions, found: Positions) -> Array
     halfway_row[found.question[found.source == HALFWAY]] = np.flatnonzero(found.source == HALFWAY)
     row = halfway_row[others.question]
     is_of_the_way = apart_km(others.point, looked_up(found.point, row)) < 2 * looked_up(found.strength, row)
-    return (_is_at_an_end(named, others) & is_of_the_way) | _leaves_the_line(named, others, found)
+    # With the road named, the middle of the straight line between the ends gives way as well.
+    is_between = named.clauses.reading.has_relation("between")
+    names_road = named.by_question.any((named.match == SAME) & ~is_between[named.clause])[others.question]
+    is_astray = _is_at_an_end(named, others) | (names_road & looked_up(is_between, others.clause, False))
+    return (is_astray & is_of_the_way) | _leaves_the_line(named, others, found)
 
 
 def _is_at_an_end(named: LineClauses, others: Positions) -> Array:
@@ -111,14 +115,16 @@ def _leaves_the_line(named: LineClauses, others: Positions, found: Positions) ->
 
 
 def _is_needless(found: Positions, named: LineClauses) -> Array:
-    """Whether each only stands for a whole line, where its description gives a sure point on one."""
+    """Whether each stands only for a whole line or a rough middle, where the description gives a sure point."""
     clauses = named.clauses
     is_exact = np.zeros(len(named.is_line), bool)
     is_exact[named.clause[named.match == SAME]] = True
     is_end = (found.source == LINE_END) & clauses.reading.has_relation("head", "mouth")[found.clause]
     is_junction = (found.source == JUNCTION) & clauses.reading.has_relation("junction")[found.clause]
     is_sure = ((is_end | is_junction) & is_exact[found.clause]) | np.isin(found.source, (TRACED, HALFWAY))
-    return np.isin(found.source, (STRETCH, ALONG_STRETCH)) & np.isin(found.question, found.question[is_sure])
+    is_whole = np.isin(found.source, (STRETCH, ALONG_STRETCH)) & np.isin(found.question, found.question[is_sure])
+    is_midway = (found.source == ON_LINE) & looked_up(clauses.reading.has_relation("between"), found.clause, False)
+    return is_whole | (is_midway & np.isin(found.question, found.question[found.source == HALFWAY]))
 
 
 def _positions(

@@ -11,6 +11,7 @@ from ...language.unread import Kind, Unread
 from ...per_group import apart_km, least, looked_up, only, spread
 from ..learn.meanings import EXACT, RELATED
 from .cases import Cases
+from .line_proposals import HALFWAY
 from .options import Ranking
 from .proposals import FIRST_ON_A_LINE, NAMED
 
@@ -58,6 +59,10 @@ def standings_of(ranking: Ranking, unread: Unread) -> Standings:
         [Standing.UNSAID, Standing.UNKNOWN, Standing.AGREES, Standing.UNSAID],
         Standing.CLASHES,
     )
+
+    # The ends of a way are far from its middle, and are no rivals of it.
+    is_halfway = spread(by_option, proposals.source[chosen] == FIRST_ON_A_LINE + HALFWAY)
+    standing[is_halfway & clauses.reading.has_relation("between", "toward")[clause]] = Standing.UNSAID
 
     # An offset outranks a bare name, which is then taken for the district. So do two clauses that agree.
     has_distance = clauses.reading.distance_km > 0
