@@ -355,7 +355,9 @@ def test_the_check_knows_countries_radii_and_rows_with_no_description(in_qgis, r
                 float(case[f"expect{axis}"]) for axis in ("Latitude", "Longitude")
             ]
     found = [(row["issue"] or None, float(row["proposedLatitude"] or 0) or None) for row in rows[len(cases) :]]
-    assert found == [(issue, latitude) for _, issue, latitude in MORE_CHECKS]
+    # The world map lets the check name the fault more exactly.
+    named = {"far from its description": "outside its state"} if in_qgis else {}
+    assert found == [(named.get(issue, issue), latitude) for _, issue, latitude in MORE_CHECKS]
 
 
 def test_a_position_just_over_a_land_border_is_flagged_but_not_one_off_the_coast(run, table):

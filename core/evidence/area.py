@@ -18,6 +18,10 @@ class Extent(NamedTuple):
     reach_km: float
     """How far the area may go on past its known points."""
 
+    def fit(self, outside_km: Array) -> Array:
+        """1 within such an area, and falling away outside it."""
+        return (1 + (outside_km / self.reach_km) ** 2) ** -3
+
 
 COUNTY = Extent(5e3, 2.0, 12.0)
 STATE = Extent(2e5, 5.0, 40.0)
@@ -36,8 +40,7 @@ class AreaEvidence:
     """How many of the area's points must be near. With more than one, a stray point cannot vouch for itself."""
 
     def log_likelihood(self, statements: Array, points: Array) -> Array:
-        size_km2, _, reach_km = self.extent
-        return -3 * np.log1p((self.outside_km(statements, points) / reach_km) ** 2) - np.log(size_km2)
+        return np.log(self.extent.fit(self.outside_km(statements, points)) / self.extent.size_km2)
 
     def outside_km(self, statements: Array, points: Array) -> Array:
         """From each point to its area's known points, and never less than `inside_km`."""

@@ -76,6 +76,10 @@ class Level:
         """From each point to the nearest that is labelled with its area; NaN where the area is unknown."""
         return self.points.distance_km(areas, points)
 
+    def is_among_any(self, points: Array, count: int) -> Array:
+        """Whether each point lies among that many of this level's, of whatever area."""
+        return np.isfinite(self._any.query(points, [count], distance_upper_bound=AMONG_KM)[0][:, 0])
+
     def is_among_others(self, names: Texts, countries: Texts, points: Array, witnesses: int = 1) -> Array:
         """Whether each point lies among those of areas that are surely not the one named. `countries` are codes.
 

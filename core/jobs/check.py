@@ -84,13 +84,17 @@ def _joined(parts: Sequence[Findings], places: Keys) -> Findings:
     def column(name: str, missing: object = np.nan) -> Array:
         return looked_up(np.concatenate([getattr(part, name) for part in parts]), places, missing)
 
-    issues = Texts.joined([*(part.issue for part in parts), Texts.of([""])])  # The last is for those not checked.
+    def texts(name: str) -> Texts:
+        # The last is for those not checked.
+        return Texts.joined([*(getattr(part, name) for part in parts), Texts.of([""])]).take(places)
+
     return Findings(
         **{
             name: column(name)
             for name in ("suspicion", "apart_km", "latitude", "longitude", "radius_km", "uncertainty_m")
         },
-        issue=issues.take(places),
+        issue=texts("issue"),
+        on_the_map=texts("on_the_map"),
         slip=column("slip", -1),
         is_centroid=column("is_centroid", False),
         is_abroad=column("is_abroad", False),

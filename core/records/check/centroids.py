@@ -1,15 +1,39 @@
-"""Finds the points that stand in for a whole county or map sheet."""
+"""Finds the points that stand in for a whole country, state, county or map sheet."""
 
 import numpy as np
+import shapely
 
-from ...geodesy import Array
+from ...geodesy import Array, distance_km
+from ...geography.maps.areas import Areas
 from ...groups import Groups, gather, numbered
 from ...per_group import greatest, spread
 from ...progress import Progress
+from ...tables.record_set import Records
 from ..learn.knowledge import Knowledge
 
 _LEAST_DESCRIPTIONS = 5
 _MOST_COMPARED = 200
+# Sources differ on where a centre is, by about this share of the area's width. Few specimens lie so near by chance.
+_CENTRE_SHARE = 0.01
+_CENTRE_KM = (0.3, 10.0)
+_KM_PER_DEGREE = 111.0
+
+
+def centre_under(records: Records, areas: Areas, outlines: dict[str, Array]) -> Array:
+    """The widest of each record's own areas on whose centre it lies, or -1. `outlines` starts with the widest."""
+    found = np.full(len(records), -1)
+    for numbers in reversed(outlines.values()):
+        keys = np.flatnonzero(numbers >= 0)
+        distinct, own = np.unique(numbers[keys], return_inverse=True)
+        shapes = areas.shapes[distinct]
+        mainlands = np.array([max(shapely.get_parts(shape), key=shapely.area) for shape in shapes], object)
+        near_km = np.clip(_CENTRE_SHARE * _KM_PER_DEGREE * np.sqrt(shapely.area(mainlands)), *_CENTRE_KM)
+        # A centre may be that of the whole, of the mainland, or of the box round that.
+        for drawn in (shapes, mainlands, shapely.envelope(mainlands)):
+            longitude, latitude = shapely.get_coordinates(shapely.centroid(drawn))[own].T
+            is_on = distance_km(latitude, longitude, records.latitude[keys], records.longitude[keys]) <= near_km[own]
+            found[keys[is_on]] = numbers[keys[is_on]]
+    return found
 
 
 def is_on_centroid(latitudes: Array, longitudes: Array, knowledge: Knowledge, progress: Progress) -> Array:

@@ -1,15 +1,17 @@
-"""Checks records' coordinates against their own descriptions.
+"""Checks records' coordinates against their own descriptions and the maps.
 
 1. Duplicates are made one record, and each record is left out of its own evidence. So is any that lies far outside its
    country (`countries`), which is always flagged.
-2. A record that plainly fits one of its names and its county is cleared (`clearing`). Most end here.
-3. The others are georeferenced, and their coordinates are weighed against the result (`suspicion`).
-4. Each is given the likeliest cause, which is its issue if the suspicion reaches the threshold.
+2. Every position is set against the maps: its state, its county, the coast and the terrain (`on_the_map`).
+3. A record that plainly fits one of its names and its county is cleared (`clearing`). Most end here.
+4. The others are georeferenced, and their coordinates are weighed against the result (`suspicion`).
+5. Each is given the likeliest cause, which is its issue if the suspicion reaches the threshold.
 """
 
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -38,6 +40,8 @@ from ..results import GEOREFERENCED, Alternative, Georeference
 from .centroids import is_on_centroid
 from .clearing import AGREES_WITHIN_KM, plainly_fit
 from .countries import Borders
+from .on_the_map import OnTheMap
+from .signs import Signs
 from .slips import ABROAD, CENTROID, ELSEWHERE, INVALID, ISSUES, SLIPS, repaired
 from .suspicion import Weighed, Weigher, is_valid
 
@@ -46,7 +50,11 @@ if TYPE_CHECKING:
 
 _CAUSES = ("", *ISSUES)
 _CAUSE_OF_SLIP = np.array([_CAUSES.index(slip.issue) for slip in SLIPS])
-_CENTROID_SUSPICION = 0.6
+# Of a centroid or a position that the maps contradict, unless the description bears it out.
+_LEAST_SUSPICION = 0.6
+_LIKELY = 0.5
+# A description shows that a specimen truly comes from a centre only if its radius is less than this.
+_EXACT_KM = 30.0
 _CENTROID_APART_KM = 10.0
 _REPAIRS_AT_ONCE = 10_000
 _ROUND_THE_EARTH_M = 20_037_509
@@ -70,6 +78,8 @@ class Findings:
     """The number of the slip that was undone, or -1."""
     is_centroid: Array
     is_abroad: Array
+    on_the_map: Texts
+    """What does not fit the maps, in words."""
     uncertainty_m: Array
     """As recorded."""
     expected: Answers
@@ -103,7 +113,7 @@ class Findings:
 
     def remarks(self) -> list[str]:
         """The lesser findings of each record, in words. Ask for a batch at a time, with `take`."""
-        found: list[list[str]] = [[] for _ in range(len(self))]
+        found: list[list[str]] = [[said] if said else [] for said in self.on_the_map.tolist()]
         for key in np.flatnonzero(np.isin(self.uncertainty_m, STOCK_RADII_M)).tolist():
             stated = f"The uncertainty of {self.uncertainty_m[key]:g} m"
             found[key].append(f"{stated} is a stock radius, probably machine-made and not measured.")
@@ -152,20 +162,24 @@ def findings(
     questions = questions_about(distinct, rows_among(reference, len(records))[firsts], knowledge, progress)
     is_centroid = is_on_centroid(distinct.latitude, distinct.longitude, knowledge, progress)
 
+    on_the_map = None
+    if maps:
+        on_the_map = progress.wait_for(partial(OnTheMap, questions.table, maps, knowledge.county_outlines, borders))
+    signs = progress.wait_for(lambda: Signs.of(is_centroid, is_abroad, is_far_abroad, on_the_map))
+
     # The records of one county share their names, so a batch of them has less to work out.
     order = questions.label.argsort(kind="stable")
-    tried = order[(are_valid & ~is_centroid & ~is_far_abroad)[order]]
+    tried = order[(are_valid & signs.allow_clearing)[order]]
     cleared = tried[plainly_fit(questions.take(tried), knowledge, part(0.6, 0.7))]
     doubted = order[rows_among(cleared, len(questions))[order] < 0]
-    weigher = progress.wait_for(lambda: Weigher(knowledge, borders, is_abroad))
+    weigher = progress.wait_for(lambda: Weigher(knowledge, borders, is_abroad, on_the_map))
     expected, weighed = _weighed(questions.take(doubted), knowledge, weigher, part(0.7, 1))
 
     at = looked_up(rows_among(doubted, len(questions)), stand_ins, -1)
     suspicion = np.where(stand_ins < 0, np.nan, looked_up(weighed.suspicion, at, 0))
-    suspicion[looked_up(is_far_abroad, stand_ins, False)] = 1
-    weighed = Weighed(suspicion, looked_up(weighed.apart_km, at), looked_up(weighed.slip, at, -1))
-    is_centroid, is_abroad = (looked_up(column, stand_ins, False) for column in (is_centroid, is_abroad))
-    return _judged(records, weighed, is_centroid, is_abroad, expected.take(at), threshold)
+    apart_km, is_vouched_for = looked_up(weighed.apart_km, at), looked_up(weighed.is_vouched_for, at, True)
+    weighed = Weighed(suspicion, apart_km, looked_up(weighed.slip, at, -1), is_vouched_for)
+    return _judged(records, weighed, signs.take(stand_ins), expected.take(at), threshold)
 
 
 def _gatherings(records: Records) -> list[Array]:
@@ -180,7 +194,7 @@ def _weighed(
 ) -> tuple[Answers, Weighed]:
     """Georeferences the records, and weighs their coordinates while each batch's proposals are at hand."""
     georeferencer = RankedGeoreferencer(knowledge)
-    parts = [Weighed(np.zeros(0), np.zeros(0), np.zeros(0, int))]
+    parts = [Weighed(np.zeros(0), np.zeros(0), np.zeros(0, int), np.zeros(0, bool))]
 
     def assessed() -> Iterator[tuple[Ranking, Decisions]]:
         for batch in georeferencer.assess(questions, progress, all_alternatives=True):
@@ -191,20 +205,27 @@ def _weighed(
     return expected, Weighed(*map(np.concatenate, zip(*parts, strict=True)))
 
 
-def _judged(
-    records: Records, weighed: Weighed, is_centroid: Array, is_abroad: Array, expected: Answers, threshold: float
-) -> Findings:
+def _judged(records: Records, weighed: Weighed, signs: Signs, expected: Answers, threshold: float) -> Findings:
     """Names each record's likeliest cause, and proposes a position."""
-    suspicion, apart_km, slip = weighed
-    # A centroid well away from the description is flagged, however vague that is, and is no slip.
-    is_far_centroid = is_centroid & (apart_km > _CENTROID_APART_KM)
-    suspicion = np.where(is_far_centroid, np.maximum(suspicion, _CENTROID_SUSPICION), suspicion)
-    slip = np.where(is_far_centroid, -1, slip)
-    cause = np.select(
-        [~(suspicion >= threshold), slip >= 0, ~is_valid(records.latitude, records.longitude), is_abroad, is_centroid],
-        [_CAUSES.index(""), _CAUSE_OF_SLIP[slip], *map(_CAUSES.index, (INVALID, ABROAD, CENTROID))],
-        _CAUSES.index(ELSEWHERE),
+    suspicion, apart_km, slip, is_vouched_for = weighed
+    # A centroid that is well away from the description, and beyond its own radius, is no slip.
+    is_far = apart_km > np.fmax(_CENTROID_APART_KM, records.uncertainty_m / 1000)
+    is_placed_there = is_vouched_for & (expected.radius_km < _EXACT_KM)
+    is_bad_centre = (signs.is_centroid & is_far) | (signs.is_wide_centre & ~is_placed_there)
+    is_off_the_map = signs.issue.is_filled() & ~is_vouched_for
+    # The area's name may be what is wrong, so an outline alone is no ground for a repair.
+    slip = np.where(is_bad_centre | (is_off_the_map & (suspicion < _LIKELY)), -1, slip)
+    suspicion = np.where(is_bad_centre | is_off_the_map, np.maximum(suspicion, _LEAST_SUSPICION), suspicion)
+    suspicion[signs.is_far_abroad] = 1
+    causes = (
+        (~(suspicion >= threshold), _CAUSES.index("")),
+        (slip >= 0, _CAUSE_OF_SLIP[slip]),
+        (~is_valid(records.latitude, records.longitude), _CAUSES.index(INVALID)),
+        (signs.is_abroad, _CAUSES.index(ABROAD)),
+        (signs.is_centre, _CAUSES.index(CENTROID)),
+        (signs.issue.is_filled(), signs.issue.each(_CAUSES.index, int)),
     )
+    cause = np.select([where for where, _ in causes], [which for _, which in causes], _CAUSES.index(ELSEWHERE))
 
     latitude, longitude, radius_km = expected.latitude.copy(), expected.longitude.copy(), expected.radius_km.copy()
     slipped = np.flatnonzero(slip >= 0)
@@ -226,8 +247,9 @@ def _judged(
         longitude,
         radius_km,
         slip,
-        is_centroid,
-        is_abroad,
+        signs.is_centroid,
+        signs.is_abroad,
+        signs.remarks,
         uncertainty_m,
         expected,
     )

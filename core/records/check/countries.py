@@ -18,10 +18,15 @@ from ...tables.record_set import Records, Texts, combined
 # The world map's borders and coasts are coarse.
 _BORDER_KM = 25.0
 # A country's waters reach 200 nautical miles, which also takes in the islets that the map lacks.
-_AT_SEA_KM = 400.0
+WATERS_KM = 400.0
 _BORDERLAND_KM = 100.0
 _MARINE_SHARE = 0.02
 _MOST_DOUBT_KM = 100.0
+
+
+def own_doubt_km(uncertainty_m: Array) -> Array:
+    """How far out each record admits that its position may be."""
+    return np.clip(np.nan_to_num(uncertainty_m) / 1000, 0, _MOST_DOUBT_KM)
 
 
 class Borders:
@@ -50,16 +55,22 @@ class Borders:
         It is 1 within the country, or where that is not known; small in its waters; and 0 anywhere else.
         """
         allowed = self._allowed.take(keys)
-        doubt_km = np.clip(np.nan_to_num(self._uncertainty_m[keys]) / 1000, 0, _MOST_DOUBT_KM) + leeway_km
+        doubt_km = own_doubt_km(self._uncertainty_m[keys]) + leeway_km
         km = _distance_km(self._stated, allowed.changed(lambda codes: codes[:2]), latitude, longitude) - doubt_km
         fit = np.ones(len(keys))
         # Nearly all lie in their country, and then the rest of the world is never read.
         if len(rows := np.flatnonzero(km > _BORDER_KM)):
             latitude, longitude = latitude[rows], longitude[rows]
             km = _distance_km(self._world, allowed.take(rows), latitude, longitude) - doubt_km[rows]
-            is_on_land = self._world.holding(COUNTRY, latitude, longitude) >= 0 if self._world_map else False
-            fit[rows] = np.select([km <= _BORDER_KM, is_on_land | (km > _AT_SEA_KM)], [1, 0], _MARINE_SHARE)
+            is_on_land = self.is_on_land(latitude, longitude) if self._world_map else False
+            fit[rows] = np.select([km <= _BORDER_KM, is_on_land | (km > WATERS_KM)], [1, 0], _MARINE_SHARE)
         return fit
+
+    def is_on_land(self, latitude: Array, longitude: Array, leeway_km: float = 0.0) -> Array:
+        """By the world map. Without one, nothing is known to be sea."""
+        if not self._world_map or not len(latitude):
+            return np.ones(len(latitude), bool)
+        return self._world.holding(COUNTRY, latitude, longitude, leeway_km) >= 0
 
     @cached_property
     def _world(self) -> Areas:

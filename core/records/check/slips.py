@@ -13,14 +13,20 @@ DIGIT = "wrong digit"
 CENTROID = "centroid"
 ELSEWHERE = "far from its description"
 ABROAD = "outside its country"
+OUT_OF_STATE = "outside its state"
+OUT_OF_COUNTY = "outside its county"
+AT_SEA = "at sea"
 INVALID = "invalid coordinates"
 ISSUES = {
     SIGN: "A minus sign is missing, or should be.",
     SWAPPED: "Latitude and longitude are in each other's columns.",
     DIGIT: "The whole degrees are wrong.",
-    CENTROID: "Many unrelated descriptions share the point, as they do a county's or a map's centre.",
+    CENTROID: "The point is the centre of the country, state or county, or many unrelated descriptions share it.",
     ELSEWHERE: "The position does not fit, and no simple slip explains it.",
     ABROAD: "The position is in another country or far out at sea, and no simple slip explains it.",
+    OUT_OF_STATE: "The position is far outside the state's outline, and no simple slip explains it.",
+    OUT_OF_COUNTY: "The position is far outside the county's outline, and no simple slip explains it.",
+    AT_SEA: "A land specimen lies well out at sea, and no simple slip explains it.",
     INVALID: "The coordinates are out of range, unreadable or 0, 0.",
 }
 
@@ -36,12 +42,14 @@ class Slip(NamedTuple):
 
 _WRONG_SIGNS = ((-1, 1), (1, -1), (-1, -1))
 _WRONG_DEGREES = (1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 20, 100)
+# Reading the wrong line of a map's grid is far commoner than any other slip in the degrees.
+_DIGIT_RATES, _RARE_DIGIT_RATE = {1: 0.008, 2: 0.0008, 3: 0.0004}, 0.00025
 SLIPS = (
     *(Slip(SIGN, 0.002, signs=signs) for signs in _WRONG_SIGNS),
     Slip(SWAPPED, 0.002, swaps=True),
     *(Slip(SWAPPED, 0.0005, swaps=True, signs=signs) for signs in _WRONG_SIGNS),
     *(
-        Slip(DIGIT, 0.003 / min(size, 5) ** 1.5, degrees=(size * north, size * east))
+        Slip(DIGIT, _DIGIT_RATES.get(size, _RARE_DIGIT_RATE), degrees=(size * north, size * east))
         for size, (north, east) in product(_WRONG_DEGREES, ((1, 0), (0, 1), (-1, 0), (0, -1)))
     ),
 )

@@ -7,9 +7,10 @@ import numpy as np
 from ...evidence.elevation import ElevationEvidence
 from ...evidence.outline import LandEvidence, OutlineEvidence, may_be_marine
 from ...geodesy import Array, from_cartesian
-from ...geography.maps.areas import LAND
+from ...geography.maps.areas import LAND, Areas
 from ...geography.maps.maps import Maps
 from ...geography.maps.terrain import Terrain
+from ...tables.record_set import Records
 from .clauses import Clauses
 from .questions import Questions
 
@@ -31,17 +32,24 @@ class Ground:
     @classmethod
     def of(cls, questions: Questions, clauses: Clauses, maps: Maps, county_outlines: Array) -> "Ground":
         records, terrain = questions.records, maps.terrain
-        land = None
-        if len(maps.areas.of_kind(LAND)):
-            is_marine = records.description.compact().each(may_be_marine, bool) | (records.elevation.highest_m < 0)
-            land = LandEvidence(maps.areas, ~is_marine)
-        county = OutlineEvidence(maps.areas, county_outlines)
+        county, land = OutlineEvidence(maps.areas, county_outlines), land_evidence(is_of_land(records), maps.areas)
         if terrain is None:
             return cls(county, land, None, None)
-        lowest_m, highest_m, precision_m = records.elevation
-        level = np.full(len(questions), np.nan)
-        height = ElevationEvidence(terrain, lowest_m - precision_m, highest_m + precision_m, level)
-        return cls(county, land, height, _relief(clauses, terrain))
+        return cls(county, land, height_evidence(records, terrain), _relief(clauses, terrain))
+
+
+def is_of_land(records: Records) -> Array:
+    """False for the records whose words or depth allow that they were taken at sea."""
+    return ~(records.description.compact().each(may_be_marine, bool) | (records.elevation.highest_m < 0))
+
+
+def land_evidence(are_of_land: Array, areas: Areas) -> LandEvidence | None:
+    return LandEvidence(areas, are_of_land) if len(areas.of_kind(LAND)) else None
+
+
+def height_evidence(records: Records, terrain: Terrain) -> ElevationEvidence:
+    lowest_m, highest_m, precision_m = records.elevation
+    return ElevationEvidence(terrain, lowest_m - precision_m, highest_m + precision_m, np.full(len(records), np.nan))
 
 
 def _relief(clauses: Clauses, terrain: Terrain) -> ElevationEvidence:
