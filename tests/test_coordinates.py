@@ -571,6 +571,12 @@ def test_every_method_keeps_a_labels_own_position(run, table, places):
     assert float(rows[-1]["decimalLatitude"]) == 38.9 and "Gazetteer matching" in rows[-1]["georeferenceProtocol"]
 
 
+def test_another_method_may_have_nothing_left_to_do(run, table, places):
+    file = table(LABELLED[:1], LABELLED_HEADER)
+    (row,) = run("georeferencelocalities", INPUT=file, GAZETTEERS=places, METHOD="gazetteer").rows("OUTPUT")
+    assert float(row["decimalLatitude"]) == UTAH[0]
+
+
 def test_a_grid_square_in_a_column_gives_a_radius(run, table):
     radii = {"NY476188": 71, "NY4718": 708, "NY 47612 18834": 1, "30TWM32": 7072, "R27 587896": 71}
     rows = [(text, "New Zealand" * text.startswith("R"), "") for text in radii]
