@@ -40,7 +40,9 @@ class WrittenPosition(NamedTuple):
         return self.precision_km + _DOUBT_KM
 
 
-def written_positions(ranking: Ranking, knowledge: Knowledge) -> tuple[dict[int, WrittenPosition], dict[int, str]]:
+def written_positions(
+    ranking: Ranking, option_radii_km: Array, knowledge: Knowledge
+) -> tuple[dict[int, WrittenPosition], dict[int, str]]:
     """By question: the coordinates that outrank the rest, and a remark on any that plainly are there and cannot."""
     records = ranking.cases.questions.records
     columns = records.description.tolist(), records.country.tolist(), records.date.tolist()
@@ -50,7 +52,7 @@ def written_positions(ranking: Ranking, knowledge: Knowledge) -> tuple[dict[int,
         if (written := read_written(description, country, knowledge.transform, date))
     }
     distances = _distances(ranking, knowledge, {question: written for question, (_, written) in found.items()})
-    radii_km = looked_up(ranking.options.radius_km, ranking.options.best)
+    radii_km = looked_up(option_radii_km, ranking.options.best)
     kept, unused = {}, {}
     for (question, (text, written)), (from_best_km, from_areas_km) in zip(found.items(), distances, strict=True):
         at, fault = _chosen(written, from_best_km, from_areas_km)
