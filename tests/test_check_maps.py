@@ -116,6 +116,7 @@ def test_the_world_map_shows_states_centres_and_the_open_sea(run, table):
         ("", "USA", "KS", "", 38.49, -98.38): "centroid",
         ("prairie", "Bolivia", "", "", -16.7, -64.68): "centroid",
         ("Orrin", "USA", "Colorado", "", 39.0, -105.55): None,
+        ("8 km E of Orrin", "USA", "Colorado", "", 39.0, -105.54): None,
         ("", "Mexico", "Oaxaca", "", 27.3, -104.6): "outside its state",
         ("", "USA", "Kansas", "", 40.04, -97.2): None,
         ("", "USA", "Oregon", "900 m", 44.0, -127.5): "at sea",

@@ -210,7 +210,7 @@ def _judged(records: Records, weighed: Weighed, signs: Signs, expected: Answers,
     suspicion, apart_km, slip, is_vouched_for = weighed
     # A centroid that is well away from the description, and beyond its own radius, is no slip.
     is_far = apart_km > np.fmax(_CENTROID_APART_KM, records.uncertainty_m / 1000)
-    is_placed_there = is_vouched_for & (expected.radius_km < _EXACT_KM)
+    is_placed_there = (is_vouched_for | (apart_km <= _CENTROID_APART_KM)) & (expected.radius_km < _EXACT_KM)
     is_bad_centre = (signs.is_centroid & is_far) | (signs.is_wide_centre & ~is_placed_there)
     is_off_the_map = signs.issue.is_filled() & ~is_vouched_for
     # The area's name may be what is wrong, so an outline alone is no ground for a repair.
