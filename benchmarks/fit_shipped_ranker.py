@@ -36,7 +36,7 @@ class Setting(NamedTuple):
 def settings(corpus: str, rows: list[Specimen]) -> Iterator[Setting]:
     """As rich and as poor as users' data can be."""
     fifth = min(len(rows) // 5, 6000)
-    for fold in range({"california": 2, "mexico": 4}.get(corpus, 5 if corpus in ALL else 2)):
+    for fold in range({"california": 2, "mexico": 4, "bolivia": 3}.get(corpus, 5 if corpus in ALL else 2)):
         others = rows[: fold * fifth] + rows[(fold + 1) * fifth :]
         yield Setting(others, rows[fold * fifth : (fold + 1) * fifth], has_maps=fold % 4 == 1)
 

@@ -23,10 +23,10 @@ from ..tables.record_set import Records
 HELD = 0.94
 
 _SHARED = {"verbose": -1, "seed": 1, "deterministic": True, "force_col_wise": True, "max_bin": 63}
-_SCORER = {"learning_rate": 0.14, "num_leaves": 40, "min_data_in_leaf": 100, "feature_fraction": 0.5}
+_SCORER = {"learning_rate": 0.15, "num_leaves": 40, "min_data_in_leaf": 100, "feature_fraction": 0.5}
 _SIZER = {"objective": "quantile", "alpha": HELD, "learning_rate": 0.1, "num_leaves": 14, "min_data_in_leaf": 150}
 # Every proposal goes through the scorer, which is a sixth of the time that georeferencing takes.
-_SCORER_TREES, _SIZER_TREES = 200, 130
+_SCORER_TREES, _SIZER_TREES = 175, 120
 _WORST_KM = 150
 # A proposal counts for less, the farther it is behind its question's best. A miss that all of them share changes no
 # choice.

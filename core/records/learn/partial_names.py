@@ -22,12 +22,13 @@ class PartialNames:
 
     def seats(self, key: str) -> list[str]:
         """Towns that share their county's name, and are commonly cut short: Tejupilco de Hidalgo for Tejupilco."""
-        return [other for other in self._longer.get(key, ()) if self._is_seat(other)] if _is_telling(key) else []
+        return [other for other in self._longer.get(key, ()) if _is_telling(key) and self._is_seat(other)]
 
     def related(self, key: str, known: Collection[str]) -> list[str]:
         """Names that share its proper part, such as Cobb River for Cobb Valley."""
         specific, kind, group = name_parts(key)
-        within = self._within(key)
+        # A name that the reference records have placed needs no guess from its parts.
+        within = [] if key in known else self._within(key)
         if kind in ("route", "admin") or group == "road.road":
             # A street may be named after anywhere, but a road that names two places runs between them.
             own = [specific] if specific in known and name_parts(specific).kind else []
@@ -50,7 +51,7 @@ class PartialNames:
 
     def _is_seat(self, key: str) -> bool:
         counties = (self._gazetteer.entries[index].county for index in self._gazetteer.by_key[key][:_MOST_LONGER])
-        return not name_parts(key).kind and any(county and f" {name_key(county)} " in f" {key} " for county in counties)
+        return any(county and f" {name_key(county)} " in f" {key} " for county in counties) and not name_parts(key).kind
 
 
 def _is_telling(key: str) -> bool:
