@@ -4,6 +4,7 @@ import shutil
 import subprocess
 import sys
 import unicodedata
+from string import ascii_lowercase
 
 import pytest
 from hypothesis import given
@@ -55,6 +56,7 @@ OFFSETS = {
         ("5 km al ONO de Kelby", 292.5, 5),
         ("5 km NO de Kelby, on rocky slopes in the shade of pines", 315, 5),
         ("dos kilómetros al suroeste de Kelby", 225, 2),
+        ("3 km al N del caserío Kelby", 0, 3),
     ],
     "Brasil": [
         ("28 km ao sul de Kelby", 180, 28),
@@ -176,12 +178,20 @@ def test_little_words_are_no_headings():
         ("France", "5 km au nord de Kelby-sur-Orrin", ["Kelby-sur-Orrin"]),
         ("France", "Piste de St. Kelby, forêt primaire", ["Piste de Saint Kelby"]),
         ("Germany", "Kelby: Wegrand bei Gr.-Dunmow (Prof. Orrin)", ["Kelby", "Groß Dunmow"]),
-        ("Germany", "Kelby: im Dunmower Walde, mehrfach (Orrin)", ["Kelby", "Dunmower Walde"]),
+        ("Germany", "Kelby: im Dunmower Walde, mehrfach (Orrin)", ["Kelby", "Dunmower Wald"]),
         ("Bolivia", "Vado del Río Kelby. Bosque seco con Inga, Cedrela odorata y Myrtaceae", ["Vado del Río Kelby"]),
         ("Bolivia", "Estancia Kelby Bosque alto, dominado por Orrinia, cerca de Dunmow", ["Estancia Kelby", "Dunmow"]),
         ("Bolivia", "Alto Kelby. Bosque Tucumano. Sumergido en charcos, con Cordia sp. DBH 9 cm", ["Alto Kelby"]),
         ("Bolivia", "cerca de Bosque Alegre. Palmar de Orrinia fruticosa", ["Bosque Alegre"]),
         ("Bolivia", "Alto Kelby. El sotobosque; Moist Orrin grassland; con don Dunmow", ["Alto Kelby"]),
+        ("Bolivia", "Río Kelby Bosque Montano-Amazónico. Isla de bosque. Hura crepitans", ["Río Kelby"]),
+        ("Bolivia", "Alto Kelby, agua con Sagittaria. Vegeacion. Orrinocarpus. Recientemente", ["Alto Kelby"]),
+        ("Bolivia", "Comunidad 21 de Agosto, junto al Río Kelby", ["21 de Agosto", "Río Kelby"]),
+        ("Bolivia", "Reserva de Flora y Fauna Kelby, cerca del Aeropuerto", ["Reserva de Flora y Fauna Kelby"]),
+        ("Brazil", "Fazenda Nossa Senhora da Guia. Rupícola. Afloramneto", ["Fazenda Nossa Senhora da Guia"]),
+        ("Brazil", "Estrada de chão, Pov. de Kelby, com o professor Dunmow", ["Kelby"]),
+        ("France", "Prox. Mont Kelby. Arbrisseau. Héliophile. Phénologie: Fruit", ["Mont Kelby"]),
+        ("Germany", "Kelby: Ackerraine und Ödland hinter dem Schwimmbad", ["Kelby"]),
         ("Bolivia", "Kelby. Dry forest with Prosopis and Orrinia on road to Dunmow", ["Kelby", "Dunmow"]),
     ],
 )
@@ -195,6 +205,52 @@ def test_the_collection_shows_which_words_are_everyday_ones():
     assert names("Kelby. Pajonal", "Bolivia") == ["Kelby", "Pajonal"]
     assert names("Kelby. Pajonal", "Bolivia", collection=others) == ["Kelby"]
     assert names("Kelby. Pajonal", "Bolivia", collection=others, listed=["Pajonal"]) == ["Kelby", "Pajonal"]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Orrin: unweit des Kelbysees", "Kelbysee"),
+        ("Orrin: nördlich vom Kelbyberge", "Kelbyberg"),
+        ("Orrin: bei der Großen Eiche", "Große Eiche"),
+        ("Orrin: am Großen Kelbyteiche", "Großer Kelbyteich"),
+        ("Orrin: im Alten Kelbytale", "Altes Kelbytal"),
+        ("Orrin: in den Kelbyer Bergen", "Kelbyer Berge"),
+        ("Orrin: an der Kelbyschen Mühle", "Kelbysche Mühle"),
+        ("Orrin: am Bahnhof Kelbywalde", "Bahnhof Kelbywalde"),
+        ("Orrin: bei Kelbywalde", "Kelbywalde"),
+    ],
+)
+def test_an_article_shows_that_a_german_name_is_inflected(text, expected):
+    for written in (str, decomposed):
+        last = read(written(text), "Germany")[-1]
+        assert (last.full_name, last.key) == (written(expected), name_key(expected))
+        assert last.name in written(text)
+
+
+def test_a_word_that_never_has_a_capital_is_no_name_where_names_have_them():
+    others = [f"Rio Dun{first}{second}" for first in ascii_lowercase for second in "bcdfghjklm"] + ["Alto Kelby"]
+    for text, expected in {
+        "Rio Orrin, 9 km ao sul da cidada": ["Rio Orrin"],
+        "Rio Orrin, 9 km ao sul de kelby": ["Rio Orrin", "kelby"],
+        "Pasto, muito pisoteada": [],
+        "pasto, harrow": ["harrow"],
+    }.items():
+        assert names(text, "Brazil", collection=others) == expected
+
+
+def test_distances_from_where_a_journey_starts():
+    for country, text, km in (
+        ("Bolivia", "110 km saliendo de Kelby hacia Dunmow", 110),
+        ("Bolivia", "a 25 km yendo de Kelby a Dunmow", 25),
+        ("Bolivia", "4 km a partir del Río Kelby", 4),
+        ("Bolivia", "400 m antes de Kelby", 0.4),
+        ("Brazil", "300 m após Kelby", 0.3),
+        ("France", "200 m avant Kelby", 0.2),
+        ("Germany", "500 m hinter Kelby", 0.5),
+    ):
+        first = read(text, country)[0]
+        assert (first.name[-5:], first.distance_km) == ("Kelby", approx(km)), text
 
 
 def test_a_gazetteer_may_shorten_a_name():

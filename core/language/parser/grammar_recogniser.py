@@ -11,6 +11,7 @@ from collections.abc import Container, Iterator
 from ...progress import Progress
 from ..keys import name_key
 from .cues import MEASURED, Parse
+from .inflection import restore_inflected
 from .notes import Notes
 from .origins import add_everyday_origins
 from .parse_store import ParseStore
@@ -24,6 +25,8 @@ from .words import vocabulary
 _LITTLE_GAPS = frozenset(map(InCue.any_of, ("OF", "OF THE", "AND", "RELATION", "RELATION THE", "THE")))
 _PAIRING = InCue.any_of("AND SLASH")
 _WITHOUT_FEATURE = InName.pattern("[PROPER DESCRIPTIVE NUMBER_WORD]+")
+_MANY_CAPITALS = 200
+"""A collection with this many distinct capitalised words writes its names so."""
 
 
 class GrammarRecogniser:
@@ -91,6 +94,7 @@ class _Judge:
         self._listed, self._usage, self._parse, self._classes = listed, usage, parse, runs.classes
         self._words = parse.tokens.words
         self._uses_capitals = runs.uses_capitals
+        self._expects_capitals = len(usage.words.capitalised) >= _MANY_CAPITALS
         self._notes = Notes(parse, runs.classes, runs.uses_capitals, usage.words)
         self._origin_firsts = {end for _, end, meaning in parse.placed_meanings() if meaning.relation in MEASURED}
         # As in "Meade, 17 mi e", where one mark stands between the name and its offset.
@@ -118,6 +122,7 @@ class _Judge:
             spans.ends.append(end)
         add_everyday_origins(self._parse, spans, self._listed, self._uses_capitals)
         spans.spelt_out = self._parse.tokens.spelt_out(spans.firsts, spans.ends)
+        restore_inflected(self._parse, spans)
         return spans
 
     def _is_note(self, first: int, end: int, key: str) -> bool:
@@ -162,11 +167,13 @@ class _Judge:
         if strength == Strength.GENERIC or len(key) < 3:
             return False
         uses_capitals = self._uses_capitals[first]
-        if strength >= Strength.PROPER and (has_capital or not uses_capitals):
+        if strength >= Strength.PROPER and has_capital:
             return True
+        if strength >= Strength.PROPER and not uses_capitals:
+            return not (self._expects_capitals and self._notes.is_in_prose(first, end) and key not in self._listed)
         is_origin = first in self._origin_firsts or end in self._origin_ends
         if strength >= Strength.PROPER:
-            if is_origin or key in self._listed:
+            if key in self._listed or (is_origin and not (self._expects_capitals and self._notes.is_slip(first, end))):
                 return not self._notes.is_everyday(first, end)
             return self._classes[end - 1] in InName.ENDING and self._notes.is_mostly_capitalised(first, end)
 

@@ -8,13 +8,17 @@ from operator import attrgetter
 
 import numpy as np
 
-from ..lexicon import Language
+from ..lexicon import Language, english, own_words
 from .cues import Parse
 from .word_classes import InCue, InName
 from .words import Flag, Word
 
 _LEAST_USES = 2
-_FAMILY = re.compile(r"\w{2,}(?:ace(?:ae|as?|es?)|oideae|inosa[es]|ineae|idae|ositae)")
+# The endings of families, and those of genera that no place has.
+_TAXON = re.compile(
+    r"\w{2,}(?:ace(?:ae|as?|es?)|oideae|inosa[es]|ineae|idae|ositae"
+    r"|carpus|anthus|opsis|oides|pogon|dendron|panax|(?:phyll|sperm|cary)um)"
+)
 _EPITHET = re.compile(
     r"\w{2,}(?:ii|iae|oides|ens[ei]s?|ens|um|us|is|ix|ia|ea|[aio]na|at?a|osa|ica|ll?a|ra|ta|pa|ma|oi|ei)"
 )
@@ -25,6 +29,7 @@ _VEGETATION = InName.pattern("DESCRIPTIVE? HABITAT .")
 _BEFORE_PROSE = InCue.any_of("ANY_OF AND RELATION")
 _LONGEST_INITIALS = 4
 _RARE = 3
+_SHORTEST_MISSPELT = 8
 _FEATURE = attrgetter("feature")
 _MARKS = InCue.any_of("MARK END")
 _LONGEST_LIST = 60
@@ -86,7 +91,8 @@ class Notes:
         rest = self._words[first + 1 : end]
         if opening.feature:  # "Camino antiguo"
             is_sentence_case = self._uses_capitals[first] and not any(map(_IS_CAPITAL, rest))
-            return bool(is_sentence_case) and self.is_everyday(first, end)
+            is_about_ground = InName.HABITAT in self._classes[first:end] and not self.is_mostly_capitalised(first, end)
+            return bool(is_sentence_case) and (is_about_ground or self.is_everyday(first, end))
         has_feature = any(map(_FEATURE, rest))
         if not self._uses_capitals[first]:
             return not has_feature and self._is_word_of_a_note(first)
@@ -98,7 +104,11 @@ class Notes:
             return not has_feature and self._is_species(end - 1)  # "Palmar de Copernicia alba"
         if has_feature:
             return _is_binomial(opening, rest[0]) if rest[0].key in _UNNAMED_SPECIES else self.is_everyday(first, end)
-        return self._is_word_of_a_note(first) or self.is_everyday(first, end) or self._is_stray_word(first, end)
+        if self._is_word_of_a_note(first) or self.is_everyday(first, end) or self._is_stray_word(first, end):
+            return True
+        return (
+            self._runs_into_prose(first, end) if rest else self._is_companion(first) or self._is_misspelt_word(opening)
+        )
 
     def _is_about_vegetation(self, first: int, end: int, has_feature: bool) -> bool:
         """For a piece of a description that uses capitals."""
@@ -134,6 +144,38 @@ class Notes:
         following = self._words[first + 1 + (self._words[first + 1].cue in _BEFORE_PROSE)]
         return following.cue == InCue.WORD and following.name != InName.NUMBER_WORD and not following.capital
 
+    def _runs_into_prose(self, first: int, end: int) -> bool:
+        """True for "Hura crepitans" and "Heavily disturbed": a later word has a capital nowhere in the collection."""
+        classes = self._classes[first:end]
+        if first in self._cue_ends or classes[0] == InName.ARTICLE or InName.DASH in classes:
+            return False
+        return self._lacks_capital_everywhere(first + 1, end)
+
+    def is_in_prose(self, first: int, end: int) -> bool:
+        """True for the "pisoteada" of "Pasto, muito pisoteada": a sentence's word that never has a capital."""
+        opening = self._words[self._parse.classes.rfind(InCue.END, 0, first) + 1]
+        return opening.capital and first not in self._cue_ends and self._lacks_capital_everywhere(first, end)
+
+    def is_slip(self, first: int, end: int) -> bool:
+        """True for the "cidada" of "9 km da cidada, Bahia": one word that never has a capital."""
+        return end - first == 1 and self._lacks_capital_everywhere(first, end)
+
+    def _lacks_capital_everywhere(self, first: int, end: int) -> bool:
+        return any(not self._counts.capitalised[key] for key in self._unknown_words(first, end))
+
+    def _is_companion(self, at: int) -> bool:
+        """True for the one word of "agua con Sagittaria", but not of "junction with Kelby"."""
+        before, word = self._words[at - 1], self._words[at]
+        if "with" not in before.roles or len(before.key) == 1 or at in self._cue_ends or word.name != InName.PROPER:
+            return False
+        return self._counts.capitalised[word.key] <= _RARE or self._counts.as_genus[word.key] > 0
+
+    def _is_misspelt_word(self, word: Word) -> bool:
+        """True for a rare word that is one letter from a long word of its language: "Vegeacion", "Afloramneto"."""
+        if len(word.key) < _SHORTEST_MISSPELT or self._counts.capitalised[word.key] > _RARE:
+            return False
+        return word.name == InName.PROPER and not _near_words(word.language).isdisjoint(_shortened(word.key))
+
     def take_as_note(self, first: int) -> None:
         """If the piece is a species, the rest of its sentence is a list of them."""
         if not self.may_be_note[first] and self._is_species(first):
@@ -162,7 +204,7 @@ class Notes:
         as_genus, uses = self._counts.as_genus[word.key], self._counts.capitalised[word.key]
         if as_genus and at not in self._cue_ends and _is_binomial(word, self._words[at + 1]):
             return True
-        return as_genus >= max(_LEAST_USES, uses / 4) or bool(_FAMILY.fullmatch(word.key))
+        return as_genus >= max(_LEAST_USES, uses / 4) or bool(_TAXON.fullmatch(word.key))
 
     def _mark_person(self, at: int) -> None:
         """The name comes after any initials."""
@@ -216,3 +258,15 @@ class Notes:
 def _habitat_endings(language: Language) -> tuple[str, ...]:
     """For languages that join words: "Wegrand" is a roadside."""
     return tuple(language.entries("word endings", "habitat"))
+
+
+@cache
+def _near_words(language: Language) -> frozenset[str]:
+    """The language's long words, whole and with a letter dropped. English has too many names one letter from a word."""
+    words = own_words(language.code) if language is not english() else ()
+    return frozenset(near for word in words if len(word) > _SHORTEST_MISSPELT for near in _shortened(word))
+
+
+def _shortened(word: str) -> list[str]:
+    """The word, and the word without each of its letters. Two words that differ by one slip share one of these."""
+    return [word[:at] + word[at + 1 :] for at in range(len(word) + 1)]

@@ -22,6 +22,7 @@ _LOOSE_START = InName.pattern("""(?:
   | NUMERAL (?!DASH? UNIT ENDING)                                       # but not: 10 Mile Creek
   | ARTICLE (?=LEADING_FEATURE [JOINING_OF ARTICLE]* [PROPER DESCRIPTIVE])   # el Cerro Azul
 )*""")
+_NAMED_FOR_A_DAY = InName.pattern("NUMERAL JOINING_OF PROPER")  # 21 de Agosto, with no year
 _A_NAME_ALONE = InName.any_of("PROPER ROUTE")
 _MAY_BE_LOOSE = InName.any_of("DASH SLASH ANY_OF THE INITIAL UNIT NUMERAL ARTICLE")
 _LOOSE_END = InName.any_of("DASH SLASH ANY_OF THE ARTICLE INITIAL COMPASS_LETTER NUMERAL")
@@ -41,6 +42,7 @@ _ONE_NAME = InName.pattern("""
 _HAS_SPECIFIC = InName.pattern("[PROPER DESCRIPTIVE NUMBER_WORD HABITAT ROUTE] | ENDING .")
 _MODIFIERS = InName.any_of("MODIFIER COMPASS_ADJECTIVE COMPASS_LETTER COMPASS_WORD")
 _GROUND_WORDS = InName.any_of("HABITAT TRAILING_FEATURE")
+_IN_A_HABITAT = InName.any_of("HABITAT DASH")
 _WANT_A_NEXT_WORD = InName.any_of("ANY_OF ARTICLE")
 
 
@@ -126,6 +128,8 @@ class RunCutter:
         classes, first = self._classes, 0
         if classes[0] in _MAY_BE_LOOSE and not (classes[0] == InName.INITIAL and self._words[0].capital):
             first = loose.end() if (loose := _LOOSE_START.match(classes)) else 0
+            if first and _NAMED_FOR_A_DAY.fullmatch(classes) and "month" in self._words[first].roles:
+                first = 0
         end = len(classes.rstrip(_LOOSE_END))
         if (
             end > 1
@@ -141,12 +145,10 @@ class RunCutter:
         classes = self._classes
         if capitals[0] > first and classes[first] not in InName.OPENING:
             return capitals[0] if classes[first] != InName.NUMERAL else 0
-        if (
-            first < capitals[-1] < end - 1
-            and classes[capitals[-1]] == InName.HABITAT
-            and classes[capitals[-1] - 1] == InName.PROPER
-        ):
-            return capitals[-1]  # "Río Cedro Bosque alto" lacks a full stop.
+        if classes[capitals[-1]] == InName.HABITAT:
+            note = len(classes[: capitals[-1]].rstrip(_IN_A_HABITAT))
+            if first < note < end - 1 and classes[note - 1] == InName.PROPER and note in capitals:
+                return note  # "Río Cedro Bosque alto" and "Río Cedro Bosque Montano" lack a full stop.
         has_loose_tail = capitals[-1] + 1 < end and classes[end - 1] not in InName.ENDING
         has_loose_tail &= not _HYPHENATED_END.fullmatch(classes, capitals[-1] + 1, end)
         is_sentence_case = (opens_description and capitals == [0]) or whole >= RECURS
