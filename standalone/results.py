@@ -13,7 +13,7 @@ from ..core.export.replacing import must_be_kept
 from ..core.jobs.sources import Written
 from ..core.progress import Progress
 from ..core.tables.atomic_writes import Drafts
-from ..core.tables.outputs import cells_of
+from ..core.tables.outputs import Column, cells_of
 from ..core.tables.table import layer_names
 from ..core.tables.targets import RESULT_LAYERS, Targets
 from ..core.tables.writer import Layer, write_csv, write_geopackage
@@ -41,7 +41,7 @@ class ResultTable:
     def __iter__(self) -> Iterator[dict[str, Any]]:
         (output, results), names = self._table, list(self.columns)
         for batch in output.batches(results):
-            for *cells, wkb in zip(*map(cells_of, batch.columns, output.columns), batch.shapes, strict=True):
+            for *cells, wkb in zip(*map(_cells, batch.columns, output.columns), batch.shapes, strict=True):
                 row = dict(zip(names, cells, strict=True))
                 yield row | {"geometry": shapely.from_wkb(wkb)} if output.geometry_type else row
 
@@ -55,6 +55,12 @@ class ResultTable:
             write_csv(draft, output, results, progress, self._encoding)
         else:
             write_geopackage(draft, [Layer(output.name, output, results)], progress)
+
+
+def _cells(values: Any, column: Column) -> list[Any]:
+    """The user's empty cells are "", as in their file. Relatum's own are None."""
+    cells = cells_of(values, column)
+    return ["" if cell is None else cell for cell in cells] if column.is_users_text else cells
 
 
 @dataclass(frozen=True)

@@ -216,3 +216,8 @@ def test_the_wheel_works_in_a_plain_environment(root, sample, tmp_path):
     assert (tmp_path / "records.gpkg").stat().st_size
     assert next(tmp_path.glob("venv/lib/*/site-packages/relatum/py.typed"))
     shutil.rmtree(tmp_path / "venv")
+
+
+def test_the_api_gives_an_empty_cell_as_the_file_has_it(table):
+    (row,) = api.georeference(table([("nowhere", "", "")], ("locality", "recordedBy", "decimalLatitude"))).records
+    assert (row["recordedBy"], row["decimalLatitude"], row["decimalLongitude"]) == ("", "", None)

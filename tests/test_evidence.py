@@ -9,12 +9,13 @@ from pytest import approx
 from relatum.core.evidence.area import COUNTY, AreaEvidence
 from relatum.core.evidence.relation import RelationEvidence
 from relatum.core.evidence.scatter import Scatters
-from relatum.core.geodesy import cartesian, from_plane
+from relatum.core.geodesy import cartesian, from_plane, to_plane
 from relatum.core.places.locate.calibrated import CalibratedLocator
+from relatum.core.places.locate.inference import batches, weigh
 from relatum.core.places.locate.observations import gather_evidence
 from relatum.core.places.locate.relation_model import likelihoods, shipped_model
 
-from helpers import KELBY, away, places_in
+from helpers import KELBY, about, away, places_in
 
 
 def points_at(*positions):
@@ -36,12 +37,13 @@ def test_an_offset_is_likeliest_along_its_bearing_and_reversed_for_the_place(ori
     assert specimen.argmax() == 0 and place == approx(np.roll(specimen, 2), abs=0.05)
 
 
-def test_the_locator_gives_the_same_likelihood():
-    places, mixtures = one_mention("3 km SE of Kelby", KELBY)
-    tried = [away(KELBY, bearing, km) for bearing in (315, 20, 135) for km in (1, 3, 12)]
-    evidence = RelationEvidence(mixtures, points_at(KELBY), place_is_sought=True)
-    locators = CalibratedLocator().log_likelihood(next(iter(places)), *np.transpose(tried))
-    assert evidence.log_likelihood(np.zeros(len(tried), int), points_at(*tried)) == approx(locators, abs=0.05)
+def test_the_surface_is_the_likelihood_that_the_locator_searches():
+    places = places_in(about("Kelby"))
+    observed = gather_evidence(places)
+    latitudes, longitudes = np.transpose([away(KELBY, bearing, km) for bearing in (315, 20, 135) for km in (1, 3, 12)])
+    east, north = to_plane(*observed.origins, latitudes, longitudes)
+    searched = next(batches(weigh(shipped_model(), observed))).log_density((east + 1j * north)[None])[0]
+    assert CalibratedLocator().log_likelihood(next(iter(places)), latitudes, longitudes) == approx(searched, abs=0.2)
 
 
 @pytest.mark.parametrize("text", ["near Kelby", "north of Kelby", "4 km W of Kelby", "4 km from Kelby"])

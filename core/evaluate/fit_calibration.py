@@ -6,7 +6,7 @@ from scipy.special import expit, softmax
 
 from ..geodesy import Array
 from ..places.locate.inference import batches, posterior, weigh
-from ..places.locate.observations import Evidence
+from ..places.locate.observations import Observations
 from ..places.locate.regions import summarise
 from ..places.locate.relation_model import RelationModel
 from ..places.locate.sampling import growth_to_reach
@@ -19,7 +19,7 @@ _CORNER = 0.03
 
 
 def fit_powers(
-    model: RelationModel, evidence: Evidence, truths: Array, weights: Array, progress: Progress
+    model: RelationModel, evidence: Observations, truths: Array, weights: Array, progress: Progress
 ) -> dict[str, float]:
     """Chooses the powers that put most of each posterior near the true position. `weights` are by place."""
     weighed = weigh(model, evidence)
@@ -55,7 +55,7 @@ def fit_powers(
 
 
 def fit_scales(
-    model: RelationModel, evidence: Evidence, truths: Array, weights: Array, progress: Progress
+    model: RelationModel, evidence: Observations, truths: Array, weights: Array, progress: Progress
 ) -> dict[str, dict[str, float]]:
     """Quantile regression, for each region, of how much it must grow to reach the true position."""
     summary = summarise(weigh(model, evidence), progress)

@@ -6,7 +6,7 @@ from scipy.special import softmax
 
 from ..evidence.relation import FLOOR_DENSITY
 from ..geodesy import Array
-from ..places.locate.observations import DISTANCE, FAMILIES, Evidence
+from ..places.locate.observations import DISTANCE, FAMILIES, Observations
 from ..places.locate.relation_model import RING_WIDTH, Mixture, component_shapes, trait_matrix
 from ..progress import Progress
 
@@ -54,7 +54,7 @@ def starting_mixtures(traits: list[str]) -> dict[str, Mixture]:
 
 
 def fit_mixtures(
-    evidence: Evidence, truths: Array, weights: Array, prior: dict[str, Mixture], progress: Progress
+    evidence: Observations, truths: Array, weights: Array, prior: dict[str, Mixture], progress: Progress
 ) -> dict[str, Mixture]:
     """Maximum likelihood, drawn toward `prior`, so that a small collection changes it only a little."""
     fitted = {}
@@ -69,7 +69,7 @@ class _Problem:
     """Shapes are fitted as logs of their ratios to the prior's, so that zeros stay zero and circles round."""
 
     def __init__(
-        self, evidence: Evidence, truths: Array, weights: Array, rows: Array, prior: Mixture, is_ring: bool
+        self, evidence: Observations, truths: Array, weights: Array, rows: Array, prior: Mixture, is_ring: bool
     ) -> None:
         turned = (evidence.position[rows] - truths[evidence.place[rows]]) * evidence.heading[rows].conj()
         self._along = (np.abs(turned) if is_ring else turned.real)[:, None]

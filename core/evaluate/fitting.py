@@ -8,7 +8,7 @@ import numpy as np
 
 from ..errors import RelatumError
 from ..geodesy import Array, bearing_and_distance, cartesian, wrap_degrees
-from ..places.locate.observations import Evidence, gather_evidence
+from ..places.locate.observations import Observations, gather_evidence
 from ..places.locate.published import constraints
 from ..places.locate.relation_model import RelationModel
 from ..places.places import Places
@@ -61,7 +61,7 @@ def fit_relation_model(
     return replace(model, fitted_on=fitted_on)
 
 
-def _training_set(pseudo: Sequence[PseudoPlace]) -> tuple[Evidence, Array, Array]:
+def _training_set(pseudo: Sequence[PseudoPlace]) -> tuple[Observations, Array, Array]:
     evidence = gather_evidence(Places.of([one.place for one in pseudo]))
     # One listed point says little of where a river is, and a name that is only listed is less surely matched.
     weights = np.array([(1 if one.is_point else 0.3) * min(0.15 + 0.3 * one.relations, 1) for one in pseudo])

@@ -1,7 +1,7 @@
 """Evidence from a relation to a place: "2 km north of Cabstand", "near Cabstand", or just "Cabstand".
 
 A `RelationModel` turns the words of each statement into a mixture of heavy-tailed densities on the plane. These are
-the `Likelihoods`. The locator, whose mentions already lie on planes, calls them directly.
+the `Likelihoods`. The locator's search, whose mentions already lie on planes, calls them directly.
 """
 
 from typing import NamedTuple

@@ -67,7 +67,12 @@ class Layout:
     def output(self, name: str, leaving_out: Collection[str] = (), overflow: str = "") -> Output:
         """The declaration of the table, for results that are `Filling`."""
         hidden = {self.column_of[term] for term in leaving_out}
-        columns = [Column(self.names[at], self.types[at], _column_at(at), "") for at in self.order if at not in hidden]
+        own_texts = {at for at, kind in self.types.items() if kind is str and at < len(self.cells.header)}
+        columns = [
+            Column(self.names[at], self.types[at], _column_at(at), "", is_users_text=at in own_texts)
+            for at in self.order
+            if at not in hidden
+        ]
         return Output(name, columns, "Point", Sheet.points, by_columns=True, overflow=overflow)
 
 

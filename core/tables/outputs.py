@@ -34,6 +34,8 @@ class Column(NamedTuple):
 
     path: str = ""
     """The attribute of a row, if any, that `value` is to be given in its place."""
+    is_users_text: bool = False
+    """True for a text column of the user's own table."""
 
     def through(self, attribute: str) -> "Column":
         """The same column, for rows that hold this column's kind of row in an attribute."""

@@ -28,7 +28,7 @@ _CUTS_TRIED = (0.5, 0.4, 0.6, 0.3, 0.7)
 _STRAY_KM = 500
 _FEW_STRAYS = 0.1
 # A word that more descriptions have tells little, and a sample of them will do.
-_MOST_WITH_A_WORD = 1500
+_MOST_WITH_A_WORD, _FEWEST_WITH_A_WORD = 1500, 20
 
 
 class Region(NamedTuple):
@@ -93,7 +93,7 @@ def regions_by_state(records: Records, asked: Keys, evidence: Keys, most: int) -
     ]
     stateless = asked[~np.isin(state.codes[asked], state.codes[evidence[labelled]])]
     if len(stateless):
-        shares_words = _shares_words(records.description.take(evidence), records.description.take(stateless))
+        shares_words = _shares_words(records.description.take(evidence), records.description.take(stateless), most)
         if shares_words.mean() > 0.5:
             return whole
         regions.append(Region(stateless, evidence[shares_words | np.isin(evidence, stateless)]))
@@ -136,19 +136,21 @@ def _with_margin(rows: Keys, cells: _Cells) -> Region:
     return Region(rows, np.flatnonzero(is_near[cells.codes]))
 
 
-def _shares_words(descriptions: Texts, wanted: Texts) -> Array:
-    """Whether each description has a word of the wanted ones. Of those with a very common word, only a sample do."""
+def _shares_words(descriptions: Texts, wanted: Texts, most: int) -> Array:
+    """Whether each description has a word of the wanted ones. Of those with a common word only a sample do, so
+    that there are about `most` in all.
+    """
     words, owners = _words(descriptions)
     numbers = pc.index_in(words, pc.unique(_words(wanted.compact())[0])).fill_null(-1).to_numpy()
     by_word, order = gather(numbers[numbers >= 0])
-    is_sampled = _every_nth(by_word)
+    is_sampled = _every_nth(by_word, max(min(most // max(len(by_word), 1), _MOST_WITH_A_WORD), _FEWEST_WITH_A_WORD))
     has_word = np.zeros(len(descriptions.values), bool)
     has_word[owners[numbers >= 0][order][is_sampled]] = True
     return has_word[descriptions.codes]
 
 
-def _every_nth(groups: Groups) -> Array:
-    steps = -(-groups.sizes // _MOST_WITH_A_WORD)
+def _every_nth(groups: Groups, kept: int) -> Array:
+    steps = -(-groups.sizes // kept)
     return groups.ranks() % steps[groups.owner] == 0
 
 

@@ -6,15 +6,17 @@ from typing import TYPE_CHECKING, ClassVar
 import numpy as np
 import shapely
 
-from ...geodesy import Array, bearing_and_distance, cartesian, from_plane, to_plane
+from ...evidence.interface import Evidence
+from ...evidence.relation import RelationEvidence
+from ...geodesy import Array, bearing_and_distance, cartesian, from_plane
 from ...groups import Groups, repeated
 from ...language.keys import EXTENDED_KINDS
 from ...progress import Progress
 from ..places import LOCATED, Place, Places
 from .estimates import Estimates, Outlines
 from .footprints import footprints
-from .inference import WeighedEvidence, batches, weigh
-from .observations import Evidence, gather_evidence
+from .inference import WeighedEvidence, weigh
+from .observations import Observations, gather_evidence
 from .regions import summarise
 from .relation_model import RelationModel, shipped_model
 from .sampling import as_pairs, outlines
@@ -22,7 +24,6 @@ from .sampling import as_pairs, outlines
 if TYPE_CHECKING:
     from ...geography.maps.maps import Maps
 
-_POINTS_AT_ONCE = 2048
 # A point needs fewer samples than the outline of a region does.
 _ROUGHLY = 0.5
 _ON_THE_FEATURE = frozenset({"listed", "on", "in", "at", "near", "side", "head", "mouth", "top", "base", "junction"})
@@ -57,14 +58,15 @@ class CalibratedLocator:
         return points, doubts
 
     def log_likelihood(self, place: Place, latitudes: Array, longitudes: Array) -> Array:
-        evidence = gather_evidence(Places.of([place]))
-        batch = next(batches(weigh(self.model, evidence)))
-        east, north = to_plane(*evidence.origins, latitudes.ravel(), longitudes.ravel())
-        points = (east + 1j * north).astype(np.complex64)
-        parts = [
-            batch.log_density(part[None])[0] for part in np.array_split(points, len(points) // _POINTS_AT_ONCE + 1)
-        ]
-        return np.concatenate(parts).reshape(latitudes.shape)
+        """How well the place's mentions agree with its lying at each of these positions."""
+        weighed = weigh(self.model, observed := gather_evidence(Places.of([place])))
+        latitude, longitude = (degrees[observed.place] for degrees in observed.origins)
+        specimens = cartesian(*from_plane(latitude, longitude, observed.position.real, observed.position.imag))
+        relations: Evidence = RelationEvidence(weighed.likelihoods, specimens, place_is_sought=True)
+        points, total = cartesian(latitudes.ravel(), longitudes.ravel()), np.zeros(latitudes.size)
+        for mention in np.flatnonzero(weighed.shares):
+            total += weighed.powers[mention] * relations.log_likelihood(np.full(len(points), mention), points)
+        return total.reshape(latitudes.shape)
 
     def _locate(self, places: Places, remarks: Array, progress: Progress) -> Estimates:
         evidence = gather_evidence(places)
@@ -110,7 +112,7 @@ def _farthest_km(shapes: Array) -> Array:
     return farthest
 
 
-def _turn_of_north(evidence: Evidence, points: Array, latitudes: Array, longitudes: Array) -> Array:
+def _turn_of_north(evidence: Observations, points: Array, latitudes: Array, longitudes: Array) -> Array:
     """The rotation from the evidence's plane to the one about the estimate. It matters near the poles."""
     back, distance = bearing_and_distance(latitudes, longitudes, *evidence.origins)
     toward_origin = np.sin(np.radians(back)) + 1j * np.cos(np.radians(back))

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...evidence.relation import Likelihoods
 from ...geodesy import Array
-from .observations import DIRECTION, DISTANCE, OFFSET, PLAIN, Evidence
+from .observations import DIRECTION, DISTANCE, OFFSET, PLAIN, Observations
 from .relation_model import RelationModel, likelihoods
 from .sampling import Posterior, Spiral
 
@@ -20,7 +20,7 @@ _REACH_KM = 250.0
 
 @dataclass(frozen=True)
 class WeighedEvidence:
-    evidence: Evidence
+    evidence: Observations
     likelihoods: Likelihoods
     standing_for: Array
     """The row that stands for each row's claim, or -1 where the place has enough better ones."""
@@ -31,7 +31,7 @@ class WeighedEvidence:
     powers: Array
 
 
-def weigh(model: RelationModel, evidence: Evidence) -> WeighedEvidence:
+def weigh(model: RelationModel, evidence: Observations) -> WeighedEvidence:
     mixtures = likelihoods(model, evidence)
     # The mean log height of the components: high where a mention pins its place down.
     sharpness = (mixtures.weight * np.log(mixtures.along_scale * mixtures.across_scale + 1e-30)).sum(axis=1) / 2
@@ -50,7 +50,7 @@ def weigh(model: RelationModel, evidence: Evidence) -> WeighedEvidence:
     return WeighedEvidence(evidence, mixtures, by_claim[evidence.claim], shares, company, powers)
 
 
-def _company(evidence: Evidence, sharpness: Array, shares: Array, count: Array) -> dict[str, Array]:
+def _company(evidence: Observations, sharpness: Array, shares: Array, count: Array) -> dict[str, Array]:
     size = np.log(np.maximum(count, 1))
     mean_sharpness = np.bincount(evidence.place, shares * sharpness)[evidence.place] / count
     traits = {
@@ -108,7 +108,7 @@ def batches(weighed: WeighedEvidence, fineness: float = 1.0) -> Iterator[Batch]:
             )
 
 
-def posterior(batch: Batch, evidence: Evidence, fineness: float = 1.0) -> Posterior:
+def posterior(batch: Batch, evidence: Observations, fineness: float = 1.0) -> Posterior:
     """Samples about the likeliest few seeds, then again about the first estimate at its own scale.
 
     `fineness` is the share of the usual number of samples.

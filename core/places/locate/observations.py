@@ -41,7 +41,7 @@ _KIND_GROUPS = {
 
 
 @dataclass(frozen=True)
-class Evidence:
+class Observations:
     """One row for each mention of several places, a place's rows together."""
 
     place: Array
@@ -62,7 +62,7 @@ class Evidence:
     """Equal for mentions of one place that say the same of the same coordinates."""
 
 
-def gather_evidence(places: Places) -> Evidence:
+def gather_evidence(places: Places) -> Observations:
     """Lays each place's mentions out on a plane about its centre, with all that bears on how far to believe them."""
     specimen, reading, owner = places.mentions.specimen, places.mentions.reading, places.groups.owner
     origins = from_cartesian(places.centre)
@@ -78,17 +78,17 @@ def gather_evidence(places: Places) -> Evidence:
         | _place_traits(places, spot, distance)
     )
     site = _sites(specimen, owner, spot, family)
-    return Evidence(owner, origins, east + 1j * north, heading, distance, rounding, family, traits, site, claim)
+    return Observations(owner, origins, east + 1j * north, heading, distance, rounding, family, traits, site, claim)
 
 
-def evidence_about(readings: Readings, other_characters: Array, kinds: Texts, doubts_km: Array) -> Evidence:
+def evidence_about(readings: Readings, other_characters: Array, kinds: Texts, doubts_km: Array) -> Observations:
     """For the reverse question: each row's place is known, to within its doubt, and its specimen is not."""
     bearing, distance, family, heading = _measures(readings)
     rows, zeros = np.arange(len(readings)), np.zeros(len(readings))
     known = _text_traits(readings, other_characters, bearing, distance) | _kind_traits(kinds)
     traits = defaultdict(lambda: zeros, known)
     traits["sites"] = zeros + np.log(_TYPICAL_SITES)
-    return Evidence(rows, (zeros, zeros), zeros + 0j, heading, distance, doubts_km / 2, family, traits, rows, rows)
+    return Observations(rows, (zeros, zeros), zeros + 0j, heading, distance, doubts_km / 2, family, traits, rows, rows)
 
 
 def _measures(readings: Readings) -> tuple[Array, Array, Array, Array]:

@@ -16,7 +16,7 @@ from ...errors import RelatumError
 from ...evidence.relation import Likelihoods
 from ...geodesy import Array
 from ...resources import RESOURCES
-from .observations import DISTANCE, FAMILIES, Evidence
+from .observations import DISTANCE, FAMILIES, Observations
 
 FORMAT_VERSION = 1
 SHAPE_PARAMETERS = ("shift_km", "share", "along_km", "along_share", "across_km", "across_share")
@@ -73,7 +73,7 @@ def shipped_model() -> RelationModel:
     return load_model(RESOURCES / "relation-model.json")
 
 
-def trait_matrix(evidence: Evidence, names: list[str], rows: Array) -> Array:
+def trait_matrix(evidence: Observations, names: list[str], rows: Array) -> Array:
     return np.column_stack([evidence.traits[name][rows] for name in names]).astype(float)
 
 
@@ -90,7 +90,7 @@ def component_shapes(
     return offset, along_variance, across**2 + (across_share * distance) ** 2 + rounding**2
 
 
-def likelihoods(model: RelationModel, evidence: Evidence) -> Likelihoods:
+def likelihoods(model: RelationModel, evidence: Observations) -> Likelihoods:
     width = max(len(mixture.shapes) for mixture in model.mixtures.values())
     offset, along, across, weight = np.zeros((4, len(evidence.family), width), dtype=np.float32)
     for number, family in enumerate(FAMILIES):
