@@ -32,8 +32,8 @@ USABLE_KM = 10
 PROTOCOLS = ("cold", "warm")
 HIDDEN = ("decimalLatitude", "decimalLongitude", "coordinateUncertaintyInMeters", "georeferenceProtocol",
           "georeferenceSources")  # fmt: skip
-# Nine fits on all the lessons would take too long, so these trees learn from fewer than the shipped ones.
-TAUGHT_QUESTIONS = 25_000
+# Nine fits on all the lessons would take too long, so these scorers learn from fewer than the shipped one.
+SCORER_QUESTIONS = 30_000
 
 
 def held_out_trees(folder: Path | None) -> Callable[[str], Trees]:
@@ -46,10 +46,7 @@ def held_out_trees(folder: Path | None) -> Callable[[str], Trees]:
         if path and path.exists():
             return load_trees(path)
         lessons = [lesson(corpus) for corpus in TWELVE if region_of(corpus) != region]
-        share, chance = TAUGHT_QUESTIONS / sum(len(one.counts) for one in lessons), np.random.default_rng(1)
-        trees = fit_trees(
-            Lesson.joined([one.take(np.flatnonzero(chance.random(len(one.counts)) < share)) for one in lessons])
-        )
+        trees = fit_trees(Lesson.joined(lessons), SCORER_QUESTIONS)
         if path:
             trees.save(path)
         return trees

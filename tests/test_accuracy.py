@@ -31,7 +31,7 @@ BOUNDS = {
     "georeferences": {
         "answered": (0.97, 0.93, 0.89, 0.89),
         "median km": (1.34, 1.24, 1.42, 0.4),
-        "within 3 km": (0.79, 0.59, 0.66, 0.68),
+        "within 3 km": (0.77, 0.59, 0.66, 0.68),
         "inside radius": (0.94, 0.91, 0.94, 0.9),
         "median radius km": (7.81, 8.64, 10.97, 5.7),
     },

@@ -63,12 +63,19 @@ def lessons_from(records: Records, knowledge: Knowledge) -> Iterator[Lesson]:
         yield Lesson(counts[counts > 0], features, points, apart_km(proposals.point, truths))
 
 
-def fit_trees(lesson: Lesson) -> Trees:
-    """Some questions are kept back from both models, to set the radii's width on."""
-    is_kept_back = np.arange(len(lesson.counts)) % _ONE_KEPT_BACK_IN == 0
-    scorer = _scorer(lesson.take(np.flatnonzero(~is_kept_back)))
+def fit_trees(lesson: Lesson, most_questions: int | None = None) -> Trees:
+    """The scorer, which is slow to fit, may be held to fewer questions than the sizer."""
+    taught = np.random.default_rng(1).permutation(np.flatnonzero(~_is_kept_back(lesson)))[:most_questions]
+    return _with_sizer(_scorer(lesson.take(np.sort(taught))), lesson)
 
-    by_question = Groups(lesson.counts)
+
+def _is_kept_back(lesson: Lesson) -> Array:
+    """Some questions are kept from both models, to set the radii's width on."""
+    return np.arange(len(lesson.counts)) % _ONE_KEPT_BACK_IN == 0
+
+
+def _with_sizer(scorer: lightgbm.Booster, lesson: Lesson) -> Trees:
+    by_question, is_kept_back = Groups(lesson.counts), _is_kept_back(lesson)
     scores = Trees(FEATURES, scorer, scorer, 0).scores(lesson.features, by_question, np.zeros(len(by_question), bool))
     chosen = best_rows(by_question, scores)
     outlooks = np.hstack([lesson.features[chosen], outlook(by_question, lesson.points, scores, chosen)])

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...evidence.area_map import AMONG_KM
 from ...geodesy import Array, from_cartesian
-from ...language.keys import AREA_KINDS, name_key, name_parts
+from ...language.keys import AREA_KINDS
 from ...language.unread import Kind
 from ...per_group import apart_km, first_where, greatest, looked_up, only, spread
 from ..learn.knowledge import Knowledge
@@ -15,7 +15,7 @@ from ..learn.meanings import EXACT, RELATED
 from ..results import AMBIGUOUS, GEOREFERENCED, REFUSED
 from .doubts import widened_radii_km
 from .options import Ranking
-from .radii import bounded_radii_km, within_areas_km
+from .radii import bounded_radii_km, is_named_after_a_feature, within_areas_km
 from .standings import Standings, standings_of
 from .written import WrittenPosition, widened, written_positions
 
@@ -23,8 +23,8 @@ _RIVAL_APART_KM = 20.0
 _RIVAL_BEHIND = 0.12
 _IN_COUNTY_KM = 3.0
 _WELL_MAPPED = 20
-# An answer from a related name alone is given only if it is closer than this.
-_RELATED_KM = 80.0
+# An answer from a related name in the county is given only if it is closer than this.
+_RELATED_KM = 130.0
 
 
 class Outcome(IntEnum):
@@ -81,7 +81,8 @@ def decide(ranking: Ranking, knowledge: Knowledge, max_radius_km: float, county_
     reviewed = {at: anchor for at, anchor in _reviewed_places(ranking, knowledge).items() if at not in unused}
     is_abroad, is_out_of_state = _lies_outside(ranking, knowledge)
     is_in_county, is_out_of_county = _stands_to_its_county(ranking, knowledge)
-    is_borne_out = is_in_county | _is_named_after_a_feature(ranking, knowledge)
+    is_borne_out = is_in_county & (circles[:, 2] < _RELATED_KM)
+    is_borne_out |= looked_up(is_named_after_a_feature(ranking, knowledge), ranking.options.best, False)
     numbers = np.arange(len(circles))
     tests = {
         Outcome.WRITTEN: np.isin(numbers, [at for at, one in written.items() if not one.disagrees]),
@@ -93,7 +94,7 @@ def decide(ranking: Ranking, knowledge: Knowledge, max_radius_km: float, county_
         Outcome.REVIEWED: np.isin(numbers, list(reviewed)),
         Outcome.RIVALS: _has_far_rival(ranking) | (_has_like_namesakes(ranking) & ~ranking.is_narrowed),
         Outcome.TOO_VAGUE: circles[:, 2] > max_radius_km,
-        Outcome.ONLY_RELATED: _has_only_related_names(ranking) & ~(is_borne_out & (circles[:, 2] < _RELATED_KM)),
+        Outcome.ONLY_RELATED: _has_only_related_names(ranking) & ~is_borne_out,
     }
     outcome = np.select(list(tests.values()), list(map(int, tests)), int(Outcome.RANKED)).astype(np.int8)
 
@@ -201,17 +202,6 @@ def _has_like_namesakes(ranking: Ranking) -> Array:
     if cases.ground and cases.ground.height:
         has_nothing_else &= ~cases.ground.height.is_stated
     return has_nothing_else & clauses.by_question.any(is_torn)
-
-
-def _is_named_after_a_feature(ranking: Ranking, knowledge: Knowledge) -> Array:
-    """Whether the best comes from a name that holds another feature's whole name, as Porters Pass Stream does."""
-    clauses, proposals = ranking.cases.clauses, ranking.proposals
-    candidate, is_so = looked_up(proposals.candidate, ranking.best, -1), np.zeros(len(ranking.best), bool)
-    for at in np.flatnonzero(looked_up(clauses.candidates.match, candidate, EXACT) == RELATED).tolist():
-        listed = name_key(knowledge.anchors.name(clauses.candidates.anchor.item(candidate[at])))
-        written = clauses.reading.key[clauses.by_clause.owner.item(candidate[at])]
-        is_so[at] = written.startswith(f"{listed} ") and bool(name_parts(listed).kind)
-    return is_so
 
 
 def _has_only_related_names(ranking: Ranking) -> Array:

@@ -49,6 +49,7 @@ class RankedGeoreferencer:
             ranking = rank(cases, self.knowledge, self.trees, is_new | all_alternatives)
             decisions = decide(ranking, self.knowledge, self.max_radius_km, self.county_level)
             is_torn = is_new & decisions.is_undecided & (cases.questions.county < 0)
+            is_torn &= cases.questions.records.county.is_filled()
             if narrowed := among_peers(ranking, is_torn, self.trees, is_new | all_alternatives):
                 ranking, decisions = narrowed, decide(narrowed, self.knowledge, self.max_radius_km, self.county_level)
             yield ranking, decisions

@@ -77,7 +77,7 @@ def rank(cases: Cases, knowledge: Knowledge, trees: Trees, wants_alternatives: A
 
 
 def among_peers(ranking: Ranking, is_torn: Array, trees: Trees, wants_alternatives: Array) -> Ranking | None:
-    """Ranks again, without the namesakes that lie far from the places of records that write the same areas.
+    """Ranks again, without the namesakes that lie far from the places of records that write the same county.
 
     It is only for questions that are torn between namesakes, and so have no radius to shrink. None if nothing changes.
     """

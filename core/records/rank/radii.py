@@ -6,9 +6,10 @@ import shapely
 from ...geodesy import Array, cartesian, distance_km, from_cartesian
 from ...geography.survey_references import radial_km
 from ...groups import gather
+from ...language.keys import name_key, name_parts
 from ...per_group import apart_km, best_rows, looked_up, spread, taken
 from ..learn.knowledge import Knowledge
-from ..learn.meanings import SPELLING
+from ..learn.meanings import RELATED, SPELLING
 from .line_proposals import ALONG_STRETCH, AT_HEIGHT, HALFWAY, STRETCH
 from .map_features import named_areas
 from .options import Ranking
@@ -18,8 +19,9 @@ _SURVEY_DOUBT_KM = 0.6
 # Collectors name a feature from well outside it: from so many times its radial, and so many km more.
 _TIMES_THE_RADIAL, _BEYOND_KM = 3.0, 3.0
 _VAGUE_KM = 40.0
+_WITH_COUNTIES, _WITH_NAMES_ALONE = 0.87, 1.8
 _ASTRAY_KM, _DISTANT_KM = 40.0, 100.0
-_IN_DOUBT_KM = 180.0
+_IN_A_LONG_LIST_KM, _IN_DOUBT_KM = 60.0, 195.0
 # A name is seldom found by mere chance in a gazetteer as short as this.
 _SHORT_LIST = 300
 _STRETCHES = np.array([STRETCH, ALONG_STRETCH, AT_HEIGHT]) + FIRST_ON_A_LINE
@@ -41,8 +43,10 @@ def bounded_radii_km(ranking: Ranking, knowledge: Knowledge) -> Array:
     most = np.select([source == NAMED, is_on_a_line], [place_km, line_km], np.nan) + looked_up(
         _reach_km(ranking), clause
     )
+    if is_long_list := len(knowledge.gazetteer) > _SHORT_LIST:
+        most = np.maximum(most, _IN_A_LONG_LIST_KM)
     # Where something is in doubt, but nothing points far away, the answer is still worth giving.
-    is_in_doubt = ranking.has_rival[question] | (_may_lie_elsewhere(ranking) & (len(knowledge.gazetteer) > _SHORT_LIST))
+    is_in_doubt = ranking.has_rival[question] | (_may_lie_elsewhere(ranking) & is_long_list)
     most[is_in_doubt] = np.where(_has_distant_rival(ranking)[question], np.nan, np.maximum(most, _IN_DOUBT_KM))[
         is_in_doubt
     ]
@@ -56,7 +60,27 @@ def bounded_radii_km(ranking: Ranking, knowledge: Knowledge) -> Array:
         np.nan,
     )
     least += apart_km(ranking.options.point, proposals.point[chosen])  # Blending has moved it a little.
-    return np.fmax(np.fmin(ranking.options.radius_km, most), least)
+    return np.fmax(np.fmin(_for_a_new_region(ranking.options.radius_km, knowledge), most), least)
+
+
+def _for_a_new_region(radii_km: Array, knowledge: Knowledge) -> Array:
+    """Where the trees have not been, their radii prove too wide with a map of counties, and too narrow with nothing."""
+    if knowledge.county_outlines:
+        return radii_km * _WITH_COUNTIES
+    if len(knowledge.reference):
+        return radii_km
+    return np.maximum(radii_km, np.minimum(radii_km * _WITH_NAMES_ALONE, _IN_DOUBT_KM))
+
+
+def is_named_after_a_feature(ranking: Ranking, knowledge: Knowledge) -> Array:
+    """Whether each option comes from a name that holds another feature's whole name, as Porters Pass Stream does."""
+    clauses, candidate = ranking.cases.clauses, ranking.proposals.candidate[ranking.options.proposal]
+    is_so = np.zeros(len(candidate), bool)
+    for at in np.flatnonzero(looked_up(clauses.candidates.match, candidate, -1) == RELATED).tolist():
+        listed = name_key(knowledge.anchors.name(clauses.candidates.anchor.item(candidate[at])))
+        written = clauses.reading.key[clauses.by_clause.owner.item(candidate[at])]
+        is_so[at] = " " in listed and f" {listed} " in f" {written} " and bool(name_parts(listed).kind)
+    return is_so
 
 
 def _least_km(ranking: Ranking) -> Array:
@@ -82,8 +106,9 @@ def _unrivalled_km(ranking: Ranking, knowledge: Knowledge) -> Array:
     large_km = knowledge.extents.large_km(candidates.anchor, candidates.kind)
     guessed_km = np.clip(knowledge.extents.guide_km(candidates.anchor, candidates.kind), large_km * 2 / 3, large_km)
     radials_km = np.where(np.isnan(candidates.radial_km), guessed_km, candidates.radial_km)
-    is_sure = (candidates.mentions == 0) & (candidates.match < SPELLING) & ~is_astray
-    km = np.full(len(chosen), np.nan)
+    is_listed = (candidates.mentions == 0) & ~is_astray
+    is_sure, km = is_listed & (candidates.match < SPELLING), np.full(len(chosen), np.nan)
+    km[rows[is_listed & is_named_after_a_feature(ranking, knowledge)[rows]]] = _IN_DOUBT_KM
     km[rows[is_sure]] = _TIMES_THE_RADIAL * radials_km[is_sure] + _BEYOND_KM
     return km
 
