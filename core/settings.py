@@ -52,6 +52,8 @@ class BatchSettings:
     """Whether a large collection may be divided."""
     county_level: bool = False
     """Whether the ranked method gives a whole county to a row that it cannot place more closely."""
+    names_towns: bool = True
+    """Whether "da cidade" is replaced by the town's name. The paper's methods get the description as it is written."""
 
     def for_method(self, method: str) -> "BatchSettings":
         """Only the ranked method can leave a record's own coordinates out of its answer.
@@ -60,7 +62,9 @@ class BatchSettings:
         """
         by_region = self.by_region and method in OFFLINE_GEOREFERENCERS
         propose, county_level = (choice and method == "ranked" for choice in (self.propose, self.county_level))
-        return replace(self, propose=propose, by_region=by_region, county_level=county_level)
+        return replace(
+            self, propose=propose, by_region=by_region, county_level=county_level, names_towns=method == "ranked"
+        )
 
 
 @dataclass(frozen=True)

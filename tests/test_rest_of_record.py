@@ -224,6 +224,8 @@ Xolantepec,17.1,-96.6,Populated Place,MX,Oaxaca,
 Mizquiapan de Juárez,17.9,-96.9,Populated Place,MX,Oaxaca,Mizquiapan
 Mizquiapan,19.9,-90.1,Populated Place,MX,Campeche,Tenabal
 Jacupemba,-12.6,-41.4,Populated Place,BR,BA,Itarumim
+Tenabal,-12.9,-41.4,Populated Place,BR,BA,Itarumim
+Itarumim,-12.2,-41.4,Populated Place,BR,BA,Itarumim
 Jacupemba,-15.6,-40.1,Populated Place,BR,BA,Catuaba
 Jacupemba,-19.6,-44.4,Populated Place,BR,MG,
 Ebersrieth,49.3,11.6,Populated Place,Germany,Bavaria,
@@ -261,6 +263,17 @@ RECORDS = [
     ({"locality": "unknown", "municipality": "Tarnwick"}, 38.6),
     ({"locality": "roadside ditch", "municipality": "Tarnwick"}, 38.6),
     ({"locality": "20 km N of town", "municipality": "Tarnwick"}, 38.78),
+    ({"locality": "20 km ao N da cidade", "county": "Itarumim"}, -12.02),
+    ({"locality": "Fazenda Quilombo. Ca. 20Km ao S da cidade na BR-116", "county": "ITARUMIM"}, -12.38),
+    ({"locality": "Mun. Itarumim, 20 km ao sul da sede", "county": "Itarumim"}, -12.38),
+    ({"locality": "Serra Funda, 20 km ao N da sede do município", "municipality": "Itarumim"}, -12.02),
+    ({"locality": "20 km al S del pueblo", "county": "Itarumim"}, -12.38),
+    ({"locality": "Jacupemba, 20 km ao N da cidade", "county": "Itarumim"}, -12.42),
+    ({"locality": "20 km ao N da cidade de Quilombo", "county": "Itarumim"}, None),
+    ({"locality": "Fazenda Quilombo, 20 km ao N da sede", "county": "Itarumim"}, None),
+    ({"locality": "20 km ao N da cidade", "county": "Catuaba"}, None),
+    ({"locality": "20 km ao N da cidade", "county": "Tenabal"}, None),
+    ({"locality": "20 km ao N da cidade", "county": "Tarnwick"}, 38.78),
     ({"locality": "Quillon Farm", "municipality": "Tarnwick"}, None),
     ({"locality": "Mizquiapan", "stateProvince": "Oax.", "county": "Mizquiapan"}, 17.9),
     ({"locality": "Fenholt, W. Va."}, 38.8),

@@ -18,6 +18,7 @@ from ..records.label_positions import with_labels_asked
 from ..records.learn.knowledge import Knowledge
 from ..records.municipalities import with_municipalities
 from ..records.rank.georeferencer import RankedGeoreferencer
+from ..records.unnamed_towns import with_towns_named
 from ..review.collection import Collection, collection_of_table
 from ..review.record_groups import save_groups
 from ..settings import BatchSettings
@@ -56,6 +57,8 @@ def georeference(
     records, asked, evidence = progress.wait_for(
         partial(_questions, table, labelled, as_read.is_evidence, reference, settings)
     )
+    if settings.names_towns:
+        records = with_towns_named(records, gazetteer, part(0.05, 0.05))
     records = with_municipalities(records, asked, gazetteer, part(0.05, 0.05))
     has_secrets = bool(records.withheld[evidence].any()) or any(entry.withheld for entry in gazetteer.entries)
     shared = Shared.of(gazetteer, sources), make_method
