@@ -23,6 +23,16 @@ OFFSETS = {
     "en": [
         ("Kelby, ENE of, roughly 16 mi", 67.5, 16 * MILE),
         ("Kelby, 5 km, N", 0, 5),
+        ("7 mi. Ea. of Kelby", 90, 7 * MILE),
+        ("8 km. SWof Kelby", 225, 8),
+        ("24 km E of and below Kelby", 90, 24),
+        ("5 km norht of Kelby", 0, 5),
+        ("south of Kelby about six miles", 180, 6 * MILE),
+        ("12 km from Kelby on a bearing of 110 degrees", 110, 12),
+        ("9 km in a southerly direction from Kelby", 180, 9),
+        ("9 km from Kelby in an easterly direction", 90, 9),
+        ("from Kelby go 4 km west, then 3 km north", 306.87, 5),
+        ("from Kelby take Hwy 89 south for 9 km", 180, 9),
         ("Kelby, north, 5 km", 0, 5),
         ("Kelby, N of by 5 km", 0, 5),
         ("Kelby, 5 km N of city limits", 0, 5),
@@ -165,6 +175,10 @@ def test_a_distance_along_a_road_runs_from_its_first_end(code, text):
     assert (found["Kelby"], found["Dunmow"]) == (("distance", 22), ("toward", None))
 
 
+def test_a_region_after_a_state_is_no_heading():
+    assert [one.bearing for one in read("Bahia, Nordeste, Brasil", "pt")] == [None, None]
+
+
 def test_a_place_that_lies_north_puts_the_specimen_south():
     assert measured("Kelby is 40 km to the north") == [("Kelby", 180, 40, "")]
 
@@ -195,6 +209,12 @@ def test_an_origin_may_be_of_everyday_words():
         ("Kelby, west of the fence", Kind.HEADING, "west of the fence"),
         ("Kelby, 25 N", Kind.ROUGH, "25 N"),
         ("5N 3E of Kelby", Kind.ROUGH, "5N 3E of"),
+        ("5N 3E Kelby", Kind.ROUGH, "5N 3E"),
+        ("Kelby 19 N", Kind.ROUGH, "19 N"),
+        ("2 hours past Kelby", Kind.ROUGH, "2 hours past"),
+        ("Kelby, 10 minutos antes de llegar al arroyo", Kind.ROUGH, "10 minutos antes de llegar al arroyo"),
+        ("2 hours past kelby", Kind.ROUGH, "2 hours past"),
+        ("Kelby, 2 hours past the bridge", Kind.ROUGH, "2 hours past the bridge"),
         ("twenty li from Kelby", Kind.ROUGH, "twenty li from"),
         ("an hour's walk from Kelby", Kind.ROUGH, "an hour's walk from"),
     ],

@@ -25,6 +25,9 @@ WIDENED = [
     ("30 li west of Kelby", away(KELBY, 270, 15), "'30 li west of'"),
     ("40 N of Kelby", away(KELBY, 0, 60), "'40 N of'"),
     ("60 km wwn of Kelby", away(KELBY, 290, 60), "'60 km wwn of'"),
+    ("29 mi nroth of Kelby", away(KELBY, 0, 46), "'29 mi nroth of'"),
+    ("l9 mi N of Kelby", away(KELBY, 0, 30), "Not measurable"),
+    ("a long way west of Kelby", away(KELBY, 270, 60), "'a long way west of'"),
     ("35 km from Kelby", away(KELBY, 10, 35), "35 km from Kelby"),
     *(
         (text, position, "The radius also reaches")
@@ -48,6 +51,12 @@ DENIED = [
     "Kelby, bought from a trader",
     "Market in Kelby",
     "posted from Kelby",
+    "seized by customs at Kelby",
+    "wrongly attributed to Kelby",
+    "didn't come from Kelby",
+    "formerly thought to be from Kelby",
+    "Kelby (port of shipment)",
+    "reared in lab at Kelby",
     "Herbarium of the state college, Kelby",
     "comprado en el mercado de Kelby",
     "no colectado en Kelby",
@@ -59,6 +68,14 @@ AT_KELBY = [
     "Kelby; posted from Dunmow",
     "not far from Kelby",
     "Kelby, not common",
+    "Kelby, trap 12, 3 hours after dusk",
+    "2 days after rain, Kelby",
+    "Kelby, 1 hr of sweeping",
+    "Kelby, 2 días después de la lluvia",
+    "Kelby, wind 30 km/h",
+    "Kelby, under planted oaks",
+    "Kelby, larva on oak, reared in lab",
+    "45 S Main St, Kelby",
     "Nor Yungas, Kelby",
     "Kelby, on land recently purchased",
     "Kelby, alt. 1200 m, 14 May 2004, plot 12, no. 4471",
@@ -72,7 +89,11 @@ TOWARD = {
     "Km 20, Kelby-Dunmow road": away(KELBY, 60, 20),
     "carretera Dunmow-Kelby, km 10": away(KELBY, 60, 30),
     "between Kelby and Dunmow, 10 km from Dunmow": away(KELBY, 60, 30),
+    "between Kelby and Dunmow, 10 km from the latter": away(KELBY, 60, 30),
+    "between Kelby and Dunmow, 10 km from the former": away(KELBY, 60, 10),
+    "10 km beyond Kelby toward Dunmow": away(KELBY, 60, 10),
 }
+BEYOND = ["20 km beyond Dunmow on the road from Kelby", "coming from Kelby, 20 km past Dunmow"]
 
 
 def written(path, header, rows):
@@ -85,7 +106,7 @@ def written(path, header, rows):
 def answers(request, tmp_path_factory):
     """By description. The places are known from a gazetteer alone, or from records too."""
     folder = tmp_path_factory.mktemp("unread")
-    texts = dict.fromkeys([*(text for text, _, _ in WIDENED), *DENIED, *CAPTIVE, *AT_KELBY, *TOWARD, TWO_WAYS])
+    texts = dict.fromkeys([*(text for text, _, _ in WIDENED), *DENIED, *CAPTIVE, *AT_KELBY, *TOWARD, *BEYOND, TWO_WAYS])
     rows = [(text, "", "") for text in texts]
     if request.param == "reference records":
         rows += [row for name, *position in GAZETTEER for row in [*about(name, position), (f"{name}.", *position)]]
@@ -140,6 +161,12 @@ def test_a_distance_runs_toward_the_second_place(answers):
     for text, position in TOWARD.items():
         assert km_from(answers[text], position) < 4.5, text
     assert "'20 km from Kelby toward Dunmow'" in answers["Km 20, Kelby-Dunmow road"]["georeferenceRemarks"]
+
+
+def test_a_distance_beyond_a_place_does_not_run_back_along_the_road(answers):
+    for text in BEYOND:
+        assert is_refused_or_holds(answers[text], away(KELBY, 60, 60)), text
+        assert "from Dunmow toward Kelby" not in answers[text]["georeferenceRemarks"], text
 
 
 def test_denied_names_do_not_locate_places(tmp_path):

@@ -60,7 +60,7 @@ def attach(parse: Parse, spans: Spans) -> Attached:
     _attach_by_neighbours(parse, spans, attached)
     settle_bare_metres(parse, spans, attached.cues, attached.parts)
     attached.leftovers.extend(unused_measures(parse, attached.cues, loose))
-    attached.leftovers.extend(amounts_with_no_unit(parse))
+    attached.leftovers.extend(amounts_with_no_unit(parse, spans))
     attached.leftovers.extend(equal_names(parse, spans, attached.cues))
     return attached
 

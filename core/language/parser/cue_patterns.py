@@ -105,6 +105,6 @@ LEG = InCue.pattern(f"{_LEG} | {_BARE_LEG} (?=[AND MARK LINK])")
 REVERSED_LEG = InCue.pattern(_REVERSED_LEG)
 """Its groups are the bearing and the distance."""
 LONE_HEADING = InCue.pattern(
-    f"[MARK OPEN]? (?P<lead>(?:RELATION (?!NUMERAL))? [FILLER THE AN]*) (?P<bearing>{_BEARING})"
+    f"[MARK OPEN]? (?P<lead>(?:RELATION (?!NUMERAL | AN? TRUE_BEARING))? [FILLER THE AN]*) (?P<bearing>{_BEARING})"
 )
 """A heading after a name, as in "Kelby, to the north"."""

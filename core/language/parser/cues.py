@@ -3,6 +3,7 @@
 from array import array
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import NamedTuple
 
 from ..lexicon import Language
@@ -25,6 +26,8 @@ _DIGITS = InCue.any_of("NUMERAL FRACTION")
 _END = InCue.pattern("END")
 _FEWEST_METRES, _MOST_BARE_MILES = 10, 100
 _MOST_IN_METRES_KM = 50
+_ILLEGIBLE_KM = 50
+_WORDS_TO_A_PLACE = 4  # "antes de / llegar al Naranjal"
 _UP_OR_DOWN = {"above": "up", "below": "down"}
 _NOT_MEASURED_FROM = ("near", "at", "in", "on", "toward")
 _CACHED_PHRASES = 50_000
@@ -132,8 +135,13 @@ def _meaning(kind: str | None, words: list[Word], first: int, end: int) -> tuple
     """What a matched phrase means where it stands, and where it really ends."""
     if kind == "distance" and _only_places(words[first:end]):
         kind, end = "length", end - 1
+    elif kind == "distance" and words[end - 2].hours and _is_a_duration(words, end):
+        return Meaning(""), end
     elif kind == "legs" and words[end].part and _is_a_height(words, first, end):
         return Meaning(""), words.index(first_unit(words[first:end]), first) + 1
+    elif kind == "direction" and words[first - 1].cue == InCue.LONG_UNIT and words[first - 2].cue == InCue.CODE:
+        # "l9 mi N of" has a number that cannot be read.
+        return Meaning("direction", read_bearing(words[first : end - 1]), reach_km=_ILLEGIBLE_KM), end
     elif kind == "length" and _runs_into_a_post(words, end):
         return None, end - 1
     if kind != "legs" and _is_something_else(kind, words, first, end):
@@ -148,6 +156,18 @@ def _only_places(words: list[Word]) -> bool:
     if "measured from" in words[-1].roles:  # "13 miles off"
         return False
     return relation in _NOT_MEASURED_FROM or bool(relation and first_unit(words).cue == InCue.SHORT_UNIT)
+
+
+def _is_a_duration(words: list[Word], end: int) -> bool:
+    """True for "2 days after rain" and "1 hour of sweeping", and not for "2 hours past Kelby" or "past the bridge"."""
+    if words[end - 1].cue != InCue.OF and words[end - 1].relation != "outside":
+        return False
+    clause = takewhile(lambda word: word.cue not in _BEFORE_A_CLAUSE, words[end : end + _WORDS_TO_A_PLACE])
+    if any(word.capital or word.feature or word.part or word.route or word.anaphoric for word in clause):
+        return False
+    # A label with no capitals does not show which words are names.
+    sides = range(end - 1, -2, -1), range(end, len(words))
+    return any(words[at].capital for side in sides for at in takewhile(lambda at: words[at].cue != InCue.END, side))
 
 
 def _runs_into_a_post(words: list[Word], end: int) -> bool:
@@ -174,7 +194,9 @@ def _is_something_else(kind: str | None, words: list[Word], first: int, end: int
     if kind == "direction":
         return before.cue == InCue.JOINING_OF  # "San Juan del Norte de ..."
     if kind == "length":
-        return _is_in_a_name(words[first:end], words[end])
+        if before.cue == InCue.FILLER and words[end].cue not in _NAME_WORDS:  # "about six miles"
+            return False
+        return _is_in_a_name(words[first:end], words[end]) and not _may_be_a_misspelt_heading(words, end)
     if kind == "post":
         return "post" not in word.roles
     if kind == "meeting":
@@ -193,6 +215,13 @@ def _is_in_a_name(words: list[Word], following: Word) -> bool:
     if words[0].cue == InCue.NUMBER_WORD:
         return unit is words[-1] and (goes_on or unit.capital or "in names" in unit.roles)
     return goes_on and "in names" in unit.roles and words[0].number.is_integer()
+
+
+def _may_be_a_misspelt_heading(words: list[Word], at: int) -> bool:
+    """True for the third word of "19 mi nroth of"."""
+    word = words[at]
+    is_unknown = word.name == InName.PROPER and not word.capital
+    return is_unknown and words[at - 1].cue == InCue.LONG_UNIT and words[at + 1].cue in InCue.LINK
 
 
 _Phrase = tuple[str | Word | None, ...]

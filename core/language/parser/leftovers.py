@@ -1,11 +1,13 @@
 """Lists what the readings cannot hold: measures that were not used, or not in full, and names that are equals."""
 
+import math
 from bisect import bisect_left
 from collections.abc import Iterator
 
 from ..unread import Kind, Leftover
 from .cues import Cue, Parse
 from .measures import MILE_KM
+from .nearby_names import names_about, parts_of
 from .spans import Spans
 from .word_classes import InCue
 
@@ -15,6 +17,8 @@ _ORIGIN = InCue.pattern("[THE FILLER AN]* [^MARK OPEN CLOSE END RELATION AND TO 
 _BETWEEN_EQUALS = InCue.pattern("[AND TO SLASH] RELATION? THE? | MARK? OPEN [WORD AN NUMERAL] CLOSE")
 # "Kelby, 25 N" and "Kelby, 20 li west". With more numbers after it, it would be a latitude or a township.
 _NO_KNOWN_UNIT = InCue.pattern("MARK (?<=WORD MARK) FILLER? (?P<amount>NUMERAL WORD? COMPASS) (?=END | MARK WORD)")
+# "Kelby 19 N", "19N Kelby" and "5N 7W Kelby"
+_BESIDE_A_NAME = InCue.pattern("NUMERAL (?<![^END WORD] NUMERAL) COMPASS (?:MARK? NUMERAL COMPASS)? (?=[END WORD])")
 _MOST_WITH_NO_UNIT = 60
 _THERE = ("at", "near", "in", "on")
 
@@ -36,12 +40,23 @@ def unused_measures(parse: Parse, of_names: list[Cue | None], loose: list[Cue]) 
             yield Leftover(cue.first, end, Kind.HEADING)
 
 
-def amounts_with_no_unit(parse: Parse) -> Iterator[Leftover]:
-    """Numbers with a heading that follow a name, and are in no cue."""
-    for found in _NO_KNOWN_UNIT.finditer(parse.classes):
-        first, end = found.span("amount")
-        if (number := parse.tokens.words[first].number) <= _MOST_WITH_NO_UNIT:
+def amounts_with_no_unit(parse: Parse, spans: Spans) -> Iterator[Leftover]:
+    """Numbers with a heading that stand by a name, and are in no cue."""
+    amounts = [found.span("amount") for found in _NO_KNOWN_UNIT.finditer(parse.classes)]
+    amounts += [
+        one.span() for one in _BESIDE_A_NAME.finditer(parse.classes) if _is_by_a_town(parse, spans, *one.span())
+    ]
+    for first, end in amounts:
+        if (number := math.hypot(*(word.number for word in parse.tokens.words[first:end]))) <= _MOST_WITH_NO_UNIT:
             yield Leftover(first, end, Kind.ROUGH, number * MILE_KM)
+
+
+def _is_by_a_town(parse: Parse, spans: Spans, first: int, end: int) -> bool:
+    """Whether these words open a description before a name, or close it after its only one. Not "12 S Main St"."""
+    before, after = names_about(parse, spans, first)
+    if parse.classes[first - 1] == InCue.END:
+        return bool(after) and spans.firsts[after[0]] == end and parts_of(parse, spans, after[0]).kind != "road"
+    return parse.classes[end] == InCue.END and len(before) == 1 and spans.ends[before[0]] == first
 
 
 def equal_names(parse: Parse, spans: Spans, of_names: list[Cue | None]) -> Iterator[Leftover]:

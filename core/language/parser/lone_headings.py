@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from dataclasses import replace
 
+from ..area_names import aliases, well_known_areas
 from .cue_patterns import LONE_HEADING
 from .cues import Cue, Parse
 from .measures import read_bearing
@@ -17,8 +18,18 @@ def add_lone_headings(parse: Parse, spans: Spans, cues: list[Cue | None]) -> Non
     """Changes the cues of names that have only a distance, or nothing."""
     found = (bisect_right(spans.ends, one.start()) - 1 for one in _MAY_BE_ONE.finditer(parse.classes))
     names = [name for name in dict.fromkeys(found) if name >= 0 and cues[name] is None]
+    names = [name for name in names if not _is_before_a_region(name, parse, spans)]
     for name in names + [name for name, cue in enumerate(cues) if cue and cue.relation == "distance"]:
         cues[name] = _with_heading(cues[name], spans.ends[name], parse)
+
+
+def _is_before_a_region(name: int, parse: Parse, spans: Spans) -> bool:
+    """True for "Bahia, Nordeste, Brasil", where the heading is one of a list of areas."""
+    following = spans.ends[name] + 3
+    if spans.firsts[name + 1 : name + 2] != [following] or parse.classes[following - 1] != InCue.MARK:
+        return False
+    key = parse.tokens.key(following, spans.ends[name + 1])
+    return key in well_known_areas() or key in aliases("country")
 
 
 def _with_heading(distance: Cue | None, name_end: int, parse: Parse) -> Cue | None:

@@ -18,6 +18,7 @@ from .words import Word
 # The shapes of what may stand between a measure and its name.
 _THE_TOWN_OF = "(?:THE? PART ANY_OF)?"
 _AFTER_AN_ASIDE = InCue.pattern(f"(?=[OPEN OF]) {ASIDE} LINK? {_THE_TOWN_OF}")  # N of (below) Kelby
+_AFTER_A_SECOND_RELATION = InCue.pattern("AND RELATION")  # E of and below Kelby
 _AFTER_A_COMMA = InCue.pattern(f"MARK ANY_OF {_THE_TOWN_OF}")  # 4 km W, of Kelby
 _AT_A_SPOT = InCue.pattern(  # N of the old dam at Lake Orrin
     f"{ASIDE} [THE FILLER]* [WORD ROAD CODE]{{0,2}} [WORD PART] WORD? {ASIDE} (?P<link>[RELATION ANY_OF TO AN]) THE?"
@@ -86,6 +87,7 @@ class LooseMeasures:
             runs_along = bool(_ALONG_SOMETHING.match(self._classes, cue.end - 1))
             return (
                 self._past(_AFTER_AN_ASIDE, cue)
+                or self._past(_AFTER_A_SECOND_RELATION, cue, "above", "below")
                 or self._from_a_spot(cue)
                 or self._from_a_place_just_named(cue)
                 or (runs_along and self._from_a_later_name(cue))
@@ -102,13 +104,13 @@ class LooseMeasures:
             or self._past(_AFTER_A_COMMA, cue)
         )
 
-    def _past(self, gap: re.Pattern[str], cue: Cue) -> bool:
+    def _past(self, gap: re.Pattern[str], cue: Cue, *weak_relations: str) -> bool:
         """Gives the measure to a later name, if what stands between them has this shape."""
         found = gap.match(self._classes, cue.end)
         if not found or (name := bisect_left(self._spans.firsts, found.end())) not in self._after:
             return False
         is_next = self._classes[found.end() : self._spans.firsts[name]] in ("", InCue.THE)
-        return is_next and self._is_free(name, "at") and self._give(name, cue)
+        return is_next and self._is_free(name, "at", *weak_relations) and self._give(name, cue)
 
     def _from_a_spot(self, cue: Cue) -> bool:
         """As in "2 km N of the dam at Lake Orrin". A road, or a turning toward a place, is not at that place."""
@@ -162,12 +164,23 @@ class LooseMeasures:
         free = [name for name in reversed(self._before) if self._is_free(name, *_PLACED_THERE, "on", "side")]
         if "there" in word.roles:
             fitting = free
+        elif word.roles & {"former", "latter"}:
+            return self._from_one_of_two(cue, is_former="former" in word.roles)
         elif "town" in word.roles:
             fitting = list(filter(self._may_be_a_town, self._before))
         else:
             later = [name for name in self._after[:1] if self._is_free(name, *_PLACED_THERE, "on")]
             fitting = [name for name in free + later if self._is_such_a(word, name)]
         return bool(fitting) and self._give(fitting[0], cue, word.part if word.part in _KINDS_WITH_PART else "")
+
+    def _from_one_of_two(self, cue: Cue, is_former: bool) -> bool:
+        """As in "between Kelby and Dunmow, 8 km from the latter". The distance runs toward the other."""
+        pair = self._before[-2:]
+        if len(pair) < 2 or not all(self._is_free(name, "between", "toward") for name in pair):
+            return False
+        origin, other = pair if is_former else reversed(pair)
+        self._cues[other] = self._cues[other] or self._cues[origin]
+        return self._give(origin, cue)
 
     def _may_be_a_town(self, name: int) -> bool:
         """True for "Kelby" and "Brisco Wells", and not for "Orrin Lake" or "Utah"."""
@@ -216,8 +229,16 @@ class LooseMeasures:
             if is_free and _AFTER_THE_NAME.fullmatch(self._classes, end, cue.first):
                 if cue.legs and self._is_only_the_district(name) and self._later_than_its_name(cue):
                     return True
+                if cue.legs and self._is_the_road_taken(name):
+                    return self._give(name - 1, replace(given, route=given.route or "road"))
                 return self._give(name, given, other.relation if other and other.relation in PARTS else "")
         return False
+
+    def _is_the_road_taken(self, name: int) -> bool:
+        """True for the highway in "from Kelby take Hwy 6 south for 9 miles"."""
+        start = self._cues[name - 1] if name - 1 in self._before else None
+        is_from = start is not None and self._classes[start.first : start.end] == InCue.FROM
+        return is_from and parts_of(self._parse, self._spans, name).kind in ("route", "road")
 
     def _later_than_its_name(self, cue: Cue) -> bool:
         """As in "Meade, sandy ridge 17 mi e" and "Meade, Orrin County, 17 mi e"."""

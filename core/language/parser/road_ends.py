@@ -45,7 +45,26 @@ def part_road_ends(parse: Parse, spans: Spans, cues: list[Cue]) -> dict[int, Cue
             if spans.firsts[name] not in by_first_word:
                 replace_names(spans, range(name, name + 1), [(first, end)])
                 by_first_word[first] = Cue(first - 1, first, "toward")
+        elif "beyond" in parse.tokens.words[cue.end - 1].roles:
+            by_first_word |= {first: Cue(first - 1, first, "outside") for first in _left_behind(cue, parse, spans)}
     return {bisect_left(spans.firsts, first): cue for first, cue in by_first_word.items()}
+
+
+def _left_behind(distance: Cue, parse: Parse, spans: Spans) -> list[int]:
+    """The first word of "Dunmow" in "5 km beyond Kelby on the road from Dunmow".
+
+    The distance must not run toward it.
+    """
+    before, after = names_about(parse, spans, distance.end)
+    firsts = (spans.firsts[name] for name in (*before, *after))
+    return [first for first in firsts if _is_a_bare_from(parse, first - 1)]
+
+
+def _is_a_bare_from(parse: Parse, word: int) -> bool:
+    """False for the "from" of "2 km up the road from", which belongs to another measure in its clause."""
+    start = max(parse.classes.rfind(mark, 0, word) for mark in (InCue.END, InCue.MARK)) + 1
+    units = [at for at in range(start, word) if parse.classes[at] in InCue.UNIT]
+    return parse.classes[word] == InCue.FROM and all("beyond" in parse.tokens.words[at + 1].roles for at in units)
 
 
 def _other_end(distance: Cue, parse: Parse, spans: Spans) -> tuple[int, tuple[int, int]] | None:
