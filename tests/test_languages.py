@@ -189,6 +189,8 @@ def test_little_words_are_no_headings():
         ("Bolivia", "Comunidad 21 de Agosto, junto al Río Kelby", ["21 de Agosto", "Río Kelby"]),
         ("Bolivia", "Reserva de Flora y Fauna Kelby, cerca del Aeropuerto", ["Reserva de Flora y Fauna Kelby"]),
         ("Brazil", "Fazenda Nossa Senhora da Guia. Rupícola. Afloramneto", ["Fazenda Nossa Senhora da Guia"]),
+        ("Brazil", "Serra do Kelby, Mata Atlântica, Campo Rupestre", ["Serra do Kelby"]),
+        ("Bolivia", "3 km al sur de la plaza principal de Kelby, Campo Abierto", ["Kelby"]),
         ("Brazil", "Estrada de chão, Pov. de Kelby, com o professor Dunmow", ["Kelby"]),
         ("France", "Prox. Mont Kelby. Arbrisseau. Héliophile. Phénologie: Fruit", ["Mont Kelby"]),
         ("Germany", "Kelby: Ackerraine und Ödland hinter dem Schwimmbad", ["Kelby"]),
@@ -237,6 +239,12 @@ def test_a_word_that_never_has_a_capital_is_no_name_where_names_have_them():
         "pasto, harrow": ["harrow"],
     }.items():
         assert names(text, "Brazil", collection=others) == expected
+
+
+def test_a_genus_shows_a_species_that_is_written_with_capitals():
+    others = ["Río Kelby. Orrinia glabra", "Río Dunmow. Orrinia fruticosa"]
+    assert names("Río Kelby. Orrinia Glabra", "Bolivia") == ["Río Kelby", "Orrinia Glabra"]
+    assert names("Río Kelby. Orrinia Glabra", "Bolivia", collection=others) == ["Río Kelby"]
 
 
 def test_distances_from_where_a_journey_starts():

@@ -25,6 +25,7 @@ from .words import vocabulary
 _LITTLE_GAPS = frozenset(map(InCue.any_of, ("OF", "OF THE", "AND", "RELATION", "RELATION THE", "THE")))
 _PAIRING = InCue.any_of("AND SLASH")
 _WITHOUT_FEATURE = InName.pattern("[PROPER DESCRIPTIVE NUMBER_WORD]+")
+_SHORTEST_NAME = 3
 _MANY_CAPITALS = 200
 """A collection with this many distinct capitalised words writes its names so."""
 
@@ -71,12 +72,12 @@ class _PieceFinder:
 
     def _with_listed_joined(self, parse: Parse, pieces: list[Piece]) -> list[Piece]:
         """Mends listed names that hold a little word: "Hen and Chickens", "Hole in the Wall"."""
-        joined = pieces[:1]
+        joined, classes = pieces[:1], parse.classes
         for piece in pieces[1:]:
-            (first, gap_start, _, _, _), (gap_end, end, _, _, _) = joined[-1], piece
-            has_little_gap = parse.classes[gap_start:gap_end] in _LITTLE_GAPS
-            if has_little_gap and (key := parse.tokens.key(first, end)) in self._listed:
-                joined[-1] = _proper_piece(parse, first, end, key)
+            last = joined[-1]
+            has_little_gap = classes[last[1] : piece[0]] in _LITTLE_GAPS
+            if has_little_gap and (key := parse.tokens.key(last[0], piece[1])) in self._listed:
+                joined[-1] = _proper_piece(parse, last[0], piece[1], key)
             else:
                 joined.append(piece)
         return joined
@@ -106,15 +107,16 @@ class _Judge:
 
     def names(self, pieces: list[Piece]) -> Spans:
         spans, cue_classes, may_be_note = Spans(), self._parse.classes, self._notes.may_be_note
-        uses_capitals, plain = self._uses_capitals, Strength.PLAIN
+        uses_capitals, listed, plain, proper = self._uses_capitals, self._listed, Strength.PLAIN, Strength.PROPER
         for number, (first, end, key, strength, has_capital) in enumerate(pieces):
             is_paired = cue_classes[end] in _PAIRING and number + 1 < len(pieces)
             if is_paired and (shared := self._shared_feature(pieces[number], pieces[number + 1])):
                 spans.shared_features[len(spans.firsts)] = shared
             elif strength < plain or may_be_note[first] or (uses_capitals[first] and not has_capital):
-                if not self._is_name(first, end, key, strength, has_capital):
+                is_proper_noun = has_capital and strength >= proper and len(key) >= _SHORTEST_NAME
+                if not is_proper_noun and not self._is_name(first, end, key, strength, has_capital):
                     continue
-                if (has_capital or may_be_note[first]) and self._is_note(first, end, key):
+                if (has_capital or may_be_note[first]) and key not in listed and self._is_note(first, end, key):
                     continue
                 if end - first == 1 and self._takes_article(first):
                     first -= 1
@@ -128,7 +130,7 @@ class _Judge:
     def _is_note(self, first: int, end: int, key: str) -> bool:
         if key in self._usage.as_origin or first in self._origin_firsts:
             return False
-        if not self._notes.looks_like_note(first, end) or key in self._listed:
+        if not self._notes.looks_like_note(first, end):
             return False
         self._notes.take_as_note(first)
         return True
@@ -163,12 +165,10 @@ class _Judge:
         return "" if stands_alone else feature
 
     def _is_name(self, first: int, end: int, key: str, strength: int, has_capital: bool) -> bool:
-        """The less the words look like a name, the more must their capitals or their use show that they are one."""
-        if strength == Strength.GENERIC or len(key) < 3:
+        """For what is no proper noun. The less it looks like a name, the more must its capitals or its use show it."""
+        if strength == Strength.GENERIC or len(key) < _SHORTEST_NAME:
             return False
         uses_capitals = self._uses_capitals[first]
-        if strength >= Strength.PROPER and has_capital:
-            return True
         if strength >= Strength.PROPER and not uses_capitals:
             return not (self._expects_capitals and self._notes.is_in_prose(first, end) and key not in self._listed)
         is_origin = first in self._origin_firsts or end in self._origin_ends

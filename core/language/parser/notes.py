@@ -26,6 +26,7 @@ _UNNAMED_SPECIES = ("sp", "spp")
 _EPITHETS = InName.any_of("PROPER FEATURE")
 _SENTENCE_ENDS = (".", ";", ":")
 _VEGETATION = InName.pattern("DESCRIPTIVE? HABITAT .")
+_GROUND = InName.pattern("[DESCRIPTIVE HABITAT] [DESCRIPTIVE HABITAT DASH]* HABITAT")  # Campo Rupestre
 _BEFORE_PROSE = InCue.any_of("ANY_OF AND RELATION")
 _LONGEST_INITIALS = 4
 _RARE = 3
@@ -101,7 +102,8 @@ class Notes:
         if not opening.capital:
             return False
         if any(map(_IS_CAPITAL, rest)):
-            return not has_feature and self._is_species(end - 1)  # "Palmar de Copernicia alba"
+            # "Palmar de Copernicia alba"
+            return not has_feature and (self._is_species(end - 1) or self._is_capitalised_species(first, end))
         if has_feature:
             return _is_binomial(opening, rest[0]) if rest[0].key in _UNNAMED_SPECIES else self.is_everyday(first, end)
         if self._is_word_of_a_note(first) or self.is_everyday(first, end) or self._is_stray_word(first, end):
@@ -114,6 +116,8 @@ class Notes:
         """For a piece of a description that uses capitals."""
         if InName.HABITAT not in self._classes[first:end]:
             return False
+        if _GROUND.fullmatch(self._classes, first, end):
+            return True
         rest = self._words[first + 1 : end]
         has_lower_case = any(not word.capital and word.cue == InCue.WORD for word in rest)
         opens_with_it = bool(_VEGETATION.match(self._classes, first, end))
@@ -205,6 +209,12 @@ class Notes:
         if as_genus and at not in self._cue_ends and _is_binomial(word, self._words[at + 1]):
             return True
         return as_genus >= max(_LEAST_USES, uses / 4) or bool(_TAXON.fullmatch(word.key))
+
+    def _is_capitalised_species(self, first: int, end: int) -> bool:
+        """True for "Cordia Trichotoma", where Cordia is a genus elsewhere and never an everyday word."""
+        key = self._words[first].key
+        may_be = end - first == 2 and key in self._counts.as_genus and key not in self._counts.lower_case
+        return may_be and self._is_species(first)
 
     def _mark_person(self, at: int) -> None:
         """The name comes after any initials."""
