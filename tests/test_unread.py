@@ -93,7 +93,11 @@ TOWARD = {
     "between Kelby and Dunmow, 10 km from the former": away(KELBY, 60, 10),
     "10 km beyond Kelby toward Dunmow": away(KELBY, 60, 10),
 }
-BEYOND = ["20 km beyond Dunmow on the road from Kelby", "coming from Kelby, 20 km past Dunmow"]
+BEYOND = [
+    "20 km beyond Dunmow on the road from Kelby",
+    "coming from Kelby, 20 km past Dunmow",
+    "20 km después de Dunmow viniendo de Kelby",
+]
 
 
 def written(path, header, rows):
