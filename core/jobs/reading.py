@@ -6,6 +6,7 @@ from typing import Protocol
 
 from ..errors import RelatumError
 from ..geography.entries import GAZETTEER_ROLES, Entry, read_entries
+from ..memory import return_freed_memory
 from ..places.read_mentions import MENTION_ROLES, MentionTable, read_mentions
 from ..progress import Progress
 from ..specimens.exclusions import WITHHELD
@@ -52,6 +53,8 @@ class Reader:
             self.pass_over(whole.skipped(), progress)
             self.withheld.append(whole.records.take(whole.records.withheld & ~whole.is_evidence).compact())
             found.append(whole.records.take(whole.is_evidence))
+            del table, whole
+            return_freed_memory()
         if not any(map(len, found)):
             raise RelatumError("None of the files has a record with usable coordinates and text.")
         return found[0] if len(found) == 1 else Records.joined(found)

@@ -15,6 +15,7 @@ from ..groups import Groups, gather, medians
 from ..language.keys import name_key
 from ..language.lexicon import any_language
 from ..language.mentions import Mentions
+from ..memory import return_freed_memory
 from ..progress import SILENT, Progress
 from ..settings import NAMESAKE_GAP_KM
 from ..tables.record_set import Texts
@@ -33,7 +34,9 @@ _ID_CELL_KM = 100
 def group_mentions(mentions: Mentions, gap_km: float = NAMESAKE_GAP_KM, progress: Progress = SILENT) -> Places:
     """The places that the mentions refer to, the most cited first. `gap_km` parts namesakes; 0 never does."""
     clusters, cluster_of = namesake_clusters(mentions, gap_km, progress.part(0, 0.3))
+    return_freed_memory()
     hosts, place_of = choose_hosts(clusters, progress.part(0.3, 0.8))
+    return_freed_memory()
     groups, order = progress.wait_for(lambda: gather(place_of[cluster_of]))
     unnamed = Places(
         place_id=Texts(np.arange(len(hosts), dtype=np.int32), list(_place_ids(hosts, progress.part(0.8, 0.9)))),
