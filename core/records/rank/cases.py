@@ -1,7 +1,7 @@
 """Gathers all that bears on each question: its clauses, similar records, and where its collector was."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property, partial
 
 import numpy as np
@@ -72,7 +72,9 @@ def cases_for(questions: Questions, knowledge: Knowledge, progress: Progress) ->
     """The questions in their own order, a batch at a time. No question's case depends on the others in its batch."""
     finder = ClauseFinder(questions, knowledge, progress.part(0, 0.1))
     peers = cache(partial(finder.peers, questions))
-    outline_of_label = progress.wait_for(partial(_county_outlines, questions, knowledge, peers))
+    outline_of_label, doubted = progress.wait_for(partial(_county_outlines, questions, knowledge, peers))
+    if len(doubted) and not len(knowledge.reference):  # The gazetteer's counties came from the same outlines.
+        questions = replace(questions, county=np.where(np.isin(questions.label, doubted), -1, questions.county))
     maps = knowledge.maps
     # Countries and states alone have had their say in the gazetteer's labels.
     if maps and not (knowledge.county_outlines or knowledge.lines or maps.terrain or len(maps.areas.of_kind(LAND))):
@@ -99,19 +101,19 @@ def cases_for(questions: Questions, knowledge: Knowledge, progress: Progress) ->
         )
 
 
-def _county_outlines(questions: Questions, knowledge: Knowledge, peers: Callable[[], Peers]) -> Array:
-    """For each label, its county among the map's areas, or -1."""
+def _county_outlines(questions: Questions, knowledge: Knowledge, peers: Callable[[], Peers]) -> tuple[Array, Array]:
+    """For each label, its county among the map's areas, or -1; and the labels that seem to mean another area."""
     outlines, table = knowledge.county_outlines, questions.table
     numbers = np.full(questions.label.max(initial=-1) + 1, -1)
     if outlines is None:
-        return numbers
+        return numbers, numbers[:0]
     labels, firsts = np.unique(questions.label, return_index=True)
     keys = questions.key[firsts].tolist()
     numbers[labels] = [outlines.find(table.country[key], table.state[key], table.county[key]) for key in keys]
-    if (numbers >= 0).any():
-        outside_km = OutlineEvidence(outlines.areas, numbers).outside_km(peers().labels, peers().points)
-        numbers[peers().labels_elsewhere(outside_km)] = -1
-    return numbers
+    outside_km = OutlineEvidence(outlines.areas, numbers).outside_km(peers().labels, peers().points)
+    doubted = peers().labels_elsewhere(outside_km)
+    numbers[doubted] = -1
+    return numbers, doubted
 
 
 def _outside_km(questions: Questions, ground: Ground, knowledge: Knowledge, asked: Array, points: Array) -> Array:

@@ -133,7 +133,7 @@ def _stands_to_its_county(ranking: Ranking, knowledge: Knowledge) -> tuple[Array
     )
     is_in = (from_outline_km == 0) | (is_well_mapped & (from_points_km < _IN_COUNTY_KM))
     # Boundaries move, and reference records of that county may show that it once reached here.
-    return is_in, (from_outline_km > AMONG_KM) & ~(from_points_km < _IN_COUNTY_KM)
+    return is_in, (from_outline_km > AMONG_KM) & ~(from_points_km < AMONG_KM - _IN_COUNTY_KM)
 
 
 def _give_whole_counties(

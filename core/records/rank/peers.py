@@ -13,6 +13,8 @@ _WITNESSES = 3
 _FEWEST_TO_JUDGE = 8
 _NEAR_THE_OUTLINE_KM = 30.0
 _LEAST_SHARE_NEAR = 0.6
+# With this many places to judge by, a few strays no longer excuse it.
+_MANY, _LEAST_SHARE_OF_MANY = 40, 0.75
 
 
 class Peers:
@@ -36,4 +38,5 @@ class Peers:
         """
         counts = np.bincount(self.labels)
         near = np.bincount(self.labels, ~(outside_km > _NEAR_THE_OUTLINE_KM))
-        return np.flatnonzero((counts >= _FEWEST_TO_JUDGE) & (near < _LEAST_SHARE_NEAR * counts))
+        least_share = np.where(counts >= _MANY, _LEAST_SHARE_OF_MANY, _LEAST_SHARE_NEAR)
+        return np.flatnonzero((counts >= _FEWEST_TO_JUDGE) & (near < least_share * counts))

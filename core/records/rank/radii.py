@@ -19,7 +19,9 @@ _SURVEY_DOUBT_KM = 0.6
 # Collectors name a feature from well outside it: from so many times its radial, and so many km more.
 _TIMES_THE_RADIAL, _BEYOND_KM = 3.0, 3.0
 _VAGUE_KM = 40.0
-_WITH_COUNTIES, _WITH_NAMES_ALONE = 0.87, 1.8
+# Two radii in km, and the factor for each.
+_WITH_COUNTIES = (12.0, 18.0), (0.87, 1.25)
+_WITH_NAMES_ALONE = 1.8
 _ASTRAY_KM, _DISTANT_KM = 40.0, 100.0
 _IN_A_LONG_LIST_KM, _IN_DOUBT_KM = 60.0, 195.0
 # A name is seldom found by mere chance in a gazetteer as short as this.
@@ -64,12 +66,12 @@ def bounded_radii_km(ranking: Ranking, knowledge: Knowledge) -> Array:
 
 
 def _for_a_new_region(radii_km: Array, knowledge: Knowledge) -> Array:
-    """Where the trees have not been, their radii prove too wide with a map of counties, and too narrow with nothing."""
+    """Corrects the fitted radii by what is found in regions that the trees have not seen. It causes no refusal."""
     if knowledge.county_outlines:
-        return radii_km * _WITH_COUNTIES
-    if len(knowledge.reference):
-        return radii_km
-    return np.maximum(radii_km, np.minimum(radii_km * _WITH_NAMES_ALONE, _IN_DOUBT_KM))
+        factors = np.interp(radii_km, *_WITH_COUNTIES)
+    else:
+        factors = np.full(len(radii_km), 1.0 if len(knowledge.reference) else _WITH_NAMES_ALONE)
+    return np.minimum(radii_km * factors, np.maximum(radii_km, _IN_DOUBT_KM))
 
 
 def is_named_after_a_feature(ranking: Ranking, knowledge: Knowledge) -> Array:
