@@ -14,7 +14,7 @@ from ...geography.survey_references import Survey, read_survey
 from ...groups import Groups
 from ...progress import Progress
 from ..learn.knowledge import Knowledge
-from ..learn.similar import Neighbours, terms_of
+from ..learn.similar import Neighbours, Terms, terms_of
 from .clauses import ClauseFinder, Clauses
 from .ground import Ground
 from .line_clauses import LineClauses, line_clauses
@@ -68,6 +68,11 @@ def batches_of(questions: Questions, progress: Progress) -> Iterator[Questions]:
         yield questions.take(np.arange(start, min(start + QUESTIONS_AT_ONCE, len(questions))))
 
 
+def _with_neighbours(knowledge: Knowledge, with_terms: tuple[Questions, Terms]) -> tuple[Questions, Neighbours]:
+    batch, terms = with_terms
+    return batch, knowledge.similar.search(terms, batch.own_row)
+
+
 def cases_for(questions: Questions, knowledge: Knowledge, progress: Progress) -> Iterator[Cases]:
     """The questions in their own order, a batch at a time. No question's case depends on the others in its batch."""
     finder = ClauseFinder(questions, knowledge, progress.part(0, 0.1))
@@ -79,9 +84,11 @@ def cases_for(questions: Questions, knowledge: Knowledge, progress: Progress) ->
     # Countries and states alone have had their say in the gazetteer's labels.
     if maps and not (knowledge.county_outlines or knowledge.lines or maps.terrain or len(maps.areas.of_kind(LAND))):
         maps = None
-    for batch in batches_of(questions, progress.part(0.1, 1)):
-        terms = terms_of(knowledge.descriptions, batch.description, batch.county)
-        neighbours = knowledge.similar.search(terms, batch.own_row)
+    with_terms = (
+        (batch, terms_of(knowledge.descriptions, batch.description, batch.county))
+        for batch in batches_of(questions, progress.part(0.1, 1))
+    )
+    for batch, neighbours in progress.side_by_side(partial(_with_neighbours, knowledge), with_terms):
         surveys = enumerate(map(read_survey, batch.records.description.tolist()))
         clauses = finder.clauses(batch, neighbours.rows[:, :_SIMILAR_AS_CONTEXT])
         ground, lines = None, None

@@ -14,7 +14,7 @@ from ..results import MAX_RADIUS_KM, Georeference
 from .accounts import Accounts
 from .cases import QUESTIONS_AT_ONCE, cases_for
 from .decision import Decisions, Outcome, decide
-from .options import Ranking, among_peers, rank
+from .options import Ranking, among_peers, rankings
 from .questions import Questions, questions_about
 from .trees import Trees, load_trees
 
@@ -44,9 +44,10 @@ class RankedGeoreferencer:
         self, questions: Questions, progress: Progress, all_alternatives: bool = False
     ) -> Iterator[tuple[Ranking, Decisions]]:
         """A batch at a time. A reference record gets only a proposal, so by default it has no alternatives."""
-        for cases in cases_for(questions, self.knowledge, progress):
+        batches = cases_for(questions, self.knowledge, progress)
+        for ranking in rankings(batches, self.knowledge, self.trees, all_alternatives, progress):
+            cases = ranking.cases
             is_new = cases.questions.own_row < 0
-            ranking = rank(cases, self.knowledge, self.trees, is_new | all_alternatives)
             decisions = decide(ranking, self.knowledge, self.max_radius_km, self.county_level)
             is_torn = is_new & decisions.is_undecided & (cases.questions.county < 0)
             is_torn &= cases.questions.records.county.is_filled()

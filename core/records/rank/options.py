@@ -1,5 +1,6 @@
 """Scores the proposals of many questions at once, and picks each question's best and its alternatives."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -8,6 +9,7 @@ import numpy as np
 from ...geodesy import EARTH_RADIUS_KM, Array
 from ...groups import Groups
 from ...per_group import apart_km, best_rows, greatest, looked_up, only, spread
+from ...progress import Progress
 from ..learn.knowledge import Knowledge
 from .cases import Cases
 from .features import measure
@@ -69,11 +71,22 @@ class Ranking:
         return self.scores >= spread(self.by_question, looked_up(self.scores, self.best)) - _CONTENDER_BEHIND
 
 
-def rank(cases: Cases, knowledge: Knowledge, trees: Trees, wants_alternatives: Array) -> Ranking:
-    proposals = propose(cases, knowledge)
-    features = measure(cases, proposals, knowledge, trees.features)
-    scores = trees.scores(features, proposals.by_question(len(cases)), wants_alternatives)
-    return _ranking(cases, proposals, features, scores, trees, wants_alternatives)
+def rankings(
+    batches: Iterable[Cases], knowledge: Knowledge, trees: Trees, all_alternatives: bool, progress: Progress
+) -> Iterator[Ranking]:
+    """One batch goes through the trees while the next is measured. Only this thread may touch the maps."""
+
+    def measured(cases: Cases) -> tuple[Cases, Proposals, Array]:
+        proposals = propose(cases, knowledge)
+        return cases, proposals, measure(cases, proposals, knowledge, trees.features)
+
+    def scored(batch: tuple[Cases, Proposals, Array]) -> Ranking:
+        cases, proposals, features = batch
+        wants_alternatives = (cases.questions.own_row < 0) | all_alternatives
+        scores = trees.scores(features, proposals.by_question(len(cases)), wants_alternatives)
+        return _ranking(cases, proposals, features, scores, trees, wants_alternatives)
+
+    return progress.side_by_side(scored, map(measured, batches))
 
 
 def among_peers(ranking: Ranking, is_torn: Array, trees: Trees, wants_alternatives: Array) -> Ranking | None:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from threading import Lock
 
 import numpy as np
 from lightgbm import Booster
@@ -19,6 +20,8 @@ from .features import CATEGORIES, FEATURES
 
 SHIPPED = RESOURCES / "ranker.json"
 ERROR_FLOOR_KM = 0.1
+# LightGBM notes in the model which trees it is running, and every thread and job shares the model.
+_ONE_AT_A_TIME = Lock()
 _TREES_IN_A_STAGE = 25
 # After each stage, and the last for all that follow. About one winner in a thousand is ever so far behind.
 _TOO_FAR_BEHIND = (1.25, 0.9, 0.7, 0.5, 0.4, 0.3)
@@ -93,7 +96,8 @@ class Trees:
 def _predicted(model: Booster, rows: Array, first_tree: int, end_tree: int) -> Array:
     if not len(rows):
         return np.zeros(0)
-    return np.asarray(model.predict(rows, first_tree, end_tree - first_tree, num_threads=1))
+    with _ONE_AT_A_TIME:
+        return np.asarray(model.predict(rows, first_tree, end_tree - first_tree, num_threads=1))
 
 
 def _short(model: Booster) -> str:
