@@ -15,14 +15,13 @@ from ..learn.meanings import EXACT, RELATED
 from ..results import AMBIGUOUS, GEOREFERENCED, REFUSED
 from .doubts import widened_radii_km
 from .options import Ranking
-from .radii import bounded_radii_km, is_named_after_a_feature, within_areas_km
+from .radii import WELL_MAPPED, bounded_radii_km, is_named_after_a_feature, within_areas_km
 from .standings import Standings, standings_of
 from .written import WrittenPosition, widened, written_positions
 
 _RIVAL_APART_KM = 20.0
 _RIVAL_BEHIND = 0.12
 _IN_COUNTY_KM = 3.0
-_WELL_MAPPED = 20
 # An answer from a related name in the county is given only if it is closer than this.
 _RELATED_KM = 130.0
 
@@ -129,7 +128,7 @@ def _stands_to_its_county(ranking: Ranking, knowledge: Knowledge) -> tuple[Array
         from_outline_km[asked] = cases.ground.county.outside_km(asked, ranking.best_point[asked])
     # Where the map has only a place or two, a position near to one shows nothing.
     is_well_mapped = (
-        np.maximum(looked_up(counties.sizes, cases.questions.county, 0), len(counties.sizes) / 4) >= _WELL_MAPPED
+        np.maximum(looked_up(counties.sizes, cases.questions.county, 0), len(counties.sizes) / 4) >= WELL_MAPPED
     )
     is_in = (from_outline_km == 0) | (is_well_mapped & (from_points_km < _IN_COUNTY_KM))
     # Boundaries move, and reference records of that county may show that it once reached here.

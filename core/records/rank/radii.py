@@ -15,6 +15,9 @@ from .map_features import named_areas
 from .options import Ranking
 from .proposals import BETWEEN, FIRST_ON_A_LINE, NAMED, SURVEY
 
+WELL_MAPPED = 20
+"""A county with this many points is as good as drawn."""
+
 _SURVEY_DOUBT_KM = 0.6
 # Collectors name a feature from well outside it: from so many times its radial, and so many km more.
 _TIMES_THE_RADIAL, _BEYOND_KM = 3.0, 3.0
@@ -62,15 +65,17 @@ def bounded_radii_km(ranking: Ranking, knowledge: Knowledge) -> Array:
         np.nan,
     )
     least += apart_km(ranking.options.point, proposals.point[chosen])  # Blending has moved it a little.
-    return np.fmax(np.fmin(_for_a_new_region(ranking.options.radius_km, knowledge), most), least)
+    return np.fmax(np.fmin(_for_a_new_region(ranking, knowledge), most), least)
 
 
-def _for_a_new_region(radii_km: Array, knowledge: Knowledge) -> Array:
+def _for_a_new_region(ranking: Ranking, knowledge: Knowledge) -> Array:
     """Corrects the fitted radii by what is found in regions that the trees have not seen. It causes no refusal."""
+    radii_km, question = ranking.options.radius_km, ranking.proposals.question[ranking.options.proposal]
     if knowledge.county_outlines:
         factors = np.interp(radii_km, *_WITH_COUNTIES)
     else:
-        factors = np.full(len(radii_km), 1.0 if len(knowledge.reference) else _WITH_NAMES_ALONE)
+        county_points = looked_up(knowledge.areas.counties.sizes, ranking.cases.questions.county[question], 0)
+        factors = np.where((county_points >= WELL_MAPPED) | bool(len(knowledge.reference)), 1.0, _WITH_NAMES_ALONE)
     return np.minimum(radii_km * factors, np.maximum(radii_km, _IN_DOUBT_KM))
 
 
