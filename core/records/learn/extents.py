@@ -69,6 +69,8 @@ class Extents:
 
         types = Texts.of(map(attrgetter("feature_type"), entries))
         self.settlement_sizes = by_anchor(types.each(settlement_size, np.int8), -1)
+        self.is_mostly_natural = 2 * np.count_nonzero(self.settlement_sizes >= 0) < len(entries)
+        """Whether the gazetteer lists more peaks, streams and the like than settlements."""
         self.name_lengths = by_anchor(np.fromiter(map(len, map(attrgetter("name"), entries)), np.float32), np.nan)
         shapes = objects(list(map(attrgetter("shape"), entries)))
         self.is_polygon = by_anchor(shapely.get_dimensions(shapes) == 2, False)

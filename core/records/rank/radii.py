@@ -75,7 +75,8 @@ def _for_a_new_region(ranking: Ranking, knowledge: Knowledge) -> Array:
         factors = np.interp(radii_km, *_WITH_COUNTIES)
     else:
         county_points = looked_up(knowledge.areas.counties.sizes, ranking.cases.questions.county[question], 0)
-        factors = np.where((county_points >= WELL_MAPPED) | bool(len(knowledge.reference)), 1.0, _WITH_NAMES_ALONE)
+        is_well_listed = (county_points >= WELL_MAPPED) & knowledge.extents.is_mostly_natural
+        factors = np.where(is_well_listed | bool(len(knowledge.reference)), 1.0, _WITH_NAMES_ALONE)
     return np.minimum(radii_km * factors, np.maximum(radii_km, _IN_DOUBT_KM))
 
 
