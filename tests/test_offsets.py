@@ -76,6 +76,8 @@ OFFSETS = {
         ("6 mi n along Hwy 6 from Kelby", 0, 6 * MILE),
         ("2 km of south of Kelby", 180, 2),
         ("20 miles n if Kelby", 0, 20 * MILE),
+        ("12 km SW of main highway at Kelby", 225, 12),
+        ("10 mi (16 km road) NW of Kelby", 315, 10 * MILE),
     ],
     "es": [
         ("Kelby, 3 km al E de la localidad", 90, 3),
@@ -86,10 +88,18 @@ OFFSETS = {
         ("2 km al N.O. de Kelby", 315, 2),
         ("al norte de Kelby, a 28 km", 0, 28),
         ("2 leguas al sur de Kelby", 180, 8.38),
+        ("ca39km W de Kelby", 270, 39),
+        ("5 km (aire) SE Kelby", 135, 5),
+        ("4 km en línea recta (230 grados) al SW de Kelby", 230, 4),
+        ("Kelby, 3 km al oeste de esta comunidad. Pampa arbolada", 270, 3),
+        ("Kelby, a 5 km al E camino hacia Dunmow", 90, 5),
+        ("Municipio de Kelby, 5 km al N de la cabecera municipal", 0, 5),
     ],
     "pt": [
         ("Kelby, 5 km ao norte da cidade", 0, 5),
         ("5 km de Kelby, sentido norte", 0, 5),
+        ("Município de Kelby, Pico Dunmow, 5 km ao N da sede do município", 0, 5),
+        ("Mun.: Kelby. Fazenda Dunmow, 8 km ao S da cidade", 180, 8),
         ("ao sul de Kelby, ca. 12 km", 180, 12),
         ("3 km ao norte, depois 4 km a oeste de Kelby", 306.87, 5),
     ],
@@ -97,6 +107,7 @@ OFFSETS = {
         ("Kelby, 3 km au nord du village", 0, 3),
         ("Kelby - bassin du Maroni, 500 m au sud", 180, 0.5),
         ("3 km au N.-O. de Kelby", 315, 3),
+        ("Commune de Kelby, 2 km au nord du bourg", 0, 2),
         ("à 5 km de Kelby vers le nord", 0, 5),
         ("au nord de Kelby, à 4 km", 0, 4),
     ],
@@ -173,6 +184,34 @@ def test_an_offset_may_start_at_a_part_of_a_place(code, text, name, part):
 def test_a_distance_along_a_road_runs_from_its_first_end(code, text):
     found = {one.name: (one.relation, one.distance_km) for one in read(text, code)}
     assert (found["Kelby"], found["Dunmow"]) == (("distance", 22), ("toward", None))
+
+
+@pytest.mark.parametrize(
+    ("code", "text", "name", "bearing"),
+    [
+        ("es", "Campamento Kelby a 2 km al N de la casa yendo hacia Dunmow", "Campamento Kelby", 0),
+        ("pt", "Fazenda Kelby, 2 km ao N da sede", "Fazenda Kelby", 0),
+        ("en", "Kelby Ranch, 2 km N of buildings", "Kelby Ranch", 0),
+        ("pt", "Dunmow, a 2 km da antiga Ponte Kelby", "Ponte Kelby", None),
+        ("pt", "2 km no ramal que liga o povoado de Kelby a Dunmow", "Kelby", None),
+        ("pt", "2Km Kelby. Rod. para Dunmow", "Kelby", None),
+        ("fr", "Kelby Soula - bassin du Maroni, 2 km en aval", "Kelby Soula", None),
+        ("en", "2 km N of town Kelby", "Kelby", 0),
+        ("en", "2 km E of Mexico 15", "Mexico 15", 90),
+        ("en", "2 km S of Calif. Hwy. 178", "Hwy. 178", 180),
+        ("en", "2 km S of N2 Hwy", "N2 Hwy", 180),
+        ("en", "2 km S of Kelby\N{NO-BREAK SPACE}Creek", "Kelby Creek", 180),
+    ],
+)
+def test_a_distance_starts_from_the_place_that_is_meant(code, text, name, bearing):
+    assert measured(text, code) == [(name, bearing, 2, "")]
+
+
+@pytest.mark.parametrize(
+    "text", ["Mata da Kelby, 3 km ao NE da sede", "Rio Kelby, 19 km ao SE cidade", "Pico Dunmow. Kelby, 9 km da cidade"]
+)
+def test_a_site_is_not_the_city_that_it_is_measured_from(text):
+    assert not measured(text, "pt")
 
 
 def test_a_region_after_a_state_is_no_heading():

@@ -80,7 +80,7 @@ def _read(parsed: Parse, spans: Spans, names: NameTable) -> ReadDescriptions:
     description_ends = np.array(parsed.description_ends())
     groups = Groups(np.bincount(description_ends.searchsorted(spans.firsts), minlength=len(description_ends)))
     name_spans = _characters(parsed, np.array(spans.firsts, np.intp), np.array(spans.ends, np.intp))
-    text = parsed.tokens.text
+    text = parsed.tokens.text.replace("\N{NO-BREAK SPACE}", " ").replace("\N{NARROW NO-BREAK SPACE}", " ")
     written = [text[start:end] for start, end in zip(*name_spans.T.tolist(), strict=True)]
     name = full_name = names.column(written)
     if spans.shared_features or spans.spelt_out:

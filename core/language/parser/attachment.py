@@ -26,6 +26,8 @@ _PASSED_OVER = InCue.any_of("THE FILLER")
 _PASSED_OVER_IN_NAMES = InName.any_of("MODIFIER DESCRIPTIVE")
 _ENDS_A_CHAIN = InCue.any_of("RELATION BETWEEN TO FROM")
 _BEFORE_A_CLAUSE = InCue.any_of("END MARK OPEN")
+_AFTER_A_ROUTE = InCue.any_of("END MARK OPEN CLOSE RELATION AND TO BETWEEN")
+_MOST_ROUTE_DIGITS = 3
 _OPENS_A_LIST_GAP = InCue.any_of("OPEN AND SLASH")
 
 
@@ -98,10 +100,12 @@ def _preceding(words: list[Word], first: int, limit: int, by_end: dict[int, Cue]
 
 
 def _is_slight(words: list[Word], at: int) -> bool:
-    """True for the "NV" of "NV Hwy 161", and for a mistyped "of" after a heading."""
+    """True for the "NV" of "NV Hwy 161", the "antiga" of "antiga Ponte Kelby", and a mistyped "of"."""
     word = words[at]
     if words[at + 1].name == InName.ROUTE:
         return word.cue in (InCue.WORD, InCue.ROAD) and (len(word.key) <= 3 or word.cue == InCue.ROAD)
+    if "old" in word.roles:
+        return True
     return "mistyped of" in word.roles and words[at - 1].cue == InCue.COMPASS
 
 
@@ -119,10 +123,12 @@ def _attach_by_neighbours(parse: Parse, spans: Spans, attached: Attached) -> Non
             parts[name] = "side"
         elif (
             cue
-            and (after.name == InName.ROUTE or after.key == ".")
+            and (after.name == InName.ROUTE or _is_a_full_stop(after))
             and _is_a_state_before_its_route(parse, spans, name)
         ):
             cues[name : name + 2], parts[name : name + 2] = [None, cue], ["", parts[name]]
+        elif cue and after.name == InName.NUMERAL and _is_an_area_and_a_route_number(parse, spans, name, cue):
+            spans.ends[name] += 1
         elif after.trailing and (cue is None or cue.relation in ("in", "at", "on")):  # "Kelby area"
             cues[name], parts[name] = Cue(end, end + 1, after.trailing), ""
             if follows_in_list(name) and cues[name - 1] is None:
@@ -134,11 +140,27 @@ def _attach_by_neighbours(parse: Parse, spans: Spans, attached: Attached) -> Non
         may_follow = after.cue in _OPENS_A_LIST_GAP
 
 
+def _is_a_full_stop(word: Word) -> bool:
+    return not word.key and word.cue == InCue.MARK
+
+
+def _is_an_area_and_a_route_number(parse: Parse, spans: Spans, name: int, cue: Cue) -> bool:
+    """True for "28 km E of Mexico 15" and "2 mi S of Utah 21"."""
+    end = spans.ends[name]
+    if cue.relation not in MEASURED or cue.first > end or parse.classes[end + 1] not in _AFTER_A_ROUTE:
+        return False
+    if len(parse.tokens.words[end].key) > _MOST_ROUTE_DIGITS or spans.firsts[name + 1 : name + 2] == [end]:
+        return False
+    key = parse.tokens.key(spans.firsts[name], end)
+    return key in well_known_areas() or key in aliases("state") or key in aliases("country")
+
+
 def _is_a_state_before_its_route(parse: Parse, spans: Spans, name: int) -> bool:
     """True for the "Utah" of "2 km S of Utah Highway 21", and the "Calif" of "Calif. Hwy 166"."""
     words, end = parse.tokens.words, spans.ends[name]
-    route = end + (words[end].key == ".")
+    route = end + _is_a_full_stop(words[end])
     if words[route].name != InName.ROUTE or spans.firsts[name + 1 : name + 2] != [route]:
         return False
     key = parse.tokens.key(spans.firsts[name], end)
-    return key in aliases("state") or (route == end and key in well_known_areas())
+    is_short = key in aliases("state") or (key == words[end - 1].key and "short state" in words[end - 1].roles)
+    return is_short or (route == end and key in well_known_areas())

@@ -15,7 +15,7 @@ _LENGTH = f"""
 """
 _DISTANCE = f"""
     {_LENGTH} {_ROUTE}{{0,2}}
-    (?:OPEN FILLER* {_LENGTH} MANNER? CLOSE | SLASH {_LENGTH})?             # the same in other units: (11 km)
+    (?:OPEN FILLER* {_LENGTH} [MANNER ROAD]? CLOSE | SLASH {_LENGTH})?      # the same in other units: (11 km)
     {_ROUTE}{{0,2}}
 """
 # north-north-east; N.-O. de
@@ -27,7 +27,7 @@ _BEARING = f"""
   | COMPASS RELATION COMPASS (?=[LINK MARK END] | $)                        # north by east
   | {_POINTS} (?:OPEN FILLER? {_DEGREES} CLOSE | RELATION? {_DEGREES})?     # NW (320°)
   | (?:RELATION? AN? TRUE_BEARING OF? | RELATION)? {_DEGREES}               # at a bearing of 120°
-    (?:{_POINTS} | OPEN {_POINTS} CLOSE)?
+    (?:{_POINTS} | OPEN {_POINTS} CLOSE | CLOSE FILLER? {_POINTS} (?=LINK))?
   | RELATION? AN? TRUE_BEARING ANY_OF? NUMERAL (?!UNIT)                     # bearing 065
 """
 _HEADING = f"""

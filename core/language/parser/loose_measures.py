@@ -9,7 +9,7 @@ from ..keys import EXTENDED_KINDS
 from ..relations import PARTS
 from .cues import MAX_OFFSET_KM, Cue, Parse
 from .measures import add_legs
-from .nearby_names import names_about, parts_of
+from .nearby_names import names_about, parts_of, replace_names
 from .spans import Spans
 from .strength import is_road
 from .word_classes import ASIDE, InCue, InName
@@ -21,7 +21,8 @@ _AFTER_AN_ASIDE = InCue.pattern(f"(?=[OPEN OF]) {ASIDE} LINK? {_THE_TOWN_OF}")  
 _AFTER_A_SECOND_RELATION = InCue.pattern("AND RELATION")  # E of and below Kelby
 _AFTER_A_COMMA = InCue.pattern(f"MARK ANY_OF {_THE_TOWN_OF}")  # 4 km W, of Kelby
 _AT_A_SPOT = InCue.pattern(  # N of the old dam at Lake Orrin
-    f"{ASIDE} [THE FILLER]* [WORD ROAD CODE]{{0,2}} [WORD PART] WORD? {ASIDE} (?P<link>[RELATION ANY_OF TO AN]) THE?"
+    f"{ASIDE} [THE FILLER]* [WORD ROAD CODE]{{0,2}} [WORD PART ROAD] WORD? {ASIDE}"
+    "(?P<link>[RELATION ANY_OF TO AN]) THE?"
 )
 _BEFORE_A_LATER_NAME = InCue.pattern(  # 2 mi e on Hwy 74 from Hemet
     f"{ASIDE} [^MARK OPEN CLOSE END NUMERAL]{{0,8}} {ASIDE} (?:MARK (?=FROM))? (?P<link>LINK) [THE FILLER]*"
@@ -34,14 +35,19 @@ _BEFORE_A_LEG = InCue.pattern(  # of Kelby on Hwy 6, then 3 km W
 _AFTER_A_HEADING = InCue.pattern(  # west of Kelby on Hwy 6, about 22 km
     f"{ASIDE} (?:RELATION [WORD ROAD THE]{{1,4}})? [MARK OPEN FILLER AN DASH MANNER RELATION]{{0,4}}"
 )
-_BEFORE_A_DESTINATION = InCue.pattern("[RELATION THE ROAD MANNER WORD AN]{0,4}")  # 8 km on the road to
+_BEFORE_A_DESTINATION = InCue.pattern("MARK? [RELATION THE ROAD MANNER WORD AN]{0,4}")  # 8 km on the road to
 _ALONG_SOMETHING = InCue.pattern("RELATION THE? [WORD ROAD PART]{0,3} FROM")  # 1 mi up the creek from
 
 _BARE_ORIGIN = InCue.pattern(
-    "(?:THE? PART ANY_OF)?? [THE FILLER]* (?P<word>[WORD PART FILLER]) (?=[END MARK OPEN CLOSE RELATION AND TO DASH])"
+    "(?:THE? PART ANY_OF)?? [THE FILLER]* (?P<word>[WORD PART FILLER])"
+    "(?=[END MARK OPEN CLOSE RELATION AND TO DASH] | (?P<next>WORD))"  # de la casa yendo hacia
 )
+_A_TOWN_WORD = InCue.pattern("THE? PART")  # N of town Kelby
 _METRES_AND_A_POINT = InCue.pattern("SHORT_UNIT POINT")  # 1200 m N
 _NO_ORIGIN = InCue.pattern("[END MARK CLOSE] | RELATION FILLER? NUMBER")  # Kelby, N of by 5 km
+_ENDS_A_CLAUSE = InCue.any_of("END MARK CLOSE OPEN")
+_EVERYDAY = InName.any_of("DESCRIPTIVE HABITAT")
+_LEADS_A_NUMBER = InCue.any_of("FILLER AN")
 _STANDS_ALONE = InCue.any_of("END MARK CLOSE OPEN RELATION AND TO")
 
 _NAMES_IN_REACH = 8
@@ -80,7 +86,13 @@ class LooseMeasures:
         if cue.is_post:
             return self._toward_a_destination(cue)
         if not cue.relation:
-            return self._from_a_later_name(cue) or self._toward_a_destination(cue) or self._after_its_heading(cue)
+            return (
+                self._from_a_later_name(cue)
+                or self._toward_a_destination(cue)
+                or self._after_its_heading(cue)
+                or self._along_a_stream(cue)
+                or self._before_a_town(cue)
+            )
         if cue.relation == "side":
             return self._ends_its_clause(cue) and self._after_its_name(cue)
         if cue.is_linked and not self._ends_its_clause(cue):
@@ -90,6 +102,7 @@ class LooseMeasures:
                 or self._past(_AFTER_A_SECOND_RELATION, cue, "above", "below")
                 or self._from_a_spot(cue)
                 or self._from_a_place_just_named(cue)
+                or self._past_a_town_word(cue)
                 or (runs_along and self._from_a_later_name(cue))
             )
         if cue.relation == "direction" and not cue.reach_km:
@@ -161,17 +174,69 @@ class LooseMeasures:
         word, article = self._words[origin.start("word")], self._words[origin.start("word") - 1]
         if article.cue == InCue.THE and article.capital and not self._words[cue.end - 1].capital:
             return False  # "La Comunidad" is a name.
+        if origin["next"] and "going" not in self._words[origin.end()].roles:
+            return False
+        is_seat = any("seat" in one.roles for one in self._words[cue.end : origin.end()])
+        if is_seat and self._from_a_seat(cue):
+            return True
         free = [name for name in reversed(self._before) if self._is_free(name, *_PLACED_THERE, "on", "side")]
         if "there" in word.roles:
             fitting = free
         elif word.roles & {"former", "latter"}:
             return self._from_one_of_two(cue, is_former="former" in word.roles)
+        elif "house" in word.roles and (homes := list(filter(self._is_a_home, free))):
+            fitting = homes
+        elif is_seat:
+            fitting = list(filter(self._may_be_a_seat, self._before[:1]))
         elif "town" in word.roles:
             fitting = list(filter(self._may_be_a_town, self._before))
         else:
             later = [name for name in self._after[:1] if self._is_free(name, *_PLACED_THERE, "on")]
             fitting = [name for name in free + later if self._is_such_a(word, name)]
         return bool(fitting) and self._give(fitting[0], cue, word.part if word.part in _KINDS_WITH_PART else "")
+
+    def _from_a_seat(self, cue: Cue) -> bool:
+        """As in "Município de Kelby, 5 km ao N da cidade", which is from the town of Kelby."""
+        for name in self._before:
+            first, end = self._spans.firsts[name], self._spans.ends[name]
+            if not self._is_free(name, *_PLACED_THERE):
+                continue
+            label = first - 1 - (self._words[first - 1].key == ":")
+            if "has a seat" in self._words[label].roles:  # "Mun.: Kelby"
+                return self._give(name, cue)
+            if "has a seat" in self._words[first].roles:
+                first += 1 + (self._classes[first + 1] in InCue.ANY_OF)
+                if first < end:
+                    replace_names(self._spans, range(name, name + 1), [(first, end)])
+                    return self._give(name, cue)
+        return False
+
+    def _past_a_town_word(self, cue: Cue) -> bool:
+        """As in "3 km N of town Kelby", unless an earlier name may be the town."""
+        found = _A_TOWN_WORD.match(self._classes, cue.end)
+        if not found or "town" not in self._words[found.end() - 1].roles:
+            return False
+        return not any(map(self._may_be_a_town, self._before)) and self._past(_A_TOWN_WORD, cue)
+
+    def _along_a_stream(self, length: Cue) -> bool:
+        """As in "Kelby Falls, 2 km downstream"."""
+        is_plain = length.route in ("up", "down") and self._classes[length.end] in _ENDS_A_CLAUSE
+        return is_plain and self._later_than_its_name(_as_distance(length))
+
+    def _before_a_town(self, length: Cue) -> bool:
+        """As in "6 km Kelby", where the "from" is left out."""
+        name = self._after.start
+        if not self._after or self._spans.firsts[name] != length.end or not self._words[length.end].capital:
+            return False
+        before = length.first - 1 - (self._classes[length.first - 1] in _LEADS_A_NUMBER)
+        is_alone = self._classes[before] in _ENDS_A_CLAUSE and self._classes[self._spans.ends[name]] in _ENDS_A_CLAUSE
+        is_a_stretch = InCue.DASH in self._classes[length.end : self._spans.ends[name]]  # "6 km Kelby-Dunmow"
+        return is_alone and not is_a_stretch and self._may_be_a_town(name) and self._give(name, _as_distance(length))
+
+    def _is_a_home(self, name: int) -> bool:
+        """True for a farm or a camp, which has a house."""
+        words = self._words[self._spans.firsts[name]], self._words[self._spans.ends[name] - 1]
+        return any("has a house" in word.roles for word in words)
 
     def _from_one_of_two(self, cue: Cue, is_former: bool) -> bool:
         """As in "between Kelby and Dunmow, 8 km from the latter". The distance runs toward the other."""
@@ -187,8 +252,16 @@ class LooseMeasures:
         first, end = self._spans.firsts[name], self._spans.ends[name]
         if not self._is_free(name, *_PLACED_THERE) or self._parse.tokens.key(first, end) in well_known_areas():
             return False
+        if "has a house" in self._words[first - 1].roles:
+            return False  # "fazenda Boa Vista"
         has_town_word = any("in town names" in self._words[at].roles for at in (first, end - 1))
         return has_town_word or parts_of(self._parse, self._spans, name).kind in ("", "settlement")
+
+    def _may_be_a_seat(self, name: int) -> bool:
+        """False for "Mata da Esperança" and "Recôncavo Sul", which lie near a town that only the record names."""
+        first, end = self._spans.firsts[name], self._spans.ends[name]
+        is_described = self._words[first].name in _EVERYDAY and self._classes[first + 1] in InCue.ANY_OF
+        return self._may_be_a_town(name) and not is_described and self._classes[end - 1] != InCue.COMPASS
 
     def _is_such_a(self, word: Word, name: int) -> bool:
         parts = parts_of(self._parse, self._spans, name)
@@ -227,6 +300,8 @@ class LooseMeasures:
                 end, given = end + 1, replace(cue, bearing=(cue.bearing + 180) % 360)
             is_free = self._is_free(name, *_PLACED_THERE, "toward", "junction", *(PARTS if cue.legs else ()))
             if is_free and _AFTER_THE_NAME.fullmatch(self._classes, end, cue.first):
+                if self._follows_a_distance and self._classes[self._spans.firsts[name] - 1] == InCue.SLASH:
+                    return False  # A further leg, in "8 km E of the Kelby/Dunmow road; 2 km SW".
                 if cue.legs and self._is_only_the_district(name) and self._later_than_its_name(cue):
                     return True
                 if cue.legs and self._is_the_road_taken(name):
@@ -302,7 +377,9 @@ class LooseMeasures:
     def _has_own_origin(self, cue: Cue) -> bool:
         """True for "1 mi N bridge", where the "of" is left out."""
         word = self._words[cue.end]
-        return not cue.is_linked and bool(word.anaphoric or word.part == "junction")
+        if is_road(word) and self._words[cue.end + 1].relation == "toward":  # "5 km al E camino hacia Dunmow"
+            return False
+        return not cue.is_linked and bool(word.anaphoric or word.part == "junction" or "town" in word.roles)
 
     def _follows_then(self, cue: Cue) -> bool:
         return any("then" in word.roles for word in self._words[max(cue.first - 3, 0) : cue.first])

@@ -16,7 +16,7 @@ _MOST_KM = 200
 # Between a post and its road, whichever comes first.
 _NEAR = InCue.pattern(f"[^END NUMERAL]{{0,6}} (?:NUMERAL [^END NUMERAL]{{0,3}})? {ASIDE}")
 # Between a distance and the road along which it runs: "12 km on the road from".
-_ALONG = InCue.pattern("MARK? [RELATION THE WORD ROAD JOINING_OF FROM]{1,5}")
+_ALONG = InCue.pattern("MARK? [RELATION THE WORD ROAD JOINING_OF FROM]{1,5} (?:[PART FILLER] JOINING_OF)?")
 _BETWEEN_ENDS = InCue.pattern("(?:[TO AN DASH SLASH RELATION MARK] | FILLER) THE?")
 _BEFORE_THE_FIRST_END = InCue.pattern("[MARK OPEN CLOSE THE JOINING_OF FROM DASH]*")
 _LITTLE = InName.any_of("JOINING_OF DASH")
@@ -95,7 +95,8 @@ def _road_of(cue: Cue, parse: Parse, spans: Spans) -> _Road | None:
         gap = (cue.end, first) if first >= cue.end else (end, cue.first)
         follows_post = cue.is_post and first >= cue.end and _BEFORE_THE_FIRST_END.fullmatch(parse.classes, *gap)
         is_near = (_NEAR if cue.is_post else _ALONG).fullmatch(parse.classes, *gap) or gap[0] == gap[1]
-        if follows_post or (is_near and _is_called_a_road(parse.tokens.words, first, end)):
+        is_road_between = not cue.is_post and any(map(is_road, parse.tokens.words[slice(*gap)]))
+        if follows_post or (is_near and (is_road_between or _is_called_a_road(parse.tokens.words, first, end))):
             return road
     return None
 

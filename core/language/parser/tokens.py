@@ -44,6 +44,8 @@ def _token_pattern(language: Language) -> re.Pattern[str]:
     accented = _one_of(words.grammar("dotted") | set(language.short_forms) | set(language.meanings("compass letters")))
     accented = _VOWEL.sub(lambda vowel: f"[{_ACCENTED[vowel[0]]}][\u0300-\u036f]?", accented)
     route = _one_of(word for word in words.route_words if len(word) <= 2)
+    about = _one_of(word for word in words.grammar("filler") | words.grammar("indefinite") if word.isalpha())
+    unit = _one_of(words.grammar("joined unit"))
     no_unit = "".join(f"(?<!{unit})" for unit in sorted(words.grammar("joined unit")))
     return re.compile(
         rf"""(?![ ][^-–])(                                                   # skips a plain space at once
@@ -53,6 +55,7 @@ def _token_pattern(language: Language) -> re.Pattern[str]:
             (?=[a-z]{{1,9}}\.)(?:{dotted}|[a-z])\.(?!\.)                     # an abbreviation
           | t\.?\s?\d{{1,3}}\s?[ns]\b[.,\s]*r\.?\s?\d{{1,3}}\s?[ew]\b        # township and range
           | [ns][ew]?\s?(?:1/4|¼)(?=\s*(?:(?:{of})\s+)?(?:sec|[ns][ew]\b|$|[,;])) # a quarter section
+          | (?=[a-z]{{1,2}}\d)(?:{about})(?=[\d.,]+(?:{unit})\b)             # the ca of ca39km
           | (?!(?:{route})\d)[a-z]{{1,2}}\d+[a-z\d]*{no_unit}(?![\d.°])      # a code
           | [a-z]+(?![^\s,;:.)-])                                            # a plain word
           | (?:{accented})\.(?!\.)                                           # an abbreviation with an accent
@@ -208,6 +211,15 @@ def _phrases(words: list[Word]) -> Iterator[tuple[int, int, Word]]:
             if is_list and (end := _route_number_end(words, free + 1)):  # "Highways 10 and 111"
                 yield free + 1, end, _route(phrase.key, phrase.language)
                 free = end
+        elif first > free and _follows_its_number(words, first):
+            free = first + 1
+            yield first - 1, free, _route(words[first].key, words[first].language)
+
+
+def _follows_its_number(words: list[Word], at: int) -> bool:
+    """True for the second word of "N2 Hwy"."""
+    is_numbered = words[at - 1].cue == InCue.CODE and _LETTERED_NUMBER.fullmatch(words[at - 1].key)
+    return bool(is_numbered and words[at].feature and "route number" in words[at].roles)
 
 
 def _longest_phrase(words: list[Word], first: int) -> tuple[int, Word] | None:

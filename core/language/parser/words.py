@@ -123,6 +123,8 @@ class Vocabulary(dict[str, Word]):
         in_cues = (
             word for word, cue in self._cue_classes.items() if len(word) <= 3 or cue in (InCue.FILLER, InCue.ELEVATION)
         )
+        whole = self.grammar("town") | self._parts.keys()  # "al N de la comunidad. Pampa"
+        in_cues = (word for word in in_cues if len(word) <= 3 or word not in whole)
         words = {*in_cues, *self._abbreviations, *self._leading, *self.route_words, *self.grammar("dotted")}
         return frozenset(word for word in words if word.isalpha() and word not in self.language.features)
 
