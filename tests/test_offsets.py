@@ -76,7 +76,6 @@ OFFSETS = {
         ("6 mi n along Hwy 6 from Kelby", 0, 6 * MILE),
         ("2 km of south of Kelby", 180, 2),
         ("20 miles n if Kelby", 0, 20 * MILE),
-        ("12 km SW of main highway at Kelby", 225, 12),
         ("10 mi (16 km road) NW of Kelby", 315, 10 * MILE),
     ],
     "es": [
@@ -197,6 +196,7 @@ def test_a_distance_along_a_road_runs_from_its_first_end(code, text):
         ("pt", "2Km Kelby. Rod. para Dunmow", "Kelby", None),
         ("fr", "Kelby Soula - bassin du Maroni, 2 km en aval", "Kelby Soula", None),
         ("en", "2 km N of town Kelby", "Kelby", 0),
+        ("en", "2 km SW of main highway at Kelby", "Kelby", 225),
         ("en", "2 km E of Mexico 15", "Mexico 15", 90),
         ("en", "2 km S of Calif. Hwy. 178", "Hwy. 178", 180),
         ("en", "2 km S of N2 Hwy", "N2 Hwy", 180),
