@@ -21,10 +21,17 @@ from ..core.version import VERSION
 
 _ADDRESS = re.compile(r"(?:(?:tcp|tls)://)?[^/\s]+:\d{1,5}")
 _PATIENCE_S = 30
-_JOBS = ["relatum.core.jobs.find_places", "relatum.core.jobs.georeference", "relatum.core.jobs.check"]
-_POLL_S = 0.05
-# Dask has its workers hand memory back at once, and every large array must then be mapped anew.
-_KEEP_FREED_MEMORY = {"distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": None}
+_POLL_S = 0.1
+_SETTINGS = {
+    # Dask has its workers hand memory back at once, and every large array must then be mapped anew.
+    "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": None,
+    # Nobody looks at what these measure, and each interrupts the work many times a second.
+    "distributed.worker.profile.enabled": False,
+    "distributed.admin.system-monitor.gil.enabled": False,
+    "distributed.admin.system-monitor.interval": "10s",
+    "distributed.admin.tick.interval": "1s",
+    "distributed.worker.memory.monitor-interval": "10s",
+}
 
 
 @contextmanager
@@ -45,9 +52,14 @@ def connect(address: str) -> Iterator[Client]:
 def on_this_machine(count: int) -> Iterator[Client]:
     """A client of new worker processes, which only this machine can reach."""
     private = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "worker_dashboard_address": None}
-    each = {"threads_per_worker": 1, "memory_limit": 0, "silence_logs": logging.CRITICAL, "preload": _JOBS}
+    each = {
+        "threads_per_worker": 1,
+        "memory_limit": 0,
+        "silence_logs": logging.CRITICAL,
+        "preload": [f"{__package__}.own_worker"],
+    }
     with (
-        dask.config.set(_KEEP_FREED_MEMORY),
+        dask.config.set(_SETTINGS),
         silence_logging_cmgr(logging.CRITICAL, "distributed"),
         LocalCluster(n_workers=0, **each, **private) as cluster,
         Client(cluster, set_as_default=False) as client,

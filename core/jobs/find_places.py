@@ -81,7 +81,7 @@ def _by_region(
     gathered = workers.map(_gather_region, parsed, workers.share((shared, usage)), part(0.21, 0.55))
     tally = Tally.total(workers.collect(_names_in_region, gathered, nothing, part(0.55, 0.56)))
     judged = workers.collect(_judge_region, gathered, workers.share(shared._replace(tally=tally)), part(0.56, 1))
-    return joined_places(*zip(*judged, strict=True))
+    return joined_places(records, regions, *zip(*judged, strict=True))
 
 
 def locate_places(

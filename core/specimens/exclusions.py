@@ -59,8 +59,10 @@ def exclusion(cells: Mapping[str, str]) -> str:
 def tell_of_cultivation(descriptions: Iterable[str]) -> NDArray[np.bool_]:
     """Which descriptions say that the specimen was grown or kept."""
     texts = pa.array(map(fold, descriptions), pa.large_string())
-    texts = pc.replace_substring_regex(texts, _any_of("exceptions"), "")
-    return np.asarray(pc.match_substring_regex(texts, _any_of("phrases")))
+    is_told = np.array(pc.match_substring_regex(texts, _any_of("phrases")))
+    without_exceptions = pc.replace_substring_regex(texts.filter(is_told), _any_of("exceptions"), "")
+    is_told[is_told] = pc.match_substring_regex(without_exceptions, _any_of("phrases"))
+    return is_told
 
 
 def _any_of(key: str) -> str:

@@ -96,20 +96,19 @@ class Tally(NamedTuple):
 
 
 def by_itself(located: Located) -> Located:
-    """The same result without the records and readings that none of its places has, which need not be sent."""
+    """The same result without what need not be sent back: the records, and the readings that no place has."""
     places, mentions = located.places, located.places.mentions
-    records, record_keys = np.unique(mentions.record_keys, return_inverse=True)
     readings, reading_keys = np.unique(mentions.reading_keys, return_inverse=True)
-    mentions = Mentions(
-        mentions.records.take(records).compact(), record_keys, mentions.readings.take(readings), reading_keys
-    )
+    mentions = Mentions(Records.of([]), mentions.record_keys, mentions.readings.take(readings), reading_keys)
     texts = {name: getattr(places, name).compact() for name in ("place_id", "name", "key")}
     return replace(
         located, candidates=Candidates(replace(places, mentions=mentions, **texts), located.candidates.verdicts)
     )
 
 
-def joined_places(parts: Sequence[Located], priorities: Sequence[Array]) -> Located:
+def joined_places(
+    records: Records, regions: Sequence[Region], parts: Sequence[Located], priorities: Sequence[Array]
+) -> Located:
     """The places of all the regions, in the order for review."""
 
     def column(holders: Sequence[object], name: str) -> Array:
@@ -123,7 +122,7 @@ def joined_places(parts: Sequence[Located], priorities: Sequence[Array]) -> Loca
         column(own, "centre"),
         column(own, "spread_km"),
         column(own, "namesakes"),
-        _joined_mentions([one.mentions for one in own]),
+        _joined_mentions(records, regions, [one.mentions for one in own]),
         Groups.joined([one.groups for one in own]),
     )
     candidates = Candidates(places, Verdicts(*(column(verdicts, field.name) for field in fields(Verdicts))))
@@ -132,12 +131,11 @@ def joined_places(parts: Sequence[Located], priorities: Sequence[Array]) -> Loca
     return located.take(review_order(candidates, np.concatenate(priorities)))
 
 
-def _joined_mentions(parts: Sequence[Mentions]) -> Mentions:
-    record_starts = np.cumsum([0, *(len(part.records) for part in parts)])
+def _joined_mentions(records: Records, regions: Sequence[Region], parts: Sequence[Mentions]) -> Mentions:
     reading_starts = np.cumsum([0, *(len(part.readings) for part in parts)])
     return Mentions(
-        Records.joined([part.records for part in parts]),
-        np.concatenate([part.record_keys + start for part, start in zip(parts, record_starts, strict=False)]),
+        records,
+        np.concatenate([region.evidence[part.record_keys] for region, part in zip(regions, parts, strict=True)]),
         Readings.joined([part.readings for part in parts]),
         np.concatenate([part.reading_keys + start for part, start in zip(parts, reading_starts, strict=False)]),
     )
