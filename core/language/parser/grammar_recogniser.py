@@ -97,7 +97,12 @@ class _Judge:
         self._uses_capitals = runs.uses_capitals
         self._expects_capitals = len(usage.words.capitalised) >= _MANY_CAPITALS
         self._notes = Notes(parse, runs.classes, runs.uses_capitals, usage.words)
-        self._origin_firsts = {end for _, end, meaning in parse.placed_meanings() if meaning.relation in MEASURED}
+        # In "5 km al W. Bosque seco" a new sentence follows the heading.
+        self._origin_firsts = {
+            end
+            for _, end, meaning in parse.placed_meanings()
+            if meaning.relation in MEASURED and (meaning.is_linked or runs.classes[end] != InName.HABITAT)
+        }
         # As in "Meade, 17 mi e", where one mark stands between the name and its offset.
         self._origin_ends = {
             first - 1

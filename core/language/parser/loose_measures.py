@@ -355,6 +355,8 @@ class LooseMeasures:
         name = self._before.stop - 1
         if not self._before or not destination or destination.relation != "toward":
             return False
+        if self._classes[self._spans.ends[self._after.start]] == InCue.FROM:  # "toward Dunmow from the highway"
+            return False
         return bool(
             _BEFORE_A_DESTINATION.fullmatch(self._classes, length.end, destination.first)
             and (self._is_free(name, *_PLACED_THERE) or self._classes[self._spans.firsts[name] - 1] == InCue.FROM)

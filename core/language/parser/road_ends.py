@@ -17,6 +17,9 @@ _MOST_KM = 200
 _NEAR = InCue.pattern(f"[^END NUMERAL]{{0,6}} (?:NUMERAL [^END NUMERAL]{{0,3}})? {ASIDE}")
 # Between a distance and the road along which it runs: "12 km on the road from".
 _ALONG = InCue.pattern("MARK? [RELATION THE WORD ROAD JOINING_OF FROM]{1,5} (?:[PART FILLER] JOINING_OF)?")
+# Between a road and a later distance along it: "Rod. Kelby/Dunmow, entrada ca. 7 km".
+_AFTER_THE_ROAD = InCue.pattern("MARK? PART? [FILLER AN]{0,2}")
+_ENDS_A_CLAUSE = InCue.any_of("END MARK")
 _BETWEEN_ENDS = InCue.pattern("(?:[TO AN DASH SLASH RELATION MARK] | FILLER) THE?")
 _BEFORE_THE_FIRST_END = InCue.pattern("[MARK OPEN CLOSE THE JOINING_OF FROM DASH]*")
 _LITTLE = InName.any_of("JOINING_OF DASH")
@@ -88,13 +91,16 @@ def _other_end(distance: Cue, parse: Parse, spans: Spans) -> tuple[int, tuple[in
 
 def _road_of(cue: Cue, parse: Parse, spans: Spans) -> _Road | None:
     before, after = names_about(parse, spans, cue.first)
-    for name in [*after[:2], *reversed(before[-3:] if cue.is_post else ())]:
+    ends_clause = parse.classes[cue.end] in _ENDS_A_CLAUSE or "then" in parse.tokens.words[cue.end].roles
+    may_follow = cue.is_post or (ends_clause and cue.route in ("", "road"))
+    for name in [*after[:2], *reversed(before[-3:] if may_follow else ())]:
         if not (road := _road_at(name, parse, spans)):
             continue
         first, end = spans.firsts[name], spans.ends[road.names[-1]]
         gap = (cue.end, first) if first >= cue.end else (end, cue.first)
         follows_post = cue.is_post and first >= cue.end and _BEFORE_THE_FIRST_END.fullmatch(parse.classes, *gap)
-        is_near = (_NEAR if cue.is_post else _ALONG).fullmatch(parse.classes, *gap) or gap[0] == gap[1]
+        between = _NEAR if cue.is_post else _ALONG if first >= cue.end else _AFTER_THE_ROAD
+        is_near = between.fullmatch(parse.classes, *gap) or gap[0] == gap[1]
         is_road_between = not cue.is_post and any(map(is_road, parse.tokens.words[slice(*gap)]))
         if follows_post or (is_near and (is_road_between or _is_called_a_road(parse.tokens.words, first, end))):
             return road

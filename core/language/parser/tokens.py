@@ -21,6 +21,8 @@ _LETTERS = r"[^\W\d_¼-¾⅓-⅞º][\u0300-\u036f]*"
 _LATIN = "[A-Za-zÀ-ÖØ-öø-ÿ]"
 _ACCENTED = {"a": "aáàâãä", "e": "eéèê", "i": "iíî", "o": "oóôõö", "u": "uúü"}
 _VOWEL = re.compile("[aeiou]")
+# At the dash of "5 - 10 km", where the first number opens a clause and so belongs to nothing before it.
+_IN_A_RANGE = r"(?:(?<=^\d)|(?<=^\d\d)|(?<=[.,;] \d)|(?<=[.,;] \d\d))(?<!\b[Nn]o\. \d)\s[-–]\s\d{1,3}\s?"
 _LINE_BREAK = "\n"
 _LONGEST_PHRASE = 6
 _BEFORE_A_HEADING = InCue.any_of("UNIT MANNER POINT DASH PART DEGREES")
@@ -66,7 +68,7 @@ def _token_pattern(language: Language) -> re.Pattern[str]:
         | \d{{1,2}}[/⁄]\d{{1,2}}(?!\d)                                       # 1/2
         | \d{{1,3}}(?:,\d{{3}})+(?:\.\d+)?(?!\d)                             # 1,500
         | \d{{1,9}}(?:[.,]\d{{1,9}})? | (?<![\w.])\.\d{{1,9}}                # 1.5 or .5
-        | \s[-–]+\s | -{{2,}}                                                # a dash between clauses
+        | (?!{_IN_A_RANGE}(?i:{unit})\b)\s[-–]+\s | -{{2,}}                  # a dash between clauses
         | [^\s"“”„'’‘`?*]                                                    # any other mark, but for quotes and doubts
         )""",
         re.VERBOSE,
