@@ -91,6 +91,8 @@ OFFSETS = {
         ("2 leguas al sur de Kelby", 180, 8.38),
         ("ca39km W de Kelby", 270, 39),
         ("5 km (aire) SE Kelby", 135, 5),
+        ("5 air-km SE of Kelby", 135, 5),
+        ("5 road-km SE of Kelby", 135, 5),
         ("4 km en línea recta (230 grados) al SW de Kelby", 230, 4),
         ("Kelby, 3 km al oeste de esta comunidad. Pampa arbolada", 270, 3),
         ("Kelby, a 5 km al E camino hacia Dunmow", 90, 5),

@@ -10,7 +10,7 @@ _ROUTE = """(?:
   | OPEN FILLER? [MANNER ROAD]{1,2} UNIT? CLOSE # (air miles)
 )"""
 _LENGTH = f"""
-    {AMOUNT_PATTERN} [DASH FILLER AND]? (?:ROAD | {_ROUTE}){{0,2}} UNIT     # 7 road miles
+    {AMOUNT_PATTERN} [DASH FILLER AND]? (?:(?:ROAD | {_ROUTE}) DASH?){{0,2}} UNIT     # 7 road miles; 7 air-miles
     (?:AND AN? FRACTION_WORD | OPEN LONG_UNIT CLOSE)?                       # and a half; m [miles]
 """
 _DISTANCE = f"""
