@@ -23,7 +23,10 @@ def compare(folder: Path) -> None:
     settings = {"release": _release_in_a_profile(folder / "release"), "now": []}
 
     def cost(version: str, algorithm: str, size: str) -> Cost:
-        pairs = (f"{name}={value}" for name, value in Workload.shared(size, folder).parameters(algorithm).items())
+        load = Workload.shared(size, folder)
+        for earlier in load.folder.glob("*.gpkg"):  # Or the job would first compare it with its own.
+            earlier.unlink()
+        pairs = (f"{name}={value}" for name, value in load.parameters(algorithm).items())
         return measured("env", *settings[version], "qgis_process", "run", f"relatum:{algorithm}", "--", *pairs)
 
     for version in settings:

@@ -6,7 +6,6 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-from corpus_maps import sources_of
 
 from relatum.core.geography.index import Gazetteer
 from relatum.core.jobs.sources import Sources
@@ -16,6 +15,7 @@ from relatum.core.settings import CHECK_THRESHOLD
 from relatum.core.tables.record_set import Records
 
 from corpora import ALL, DATA, entries, print_table, rows, specimens
+from corpus_maps import sources_of
 
 MOST_ROWS = 20_000
 SETTINGS = {

@@ -9,7 +9,6 @@ from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
-from corpus_maps import KINDS, sources_of
 from fit_shipped_ranker import lesson_of
 
 from relatum.core.evaluate.fit_ranker import Lesson, fit_trees
@@ -26,6 +25,7 @@ from relatum.core.tables.record_set import Records
 from relatum.core.tables.table import Row, Table
 
 from corpora import MAIN, TWELVE, UNMAPPED, print_table, region_of, split, split_rows
+from corpus_maps import KINDS, sources_of
 
 SCORED_ROWS = 1500
 USABLE_KM = 10

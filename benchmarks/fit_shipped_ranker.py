@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from corpus_maps import sources_of
 
 from relatum.core.evaluate.fit_ranker import Lesson, fit_trees, lessons_from
 from relatum.core.geography.index import Gazetteer
@@ -21,6 +20,7 @@ from relatum.core.records.rank.trees import SHIPPED
 from relatum.core.tables.record_set import Records, Specimen, Texts
 
 from corpora import ALL, TWELVE, entries, split
+from corpus_maps import sources_of
 
 MOST_ROWS = {"brazil-east": 9000, "bolivia": 6000}
 """Of corpora that would otherwise take long for what they teach."""

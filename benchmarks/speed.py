@@ -11,10 +11,12 @@ import every_algorithm
 import extremes
 import scaling
 import waiting
+import with_maps
 from workloads import MILLION, SIZES, Workload
 
 BY_DEFAULT = {"release": against_release.compare, "scaling": scaling.tenfold_and_workers, "accuracy": accuracy.tables}
 ONCE = BY_DEFAULT | {
+    "maps": with_maps.compare,
     "memory": scaling.million,
     "published": against_published.compare,
     "loading": waiting.loading,

@@ -5,6 +5,8 @@ import sys
 
 import pyarrow as pa
 
+_WORTH_IT_FROM_KB = 700 * 1024
+
 
 def return_freed_memory() -> None:
     """Hands back to the system what a finished step has freed. Call it between steps, since it takes a moment.
@@ -12,6 +14,12 @@ def return_freed_memory() -> None:
     Linux's allocator keeps such memory for small requests, which the next step's large columns cannot use. With a
     million records that is half a gigabyte. Arrow has an allocator of its own, which does the same.
     """
+    if sys.platform != "linux":
+        return
+    from resource import RUSAGE_SELF, getrusage
+
+    if getrusage(RUSAGE_SELF).ru_maxrss < _WORTH_IT_FROM_KB:  # A small job would only have to ask for it again.
+        return
     pa.default_memory_pool().release_unused()
-    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
         trim(0)

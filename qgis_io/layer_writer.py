@@ -24,7 +24,7 @@ from qgis.core import (
 from qgis.PyQt.QtCore import QMetaType
 
 from ..core.errors import RelatumError
-from ..core.export.replacing import require_same_columns, would_lose_work
+from ..core.export.replacing import is_working_table, require_same_columns, would_lose_work
 from ..core.export.written_tables import header_of
 from ..core.progress import Progress
 from ..core.tables.atomic_writes import Drafts, kept_message, name_for_earlier, written_whole
@@ -33,7 +33,6 @@ from ..core.tables.nul_characters import without_nul
 from ..core.tables.outputs import Output, cells_of
 from ..core.tables.read_back import Tally
 from ..core.tables.readers.workbooks import escaped
-from ..core.tables.steps import is_made_by_relatum
 from ..core.tables.table import layer_names
 from ..core.tables.targets import FORMATS_THAT_WORK
 from ..core.tables.writer import Layer, replace_layers, shapes_of, write_csv, write_geopackage
@@ -148,7 +147,7 @@ class LayerWriter:
 
 def _keep_earlier(path: Path, layer: Layer, progress: Progress) -> None:
     """Copies a GeoPackage's layer of records to a file beside it, if the new layer lacks anything of the user's."""
-    if not is_made_by_relatum(header_of(path, layer.name)):
+    if not is_working_table(header_of(path, layer.name)):
         return
     with TemporaryDirectory() as folder:
         write_geopackage(trial := Path(folder, path.name), [layer], progress)

@@ -5,7 +5,7 @@ import pickle  # nosec B403: only the job's own values, on their way to its own 
 import re
 import time
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from typing import Any
@@ -24,7 +24,9 @@ _PATIENCE_S = 30
 _POLL_S = 0.1
 _SETTINGS = {
     # Dask has its workers hand memory back at once, and every large array must then be mapped anew.
-    "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": None,
+    "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": 256 * 2**20,
+    "distributed.nanny.pre-spawn-environ.MALLOC_MMAP_THRESHOLD_": 32 * 2**20,
+    "distributed.nanny.pre-spawn-environ.MALLOC_TOP_PAD_": 64 * 2**20,
     # Nobody looks at what these measure, and each interrupts the work many times a second.
     "distributed.worker.profile.enabled": False,
     "distributed.admin.system-monitor.gil.enabled": False,
@@ -102,7 +104,7 @@ class DaskWorkers(Workers):
             return self._client.submit(_Result.unpacked, pickle.dumps(value, pickle.HIGHEST_PROTOCOL), pure=False)
 
     def map(
-        self, task: Callable[..., Any], parts: Sequence[Future], shared: Future, progress: Progress
+        self, task: Callable[..., Any], parts: Iterable[Future], shared: Future, progress: Progress
     ) -> list[Future]:
         results = [self._client.submit(_Result.of, task, part, shared, pure=False) for part in parts]
         self._await(results, False, progress)

@@ -305,6 +305,13 @@ def test_an_earlier_table_is_kept_only_if_something_of_the_users_would_be_lost(r
     assert kept.name in log and QgsVectorLayer(str(kept)).featureCount() == 4
 
 
+@pytest.mark.parametrize("added", [("issue", "suspicion", "proposedRemarks"), ("recordID", "importRemarks")])
+def test_an_output_of_the_first_release_can_be_written_over(run, table, added):
+    earlier = table([(*row, *[""] * len(added)) for row in ROWS], (*RECORDS, *added), "out.csv")
+    run("checkcoordinates", INPUT=table(ROWS, RECORDS), OUTPUT=earlier)
+    assert "relatumChecked" in Path(earlier).read_text()
+
+
 @pytest.mark.parametrize("column", ["locality", "lat", "georeferenceSources", "georeferenceRemarks", "footprintWKT"])
 def test_an_export_that_has_been_edited_is_kept(run, export, table, tmp_path, column):
     placed = run("georeferencelocalities", INPUT=table(ROWS, RECORDS))["OUTPUT"]

@@ -31,6 +31,8 @@ _IN_SOME_EXPORTS = {*_NOTES, TAXON_CODES, LATITUDE, LONGITUDE, DATUM, RADIUS}
 _IN_EVERY_EXPORT = {name: (name,) for name, *_ in (*ENTERED, GENERALISATIONS) if name not in _IN_SOME_EXPORTS}
 # Outputs whose columns are all Relatum's may gain some in a later release, but start in the same way.
 _FIRST_COLUMNS = 4
+# Its imported and checked tables have no column that marks them.
+_FROM_THE_FIRST_RELEASE = ({"importRemarks", "recordID"}, {"issue", "suspicion", "proposedRemarks"})
 
 
 def must_be_kept(draft: Path, target: Path, other_formats: Callable[[Path], Sequence[str]] | None = None) -> bool:
@@ -49,13 +51,13 @@ def must_be_kept(draft: Path, target: Path, other_formats: Callable[[Path], Sequ
     if len(old) < 2 and not _holds_data(old):
         return False
     new = header_of(draft, other_formats=other_formats)
-    if not _is_export(new) or is_made_by_relatum(old):
+    if not _is_export(new) or is_working_table(old):
         require_same_columns(target.name, old, new)
     elif _holds_data(old) and not _shows_export(old) and not _is_public(target):
         raise _refusal(target.name)
     if _is_export(new) and _is_public(draft):
         return _must_be_kept_beside_public_copy(draft, target, old)
-    if is_made_by_relatum(old) or _is_export(old):
+    if is_working_table(old) or _is_export(old):
         return would_lose_work(draft, target)
     # A sheet whose columns mean nothing to Relatum may still be someone's table.
     return target.suffix.lower() in SHEET_SUFFIXES and not _holds_data(old) and not _start_alike(old, new)
@@ -86,12 +88,17 @@ def _must_be_kept_beside_public_copy(draft: Path, target: Path, header: Sequence
 
 def require_same_columns(name: str, old: Sequence[str], new: Sequence[str]) -> None:
     """Refuses to put any output but an export in the place of a table of another kind, going by their headers."""
-    if is_made_by_relatum(old) or is_made_by_relatum(new):
-        is_same_kind = is_made_by_relatum(old) and is_made_by_relatum(new)
+    if is_working_table(old) or is_working_table(new):
+        is_same_kind = is_working_table(old) and is_working_table(new)
     else:
         is_same_kind = not _is_export(old) and (_start_alike(old, new) or TAXON_CODES in old)
     if _holds_data(old) and not is_same_kind:
         raise _refusal(name)
+
+
+def is_working_table(header: Sequence[str]) -> bool:
+    """Whether it is the output of importing, georeferencing or checking, in this release or the first."""
+    return is_made_by_relatum(header) or any(columns.issubset(header) for columns in _FROM_THE_FIRST_RELEASE)
 
 
 def _start_alike(old: Sequence[str], new: Sequence[str]) -> bool:
@@ -111,7 +118,7 @@ def _holds_data(header: Sequence[str]) -> bool:
 
 def _is_export(header: Sequence[str]) -> bool:
     """Whether it has the columns of one. So may a portal's download."""
-    return not is_made_by_relatum(header) and len(find_columns(header, _IN_EVERY_EXPORT)) == len(_IN_EVERY_EXPORT)
+    return not is_working_table(header) and len(find_columns(header, _IN_EVERY_EXPORT)) == len(_IN_EVERY_EXPORT)
 
 
 def _shows_export(header: Sequence[str]) -> bool:

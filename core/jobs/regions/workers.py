@@ -1,6 +1,6 @@
 """Runs a job's task once for each region. Here that is one after another; the command has a kind that uses Dask."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -16,11 +16,12 @@ class Workers:
         """A handle for something that tasks will need."""
         return value
 
-    def map(self, task: Callable[..., Any], parts: Sequence[Any], shared: Any, progress: Progress) -> list[Any]:
+    def map(self, task: Callable[..., Any], parts: Iterable[Any], shared: Any, progress: Progress) -> list[Any]:
         """Calls `task(part, shared, progress)` for each part, and gives handles for the results.
 
         The parts and `shared` are handles.
         """
+        parts = list(parts)
         return [
             task(part, shared, in_region(share, number, len(parts)))
             for number, (part, share) in enumerate(progress.shares(parts))
