@@ -45,7 +45,7 @@ def test_a_namesake_in_another_collection_is_decided_apart(find, review, cases):
         UTAH, abs=0.01
     )
     second = review(utah)
-    second.move(id_of(second, "Mill Flat"), 39.6, -111.6)
+    second.move(id_of(second, "Mill Flat"), 39.6, -111.6, 1)
     second.decide(list(second.items), "accepted")
     assert position(find(cases / "collection-nz.csv").named()["Mill Flat"]) == approx(NEW_ZEALAND, abs=0.01)
     assert position(find(cases / "collection-utah.csv").named()["Mill Flat"]) == (39.6, -111.6)

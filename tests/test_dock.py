@@ -14,7 +14,7 @@ from qgis.PyQt.QtCore import Qt
 from relatum.core.errors import RelatumError
 from relatum.core.geodesy import distance_km
 from relatum.core.review.log import DecisionLog, load_decisions
-from relatum.core.review.session import Line
+from relatum.core.review.shown import Line
 from relatum.ui.detail_view import highlighted
 
 from helpers import KELBY, about, away

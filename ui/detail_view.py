@@ -25,7 +25,7 @@ from qgis.PyQt.QtWidgets import (
 
 from ..core.geodesy import distance_km
 from ..core.review.decisions import DISPUTED, PENDING
-from ..core.review.session import Detail, Item, Line, Offer
+from ..core.review.shown import Detail, Item, Line, Offer
 from ..qgis_io.translation import tr
 from .queue_view import STATUS_NAMES
 

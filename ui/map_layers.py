@@ -21,7 +21,7 @@ from qgis.PyQt.QtCore import QTimer
 
 from ..core.geodesy import distance_km, lines_between, median_position
 from ..core.places.locate.surfaces import Surface
-from ..core.review.session import Detail, Offer
+from ..core.review.shown import Detail, Offer
 from ..qgis_io import styles
 from ..qgis_io.profile import profile_path
 from ..qgis_io.rasters import write_geotiff

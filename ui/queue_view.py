@@ -21,7 +21,7 @@ from qgis.PyQt.QtWidgets import (
 
 from ..core.folding import fold
 from ..core.review.decisions import ACCEPTED, DISPUTED, GIVEN_UP, LINKED, PENDING, REJECTED, SETTLED, SKIPPED
-from ..core.review.session import Item
+from ..core.review.shown import Item
 from ..qgis_io.translation import tr
 
 STATUS_NAMES = {

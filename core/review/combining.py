@@ -9,13 +9,15 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from .by_hand import WORDS
 from .decisions import DISPUTED, MERGED, PENDING, SKIPPED, Decision
 
 VERDICT, NAME, NOTE, GROUPING = "verdict", "name", "note", "grouping"
 _USE, _RELATION = "use of ", "relation of "
 _FIELDS = {
     VERDICT: ("status", "latitude", "longitude", "radius_km", "footprint", "by_hand", "linked_to", "protocol",
-              "sources", "account", "digest", "rests_on_withheld", "taxa", "decided_by", "decided_at"),
+              "sources", "account", "digest", "rests_on_withheld", "taxa", "decided_by", "decided_at", "stated",
+              "radius_account"),
     NAME: ("name",),
     NOTE: ("note",),
     GROUPING: ("members", "variants", "record_ids", "first_used", "last_used"),
@@ -116,7 +118,10 @@ def _meaning(aspect: str, decision: Decision) -> object:
     """What the reviewer meant by an aspect, apart from what the machine works out again at each edit."""
     if aspect == VERDICT:
         position = decision.latitude, decision.longitude, decision.radius_km, decision.footprint, decision.linked_to
-        return decision.status, decision.linked_to if decision.status == MERGED else decision.is_fixed and position
+        if decision.status == MERGED:
+            return decision.status, decision.linked_to
+        words = [getattr(decision, field) for field in WORDS if field in decision.stated]
+        return decision.status, decision.is_fixed and (position, decision.radius_account), words
     if aspect == GROUPING:
         return sorted(decision.members)
     if aspect.startswith(_USE):

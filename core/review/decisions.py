@@ -31,6 +31,10 @@ class Decision:
     """WKT in longitude and latitude."""
     by_hand: bool = False
     """True if the reviewer chose the position, and did not only accept it."""
+    stated: list[str] = field(default_factory=list)
+    """What the reviewer gave themselves, of the position, the radius and the words. See by_hand.py."""
+    radius_account: str = ""
+    """How the reviewer came by the radius."""
     linked_to: str = ""
     variants: list[str] = field(default_factory=list)
     members: list[str] = field(default_factory=list)

@@ -1,6 +1,6 @@
 """One reviewer's steps: each is added to the log at once, and so is each undo and redo."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import datetime, timezone
 from typing import NamedTuple
@@ -25,6 +25,8 @@ class _Change(NamedTuple):
 class Edits:
     def __init__(self, log: DecisionLog, who: str) -> None:
         self._log, self.who = log, who
+        self.ask_who: Callable[[], str] = str
+        """Gives the reviewer's name at the first step, if it is not yet known."""
         self._own_entries: set[str] = set()
         self.done: list[list[_Change]] = []
         self.undone: list[list[_Change]] = []
@@ -37,6 +39,7 @@ class Edits:
         self, action: str, edits: Sequence[tuple[Decision, Decision]], insisting: Sequence[str], is_signed: bool
     ) -> set[Item]:
         """Saves each decision's change from before to after, and returns the items that are now different."""
+        self.who = self.who or self.ask_who()
         step, now = [], _now()
         for before, after in edits:
             aspects = tuple(dict.fromkeys([*changed_aspects(before, after), *insisting]))

@@ -27,7 +27,9 @@ def provenance(decision: Decision) -> dict[str, str]:
         "georeferenceProtocol": decision.protocol,
         "georeferenceSources": " | ".join([*decision.sources, AGENT]),
         "georeferenceVerificationStatus": VERIFIED,
-        "georeferenceRemarks": " ".join(filter(None, [decision.account, remarks, decision.note])),
+        "georeferenceRemarks": " ".join(
+            filter(None, [decision.account, decision.radius_account, remarks, decision.note])
+        ),
     }
 
 

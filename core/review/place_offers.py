@@ -10,7 +10,7 @@ from ..language.keys import name_key
 from .decisions import Decision
 from .files.result_file import SavedResult
 from .saved_places import NEARBY_KM
-from .session import Item, Offer
+from .shown import Item, Offer
 
 _MOST_ENTRIES = 8
 _MOST_CANDIDATES = 4

@@ -25,6 +25,7 @@ from ..places.read_mentions import settle_relation
 from ..progress import SILENT
 from ..settings import OFFLINE_METHODS
 from ..tables.marks import marks_of
+from .by_hand import POSITION, as_proposed, with_own_words
 from .combining import GROUPING
 from .decided_places import corrected
 from .decisions import ACCEPTED, DISPUTED, LINKED, MERGED, PENDING, PLACES, Decision
@@ -32,8 +33,10 @@ from .files.result_file import SavedResult
 from .keys import evidence_digest, short_hash
 from .place_offers import Offers
 from .place_run import PlaceRun
-from .session import Detail, Item, Line, Offer, Session
+from .session import Session
+from .shown import Detail, Item, Line, Offer
 
+_RADIUS_OF_REGION = "The radius reaches the far side of the 95% region that the records give."
 _SURFACE_CELLS = 72
 _YEAR = re.compile(r"\b(1[5-9]|20)\d\d\b")
 
@@ -131,8 +134,8 @@ class PlaceSession(Session):
         locator, estimates = self._locators[method], self._estimates(method, decisions, mentions)
         as_run = {} if self._is_repeatable else self._run.estimates(one.id for one in decisions)
         results = []
-        for decision, own, estimate in zip(decisions, mentions, estimates, strict=True):
-            decision = _described(decision, own)
+        for old, own, estimate in zip(decisions, mentions, estimates, strict=True):
+            decision = _described(old, own)
             is_unedited = decision.members == self._run.keys_of.get(decision.id) and not (
                 decision.excluded or decision.corrections
             )
@@ -140,7 +143,7 @@ class PlaceSession(Session):
                 decision = replace(decision, **as_run[decision.id])
             elif not decision.is_fixed:
                 decision = _positioned(decision, estimate, locator.protocol)
-            results.append(decision)
+            results.append(with_own_words(decision, old))
         return results
 
     def _estimates(
@@ -182,16 +185,14 @@ class PlaceSession(Session):
         grid = surface(self._locators[shown], place, estimates[shown], _SURFACE_CELLS)
         return Detail(decision, lines, offers, regions, points, grid, decision.account)
 
-    def _radius_about(self, id_: str, latitude: float, longitude: float) -> float | None:
+    def _with_radius_of_evidence(self, moved: Decision) -> Decision:
         """Inside the 95% region, it reaches the far side. Outside it, the reviewer has overruled the records."""
-        (decision,) = self._current([id_])
-        (estimate,) = self._estimates("calibrated", [decision], [self._run.mentions(decision.members)])
+        (estimate,) = self._estimates("calibrated", [moved], [self._run.mentions(moved.members)])
         region = shapes_from_plane(estimate.latitude, estimate.longitude, [estimate.regions["95%"]])[0]  # type: ignore[arg-type]
-        return (
-            farthest_km(latitude, longitude, region)
-            if shapely.contains_xy(region, longitude, latitude)
-            else estimate.radius_km
-        )
+        if not shapely.contains_xy(region, moved.longitude, moved.latitude):
+            return moved
+        radius_km = farthest_km(moved.latitude, moved.longitude, region)  # type: ignore[arg-type]
+        return replace(moved, radius_km=radius_km, radius_account=_RADIUS_OF_REGION)
 
     def _with_status(self, decision: Decision, status: str) -> Decision:
         if decision.status == LINKED and status not in (LINKED, ACCEPTED):
@@ -200,12 +201,15 @@ class PlaceSession(Session):
 
     def link(self, id_: str, offer: Offer) -> None:
         (old,) = self._current([id_])
-        placed = replace(
-            old, latitude=offer.latitude, longitude=offer.longitude, radius_km=None, footprint="", by_hand=False
+        placed = as_proposed(
+            old,
+            latitude=offer.latitude,
+            longitude=offer.longitude,
+            radius_km=None,
+            sources=[offer.about],
+            protocol="Linked by a reviewer to a gazetteer entry",
         )
-        protocol = "Linked by a reviewer to a gazetteer entry"
-        linked = replace(placed, status=LINKED, linked_to=offer.name, sources=[offer.about], protocol=protocol)
-        self._commit("link", [linked])
+        self._commit("link", [replace(placed, status=LINKED, linked_to=offer.name, by_hand=False)])
 
     def rename(self, id_: str, name: str) -> None:
         if not name.strip():
@@ -295,7 +299,7 @@ def _described(decision: Decision, mentions: Sequence[Mention]) -> Decision:
         first_used=years[0],
         last_used=years[-1],
         sources=decision.sources
-        if decision.linked_to
+        if decision.linked_to or POSITION in decision.stated
         else [f"{len(record_ids)} specimen record{'s' * (len(record_ids) > 1)}"],
     )
 

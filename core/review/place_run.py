@@ -15,7 +15,7 @@ from .assignment import RunMentions, record_of
 from .decisions import PENDING, Decision
 from .files.format_1 import is_old_key
 from .files.result_file import SavedResult
-from .session import Item
+from .shown import Item
 
 _LISTED = "SELECT value FROM json_each(?)"
 _OF_SPECIMEN = ("recordID", "locality", "decimalLatitude", "decimalLongitude", "coordinateUncertaintyInMeters",

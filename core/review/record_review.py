@@ -11,15 +11,16 @@ import shapely
 from ..errors import RelatumError
 from ..geodesy import shapes_from_plane
 from ..tables.marks import Marks
+from .by_hand import as_proposed, with_own_words
 from .combining import VERDICT
-from .decisions import ACCEPTED, GIVEN_UP, PENDING, RECORDS, Decision
+from .decisions import GIVEN_UP, RECORDS, Decision
 from .files.result_file import SavedResult
 from .keys import short_hash
 from .reviewed import GroupMembers
-from .session import Detail, Item, Line, Offer, Session
+from .session import Ids, Session
+from .shown import Detail, Item, Line, Offer
 
 _MOST_LINES = 500
-_HALF_SURE_KM = 10
 
 
 class RecordSession(Session):
@@ -43,19 +44,26 @@ class RecordSession(Session):
 
     def _item(self, id_: str) -> Item:
         row, decision = self._rows[id_], self.decisions.get(id_)
-        sureness = None if row["radiusKm"] is None else _HALF_SURE_KM / (_HALF_SURE_KM + row["radiusKm"])
         item = Item(
             id_,
             row["name"],
             row["records"],
-            sureness,
+            None,
             row["decimalLatitude"],
             row["decimalLongitude"],
             row["fid"],
-            also_known_as=f"{row['area']} {row['issue']}",
+            also_known_as=row["issue"] or "",
+            radius_km=row["radiusKm"],
+            area=row["area"] or "",
         )
         if decision:
-            item.status, item.latitude, item.longitude = decision.status, decision.latitude, decision.longitude
+            item.status = decision.status
+            if decision.is_fixed:
+                item.latitude, item.longitude, item.radius_km = (
+                    decision.latitude,
+                    decision.longitude,
+                    decision.radius_km,
+                )
             item.is_changed = decision.digest != self._digest(row)
             item.has_clash = bool(self.clashes(id_))
         return item
@@ -81,7 +89,7 @@ class RecordSession(Session):
                 county=row["county"],
             )
             if not decision.is_fixed:
-                decision = replace(
+                machines = replace(
                     decision,
                     latitude=row["decimalLatitude"],
                     longitude=row["decimalLongitude"],
@@ -93,6 +101,7 @@ class RecordSession(Session):
                     rests_on_withheld=bool(row["withheld"]),
                     taxa=row["taxa"],
                 )
+                decision = with_own_words(machines, decision)
             decisions.append(replace(decision, rests_on_withheld=True) if row["hasWithheldRecord"] else decision)
         return decisions
 
@@ -127,27 +136,21 @@ class RecordSession(Session):
         )
         return Detail(decision, lines, offers, regions, remarks=remarks)
 
-    def choose(self, id_: str, offer: Offer) -> None:
-        (old,) = self._current([id_])
-        placed = replace(
-            old, latitude=offer.latitude, longitude=offer.longitude, radius_km=offer.radius_km, footprint=""
-        )
-        status = ACCEPTED if old.status == ACCEPTED else PENDING
-        self._commit(
-            "alternative",
-            [
-                replace(
-                    placed,
-                    status=status,
-                    by_hand=True,
-                    protocol=self._rows[id_]["protocol"],
-                    account=offer.about,
-                    sources=list(offer.sources),
-                    rests_on_withheld=offer.marks.withheld or bool(self._rows[id_]["hasWithheldRecord"]),
-                    taxa=offer.marks.taxa,
-                )
-            ],
-        )
+    def choose(self, ids: Ids, offer: Offer) -> None:
+        def chosen(old: Decision) -> Decision:
+            return as_proposed(
+                old,
+                latitude=offer.latitude,
+                longitude=offer.longitude,
+                radius_km=offer.radius_km,
+                protocol=self._rows[old.id]["protocol"],
+                account=offer.about,
+                sources=list(offer.sources),
+                rests_on_withheld=offer.marks.withheld or bool(self._rows[old.id]["hasWithheldRecord"]),
+                taxa=offer.marks.taxa,
+            )
+
+        self._edit("alternative", ids, chosen)
 
     def give_up(self, ids: Sequence[str], reason: str) -> None:
         """Records that nobody can georeference these, which only a reviewer can say."""

@@ -1,87 +1,26 @@
 """One queue under review: what the dock can do to any item, each step saved at once and undoable."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar
 
 import shapely
 
 from ..errors import RelatumError
 from ..geography.enclosing import enclose
-from ..places.locate.surfaces import Surface
-from ..tables.marks import UNMARKED, Marks
+from . import by_hand
 from .combining import GROUPING, NAME, VERDICT, LogEntry, with_aspects
 from .decisions import ACCEPTED, MERGED, PENDING, Decision
 from .edits import Edits
 from .files.result_file import SavedResult
 from .log import DecisionLog
 from .reviewed import Reviewed
+from .shown import Detail, Item, Offer
 
-BY_HAND = "Placed by a reviewer in Relatum (docs/protocol.md in the plugin)"
-_DEFAULT_RADIUS_KM = 1.0
-
-
-@dataclass(slots=True)
-class Item:
-    """A row of the queue."""
-
-    id: str
-    name: str
-    records: int
-    confidence: float | None
-    latitude: float | None
-    longitude: float | None
-    rank: float
-    status: str = PENDING
-    is_changed: bool = False
-    """True if its evidence is no longer what it was decided on."""
-    also_known_as: str = ""
-    has_clash: bool = False
-
-
-class Line(NamedTuple):
-    """A description, or an alternative, in the detail list."""
-
-    key: str
-    text: str
-    position: tuple[float, float] | None
-    summary: str = ""
-    name_span: tuple[int, int] | None = None
-    relation_span: tuple[int, int] | None = None
-    is_used: bool | None = None
-    """None where it cannot be ticked."""
-    agrees: bool | None = None
-
-
-class Offer(NamedTuple):
-    """Something that an item may be the same as, or be moved to."""
-
-    kind: str
-    """ "gazetteer", "candidate", "alternative", or "version" for one side of a clash."""
-    name: str
-    latitude: float | None
-    longitude: float | None
-    about: str = ""
-    id: str = ""
-    radius_km: float | None = None
-    sources: Sequence[str] = ()
-    marks: Marks = UNMARKED
-
-
-@dataclass
-class Detail:
-    decision: Decision
-    """As it would be stored now."""
-    lines: list[Line]
-    offers: list[Offer]
-    regions: dict[str, Any] = field(default_factory=dict)
-    """Polygons in longitude and latitude."""
-    points: dict[str, tuple[float, float]] = field(default_factory=dict)
-    """Other positions to show, by label."""
-    surface: Surface | None = None
-    remarks: str = ""
+Ids = str | Sequence[str]
+"""One item's ID, or a selection's."""
 
 
 class Session(ABC):
@@ -161,6 +100,8 @@ class Session(ABC):
             )
         if status == ACCEPTED and (unplaced := [one.name for one in decisions if one.latitude is None]):
             raise RelatumError(f"'{unplaced[0]}' has no position to accept. Place it on the map first.")
+        if status == ACCEPTED and (bare := [one.name for one in decisions if one.by_hand and not one.radius_km]):
+            raise RelatumError(f"'{bare[0]}' has no radius. Type one, drag its handle, or calculate it.")
         self._commit(status, [self._with_status(one, status) for one in decisions], insisting=[VERDICT])
 
     def _has_rival_positions(self, id_: str) -> bool:
@@ -170,36 +111,38 @@ class Session(ABC):
     def _with_status(self, decision: Decision, status: str) -> Decision:
         return replace(decision, status=status)
 
-    def set_note(self, id_: str, note: str) -> None:
+    def set_note(self, ids: Ids, note: str) -> None:
         # A note is no new look at the evidence, so it leaves any flag as it is.
-        self._commit("note", [replace(self.decisions.get(id_) or self._current([id_])[0], note=note)])
+        olds = (self.decisions.get(id_) or self._current([id_])[0] for id_ in _listed(ids))
+        self._commit("note", [replace(old, note=note) for old in olds])
 
-    def move(self, id_: str, latitude: float, longitude: float, radius_km: float | None = None) -> None:
-        (old,) = self._current([id_])
-        radius_km = radius_km or self._radius_about(id_, latitude, longitude) or old.radius_km or _DEFAULT_RADIUS_KM
-        self._place(old, "move", round(latitude, 6), round(longitude, 6), radius_km, "")
-
-    def _radius_about(self, id_: str, latitude: float, longitude: float) -> float | None:
-        """The radius that the evidence calls for about a point that the reviewer chose, if it has a say."""
-        return None
-
-    def draw(self, id_: str, drawn: Any) -> None:
-        latitude, longitude, radius_km, shape = enclose(drawn)
-        self._place(
-            self._current([id_])[0],
-            "drawing",
-            latitude,
-            longitude,
-            radius_km,
-            shapely.to_wkt(shape, rounding_precision=6),
-        )
-
-    def _place(
-        self, old: Decision, label: str, latitude: float, longitude: float, radius_km: float, footprint: str
+    def move(
+        self, ids: Ids, latitude: float, longitude: float, radius_km: float | None = None, sources: Sequence[str] = ()
     ) -> None:
-        status = old.status if old.status == ACCEPTED else PENDING
-        placed = replace(old, latitude=latitude, longitude=longitude, radius_km=radius_km, footprint=footprint)
-        self._commit(label, [replace(placed, status=status, by_hand=True, linked_to="", protocol=BY_HAND)])
+        """Puts them at a point. `sources` are what the reviewer went by."""
+        moved = [by_hand.at_point(old, latitude, longitude, sources) for old in self._current(_listed(ids))]
+        if radius_km:
+            moved = [by_hand.with_radius(one, radius_km) for one in moved]
+        self._commit("move", [one if one.radius_km else self._with_radius_of_evidence(one) for one in moved])
+
+    def _with_radius_of_evidence(self, moved: Decision) -> Decision:
+        """With the radius that the evidence calls for about a point that the reviewer chose, if it has a say."""
+        return moved
+
+    def draw(self, ids: Ids, drawn: Any, sources: Sequence[str] = ()) -> None:
+        latitude, longitude, radius_km, shape = enclose(drawn)
+        circle, footprint = (latitude, longitude, radius_km), shapely.to_wkt(shape, rounding_precision=6)
+        self._edit("drawing", ids, lambda old: by_hand.as_shape(old, circle, footprint, sources))
+
+    def set_radius(self, ids: Ids, radius_km: float, calculation: str = "") -> None:
+        self._edit("radius", ids, lambda old: by_hand.with_radius(old, radius_km, calculation))
+
+    def set_words(self, ids: Ids, field: str, text: str) -> None:
+        """Gives them the reviewer's own sources, protocol or account."""
+        self._edit(field, ids, lambda old: by_hand.with_words(old, field, text))
+
+    def _edit(self, action: str, ids: Ids, change: Callable[[Decision], Decision]) -> None:
+        self._commit(action, [change(old) for old in self._current(_listed(ids))])
 
     def undo(self) -> list[str]:
         """Takes back this reviewer's last step, and returns the IDs of the items that it was about."""
@@ -224,6 +167,10 @@ class Session(ABC):
                 before = Decision(self.queue, after.id, name, members=after.members, collection=after.collection)
             changes.append((before, after))
         self._take_in(self.edits.save(action, changes, insisting, is_signed))
+
+
+def _listed(ids: Ids) -> Sequence[str]:
+    return [ids] if isinstance(ids, str) else ids
 
 
 def _version(entry: LogEntry, aspects: Sequence[str]) -> Offer:
