@@ -88,7 +88,11 @@ def check_draft(targets: Targets, draft: Path, target: Path) -> bool:
         return False
     from ..core.export.replacing import must_be_kept
 
-    return must_be_kept(draft, target, lambda path: QgsVectorLayer(str(path)).fields().names())
+    return must_be_kept(draft, target, field_names)
+
+
+def field_names(path: Path) -> list[str]:
+    return list(QgsVectorLayer(str(path)).fields().names())
 
 
 def _text_of(value: Any, context: Any) -> str:

@@ -21,6 +21,7 @@ from ...core.tables.table import SkippedRow, Table
 from ...qgis_io.destinations import Destination, check_draft, claim_outputs, protected_inputs
 from ...qgis_io.inputs import Input
 from ..parameters.common import COLUMN_PARAMETERS
+from .overwriting import refuse_foreseeable
 
 if TYPE_CHECKING:
     from ...core.geography.entries import Entry
@@ -59,6 +60,7 @@ class Job:
     def running(self) -> Iterator[None]:
         """Checks every output's destination first. The outputs appear only if the block ends well."""
         self.destinations = claim_outputs(self.algorithm, self.parameters, self.context, self.inputs, self.targets)
+        refuse_foreseeable(self.algorithm, self.destinations, is_public=bool(self.inputs.get("SENSITIVE")))
         loaded_before = set(self.context.layersToLoadOnCompletion())
         try:
             with self.drafts:

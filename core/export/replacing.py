@@ -34,33 +34,62 @@ _FIRST_COLUMNS = 4
 # Its imported and checked tables have no column that marks them.
 _FROM_THE_FIRST_RELEASE = ({"importRemarks", "recordID"}, {"issue", "suspicion", "proposedRemarks"})
 
+HeaderReader = Callable[[Path], Sequence[str]]
 
-def must_be_kept(draft: Path, target: Path, other_formats: Callable[[Path], Sequence[str]] | None = None) -> bool:
+
+def must_be_kept(draft: Path, target: Path, other_formats: HeaderReader | None = None) -> bool:
     """Whether the file that a draft replaces must stay beside it. Refuses where even that would not do.
 
     `other_formats` gives the headers of the files that only QGIS reads.
     """
     if not target.is_file() or filecmp.cmp(draft, target, shallow=False):
         return False
-    try:
-        old = header_of(target, other_formats=other_formats)
-    except RelatumError as error:
-        if target.suffix.lower() in DELIMITED_SUFFIXES:  # Relatum writes none that it cannot read.
-            raise _refusal(target.name) from error
+    if (old := _earlier_header(target, other_formats)) is None:
         return True
     if len(old) < 2 and not _holds_data(old):
         return False
     new = header_of(draft, other_formats=other_formats)
-    if not _is_export(new) or is_working_table(old):
+    if _is_export(new):
+        _require_earlier_export(target, old)
+    else:
         require_same_columns(target.name, old, new)
-    elif _holds_data(old) and not _shows_export(old) and not _is_public(target):
-        raise _refusal(target.name)
     if _is_export(new) and _is_public(draft):
         return _must_be_kept_beside_public_copy(draft, target, old)
     if is_working_table(old) or _is_export(old):
         return would_lose_work(draft, target)
     # A sheet whose columns mean nothing to Relatum may still be someone's table.
     return target.suffix.lower() in SHEET_SUFFIXES and not _holds_data(old) and not _start_alike(old, new)
+
+
+def foresee_table(target: Path, layer: str, new: Sequence[str], other_formats: HeaderReader) -> None:
+    """Makes at once the refusal that a table with this header would meet when it is written."""
+    if layer:
+        require_same_columns(f"the layer {layer}", header_of(target, layer), new)
+    else:
+        require_same_columns(target.name, _earlier_header(target, other_formats) or [], new)
+
+
+def foresee_export(target: Path, is_public: bool, other_formats: HeaderReader) -> None:
+    """The same for an export, as far as it does not depend on the rows."""
+    old = _earlier_header(target, other_formats) or []
+    _require_earlier_export(target, old)
+    if is_public and not _NOTES.isdisjoint(old):
+        raise _refusal_of_public_copy(target.name)
+
+
+def _earlier_header(target: Path, other_formats: HeaderReader | None) -> list[str] | None:
+    """None if the file cannot be read."""
+    try:
+        return header_of(target, other_formats=other_formats)
+    except RelatumError as error:
+        if target.suffix.lower() in DELIMITED_SUFFIXES:  # Relatum writes none that it cannot read.
+            raise _refusal(target.name) from error
+        return None
+
+
+def _require_earlier_export(target: Path, header: Sequence[str]) -> None:
+    if _holds_data(header) and (is_working_table(header) or not (_shows_export(header) or _is_public(target))):
+        raise _refusal(target.name)
 
 
 def would_lose_work(draft: Path, target: Path, layer: str = "") -> bool:
@@ -81,9 +110,11 @@ def _must_be_kept_beside_public_copy(draft: Path, target: Path, header: Sequence
             return True
     elif _NOTES.isdisjoint(header) and not would_lose_work(draft, target):
         return False
-    raise RelatumError(
-        f"The public copy would overwrite {target.name}, which holds the exact positions. Choose another file."
-    )
+    raise _refusal_of_public_copy(target.name)
+
+
+def _refusal_of_public_copy(name: str) -> RelatumError:
+    return RelatumError(f"The public copy would overwrite {name}, which holds the exact positions. Choose another file.")
 
 
 def require_same_columns(name: str, old: Sequence[str], new: Sequence[str]) -> None:
