@@ -106,15 +106,17 @@ class DaskWorkers(Workers):
     def map(
         self, task: Callable[..., Any], parts: Iterable[Future], shared: Future, progress: Progress
     ) -> list[Future]:
-        results = [self._client.submit(_Result.of, task, part, shared, pure=False) for part in parts]
+        results = self._submit(task, parts, shared)
         self._await(results, False, progress)
         return results
 
     def collect(
         self, task: Callable[..., Any], parts: Sequence[Future], shared: Future, progress: Progress
     ) -> list[Any]:
-        results = [self._client.submit(_Result.of, task, part, shared, pure=False) for part in parts]
-        return self._await(results, True, progress)
+        return self._await(self._submit(task, parts, shared), True, progress)
+
+    def _submit(self, task: Callable[..., Any], parts: Iterable[Future], shared: Future) -> list[Future]:
+        return [self._client.submit(_Result.of, task, part, shared, pure=False) for part in parts]
 
     def _await(self, results: Sequence[Future], with_values: bool, progress: Progress) -> list[Any]:
         """Takes each result as it comes, while the other regions are still at work, and passes on its messages."""

@@ -1,11 +1,13 @@
 """The table of checked records, and the lines from recorded to proposed positions."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from datetime import date
 from typing import NamedTuple
 
 import numpy as np
 
+from ..batches import batched
 from ..geodesy import Array, lines_between
 from ..records.check.checking import Findings
 from ..records.darwin_core import DARWIN_CORE, DATUM, LATITUDE, LONGITUDE, RADIUS
@@ -28,6 +30,7 @@ TERMS = [
     Term("relatumChecked", str, "The day of the check."),
 ]
 _POSITION = [term for term in DARWIN_CORE if term.name in (LATITUDE, LONGITUDE, DATUM, RADIUS)]
+_SHIFTS_AT_ONCE = 2000
 
 
 def checked_table(table: WholeTable, found: Findings) -> tuple[Output, Filling]:
@@ -86,19 +89,18 @@ class Shift(NamedTuple):
     marks: Marks
 
 
-def shifts(records: Records, found: Findings) -> list[Shift]:
-    """One for each flagged record that has both positions."""
-    keys = np.flatnonzero(found.issue.is_filled() & ~np.isnan(found.latitude + records.latitude))
-    return [
-        Shift(
-            record,
-            found.issue[key],
-            None if np.isnan(found.apart_km[key]) else found.apart_km.item(key),
-            (found.latitude.item(key), found.longitude.item(key)),
-            marks_of([record, found.expected[key].marks]),
-        )
-        for key, record in zip(keys.tolist(), records.take(keys), strict=True)
-    ]
+def shifts_table(records: Records, found: Findings) -> tuple[Output, list[int]]:
+    """The declaration of the lines, and the keys of the flagged records that have both positions."""
+
+    def shifts(keys: Iterator[int]) -> Iterator[Shift]:
+        for some in batched(keys, _SHIFTS_AT_ONCE):
+            for key, record in zip(some, records.take(np.array(some)), strict=True):
+                apart_km = None if np.isnan(found.apart_km[key]) else found.apart_km.item(key)
+                proposed = found.latitude.item(key), found.longitude.item(key)
+                yield Shift(record, found.issue[key], apart_km, proposed, marks_of([record, found.expected[key].marks]))
+
+    has_both = found.issue.is_filled() & ~np.isnan(found.latitude + records.latitude)
+    return replace(SHIFTS, rows_of=shifts), np.flatnonzero(has_both).tolist()
 
 
 def _lines(rows: Sequence[Shift]) -> Array:

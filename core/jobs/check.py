@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ..export.checked_table import SHIFTS, checked_table, shifts
+from ..export.checked_table import checked_table, shifts_table
 from ..geodesy import Array
 from ..per_group import looked_up
 from ..progress import Progress
@@ -20,7 +20,8 @@ from ..specimens.whole import NO_TEXT, WholeTable
 from ..tables.coordinates import NO_COORDINATES, ZERO_COORDINATES, BadCoordinates, parse_angle
 from ..tables.position_columns import radii_m
 from ..tables.record_set import Keys, Records, Texts
-from .regions.records import Part, Shared, divided, finished, joined_answers, places_among
+from .regions.finished import finished, joined_answers
+from .regions.records import Part, Shared, divided, places_among
 from .sources import Run, Sources, Written
 
 PROTOCOL = "Relatum coordinate check, protocol 1 (docs/protocol.md in the plugin)"
@@ -56,7 +57,7 @@ def check_coordinates(table: WholeTable, sources: Sources, threshold: float, pro
         to_review = ToReview(table.records, flagged, ~np.isnan(found.latitude), found.proposal, found.issue, PROTOCOL)
         save_groups(path, to_review, collection(), progress)
 
-    tables = {"records": Written(*checked_table(table, found)), "lines": Written(SHIFTS, shifts(table.records, found))}
+    tables = {"records": Written(*checked_table(table, found)), "lines": Written(*shifts_table(table.records, found))}
     return Run(tables, save_for_review)
 
 

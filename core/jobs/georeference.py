@@ -25,7 +25,8 @@ from ..settings import BatchSettings
 from ..specimens.exclusions import CULTIVATED, ESTIMATED
 from ..specimens.whole import NO_TEXT, WholeTable
 from ..tables.record_set import Keys, Records, Texts, distinct_rows
-from .regions.records import Part, Shared, divided, finished, joined_answers, places_among
+from .regions.finished import finished, joined_answers
+from .regions.records import Part, Shared, divided, places_among
 from .sources import Run, Sources, Written
 
 MakeMethod = Callable[[Knowledge], Georeferencer]

@@ -11,6 +11,8 @@ from ...geodesy import EARTH_RADIUS_KM, Array, cartesian
 # The nearest corner shows the nearest side only if the sides are short.
 _FEWEST_SIDES = 2000
 _LONGEST_SIDE_DEGREES = 0.05
+# From afar many sides are all but equally near. Allowing this share too much spares a search of them all.
+_EXACT_WITHIN_KM, _SLACK = 100.0, 0.02
 
 
 class Edge:
@@ -25,7 +27,9 @@ class Edge:
 
     def distance_km(self, points: Array) -> Array:
         """From earth-centred points, over the ground."""
-        nearest = self._tree.query(points)[1]
+        km, nearest = self._tree.query(points, distance_upper_bound=_EXACT_WITHIN_KM)
+        is_far = np.isinf(km)
+        nearest[is_far] = self._tree.query(points[is_far], eps=_SLACK)[1]
         sides = (nearest[:, None] + (-1, 0, 1)) % len(self._starts)
         steps, offsets = self._steps[sides], points[:, None] - self._starts[sides]
         along = (offsets * steps).sum(axis=2) / np.maximum((steps * steps).sum(axis=2), 1e-18)

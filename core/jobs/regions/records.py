@@ -1,19 +1,15 @@
 """What georeferencing and checking share in working region by region."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
-import pyarrow as pa
 
 from ...geodesy import Array
 from ...geography.index import Gazetteer
 from ...geography.land_survey import SurveyLayer
 from ...places.locate.relation_model import RelationModel
-from ...records.answers import ANSWER_STATUSES, Answers
-from ...records.results import Georeference
-from ...tables.record_set import Keys, Records, Texts
+from ...tables.record_set import Keys, Records
 from ...tables.table import Transform
 from ..sources import Sources
 from . import dividing
@@ -59,45 +55,6 @@ class Part(NamedTuple):
         keys = np.union1d(region.own, region.evidence)
         own, evidence = keys.searchsorted(region.own), keys.searchsorted(region.evidence)
         return cls(records.take(keys).compact(), own, evidence, needs_whole_answer[keys])
-
-
-@dataclass(frozen=True)
-class _Finished:
-    accounts: pa.Array
-    wholes: dict[int, Georeference]
-
-    def account(self, number: int) -> str:
-        return str(self.accounts[number].as_py())
-
-    def georeference(self, number: int) -> Georeference:
-        return self.wholes[number]
-
-
-def finished(answers: Answers, needs_whole: Array, needs_account: bool) -> Answers:
-    """The same answers, put into words now, so that all that was learned for them can be let go."""
-    numbers, firsts, renumbered = np.unique(answers.numbers, return_index=True, return_inverse=True)
-    accounts = answers.take(firsts).accounts() if needs_account else [""] * len(numbers)
-    wholes = {number: answers[firsts[number]] for number in np.unique(renumbered[needs_whole]).tolist()}
-    details = _Finished(pa.array(accounts, pa.large_string()), wholes)
-    kept = np.where(answers.numbers < 0, -1, renumbered)
-    return Answers(answers.status, answers.latitude, answers.longitude, answers.radius_km, kept, details)
-
-
-def joined_answers(parts: Sequence[Answers]) -> Answers:
-    """Finished answers, one part after another."""
-    numbers, accounts, start = [], [], 0
-    wholes: dict[int, Georeference] = {}
-    for part in parts:
-        assert isinstance(part.details, _Finished)  # nosec B101
-        numbers.append(np.where(part.numbers < 0, -1, part.numbers + start))
-        wholes |= {start + number: whole for number, whole in part.details.wholes.items()}
-        accounts.append(part.details.accounts)
-        start += len(accounts[-1])
-    status = Texts(np.concatenate([part.status.codes for part in parts]), ANSWER_STATUSES)
-    latitude, longitude, radius_km = np.hstack([(part.latitude, part.longitude, part.radius_km) for part in parts])
-    return Answers(
-        status, latitude, longitude, radius_km, np.concatenate(numbers), _Finished(pa.chunked_array(accounts), wholes)
-    )
 
 
 def places_among(regions: Sequence[Region], count: int) -> Keys:

@@ -11,6 +11,7 @@ import shapely
 from ...geodesy import Array
 from ...geography.maps.areas import COUNTRY, Areas
 from ...geography.maps.world import world_areas
+from ...groups import first_rows, numbered
 from ...language.area_names import country_code, country_of_state, covered_by
 from ...tables.proj_database import country_boxes
 from ...tables.record_set import Records, Texts, combined
@@ -22,6 +23,7 @@ WATERS_KM = 400.0
 _BORDERLAND_KM = 100.0
 _MARINE_SHARE = 0.02
 _MOST_DOUBT_KM = 100.0
+_SQUARE_DEGREES, _SQUARE_RADIUS_KM = 2.0, 160.0
 
 
 def own_doubt_km(uncertainty_m: Array) -> Array:
@@ -65,6 +67,16 @@ class Borders:
             is_on_land = self.is_on_land(latitude, longitude) if self._world_map else False
             fit[rows] = np.select([km <= _BORDER_KM, is_on_land | (km > WATERS_KM)], [1, 0], _MARINE_SHARE)
         return fit
+
+    def is_out_of_reach(self, keys: Array, latitude: Array, longitude: Array) -> Array:
+        """Whether each position is plainly beyond its country's waters. It is quick, going by squares of the map."""
+        allowed = self._allowed.take(keys)
+        rows, columns = (np.round(degrees / _SQUARE_DEGREES).astype(int) for degrees in (latitude, longitude))
+        squares = numbered(allowed.codes, rows, columns)
+        firsts = first_rows(squares)
+        centres = rows[firsts] * _SQUARE_DEGREES, columns[firsts] * _SQUARE_DEGREES
+        km = _distance_km(self._world, allowed.take(firsts), *centres)
+        return (km > WATERS_KM + _MOST_DOUBT_KM + _SQUARE_RADIUS_KM)[squares]
 
     def is_on_land(self, latitude: Array, longitude: Array, leeway_km: float = 0.0) -> Array:
         """By the world map. Without one, nothing is known to be sea."""

@@ -108,6 +108,11 @@ class Weigher:
         own, recorded = questions.take(asked), np.nan_to_num(cartesian(*written))
         positions = np.concatenate([np.column_stack(written)[:, None], repaired(*written)], axis=1)
         is_lost = self._is_abroad[own.key] | ~is_valid(*written)
+        # A whole file may lie abroad, and few of its repairs lead anywhere near home. Only those are worth weighing.
+        rows, slips = np.nonzero(is_lost[:, None] & ~np.isnan(positions[:, 1:, 0]))
+        if len(rows):
+            is_hopeless = self._borders.is_out_of_reach(own.key[rows], *positions[rows, slips + 1].T)
+            positions[rows[is_hopeless], slips[is_hopeless] + 1] = np.nan
         by_description, by_areas = self._fits(asked, positions, is_lost, ranking, described)
 
         # Lying far from the others is no fault by itself, though some wrong digit would bring the record among them.
