@@ -131,3 +131,11 @@ def test_the_world_map_shows_states_centres_and_the_open_sea(run, table):
     rows = run("checkcoordinates", INPUT=table([*expected, *others], header), GAZETTEERS=[gazetteer]).rows("OUTPUT")
     assert [row["issue"] for row in rows] == [*expected.values(), *[None] * len(others)]
     assert "on the centre of Colorado" in rows[2]["remarks"]
+
+
+def test_a_file_whose_every_longitude_lost_its_sign_is_repaired(run, table):
+    chance = random.Random(1)
+    right = [(round(chance.uniform(37.2, 39.8), 4), round(chance.uniform(-101, -96), 4)) for _ in range(40)]
+    cells = [("prairie", "USA", "Kansas", latitude, -longitude) for latitude, longitude in right]
+    rows = run("checkcoordinates", INPUT=table(cells, ("locality", "country", "stateProvince", "lat", "lon")))
+    assert [(row["issue"], proposed(row)) for row in rows.rows("OUTPUT")] == [("sign", one) for one in right]

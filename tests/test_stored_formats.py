@@ -1,5 +1,6 @@
 """A file of each stored format still opens whole."""
 
+import csv
 import shutil
 
 import pytest
@@ -65,3 +66,15 @@ def test_a_decisions_file_of_format_1_is_migrated_by_the_first_edit_and_its_orig
 def test_a_model_in_format_1_locates(root, run, table):
     places = run("findplaces", INPUT=table(about("Kelby")), MODEL=root / "tests/fixtures/model-format-1.json").named()
     assert abs(places["Kelby"]["decimalLatitude"] - KELBY[0]) < 0.005
+
+
+def test_a_decision_of_format_1_reaches_its_description_in_any_municipality(root, run, sample, table, tmp_path):
+    with open(sample["INPUT"], encoding="utf-8", newline="") as file:
+        header, *rows = csv.reader(file)
+    decided = next(row for row in rows if row[0] == "simulated-66")
+    rows = [*([*row, ""] for row in rows), ["new", *decided[1:], "Little Harrow"]]
+    decisions = shutil.copy(root / "tests/fixtures/decisions-format-1.gpkg", tmp_path)
+    placed = run("georeferencelocalities", INPUT=table(rows, [*header, "municipality"]), DECISIONS=decisions)
+    new = placed.rows("OUTPUT")[-1]
+    assert new["georeferenceVerificationStatus"].startswith("verified")
+    assert new["decimalLatitude"] == "-43.729524"
