@@ -57,4 +57,13 @@ class Outcomes:
         keys = np.flatnonzero(self.table.lacks_coordinates & was_asked)
         has_position = ~np.isnan(self.answers.latitude)
         decided_as = {key: decision.id for key, decision in self.decisions.items()}
-        return ToReview(self.table.records, keys, has_position, self.estimate, None, self.protocol, decided_as)
+        return ToReview(
+            self.table.records,
+            keys,
+            has_position,
+            self.estimate,
+            None,
+            self.protocol,
+            decided_as,
+            self.answers.reasoning,
+        )

@@ -114,7 +114,9 @@ def _must_be_kept_beside_public_copy(draft: Path, target: Path, header: Sequence
 
 
 def _refusal_of_public_copy(name: str) -> RelatumError:
-    return RelatumError(f"The public copy would overwrite {name}, which holds the exact positions. Choose another file.")
+    return RelatumError(
+        f"The public copy would overwrite {name}, which holds the exact positions. Choose another file."
+    )
 
 
 def require_same_columns(name: str, old: Sequence[str], new: Sequence[str]) -> None:

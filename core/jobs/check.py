@@ -15,7 +15,7 @@ from ..per_group import looked_up
 from ..progress import Progress
 from ..records.check.checking import Findings, findings
 from ..review.collection import collection_of_table
-from ..review.record_groups import ToReview, save_groups
+from ..review.record_groups import Setting, ToReview, save_groups
 from ..specimens.whole import NO_TEXT, WholeTable
 from ..tables.coordinates import NO_COORDINATES, ZERO_COORDINATES, BadCoordinates, parse_angle
 from ..tables.position_columns import radii_m
@@ -55,7 +55,8 @@ def check_coordinates(table: WholeTable, sources: Sources, threshold: float, pro
 
     def save_for_review(path: Path, progress: Progress) -> None:
         to_review = ToReview(table.records, flagged, ~np.isnan(found.latitude), found.proposal, found.issue, PROTOCOL)
-        save_groups(path, to_review, collection(), progress)
+        setting = Setting(table.cells, table.records, evidence, sources.entries, sources.maps, {})
+        save_groups(path, to_review, setting, collection(), progress)
 
     tables = {"records": Written(*checked_table(table, found)), "lines": Written(*shifts_table(table.records, found))}
     return Run(tables, save_for_review)

@@ -20,7 +20,7 @@ from ..records.municipalities import with_municipalities
 from ..records.rank.georeferencer import RankedGeoreferencer
 from ..records.unnamed_towns import with_towns_named
 from ..review.collection import Collection, collection_of_table
-from ..review.record_groups import save_groups
+from ..review.record_groups import Setting, save_groups
 from ..settings import BatchSettings
 from ..specimens.exclusions import CULTIVATED, ESTIMATED
 from ..specimens.whole import NO_TEXT, WholeTable
@@ -86,7 +86,8 @@ def georeference(
     progress.inform(statuses)
 
     def save_for_review(path: Path, progress: Progress) -> None:
-        save_groups(path, outcomes.to_review(), collection(), progress)
+        setting = Setting(table.cells, records, evidence, sources.entries, sources.maps, sources.parameters)
+        save_groups(path, outcomes.to_review(), setting, collection(), progress)
 
     return Run({"records": Written(output, rows)}, save_for_review)
 

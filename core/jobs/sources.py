@@ -1,6 +1,6 @@
 """What a job draws on beside its records, and what it gives back."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -42,6 +42,8 @@ class Sources:
     maps: "Maps | None" = None
     world_map: Path | None = None
     """The file of countries and states that comes with QGIS."""
+    parameters: Mapping[str, Any] = field(default_factory=dict)
+    """The Processing parameters that give all this again, and the settings. A result file keeps them for the dock."""
 
     def on_the_map(self, *records: Records) -> "Sources":
         """For georeferencing or checking these records: their countries join the areas, and the areas the entries."""

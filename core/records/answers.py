@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import ClassVar, Protocol
+from functools import cached_property
+from typing import ClassVar, Protocol, runtime_checkable
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from ..geodesy import Array
 from ..per_group import looked_up
 from ..progress import Progress
 from ..tables.record_set import Keys, Records, Texts
+from .reasoning import Reasoning
 from .results import AMBIGUOUS, GEOREFERENCED, REFUSED, Georeference
 
 NOT_ASKED = ""
@@ -22,6 +24,13 @@ class Details(Protocol):
     def account(self, number: int) -> str: ...
 
     def georeference(self, number: int) -> Georeference: ...
+
+
+@runtime_checkable
+class Reasoned(Protocol):
+    """The details of a method that can show what it worked from."""
+
+    def reasoning(self, number: int) -> Reasoning: ...
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,6 +72,15 @@ class Answers:
     def accounts(self) -> list[str]:
         """Only the words of each answer, which is several times cheaper. Ask for a batch at a time, with `take`."""
         return [self.details.account(number) if number >= 0 else "" for number in self.numbers.tolist()]
+
+    def reasoning(self, key: int) -> Reasoning | None:
+        """None where the method does not show any."""
+        number = self.numbers.item(key)
+        return self._reasoned.reasoning(number) if self._reasoned and number >= 0 else None
+
+    @cached_property
+    def _reasoned(self) -> Reasoned | None:
+        return self.details if isinstance(self.details, Reasoned) else None
 
     def take(self, keys: Keys) -> "Answers":
         """Some of the answers, numbered from 0 again. A key of -1 gives a record that was not asked about."""

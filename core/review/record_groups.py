@@ -2,11 +2,11 @@
 
 import json
 import math
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import shapely
@@ -14,16 +14,26 @@ from numpy.typing import NDArray
 
 from ..batches import batched
 from ..geodesy import points_at
+from ..geography.entries import Entry
 from ..progress import Progress
+from ..records.answering import rows_among
 from ..records.darwin_core import UNABLE
+from ..records.reasoning import Reasoning
 from ..records.results import GEOREFERENCED, REFUSED, Georeference
+from ..tables.cells import Cells
 from ..tables.outputs import Column, Output
 from ..tables.record_set import Keys, Records, Specimen, Texts
 from .collection import Collection
 from .decisions import ACCEPTED, DISPUTED, GIVEN_UP, RECORDS, REJECTED, Decision
+from .files.record_columns import AREAS, EVIDENCE, ROWS_AT_ONCE, WAITING, columns_of
 from .files.result_file import write_result
 from .keys import group_ids, member_key
+from .labels import label_columns
 from .own_gazetteer import provenance
+from .stated_areas import StatedAreas
+
+if TYPE_CHECKING:
+    from ..geography.maps.maps import Maps
 
 _GROUPS_AT_ONCE = 1000
 
@@ -61,6 +71,7 @@ class Group(NamedTuple):
     protocol: str
     issue: str
     records: list[Specimen]
+    reasoning: Reasoning | None
 
 
 class ToReview(NamedTuple):
@@ -76,6 +87,7 @@ class ToReview(NamedTuple):
     protocol: str
     decided_as: Mapping[int, str] | None = None
     """The group in which a record was decided. It stays there, though it would now be put in another."""
+    reasoning_of: Callable[[int], Reasoning | None] = lambda key: None
 
     def grouped(self) -> list[tuple[str, Keys]]:
         """Each group's ID and keys. The largest come first, and of equal ones those that have a position."""
@@ -95,7 +107,8 @@ class ToReview(NamedTuple):
                 first = keys.item(0)
                 issue = "" if self.issues is None else self.issues[first]
                 result = self.result_of(first)
-                yield Group(id_, result, result.protocol or self.protocol, issue, list(islice(specimens, len(keys))))
+                members = list(islice(specimens, len(keys)))
+                yield Group(id_, result, result.protocol or self.protocol, issue, members, self.reasoning_of(first))
 
 
 def _areas(record: Specimen) -> str:
@@ -139,12 +152,55 @@ _GROUPS = Output(
         Column("withheld", bool, lambda group: group.result.marks.withheld, ""),
         Column("hasWithheldRecord", bool, lambda group: any(one.withheld for one in group.records), ""),
         Column("taxa", str, lambda group: group.result.marks.taxa, ""),
+        Column("reasoning", str, lambda group: group.reasoning and group.reasoning.to_json(), ""),
     ],
     "Point",
     lambda groups: points_at((one.result.latitude, one.result.longitude) for one in groups),
 )
 
 
-def save_groups(path: Path, to_review: ToReview, collection: Collection, progress: Progress) -> None:
-    table = replace(_GROUPS, rows_of=to_review.groups), progress.wait_for(to_review.grouped)
-    write_result(path, {"queue": RECORDS, "collection": collection.to_json()}, [table], progress)
+class Setting(NamedTuple):
+    """What a run worked with, for the dock to show and to work with again."""
+
+    cells: Cells
+    records: Records
+    """As the engine was given them: the table's, followed by the reference's."""
+    evidence: Keys
+    entries: Sequence[Entry]
+    maps: "Maps | None"
+    parameters: Mapping[str, Any]
+    """Those that name the run's sources and settings. Without any, the dock works nothing out again."""
+
+
+def save_groups(path: Path, to_review: ToReview, setting: Setting, collection: Collection, progress: Progress) -> None:
+    grouped = progress.wait_for(to_review.grouped)
+    facts = {"queue": RECORDS, "collection": collection.to_json(), "parameters": json.dumps(setting.parameters)}
+    by_columns = {
+        WAITING: _waiting(to_review, grouped, setting),
+        EVIDENCE: (columns_of(setting.records.take(keys)) for keys in _in_parts(setting.evidence)),
+        AREAS: _outlines(to_review, setting),
+    }
+    write_result(path, facts, [(replace(_GROUPS, rows_of=to_review.groups), grouped)], progress, by_columns)
+
+
+def _in_parts(keys: Keys) -> Iterator[Keys]:
+    return (keys[start : start + ROWS_AT_ONCE] for start in range(0, len(keys), ROWS_AT_ONCE))
+
+
+def _waiting(to_review: ToReview, grouped: list[tuple[str, Keys]], setting: Setting) -> Iterator[dict[str, Any]]:
+    """Each record with its label, its group, and its own row among the evidence."""
+    group_of, ids = np.zeros(len(to_review.records), np.int32), [id_ for id_, _ in grouped]
+    for number, (_, keys) in enumerate(grouped):
+        group_of[keys] = number
+    own_rows = rows_among(setting.evidence, len(setting.records))
+    for keys in _in_parts(to_review.keys):
+        own = {"group": Texts(group_of[keys], ids), "own_row": own_rows[keys]}
+        yield columns_of(setting.records.take(keys)) | label_columns(setting.cells, keys) | own
+
+
+def _outlines(to_review: ToReview, setting: Setting) -> Iterator[dict[str, Any]]:
+    areas = StatedAreas(setting.maps, setting.entries, setting.records.take(setting.evidence))
+    found = areas.of(to_review.records.take(to_review.keys))
+    if rows := [(*written, area.name, area.shape.wkb, area.is_outline) for written, area in found]:
+        names = "country", "state", "county", "name", "shape", "is_outline"
+        yield dict(zip(names, zip(*rows, strict=True), strict=True))

@@ -27,7 +27,7 @@ class Trips:
     def days_of(self, records: Records) -> Array:
         """A number for each record's collector and date, which is one more for the same collector's next day."""
         collectors = records.collector.each(lambda name: self._collectors.get(name.casefold(), -1), np.int64)
-        days = records.date.each(_day, np.int64)
+        days = records.date.each(day_number, np.int64)
         return np.where((collectors >= 0) & (days > 0), collectors * _DAYS_EVER + days, _NO_TRIP)
 
     def days_apart(self, days: Array, rows: Array) -> Array:
@@ -49,7 +49,8 @@ class Trips:
         return by_record, rows[is_other][firsts]
 
 
-def _day(written: str) -> int:
+def day_number(written: str) -> int:
+    """0 for a date that gives no day."""
     try:
         return date.fromisoformat(written[:10]).toordinal()
     except ValueError:

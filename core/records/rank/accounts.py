@@ -25,6 +25,7 @@ from ..learn.county_outlines import CountyOutlines
 from ..learn.knowledge import Knowledge
 from ..learn.meanings import EXACT, RELATED, SPELLING, VARIANT
 from ..learn.reviewed import ReviewedEntry
+from ..reasoning import Reasoning
 from ..results import GEOREFERENCED, Alternative, Georeference
 from .clauses import MOST_CLAUSES
 from .decision import Decisions, Outcome
@@ -34,6 +35,7 @@ from .line_accounts import LineAccounts
 from .line_proposals import ON_HIGHWAY, TRACED
 from .options import Ranking
 from .proposals import BETWEEN, FIRST_ON_A_LINE, ITINERARY, NAMED, SHIFTED, SURVEY
+from .reasons import anchor_pin, number_or_none, positions_along, record_pin, spans_of
 from .standings import Standing
 
 _REFERENCE = "the reference records"
@@ -178,6 +180,29 @@ class Accounts:
                 return Georeference(GEOREFERENCED, own.account, *circle, written.precision_km, own.sources, options)
             options.insert(0, own)
         return Georeference(outcome.status, self.account(question, records, key), alternatives=options)
+
+    def reasoning(self, question: int) -> Reasoning:
+        """What the best option was worked out from."""
+        knowledge, description = self._knowledge, self._descriptions.item(question)
+        number, end = self._option_ends[question : question + 2].tolist()
+        keys, readings = self._reading_keys[question], knowledge.descriptions.readings
+        unknown = keys[self._standings[number] == Standing.UNKNOWN] if end > number else keys
+        spans = spans_of(knowledge.descriptions, description, unknown.tolist())
+        read = Reasoning(knowledge.descriptions.texts[description], spans)
+        if end == number or question in self._written:
+            return read
+        option, key = self._option(number), self._option(number).reading_key
+        far_ends = self._support[slice(*self._support_ends[number : number + 2]), 1].tolist()
+        anchors = [anchor_pin(knowledge, option.anchor, option.radial_km)] if option.anchor >= 0 else []
+        anchors += [anchor_pin(knowledge, far, math.nan) for far in far_ends if option.source == BETWEEN and far >= 0][
+            :1
+        ]
+        records = [record_pin(knowledge, option.row)] if option.row >= 0 else []
+        way = [(pin.latitude, pin.longitude) for pin in (records or anchors)[:1]]
+        course = self._lines.course_from(number, *way[0]) if self._lines and way else np.zeros((0, 3))
+        way += positions_along(course) if len(course) else [(option.latitude, option.longitude)] * len(way)
+        offset = (number_or_none(one[key]) if key >= 0 else None for one in (readings.distance_km, readings.bearing))
+        return Reasoning(*read[:2], anchors, records, way, len(course) > 0, *offset)
 
     def _option(self, number: int) -> _Option:
         return _Option._make(self._options.item(number))

@@ -10,6 +10,7 @@ from ...progress import Progress
 from ...tables.record_set import Keys, Records
 from ..answers import ANSWER_STATUSES, Answers
 from ..learn.knowledge import Knowledge
+from ..reasoning import Reasoning
 from ..results import MAX_RADIUS_KM, Georeference
 from .accounts import Accounts
 from .cases import QUESTIONS_AT_ONCE, cases_for
@@ -75,6 +76,10 @@ class _Batches:
     def account(self, number: int) -> str:
         batch, question = divmod(number, QUESTIONS_AT_ONCE)
         return self.accounts[batch].account(question, self.records, self.keys.item(number))
+
+    def reasoning(self, number: int) -> Reasoning:
+        batch, question = divmod(number, QUESTIONS_AT_ONCE)
+        return self.accounts[batch].reasoning(question)
 
     def georeference(self, number: int) -> Georeference:
         batch, question = divmod(number, QUESTIONS_AT_ONCE)

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import shapely
 
-from ...geodesy import cut_at_antimeridian, from_cartesian
+from ...geodesy import Array, cartesian, cut_at_antimeridian, from_cartesian
 from ...geography.maps.line_names import SAME
 from ...geography.maps.network import STEP_KM
 from ...geography.maps.network_lines import Citation
@@ -127,6 +127,16 @@ class LineAccounts:
         latitude, longitude = from_cartesian(points[is_kept])
         shape = shapely.linestrings(longitude, latitude)
         return cut_at_antimeridian(shape) if np.ptp(longitude) > 180 else shape
+
+    def course_from(self, number: int, latitude: float, longitude: float) -> Array:
+        """The points of the line along which an option was measured from there; none if it was not."""
+        option, lines = self._option(number), self._lines
+        if option.source not in (TRACED, ON_HIGHWAY, HALFWAY) or option.mark < 0:
+            return np.zeros((0, 3))
+        span = lines.courses.by_course.span(lines.courses.by_course.owner.item(option.mark))
+        start = span.start + apart_km(lines.courses.points[span], cartesian([latitude], [longitude])).argmin()
+        count = min(abs(option.mark - start) + 1, _MOST_FOOTPRINT_POINTS)
+        return lines.courses.points[np.linspace(start, option.mark, count).round().astype(np.intp)]
 
     def _option(self, number: int) -> _Option:
         return _Option._make(self._options[number].tolist())

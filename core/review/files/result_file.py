@@ -1,7 +1,7 @@
 """The GeoPackage that a run leaves for the dock."""
 
 import sqlite3
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from shutil import copyfile
@@ -14,6 +14,7 @@ from ...tables.outputs import Output
 from ...tables.writer import Layer, write_geopackage
 from ..collection import Collection
 from . import geopackage, result_format_1
+from .record_columns import write_columns
 
 FORMAT_VERSION = 2
 KIND = "result"
@@ -22,13 +23,22 @@ _INDEXED = {"placeID", "recordKey", "latitude"}
 
 
 def write_result(
-    path: Path, facts: Mapping[str, str], tables: Sequence[tuple[Output, Any]], progress: Progress
+    path: Path,
+    facts: Mapping[str, str],
+    tables: Sequence[tuple[Output, Any]],
+    progress: Progress,
+    by_columns: Mapping[str, Iterable[Mapping[str, Any]]] | None = None,
 ) -> None:
-    """Writes the tables, what the file says of itself, and the indexes that the dock looks things up by."""
+    """Writes the tables, what the file says of itself, and the indexes that the dock looks things up by.
+
+    `by_columns` has the tables that only the dock reads, each in parts.
+    """
     layers = [Layer(output.name, output, results, has_spatial_index=False) for output, results in tables]
     write_geopackage(path, layers, progress)
     with geopackage.transaction(path, writing=True) as connection:
         geopackage.write_facts(connection, {"kind": KIND, "format": str(FORMAT_VERSION), **facts})
+        for name, parts in (by_columns or {}).items():
+            write_columns(connection, name, progress.watch(parts, every=1))
         connection.set_progress_handler(progress.is_cancelled, _STEPS_BETWEEN_CHECKS)
         try:
             for output, _ in tables:
