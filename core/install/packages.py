@@ -14,7 +14,6 @@ REQUIRED = {
     "charset_normalizer": Package("charset-normalizer>=2", "reading text files"),
     "openpyxl": Package("openpyxl>=3", "reading workbooks"),
     "pycountry": Package("pycountry>=24.6", "recognising countries and states"),
-    "lightgbm": Package("lightgbm>=4", "georeferencing"),
     "matplotlib": Package("matplotlib", "reports"),
     "pyarrow": Package("pyarrow>=14", "holding and writing tables"),
     "scipy": Package("scipy", "finding neighbours"),

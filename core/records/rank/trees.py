@@ -4,24 +4,26 @@ import json
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
-from threading import Lock
+from typing import TYPE_CHECKING
 
 import numpy as np
-from lightgbm import Booster
 
+from ...batches import batched
 from ...errors import RelatumError
 from ...geodesy import Array
 from ...groups import Groups
 from ...per_group import apart_km, greatest, only, spread
 from ...resources import RESOURCES
 from .features import CATEGORIES, FEATURES
+from .forest import Forest, feature_count, read_trees
+
+if TYPE_CHECKING:
+    from lightgbm import Booster
 
 SHIPPED = RESOURCES / "ranker.json"
 ERROR_FLOOR_KM = 0.1
-# LightGBM notes in the model which trees it is running, and every thread and job shares the model.
-_ONE_AT_A_TIME = Lock()
 _TREES_IN_A_STAGE = 25
 # After each stage, and the last for all that follow. About one winner in a thousand is ever so far behind.
 _TOO_FAR_BEHIND = (1.25, 0.9, 0.7, 0.5, 0.4, 0.3)
@@ -55,25 +57,34 @@ def outlook(by_question: Groups, points: Array, scores: Array, chosen: Array) ->
 
 @dataclass(frozen=True)
 class Trees:
+    """Each model is LightGBM's own while it is being fitted, and its text once it has been saved."""
+
     features: Sequence[str]
     """The names of the scorer's columns. The sizer has these, and then `OUTLOOK`."""
-    scorer: Booster
+    scorer: "Booster | str"
     """Predicts minus the log of a proposal's error."""
-    sizer: Booster
+    sizer: "Booster | str"
     """Predicts the log of the radius."""
     widening: float
     """Added to that log, so that the radii held their share of the records kept back from fitting."""
+
+    @cached_property
+    def _stages(self) -> list[Forest]:
+        return [Forest(trees) for trees in batched(read_trees(_text(self.scorer)), _TREES_IN_A_STAGE)]
+
+    @cached_property
+    def _sizing(self) -> Forest:
+        return Forest(read_trees(_text(self.sizer)))
 
     def scores(self, features: Array, by_question: Groups, wants_all: Array) -> Array:
         """A proposal that falls far behind is scored no further, and stays as far behind its question's best.
 
         Where a question wants alternatives too, they must fall farther.
         """
-        features = np.ascontiguousarray(features)
         scores, behind, running = np.zeros(len(features)), np.zeros(len(features)), np.arange(len(features))
         best, leeway = np.zeros(len(by_question)), spread(by_question, wants_all * _LEEWAY_FOR_ALTERNATIVES)
-        for stage, first in enumerate(range(0, self.scorer.num_trees(), _TREES_IN_A_STAGE)):
-            scores[running] += _predicted(self.scorer, features, first, first + _TREES_IN_A_STAGE)
+        for stage, forest in enumerate(self._stages):
+            scores[running] += forest.predict(features)
             still = only(by_question, running)
             best = greatest(still, scores[running])
             behind[running] = spread(still, best) - scores[running]
@@ -83,9 +94,7 @@ class Trees:
         return spread(by_question, best) - behind
 
     def radii_km(self, features: Array, outlooks: Array) -> Array:
-        return np.exp(
-            _predicted(self.sizer, np.hstack([features, outlooks]), 0, self.sizer.num_trees()) + self.widening
-        )
+        return np.exp(self._sizing.predict(np.hstack([features, outlooks])) + self.widening)
 
     def save(self, path: Path) -> None:
         names = {"features": list(self.features), "outlook": OUTLOOK, "categories": CATEGORIES}
@@ -93,16 +102,13 @@ class Trees:
         path.write_text(json.dumps(names | models, indent=1), encoding="utf-8")
 
 
-def _predicted(model: Booster, rows: Array, first_tree: int, end_tree: int) -> Array:
-    if not len(rows):
-        return np.zeros(0)
-    with _ONE_AT_A_TIME:
-        return np.asarray(model.predict(rows, first_tree, end_tree - first_tree, num_threads=1))
+def _text(model: "Booster | str") -> str:
+    return model if isinstance(model, str) else model.model_to_string()
 
 
-def _short(model: Booster) -> str:
+def _short(model: "Booster | str") -> str:
     """LightGBM's own text format, to five figures and without what only training needs."""
-    text = re.sub(r"(?m)^(tree_sizes|split_gain|leaf_weight|leaf_count|internal_\w+)=.*\n", "", model.model_to_string())
+    text = re.sub(r"(?m)^(tree_sizes|split_gain|leaf_weight|leaf_count|internal_\w+)=.*\n", "", _text(model))
     return re.sub(r"\d+\.\d{6,}(e[+-]\d+)?", lambda number: f"{float(number[0]):.5g}", text)
 
 
@@ -110,7 +116,7 @@ def _short(model: Booster) -> str:
 def load_trees(path: Path = SHIPPED) -> Trees:
     """Refuses a file that was fitted to other features than these: its scores would be nonsense, and look like none."""
     saved = json.loads(path.read_text(encoding="utf-8"))
-    scorer, sizer = Booster(model_str=saved["scorer"]), Booster(model_str=saved["sizer"])
+    scorer, sizer = saved["scorer"], saved["sizer"]
     features = saved.get("features", [])
     faults = [f"'{name}' is not measured" for name in features if name not in FEATURES]
     if saved.get("outlook") != list(OUTLOOK):
@@ -118,7 +124,7 @@ def load_trees(path: Path = SHIPPED) -> Trees:
     for feature, words in saved.get("categories", {}).items():
         if CATEGORIES.get(feature, [])[: len(words)] != words:
             faults.append(f"the values of '{feature}' are numbered differently")
-    if (scorer.num_feature(), sizer.num_feature()) != (len(features), len(features) + len(OUTLOOK)):
+    if (feature_count(scorer), feature_count(sizer)) != (len(features), len(features) + len(OUTLOOK)):
         faults.append("it does not name all its features")
     if faults:
         raise RelatumError(f"{path.name} does not suit this version of Relatum: {'; '.join(faults)}. Fit it again.")
