@@ -15,6 +15,7 @@ from .core.places.mention_tables import SKIPPED
 from .core.progress import SILENT, Progress
 from .core.settings import (
     CHECK_THRESHOLD,
+    EXPORT_PROFILES,
     EXPORTED_ROWS,
     NAMESAKE_GAP_KM,
     OFFLINE_GEOREFERENCERS,
@@ -168,6 +169,7 @@ def export_records(
     records: FilePath,
     *,
     rows: Literal["all", "georeferenced", "verified"] = "all",
+    profile: Literal["full", "symbiota", "specify"] = "full",
     precision: float = PUBLIC_DEGREES,
     decisions: FilePath | None = None,
     collection: str = "",
@@ -177,18 +179,20 @@ def export_records(
     """The user's own columns of one file, with the estimates and decisions in them.
 
     With a `sensitive` list among the options it is a public copy, rounded to `precision` degrees where the list gives
-    none.
+    none. With another `profile` it is a file to upload, of only the new georeferences and their identifiers.
     """
     from .core.jobs import export_records as job
 
     _require_among("choice of rows", rows, EXPORTED_ROWS)
+    _require_among("profile", profile, EXPORT_PROFILES)
     _require_within("The precision", precision, 0.0001, 10)
     if existing(records).is_dir():
         raise RelatumError("An export is made from one file, not from a folder.")
     inputs = Inputs(options, precision)
     table = inputs.specimens(records)[0].table(SPECIMEN_ROLES, inputs.reader.options.columns.values())
     sources = inputs.sources((), None, decisions, collection, SILENT)
-    return ResultTable(job.export_records(table, sources, rows, progress, precision), inputs.paths, "utf-8-sig")
+    exported = job.export_records(table, sources, rows, progress, precision, profile)
+    return ResultTable(exported, inputs.paths, job.encoding_for(profile))
 
 
 def _results(run: Run, inputs: Inputs, *names: str) -> dict[str, Any]:

@@ -3,7 +3,7 @@ from typing import Any
 
 from qgis.core import QgsProcessingParameterFileDestination
 
-from ..core.settings import EXPORTED_ROWS, PUBLIC_DEGREES
+from ..core.settings import EXPORT_PROFILES, EXPORTED_ROWS, PUBLIC_DEGREES
 from ..qgis_io.translation import tr
 from .parameters import common, review
 from .parameters.knowledge import column_parameters, sources
@@ -22,6 +22,8 @@ class ExportRecords(RelatumAlgorithm):
         yield review.collection_parameter()
         help_ = tr("Every row; those that Relatum or a reviewer georeferenced; or only those that a reviewer verified.")
         yield common.choice("ROWS", tr("Rows"), help_, EXPORTED_ROWS)
+        help_ = tr("Your whole table; or a file to upload, with only the new georeferences and their identifiers.")
+        yield common.choice("PROFILE", tr("Profile"), help_, EXPORT_PROFILES)
         help_ = tr(
             "A table of scientific names, each with a precision in degrees or a category from 1 to 4 if you wish."
         )
@@ -43,12 +45,13 @@ class ExportRecords(RelatumAlgorithm):
         yield common.described(file, tr("UTF-8, with your own columns and identifiers."))
 
     def perform(self, job: Job) -> None:
-        from ..core.jobs.export_records import export_records
+        from ..core.jobs.export_records import encoding_for, export_records
         from ..core.specimens.options import SPECIMEN_ROLES
         from ..core.tables.writer import write_csv
 
         part, given = job.progress.part, sources(job, job.progress.part(0, 0))
         table = job.table(job.inputs["INPUT"][0], SPECIMEN_ROLES, job.options.columns.values())
-        exported = export_records(table, given, job.value("ROWS"), part(0, 0.5), job.value("PRECISION"))
+        profile = job.value("PROFILE")
+        exported = export_records(table, given, job.value("ROWS"), part(0, 0.5), job.value("PRECISION"), profile)
         if draft := job.destination("OUTPUT"):
-            write_csv(draft, *exported, part(0.5, 1), encoding="utf-8-sig")  # Excel needs the mark to read UTF-8.
+            write_csv(draft, *exported, part(0.5, 1), encoding_for(profile))

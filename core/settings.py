@@ -23,6 +23,7 @@ SCREENING_RULES = ("location", "spelling")
 CHECK_THRESHOLD = 0.5
 PUBLIC_DEGREES = 0.1
 EXPORTED_ROWS = ("all", "georeferenced", "verified")
+EXPORT_PROFILES = ("full", "symbiota", "specify")
 NAMESAKE_GAP_KM = 25.0
 BENCHMARK_RELATIONS = 3
 MAP_SOURCES = ("openstreetmap", "boundaries", "elevation", "land survey")

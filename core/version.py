@@ -9,3 +9,4 @@ _metadata.read(ROOT / "metadata.txt", encoding="utf-8")
 
 VERSION = _metadata["general"]["version"]
 AGENT = f"Relatum {VERSION}"
+HOMEPAGE = _metadata["general"]["homepage"]

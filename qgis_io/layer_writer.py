@@ -24,7 +24,7 @@ from qgis.core import (
 from qgis.PyQt.QtCore import QMetaType
 
 from ..core.errors import RelatumError
-from ..core.export.replacing import is_working_table, require_same_columns, would_lose_work
+from ..core.export.replacing import require_same_columns, would_lose_work
 from ..core.export.written_tables import header_of
 from ..core.progress import Progress
 from ..core.tables.atomic_writes import Drafts, kept_message, name_for_earlier, written_whole
@@ -33,6 +33,7 @@ from ..core.tables.nul_characters import without_nul
 from ..core.tables.outputs import Output, cells_of
 from ..core.tables.read_back import Tally
 from ..core.tables.readers.workbooks import escaped
+from ..core.tables.steps import is_working_table
 from ..core.tables.table import layer_names
 from ..core.tables.targets import FORMATS_THAT_WORK
 from ..core.tables.writer import Layer, replace_layers, shapes_of, write_csv, write_geopackage

@@ -6,6 +6,7 @@ from pathlib import Path
 from ..core.settings import (
     AUTO_LANGUAGE,
     CHECK_THRESHOLD,
+    EXPORT_PROFILES,
     EXPORTED_ROWS,
     NAMESAKE_GAP_KM,
     OFFLINE_GEOREFERENCERS,
@@ -87,6 +88,8 @@ def _check_arguments(job: ArgumentParser) -> None:
 def _export_arguments(job: ArgumentParser) -> None:
     add = job.add_argument_group("exporting").add_argument
     add("--rows", choices=EXPORTED_ROWS, default=EXPORTED_ROWS[0], help="which rows to write" + _DEFAULT)
+    help_ = "your whole table, or a file to upload"
+    add("--profile", choices=EXPORT_PROFILES, default=EXPORT_PROFILES[0], help=help_ + _DEFAULT)
     help_ = "for a public copy with --sensitive: degrees to round to, where the list gives none"
     add("--precision", type=float, default=PUBLIC_DEGREES, metavar="N", help=help_ + _DEFAULT)
 

@@ -89,7 +89,11 @@ def _call(arguments: Namespace, progress: Progress, client: Any) -> dict[str, An
     if arguments.job == "export":
         return {
             "records": api.export_records(
-                arguments.specimens, rows=arguments.rows, precision=arguments.precision, **shared
+                arguments.specimens,
+                rows=arguments.rows,
+                profile=arguments.profile,
+                precision=arguments.precision,
+                **shared,
             )
         }
 

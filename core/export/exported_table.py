@@ -67,6 +67,11 @@ class ExportedTable:
         """The rows in which a view has been changed."""
         return np.any([self._is_moved, *self._changed.values()], axis=0)  # type: ignore[return-value, unused-ignore]
 
+    @property
+    def is_moved(self) -> NDArray[np.bool_]:
+        """The rows whose coordinates have been changed in an imported layer."""
+        return self._is_moved  # type: ignore[no-any-return, unused-ignore]
+
     def output(self) -> Output:
         """A public copy has none of Relatum's notes. Others have them where there are any."""
         notes = (ACCOUNT, TAXON_CODES, ENTERED_NOTE)

@@ -16,12 +16,13 @@ from ..errors import RelatumError
 from ..records.darwin_core import DATUM, LATITUDE, LONGITUDE, RADIUS
 from ..specimens.taxa import NAME_ROLES
 from ..tables.columns import find_columns
-from ..tables.steps import is_made_by_relatum
+from ..tables.steps import is_working_table
 from ..tables.table import DELIMITED_SUFFIXES
 from .entered import ENTERED_NOTE
 from .entering import ACCOUNT, ENTERED, TAXON_CODES
 from .lost_work import loses_public_rows, loses_work, shows_what_is_now_hidden
 from .public_copy import GENERALISATIONS, PUBLIC_NOTE
+from .upload_formats import is_upload
 from .written_tables import ROLES, SHEET_SUFFIXES, columns_of, header_of
 
 _ROLES_OF_DATA = {"locality", "verbatim", "latitude", "northing", "pair", "id", "other id", *NAME_ROLES}
@@ -31,8 +32,6 @@ _IN_SOME_EXPORTS = {*_NOTES, TAXON_CODES, LATITUDE, LONGITUDE, DATUM, RADIUS}
 _IN_EVERY_EXPORT = {name: (name,) for name, *_ in (*ENTERED, GENERALISATIONS) if name not in _IN_SOME_EXPORTS}
 # Outputs whose columns are all Relatum's may gain some in a later release, but start in the same way.
 _FIRST_COLUMNS = 4
-# Its imported and checked tables have no column that marks them.
-_FROM_THE_FIRST_RELEASE = ({"importRemarks", "recordID"}, {"issue", "suspicion", "proposedRemarks"})
 
 HeaderReader = Callable[[Path], Sequence[str]]
 
@@ -49,13 +48,13 @@ def must_be_kept(draft: Path, target: Path, other_formats: HeaderReader | None =
     if len(old) < 2 and not _holds_data(old):
         return False
     new = header_of(draft, other_formats=other_formats)
-    if _is_export(new):
+    if _is_export(new) or is_upload(new):
         _require_earlier_export(target, old)
     else:
         require_same_columns(target.name, old, new)
     if _is_export(new) and _is_public(draft):
         return _must_be_kept_beside_public_copy(draft, target, old)
-    if is_working_table(old) or _is_export(old):
+    if is_working_table(old) or _is_export(old) or is_upload(old):
         return would_lose_work(draft, target)
     # A sheet whose columns mean nothing to Relatum may still be someone's table.
     return target.suffix.lower() in SHEET_SUFFIXES and not _holds_data(old) and not _start_alike(old, new)
@@ -129,11 +128,6 @@ def require_same_columns(name: str, old: Sequence[str], new: Sequence[str]) -> N
         raise _refusal(name)
 
 
-def is_working_table(header: Sequence[str]) -> bool:
-    """Whether it is the output of importing, georeferencing or checking, in this release or the first."""
-    return is_made_by_relatum(header) or any(columns.issubset(header) for columns in _FROM_THE_FIRST_RELEASE)
-
-
 def _start_alike(old: Sequence[str], new: Sequence[str]) -> bool:
     return list(old[:_FIRST_COLUMNS]) == list(new[:_FIRST_COLUMNS])
 
@@ -155,8 +149,8 @@ def _is_export(header: Sequence[str]) -> bool:
 
 
 def _shows_export(header: Sequence[str]) -> bool:
-    """Whether it has Relatum's notes, or ends with columns that an export adds."""
-    return not _NOTES.isdisjoint(header) or (_is_export(header) and header[-1] in _IN_EVERY_EXPORT)
+    """Whether it has Relatum's notes, or ends with columns that an export adds, or those of an upload."""
+    return is_upload(header) or not _NOTES.isdisjoint(header) or (_is_export(header) and header[-1] in _IN_EVERY_EXPORT)
 
 
 def _is_public(path: Path) -> bool:

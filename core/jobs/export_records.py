@@ -6,15 +6,19 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
+from ..errors import RelatumError
 from ..export.export_decisions import ExportDecisions, export_decisions, term
 from ..export.exported_table import ExportedTable
-from ..export.georeferenced_table import OUTCOME, upgraded
+from ..export.georeferenced_table import OUTCOME, WITHOUT_POSITION, upgraded
 from ..export.public_copy import PublicCopy
+from ..export.upload import Upload
+from ..export.upload_formats import FORMATS
 from ..geodesy import distance_km
 from ..progress import Progress
-from ..records.darwin_core import STATUS, VERIFIED
+from ..records.darwin_core import NOT_DONE, STATUS, VERIFIED
 from ..records.results import GEOREFERENCED, PROPOSED
 from ..review.collection import collection_of_table
+from ..review.decisions import GIVEN_UP
 from ..settings import PUBLIC_DEGREES
 from ..specimens.layout import Filling
 from ..specimens.whole import WholeTable, read_whole
@@ -25,17 +29,28 @@ from .sources import Sources, Written
 
 # More than any datum's shift.
 _MOVED_KM = 1.0
+_MARKED = f"only marked '{NOT_DONE}'"
 
 
 def export_records(
-    source: Table, sources: Sources, which: str, progress: Progress, precision: float = PUBLIC_DEGREES
+    source: Table,
+    sources: Sources,
+    which: str,
+    progress: Progress,
+    precision: float = PUBLIC_DEGREES,
+    profile: str = "full",
 ) -> Written:
-    """The rows to write: `which` is one of `EXPORTED_ROWS`.
+    """The rows to write: `which` is one of `EXPORTED_ROWS`, and `profile` one of `EXPORT_PROFILES`.
 
     With a sensitive list among the options, it is a public copy.
     """
     # Every row goes back to its own collection, withheld or not.
-    sensitive = sources.options.sensitive
+    sensitive, system = sources.options.sensitive, FORMATS.get(profile)
+    if sensitive and system:
+        raise RelatumError(
+            f"A public copy has rounded positions, which must not go back into {system.name}. Leave out the sensitive "
+            "taxa, or choose the full profile."
+        )
     sources = replace(sources, options=replace(sources.options, use_withheld=True, sensitive=None))
     table = upgraded(read_whole(source, sources.options, progress))
     table.require_rows()
@@ -49,9 +64,11 @@ def export_records(
     kinds = _kinds(table, decisions, exported.is_edited())
     is_wanted = {
         "all": kinds.is_filled(),
-        "georeferenced": ~kinds.is_in("unchanged", "edited"),
+        "georeferenced": ~kinds.is_in("unchanged", "edited", _MARKED),
         "verified": kinds.is_in("verified"),
     }[which]
+    if system:
+        is_wanted = is_wanted & _has_news(kinds, decisions, exported)
     keys = np.flatnonzero(is_wanted)
     counts = [
         f"{count:,} {kind}"
@@ -63,16 +80,33 @@ def export_records(
         counts.append(f"{np.count_nonzero(public.degrees[keys]):,} of them generalised")
     progress.inform(f"Exporting {len(keys):,} rows: {', '.join(counts) or 'none fit the choice of rows'}.")
     _warn_of_what_stays_behind(table, decisions, progress)
-    return Written(exported.output(), Filling(exported.layout, keys, exported.fill))
+    rows = Filling(exported.layout, keys, exported.fill)
+    if system:
+        upload = Upload(system, table, exported, decisions)
+        return Written(upload.output(), upload.rows(rows, progress.part(1, 1)))
+    return Written(exported.output(), rows)
+
+
+def encoding_for(profile: str) -> str:
+    """Excel needs a byte-order mark to read UTF-8. Symbiota would take it for part of the first column's name."""
+    return "utf-8" if profile in FORMATS else "utf-8-sig"
+
+
+def _has_news(kinds: Texts, decisions: ExportDecisions, exported: ExportedTable) -> NDArray[np.bool_]:
+    """The rows for an upload. Any other would only overwrite the collection's own cells, or block a later upload."""
+    has_news = kinds.is_in("verified", "unverified") | exported.is_moved
+    has_news[[key for key, decision in decisions.settled.items() if decision.status == GIVEN_UP]] = True
+    return has_news
 
 
 def _kinds(table: WholeTable, decisions: ExportDecisions, has_changed_view: NDArray[np.bool_]) -> Texts:
     """What has been done to each row."""
-    names = ["unchanged", "edited", "unverified", "verified", "left without a georeference by a reviewer"]
-    _, edited, unverified, verified, left = range(len(names))
+    names = ["unchanged", _MARKED, "edited", "unverified", "verified", "left without a georeference by a reviewer"]
+    _, marked, edited, unverified, verified, left = range(len(names))
     is_verified = table.is_estimated & term(table, STATUS).is_in(VERIFIED)
-    states = [is_verified, table.is_estimated, has_changed_view]
-    codes = np.select(states, [verified, unverified, edited]).astype(np.int32)
+    is_marked = table.cells.named(OUTCOME).is_in(*WITHOUT_POSITION) & term(table, STATUS).is_in(NOT_DONE)
+    states = [is_verified, table.is_estimated, has_changed_view, is_marked]
+    codes = np.select(states, [verified, unverified, edited, marked]).astype(np.int32)
     codes[list(decisions.taken_back)] = left
     for key, result in decisions.results.items():
         codes[key] = verified if result.status == GEOREFERENCED else left

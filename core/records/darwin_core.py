@@ -10,7 +10,7 @@ import shapely
 from ..geodesy import shape_to_plane, shapes_from_plane
 from ..specimens.layout import Term
 from ..tables.datums import WGS84
-from ..version import AGENT
+from ..version import AGENT, HOMEPAGE
 from .results import Alternative, Georeference
 
 UNVERIFIED = "requires verification"
@@ -70,13 +70,18 @@ def footprints(results: Sequence[Georeference]) -> list[str | None]:
     return shapely.to_wkt(shapes, rounding_precision=_DIGITS).tolist() if len(shapes) else []
 
 
+def cited(protocol: str) -> str:
+    """A protocol that names a page of the manual, with the address at which a reader of the record can find it."""
+    return protocol.replace(" in the plugin)", f" in the QGIS plugin, {HOMEPAGE})")
+
+
 def georeference_terms(result: Georeference, footprint: str | None, protocol: str, today: str) -> dict[str, Any]:
     if result.latitude is None or result.longitude is None:
         return {"georeferenceVerificationStatus": NOT_DONE, "georeferenceRemarks": result.account} | result.terms
     area = (
         shape_to_plane(result.latitude, result.longitude, result.footprint).area if result.footprint is not None else 0
     )
-    return {
+    terms = {
         "decimalLatitude": round(result.latitude, _DIGITS),
         "decimalLongitude": round(result.longitude, _DIGITS),
         "geodeticDatum": WGS84,
@@ -93,6 +98,8 @@ def georeference_terms(result: Georeference, footprint: str | None, protocol: st
         "georeferenceVerificationStatus": UNVERIFIED,
         "georeferenceRemarks": result.account,
     } | result.terms
+    terms["georeferenceProtocol"] = cited(str(terms["georeferenceProtocol"]))
+    return terms
 
 
 def list_alternatives(alternatives: Sequence[Alternative]) -> str:

@@ -47,10 +47,17 @@ GEOREFERENCE = Step(
 )
 CHECK = Step(("relatumChecked",), ("issue", "remarks", "suspicion", "relatumChecked", *_PROPOSAL))
 _STEPS = (IMPORT, GEOREFERENCE, CHECK)
+# The first release's imported and checked tables have no column that marks them.
+_FROM_THE_FIRST_RELEASE = ({"importRemarks", "recordID"}, {"issue", "suspicion", "proposedRemarks"})
 
 
 def is_made_by_relatum(header: Sequence[str]) -> bool:
     return any(step.was_taken(header) for step in _STEPS)
+
+
+def is_working_table(header: Sequence[str]) -> bool:
+    """Whether it is the output of importing, georeferencing or checking, in this release or the first."""
+    return is_made_by_relatum(header) or any(columns.issubset(header) for columns in _FROM_THE_FIRST_RELEASE)
 
 
 def is_working_name(name: str) -> bool:
