@@ -58,6 +58,7 @@ def runs(load: Workload, site: str) -> dict[str, Callable[[], Mapping[str, objec
         "locateprobabilistic": lambda: screened,
         "locatellm": lambda: screened | asking | {"LLM_CACHE": out / "answers.sqlite"},
         "exportgazetteer": lambda: {"DECISIONS": _decisions(load), "OUTPUT": out / "reviewed.gpkg"},
+        "reportprogress": lambda: {"DECISIONS": out / "accepted.gpkg", "OUTPUT": out / "progress.html"},
         "mergedecisions": lambda: {
             "DECISIONS": out / "accepted.gpkg",
             "OTHER": out / "accepted.gpkg",

@@ -1,41 +1,22 @@
-"""Builds a self-contained HTML report."""
+"""The tables and charts of an evaluation's report."""
 
 import io
-from collections.abc import Iterable, Mapping, Sequence
-from html import escape
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from ..page import Page
 from ..progress import SILENT, Progress
 from .score_columns import FIGURES, shown
 from .scores import Errors
 
-_STYLE = """
-body { font: 15px/1.5 sans-serif; color: #222; background: #fff; max-width: 64em; margin: 2em auto; padding: 0 1em }
-table { border-collapse: collapse; margin: 1em 0 }
-th, td { border-bottom: 1px solid #ccc; padding: .25em .7em; text-align: left }
-svg { max-width: 100%; height: auto }
-"""
 
-
-class Report:
+class Report(Page):
     def __init__(self, title: str, progress: Progress = SILENT) -> None:
+        super().__init__(title)
         self._progress = progress
-        self._title = escape(title)
-        self._parts = [f"<h1>{self._title}</h1>"]
-
-    def heading(self, text: str) -> None:
-        self._parts.append(f"<h2>{escape(text)}</h2>")
-
-    def paragraph(self, text: str) -> None:
-        self._parts.append(f"<p>{escape(text)}</p>")
-
-    def table(self, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-        lines = ["".join(f"<th>{escape(cell)}</th>" for cell in header)]
-        lines += ["".join(f"<td>{escape(str(cell))}</td>" for cell in row) for row in rows]
-        self._parts.append("<table>" + "".join(f"<tr>{line}</tr>\n" for line in lines) + "</table>")
 
     def comparison(self, errors: Mapping[str, Errors], figures: Sequence[str], seed: int) -> None:
         """A column for each method."""
@@ -79,14 +60,6 @@ class Report:
                 coverages[label] = (range(1, 6), [fifth.coverage() for fifth in fifths])
         self.calibration(
             coverages, "Fifths of the answers, from the smallest stated radii to the largest", ([1, 5], [0.95, 0.95])
-        )
-
-    def html(self) -> str:
-        head = f'<meta charset="utf-8"><title>{self._title}</title><style>{_STYLE}</style>'
-        return (
-            f'<!doctype html>\n<html lang="en"><head>{head}</head><body>\n'
-            + "\n".join(self._parts)
-            + "\n</body></html>\n"
         )
 
     def _add(self, figure: Figure, axes: Axes) -> None:

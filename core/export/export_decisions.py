@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from ..geodesy import distance_km
 from ..progress import Progress
-from ..records.darwin_core import STATUS, VERIFIED
+from ..records.darwin_core import SECONDED, STATUS, VERIFIED
 from ..records.label_positions import label_texts
 from ..records.results import Georeference
 from ..review.decisions import RECORDS, Decision
@@ -45,7 +45,7 @@ def export_decisions(table: WholeTable, reviewed: Reviewed, progress: Progress) 
     from_decisions = {key: note.decision for key, note in entered.items() if note.decision and not is_edited[key]}
 
     # An estimate gives way to a decision. A repair does not, nor a verified row that has lost its note.
-    is_estimate = table.is_estimated & ~is_edited & (notes.is_filled() | ~term(table, STATUS).is_in(VERIFIED))
+    is_estimate = table.is_estimated & ~is_edited & (notes.is_filled() | ~term(table, STATUS).is_in(VERIFIED, SECONDED))
     is_estimate[[key for key, (id_, _) in from_decisions.items() if is_flagged_group(id_)]] = False
     is_sound = ~table.cells.faults.is_filled()
     is_open = table.lacks_coordinates | is_estimate | _has_doubted_label(table)

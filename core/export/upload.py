@@ -12,7 +12,7 @@ import pyarrow as pa
 from ..batches import batched
 from ..errors import RelatumError
 from ..progress import Progress
-from ..records.darwin_core import DATUM, LATITUDE, LONGITUDE, RADIUS, REMARKS, STATUS, VERIFIED, cited
+from ..records.darwin_core import DATUM, LATITUDE, LONGITUDE, RADIUS, REMARKS, SECONDED, STATUS, VERIFIED, cited
 from ..review.decisions import ACCEPTED
 from ..review.own_gazetteer import provenance
 from ..specimens.layout import Filling, Sheet
@@ -132,7 +132,7 @@ class Upload:
             return provenance(replace(decision, account=""))[REMARKS] if decision.status == ACCEPTED else ""
         if self._decisions.is_edited[key] or not self._table.is_estimated[key]:
             return "Edited by hand."
-        return "Verified by a reviewer." if sheet.text(row, STATUS) == VERIFIED else _NOT_VERIFIED
+        return "Verified by a reviewer." if sheet.text(row, STATUS) in (VERIFIED, SECONDED) else _NOT_VERIFIED
 
     def _report(self, progress: Progress) -> None:
         system = self._system.name

@@ -15,7 +15,7 @@ from ..export.upload import Upload
 from ..export.upload_formats import FORMATS
 from ..geodesy import distance_km
 from ..progress import Progress
-from ..records.darwin_core import NOT_DONE, STATUS, VERIFIED
+from ..records.darwin_core import NOT_DONE, SECONDED, STATUS, VERIFIED
 from ..records.results import GEOREFERENCED, PROPOSED
 from ..review.collection import collection_of_table
 from ..review.decisions import GIVEN_UP
@@ -103,7 +103,7 @@ def _kinds(table: WholeTable, decisions: ExportDecisions, has_changed_view: NDAr
     """What has been done to each row."""
     names = ["unchanged", _MARKED, "edited", "unverified", "verified", "left without a georeference by a reviewer"]
     _, marked, edited, unverified, verified, left = range(len(names))
-    is_verified = table.is_estimated & term(table, STATUS).is_in(VERIFIED)
+    is_verified = table.is_estimated & term(table, STATUS).is_in(VERIFIED, SECONDED)
     is_marked = table.cells.named(OUTCOME).is_in(*WITHOUT_POSITION) & term(table, STATUS).is_in(NOT_DONE)
     states = [is_verified, table.is_estimated, has_changed_view, is_marked]
     codes = np.select(states, [verified, unverified, edited, marked]).astype(np.int32)

@@ -17,6 +17,7 @@ UNVERIFIED = "requires verification"
 NOT_DONE = "requires georeference"
 UNABLE = "unable to georeference"
 VERIFIED = "verified by data custodian"
+SECONDED = "verified by two data custodians"  # Symbiota's column holds 32 characters.
 LATITUDE, LONGITUDE, DATUM, RADIUS = (
     "decimalLatitude",
     "decimalLongitude",

@@ -121,6 +121,11 @@ class Collections:
         self._lineage = {id_: lineage if old in joined else old for id_, old in self._lineage.items()}
         self._lineage[new.id] = lineage
 
+    def name_of(self, id_: str) -> str:
+        """The name that any edition of the collection was given, or ""."""
+        editions = (one for one in reversed(self.known.values()) if self.lineage(one.id) == self.lineage(id_))
+        return next((one.name for one in editions if one.name), "")
+
     def lineage(self, id_: str) -> str:
         """The same for all editions of one collection."""
         return self._lineage.get(id_, id_)

@@ -1,8 +1,9 @@
 """Works out the decision in force from the log's entries about one item, whoever made them and in whatever order.
 
-An entry changes some *aspects* of a decision: the verdict with its position, the name, the note, the grouping, or the
-use of one record. It replaces only what its author had seen. Two entries that were made without sight of each other
-combine if they change different aspects, and clash if they change one aspect in different ways.
+An entry changes some *aspects* of a decision: the verdict with its position, the name, the note, the grouping, the use
+of one record, a second person's verification, or who is to work on it. It replaces only what its author had seen. Two
+entries that were made without sight of each other combine if they change different aspects, and clash if they change
+one aspect in different ways.
 """
 
 from collections.abc import Iterable, Sequence
@@ -13,6 +14,7 @@ from .by_hand import WORDS
 from .decisions import DISPUTED, MERGED, PENDING, SKIPPED, Decision
 
 VERDICT, NAME, NOTE, GROUPING = "verdict", "name", "note", "grouping"
+SECOND, ASSIGNEE = "verification", "assignee"
 _USE, _RELATION = "use of ", "relation of "
 _FIELDS = {
     VERDICT: ("status", "latitude", "longitude", "radius_km", "footprint", "by_hand", "linked_to", "protocol",
@@ -20,6 +22,8 @@ _FIELDS = {
               "radius_account"),
     NAME: ("name",),
     NOTE: ("note",),
+    SECOND: ("seconded",),
+    ASSIGNEE: ("assigned_to",),
     GROUPING: ("members", "variants", "record_ids", "first_used", "last_used"),
 }  # fmt: skip
 
@@ -71,6 +75,8 @@ def standing_of(entries: Sequence[LogEntry]) -> Standing:
     decision, clashes = latest[-1].decision, {}
     for aspect, words in last_words.items():
         versions = _versions(aspect, words)
+        if aspect in (SECOND, ASSIGNEE):
+            versions = versions[-1:]  # Neither is worth a dispute: the later one stands.
         if len(words) > 1 or words[0].id not in seen_by[latest[-1].id]:
             decision = with_aspects(decision, versions[0].decision, [aspect])
         if aspect == NOTE and len(versions) > 1:
@@ -128,14 +134,14 @@ def _meaning(aspect: str, decision: Decision) -> object:
         return aspect.removeprefix(_USE) in decision.excluded
     if aspect.startswith(_RELATION):
         return decision.corrections.get(aspect.removeprefix(_RELATION))
-    return getattr(decision, aspect)
+    return getattr(decision, _FIELDS[aspect][0])
 
 
 def changed_aspects(before: Decision, after: Decision) -> list[str]:
     """All but the grouping, since members also change by themselves as a collection grows."""
     uses = (_USE + key for key in sorted({*before.excluded, *after.excluded}))
     relations = (_RELATION + key for key in sorted({*before.corrections, *after.corrections}))
-    aspects = (VERDICT, NAME, NOTE, *uses, *relations)
+    aspects = (VERDICT, NAME, NOTE, SECOND, ASSIGNEE, *uses, *relations)
     return [aspect for aspect in aspects if _meaning(aspect, before) != _meaning(aspect, after)]
 
 

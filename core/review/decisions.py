@@ -3,8 +3,13 @@
 from dataclasses import dataclass, field
 
 from ..tables.marks import Marks
+from .keys import short_hash
 
 PLACES, RECORDS = "places", "records"
+FLAGGED = "flagged"
+"""The kind of result that a check leaves. Its decisions are among those on `RECORDS`."""
+ASSIGNMENTS = "assignments"
+"""The log keeps who is to work on a row apart from what was decided about it."""
 PENDING, ACCEPTED, REJECTED, LINKED, SKIPPED = "to review", "accepted", "rejected", "linked", "skipped"
 GIVEN_UP, DISPUTED, MERGED = "given up", "disputed", "merged"
 REVIEW_STATUSES = {
@@ -60,6 +65,22 @@ class Decision:
     decided_at: str = ""
     collection: str = ""
     """The ID of the collection that it belongs to; "" for one from a file of format 1."""
+    seconded: list[str] = field(default_factory=list)
+    """Who verified it, when, and the code of the verdict that they saw."""
+    assigned_to: str = ""
+
+    @property
+    def verdict_code(self) -> str:
+        return short_hash(self.name, self.status, self.decided_by, self.decided_at)
+
+    @property
+    def verifier(self) -> str:
+        """The second person who verified it. Any later change to the verdict needs verifying again."""
+        return self.seconded[0] if self.seconded and self.seconded[2] == self.verdict_code else ""
+
+    @property
+    def verified_at(self) -> str:
+        return self.seconded[1] if self.verifier else ""
 
     @property
     def is_fixed(self) -> bool:

@@ -9,8 +9,10 @@ from ..errors import RelatumError
 from ..progress import Progress
 from .collection import Collection, Collections
 from .combining import UNDECIDED, LogEntry, Standing, standing_of
-from .decisions import Decision
+from .decisions import ASSIGNMENTS, Decision
 from .files import geopackage, store
+from .files.result_file import SavedResult
+from .workload import Workload, add_workloads, note_result, read_workloads
 
 Item = tuple[str, str]
 """A queue, and the ID of a place or group in it. Each collection may have its own decision on it."""
@@ -27,6 +29,7 @@ class DecisionLog:
         self._in_file: dict[str, None] = {}
         """The IDs of the entries that the file had when it was last read, in its order."""
         self._stamp: tuple[int, int] | None = None
+        self._results_to_note: list[SavedResult] = []
         self.catch_up()
 
     def __len__(self) -> int:
@@ -44,7 +47,18 @@ class DecisionLog:
         self._stamp = stamp
         return changed
 
-    def append(self, entries: Sequence[LogEntry]) -> set[Item]:
+    def work_on(self, result: SavedResult) -> None:
+        """The next save also notes this result's queue, so that the file says what is left."""
+        self.collections.add(result.collection)
+        self._results_to_note.append(result)
+
+    def workloads(self) -> list[Workload]:
+        if self.path is None or not self.path.exists():
+            return []
+        with geopackage.transaction(self.path) as connection:
+            return read_workloads(connection)
+
+    def append(self, entries: Sequence[LogEntry], workloads: Sequence[Workload] = ()) -> set[Item]:
         """Returns once the entries are on disk, with the items that they and any newly read ones are about."""
         if self.path is None:
             raise RelatumError("There is no decisions file to save in.")
@@ -56,6 +70,12 @@ class DecisionLog:
             if store.count_entries(connection, self.path) is None:
                 store.start_log(connection, self.path)
             trial._write_unsaved(connection)
+            if workloads:
+                add_workloads(connection, workloads)
+            for result in self._results_to_note:
+                note_result(connection, result)
+            noted = {*(one.collection for one in workloads), *(one.collection.id for one in self._results_to_note)}
+            store.add_entries(connection, [], (one for one in self.collections.known.values() if one.id in noted))
         vars(self).update(vars(trial))
         return changed
 
@@ -63,7 +83,7 @@ class DecisionLog:
         """Adds whatever another copy of the file has that this one lacks."""
         for collection in other.collections.known.values():
             self.collections.add(collection)
-        return self.append(list(other._entries.values()))
+        return self.append(list(other._entries.values()), other.workloads())
 
     def standings(self, item: Item) -> dict[str, Standing]:
         """Where an item stands in each collection that has entries about it, by the collection's lineage."""
@@ -75,12 +95,18 @@ class DecisionLog:
     def standing(self, item: Item, collection_id: str) -> Standing:
         return self.standings(item).get(self.collections.lineage(collection_id), UNDECIDED)
 
+    def history(self, decision: Decision) -> list[LogEntry]:
+        """Every entry about a decision's item in its collection."""
+        lineage = self.collections.lineage
+        entries = self._about.get((decision.queue, decision.id), ())
+        return [entry for entry in entries if lineage(entry.decision.collection) == lineage(decision.collection)]
+
     def items(self, queue: str) -> list[Item]:
         return [item for item in self._about if item[0] == queue]
 
     def in_force(self, items: Iterable[Item] | None = None) -> Iterator[Decision]:
-        """Every collection's decisions, on these items or on all."""
-        for item in self._about if items is None else items:
+        """Every collection's decisions, on these items or on all places and records."""
+        for item in (one for one in self._about if one[0] != ASSIGNMENTS) if items is None else items:
             yield from filter(None, (standing.decision for standing in self.standings(item).values()))
 
     def count_clashes(self) -> int:

@@ -2,7 +2,7 @@
 
 import shapely
 
-from ..records.darwin_core import VERIFIED, metres
+from ..records.darwin_core import SECONDED, VERIFIED, metres
 from ..records.learn.reviewed import ReviewedEntry
 from ..tables.datums import WGS84
 from ..tables.marks import MARK_COLUMNS
@@ -21,12 +21,14 @@ def provenance(decision: Decision) -> dict[str, str]:
     """Darwin Core's account of who made a reviewed georeference, and how."""
     by_hand = decision.by_hand or decision.status == LINKED
     remarks = f"{'Placed' if by_hand else 'Made by machine and verified'} by {decision.decided_by}."
+    if decision.verifier:
+        remarks += f" Verified by {decision.verifier} on {decision.verified_at[:10]}."
     return {
         "georeferencedBy": decision.decided_by if by_hand else f"{AGENT} (machine)",
         "georeferencedDate": decision.decided_at[:10],
         "georeferenceProtocol": decision.protocol,
         "georeferenceSources": " | ".join([*decision.sources, AGENT]),
-        "georeferenceVerificationStatus": VERIFIED,
+        "georeferenceVerificationStatus": SECONDED if decision.verifier else VERIFIED,
         "georeferenceRemarks": " ".join(
             filter(None, [decision.account, decision.radius_account, remarks, decision.note])
         ),
@@ -62,7 +64,7 @@ GAZETTEER_COLUMNS = [
     _from_provenance("georeferencedDate", "When it was decided."),
     _from_provenance("georeferenceProtocol", "How it was placed."),
     _from_provenance("georeferenceSources", "What it rests on."),
-    _from_provenance("georeferenceVerificationStatus", f"`{VERIFIED}`."),
+    _from_provenance("georeferenceVerificationStatus", f"`{VERIFIED}`, or `{SECONDED}`."),
     _from_provenance("georeferenceRemarks", "With the reviewer's note."),
     Column("country", str, lambda one: one.country or None, "The commonest among the records that cite it."),
     Column("stateProvince", str, lambda one: one.state or None, "The same."),

@@ -24,7 +24,7 @@ from ..tables.cells import Cells
 from ..tables.outputs import Column, Output
 from ..tables.record_set import Keys, Records, Specimen, Texts
 from .collection import Collection
-from .decisions import ACCEPTED, DISPUTED, GIVEN_UP, RECORDS, REJECTED, Decision
+from .decisions import ACCEPTED, DISPUTED, FLAGGED, GIVEN_UP, RECORDS, REJECTED, Decision
 from .files.record_columns import AREAS, EVIDENCE, ROWS_AT_ONCE, WAITING, columns_of
 from .files.result_file import write_result
 from .keys import group_ids, member_key
@@ -175,6 +175,7 @@ class Setting(NamedTuple):
 def save_groups(path: Path, to_review: ToReview, setting: Setting, collection: Collection, progress: Progress) -> None:
     grouped = progress.wait_for(to_review.grouped)
     facts = {"queue": RECORDS, "collection": collection.to_json(), "parameters": json.dumps(setting.parameters)}
+    facts["kind of queue"] = RECORDS if to_review.issues is None else FLAGGED
     by_columns = {
         WAITING: _waiting(to_review, grouped, setting),
         EVIDENCE: (columns_of(setting.records.take(keys)) for keys in _in_parts(setting.evidence)),

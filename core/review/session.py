@@ -1,8 +1,9 @@
 """One queue under review: what the dock can do to any item, each step saved at once and undoable."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
+from datetime import datetime, timezone
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -10,9 +11,9 @@ import shapely
 
 from ..errors import RelatumError
 from ..geography.enclosing import enclose
-from . import by_hand
+from . import by_hand, teamwork
 from .combining import GROUPING, NAME, VERDICT, LogEntry, with_aspects
-from .decisions import ACCEPTED, MERGED, PENDING, Decision
+from .decisions import ACCEPTED, ASSIGNMENTS, MERGED, PENDING, SETTLED, Decision
 from .edits import Edits
 from .files.result_file import SavedResult
 from .log import DecisionLog
@@ -33,6 +34,9 @@ class Session(ABC):
         self.decisions: dict[str, Decision] = {}
         """Those in force for this run's items."""
         self.items: dict[str, Item] = {}
+        self.assignees: dict[str, str] = {}
+        """Who is to work on an item, for those that have been assigned."""
+        self.reviewed.log.work_on(result)
 
     @abstractmethod
     def detail(self, id_: str) -> Detail: ...
@@ -50,13 +54,13 @@ class Session(ABC):
         """Brings `items` up to date."""
 
     def _load(self) -> None:
-        self._take_in(self.reviewed.log.items(self.queue))
+        self._take_in([*self.reviewed.log.items(self.queue), *self.reviewed.log.items(ASSIGNMENTS)])
 
     def catch_up(self) -> set[str]:
         """Takes in what colleagues have decided since, and returns the IDs of the items that it is about."""
         return self._take_in(self.reviewed.log.catch_up())
 
-    def _take_in(self, changed: Iterable[tuple[str, str]]) -> set[str]:
+    def _take_in(self, changed: Collection[tuple[str, str]]) -> set[str]:
         items = [item for item in changed if item[0] == self.queue]
         ids = {id_ for _, id_ in items}
         for id_ in ids:
@@ -64,7 +68,38 @@ class Session(ABC):
         self.decisions |= self._adopted(self.reviewed.in_force(items))
         if ids:
             self._refresh(ids)
-        return ids
+        assigned = {id_ for queue, id_ in changed if queue == ASSIGNMENTS and id_ in self.items}
+        for id_ in assigned:
+            self.assignees.pop(id_, None)
+            if name := self._assignment(id_).assigned_to:
+                self.assignees[id_] = name
+        return ids | assigned
+
+    def _assignment(self, id_: str) -> Decision:
+        unassigned = Decision(ASSIGNMENTS, id_, self.items[id_].name, collection=self.result.collection.id)
+        return self.edits.standing(unassigned).decision or unassigned
+
+    def assign(self, ids: Ids, name: str) -> None:
+        """Says who is to work on them; "" is nobody. It bars no one else."""
+        olds = map(self._assignment, _listed(ids))
+        changes = [(old, replace(old, assigned_to=" ".join(name.split()))) for old in olds]
+        self._take_in(self.edits.save("assignment", changes, (), is_signed=True))
+
+    def is_assigned_to_me(self, id_: str) -> bool:
+        return id_ in self.assignees and teamwork.person_key(self.assignees[id_]) == teamwork.person_key(self.edits.who)
+
+    def awaits_verification(self, id_: str) -> bool:
+        """Whether it is settled, and this reviewer could be the second person that it lacks."""
+        if not (decision := self.decisions.get(id_)) or decision.status not in SETTLED or decision.verifier:
+            return False
+        return not teamwork.had_a_hand_in(self.edits.who, decision, self.reviewed.log.history(decision))
+
+    def verify(self, ids: Ids) -> None:
+        """Confirms other people's decisions as they stand. If any cannot be, none is."""
+        self.edits.who = who = self.edits.who or self.edits.ask_who()
+        now, history = datetime.now(timezone.utc).isoformat(timespec="seconds"), self.reviewed.log.history
+        olds = (self.decisions.get(id_) or Decision(self.queue, id_, self.items[id_].name) for id_ in _listed(ids))
+        self._commit("verification", [teamwork.seconded(old, history(old), who, now) for old in olds], is_signed=False)
 
     def clashes(self, id_: str) -> dict[str, list[LogEntry]]:
         decision = self.decisions.get(id_)
@@ -151,7 +186,7 @@ class Session(ABC):
     def redo(self) -> list[str]:
         return self._shown(*self.edits.redo())
 
-    def _shown(self, ids: list[str], changed: Iterable[tuple[str, str]]) -> list[str]:
+    def _shown(self, ids: list[str], changed: Collection[tuple[str, str]]) -> list[str]:
         self._take_in(changed)
         return ids
 

@@ -13,6 +13,7 @@ from ...progress import Progress
 from ...tables.outputs import Output
 from ...tables.writer import Layer, write_geopackage
 from ..collection import Collection
+from ..decisions import FLAGGED, RECORDS
 from . import geopackage, result_format_1
 from .record_columns import write_columns
 
@@ -62,6 +63,16 @@ class SavedResult:
             with geopackage.transaction(self._readable, writing=True) as connection:
                 self.facts = result_format_1.upgrade(connection, self.facts)
         self.collection = Collection.from_json(self.facts["collection"])
+        self.kind = self.facts.get("kind of queue") or self._kind_by_rows()
+        """`PLACES`, `RECORDS` or `FLAGGED`."""
+
+    def _kind_by_rows(self) -> str:
+        """For a file that does not say. Either all of a result's groups have an issue, or none."""
+        if self.facts["queue"] != RECORDS:
+            return str(self.facts["queue"])
+        with self.reading() as connection:
+            first = connection.execute("SELECT issue FROM groups LIMIT 1").fetchone()
+        return FLAGGED if first and first["issue"] else RECORDS
 
     @contextmanager
     def reading(self) -> Iterator[sqlite3.Connection]:

@@ -15,7 +15,7 @@ from ...tables.atomic_writes import written_whole
 from ...tables.outputs import Column, Output
 from ..collection import Collection
 from ..combining import LogEntry
-from ..decisions import Decision
+from ..decisions import PLACES, Decision
 from ..own_gazetteer import GAZETTEER, GAZETTEER_COLUMNS, gazetteer_row, is_listed
 from . import format_1, geopackage
 
@@ -113,7 +113,8 @@ def _row(decision: Decision, who: str, when: str) -> list[object]:
 def show_in_force(connection: sqlite3.Connection, queue: str, id_: str, decisions: Sequence[Decision]) -> None:
     """Rewrites one item's rows in the tables that other programs read. It has a decision for each collection."""
     connection.execute("DELETE FROM decisions WHERE queue = ? AND id = ?", (queue, id_))
-    connection.execute("DELETE FROM gazetteer WHERE placeID = ?", (id_,))
+    if queue == PLACES:
+        connection.execute("DELETE FROM gazetteer WHERE placeID = ?", (id_,))
     rows = (_row(one, one.decided_by, one.decided_at) for one in decisions)
     geopackage.insert(connection, "decisions", _DECISION_COLUMNS, rows)
     places = (

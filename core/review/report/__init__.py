@@ -1,0 +1,1 @@
+"""The page that tells a manager how far a review has come."""
