@@ -9,6 +9,7 @@ from ..geodesy import Array
 from ..geography.index import Gazetteer
 from ..geography.land_survey import SurveyLayer
 from ..groups import first_rows, numbered
+from ..language.parser.spans import Recogniser
 from ..places.locate.relation_model import RelationModel
 from ..progress import Progress
 from ..settings import AUTO_LANGUAGE
@@ -33,10 +34,13 @@ def knowledge_for(
     model: RelationModel | None = None,
     maps: "Maps | None" = None,
     language: str = AUTO_LANGUAGE,
+    recognise: Recogniser | None = None,
 ) -> Knowledge:
     """Reads the descriptions, for a georeferencer that learns from the keys `evidence` and answers those `asked`."""
     keys = np.r_[evidence, asked]
-    descriptions = read_all([records.description.take(keys)], gazetteer, progress, records.country.take(keys), language)
+    descriptions = read_all(
+        [records.description.take(keys)], gazetteer, progress, records.country.take(keys), language, recognise
+    )
     return Knowledge(records.take(evidence), gazetteer, descriptions, transform, survey_layer, model, maps)
 
 

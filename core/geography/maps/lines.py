@@ -40,6 +40,10 @@ class Lines:
     def __len__(self) -> int:
         return len(self.shapes)
 
+    def compact(self) -> "Lines":
+        """Without the text of any rows that were not taken."""
+        return Lines(*(one.compact() if isinstance(one, Texts) else one for one in vars(self).values()))  # type: ignore[arg-type]
+
     @classmethod
     def joined(cls, parts: Sequence["Lines"]) -> "Lines":
         return parts[0] if len(parts) == 1 else joined_columns(cls, parts)

@@ -50,7 +50,7 @@ class NamedLines:
     ) -> None:
         """With points `about` which the job lies, the highways that come nowhere near them are left out."""
         self._drawn = Lines.joined([maps.roads, maps.waterways])
-        filed = _filed(maps, progress)
+        filed = filed_lines(maps, progress)
         # Spellings that lead to the same pieces are one line.
         numbers: dict[tuple[int, ...], int] = {}
         line_of: dict[Spelling, int] = {}
@@ -147,7 +147,7 @@ def _tree(points: Array) -> KDTree:
     return KDTree(points, 24, balanced_tree=False)
 
 
-def _filed(maps: Maps, progress: Progress) -> dict[Spelling, list[int]]:
+def filed_lines(maps: Maps, progress: Progress) -> dict[Spelling, list[int]]:
     """The rows of the roads, and after them of the waterways, by spelling."""
     filed: dict[Spelling, list[int]] = defaultdict(list)
     columns = [(maps.roads.route, 0, ROUTE)]

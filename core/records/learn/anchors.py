@@ -1,5 +1,7 @@
 """The places that a name may stand for: those learned from the reference records, and the gazetteers' entries."""
 
+from copy import copy
+
 import numpy as np
 
 from ...geodesy import Array
@@ -15,6 +17,8 @@ from ...places.locate.calibrated import CalibratedLocator
 from ...places.locate.relation_model import RelationModel
 from ...progress import Progress
 from ...tables.marks import Marked, Marks, marks_of
+
+_OF_AN_ENTRY = {"doubts_km": 0, "spreads_km": np.nan, "mention_counts": 0, "record_counts": 0, "only_rows": -2}
 
 
 class Anchors:
@@ -44,6 +48,16 @@ class Anchors:
         """The reference row of a place that only one record cites."""
         self.by_name, self.places_of_names = progress.wait_for(lambda: self._index_by_name(places.groups))
         self._marks: dict[int, Marks] = {}
+
+    def with_entries(self, gazetteer: Gazetteer) -> "Anchors":
+        """A copy that has the same learned places, before another gazetteer's entries."""
+        anchors = copy(self)
+        if gazetteer is not self._gazetteer:
+            anchors._gazetteer, anchors.points = gazetteer, np.vstack([self.points[: self.learned], gazetteer.points])
+            for name, value in _OF_AN_ENTRY.items():
+                learned = getattr(self, name)[: self.learned]
+                setattr(anchors, name, np.pad(learned, (0, len(gazetteer)), constant_values=value))
+        return anchors
 
     def entry(self, anchor: int) -> Entry | None:
         return self._gazetteer.entries[anchor - self.learned] if anchor >= self.learned else None

@@ -13,6 +13,7 @@ from ...groups import Groups
 from ...language.choosing import choose_languages, countries_of
 from ...language.descriptions import read_descriptions
 from ...language.parser.grammar_recogniser import GrammarRecogniser
+from ...language.parser.spans import Recogniser
 from ...language.readings import Readings
 from ...language.unread import Unread
 from ...memory import return_freed_memory
@@ -55,6 +56,7 @@ def read_all(
     progress: Progress = SILENT,
     countries: Texts | None = None,
     language: str = AUTO_LANGUAGE,
+    recognise: Recogniser | None = None,
 ) -> Descriptions:
     """Reads the reference's descriptions with those to be placed, so that a name is cut out the same way in both.
 
@@ -65,7 +67,9 @@ def read_all(
     texts = source.tolist()
     own_countries = countries and countries_of(source.codes.searchsorted(column.codes), countries, len(texts))
     chosen = progress.wait_for(lambda: choose_languages(texts, own_countries, language))
-    readings, by_description, unread = read_descriptions(texts, GrammarRecogniser(gazetteer), progress, chosen)
+    readings, by_description, unread = read_descriptions(
+        texts, recognise or GrammarRecogniser(gazetteer), progress, chosen
+    )
     return_freed_memory()
     return Descriptions(texts, _narrowed(readings), by_description, unread, source)
 

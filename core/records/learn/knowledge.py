@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ...evidence.area_map import AreaMap
+from ...evidence.area_map import AreaMap, key_of
 from ...geodesy import Array, cartesian
 from ...geography.entries import Entry
 from ...geography.index import Gazetteer
@@ -72,8 +72,8 @@ class Knowledge:
         self.areas = AreaMap(labels("country"), labels("state"), labels("county"), points, progress)
         self._is_mapped = True
 
-    def learn(self, progress: Progress = SILENT) -> None:
-        """Gives all the rest. A second call costs nothing."""
+    def learn(self, progress: Progress = SILENT, maps_as_in: "Knowledge | None" = None) -> None:
+        """Gives all the rest. A second call costs nothing. `maps_as_in` has the same descriptions and maps."""
         if self._is_learned:
             return
         part, reference, descriptions = progress.part, self.reference, self.descriptions
@@ -92,8 +92,11 @@ class Knowledge:
         self.sites = progress.wait_for(lambda: Sites(mentions, self.points))
         self.names = progress.wait_for(lambda: NameIndex(descriptions, self.anchors, self.gazetteer))
         self.extents = progress.wait_for(lambda: Extents(self.gazetteer, self.anchors.learned))
-        self.lines = NamedLines.of(self.maps, descriptions.keys, progress, self.anchors.points) if self.maps else None
-        self.county_outlines = progress.wait_for(partial(CountyOutlines.of, self.maps.areas)) if self.maps else None
+        self.lines: NamedLines | None = maps_as_in.lines if maps_as_in else None
+        self.county_outlines: CountyOutlines | None = maps_as_in.county_outlines if maps_as_in else None
+        if self.maps and not maps_as_in:
+            self.lines = NamedLines.of(self.maps, descriptions.keys, progress, self.anchors.points)
+            self.county_outlines = progress.wait_for(partial(CountyOutlines.of, self.maps.areas))
         self.survey_neighbours = SurveyNeighbours(reference, progress)
         self.trips = progress.wait_for(lambda: Trips(reference))
         return_freed_memory()
@@ -131,6 +134,20 @@ class Knowledge:
         return all(
             not stated or level.is_among(stated, names) or level.distance_km(np.array([area]), point)[0] < _IN_AREA_KM
             for level, stated, area, names in levels
+        )
+
+    def binds(self, entry: Entry | None, record: Specimen) -> bool:
+        """Whether a reviewer has said that its name means this entry in the record's county, and nothing else."""
+        if not isinstance(entry, ReviewedEntry) or not entry.is_told:
+            return False
+        pairs = [[key_of(level, getattr(one, level)) for one in (entry, record)] for level in ("country", "state")]
+        if any(one and other and one != other for one, other in pairs):
+            return False
+        if entry.county or not record.county:
+            return key_of("county", entry.county) == key_of("county", record.county)
+        county = np.array(self.areas.find(record.country, record.state, record.county)[2:])
+        return bool(
+            self.areas.counties.distance_km(county, cartesian([entry.latitude], [entry.longitude])) < _IN_AREA_KM
         )
 
     def _terms(self, progress: Progress) -> Iterator[Terms]:

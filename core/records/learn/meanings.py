@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
@@ -45,6 +46,8 @@ class Meanings:
     radial_km: Array
     """From the point to the feature's farthest edge, where the gazetteer says."""
     is_reviewed: Array
+    is_told: Array
+    """Whether a reviewer has said that the name means this. It is known only once the record is."""
 
 
 class NameIndex:
@@ -52,6 +55,19 @@ class NameIndex:
         self._descriptions, self._anchors, self._gazetteer = descriptions, anchors, gazetteer
         learned = (descriptions.keys[name] for name in np.flatnonzero(anchors.by_name.sizes).tolist())
         self._known = dict.fromkeys(chain(learned, gazetteer.by_key))
+        self._partial: PartialNames | None = None
+
+    def index_all(self, like: "NameIndex | None" = None) -> None:
+        """Prepares for many look-ups of a few names each. What `like` has of the same gazetteer is used again."""
+        is_same = like and like._gazetteer is self._gazetteer
+        self._partial = like._partial if like and is_same else PartialNames(self._gazetteer, None)
+        _ = self._shelves
+
+    def with_descriptions(self, descriptions: Descriptions, anchors: Anchors) -> "NameIndex":
+        """For more descriptions, and the same places."""
+        index = copy(self)
+        index._descriptions, index._anchors = descriptions, anchors
+        return index
 
     def look_up(self, names: Array, progress: Progress, only_exact: bool = False) -> tuple[Groups, Meanings]:
         """The meanings of these names, with a group for every name of the descriptions."""
@@ -60,7 +76,9 @@ class NameIndex:
         if not only_exact:
             unlisted = {name: key for name, key in progress.watch(keys.items()) if key not in self._gazetteer}
             loose = [*self._variants(unlisted, progress.part(0, 0.2)), *self._slips(unlisted, progress.part(0.2, 0.8))]
-            partial = progress.wait_for(lambda: PartialNames(self._gazetteer, keys.values(), unlisted.values()))
+            partial = self._partial or progress.wait_for(
+                lambda: PartialNames(self._gazetteer, keys.values(), unlisted.values())
+            )
             loose += [
                 (name, seat, VARIANT) for name, key in progress.watch(keys.items()) for seat in partial.seats(key)
             ]
@@ -111,7 +129,8 @@ class NameIndex:
             match = spread(by_likeness, matches[order[at]])[firsts]
             parts.append((kept.sizes, rows[firsts].astype(np.int32), match.astype(np.int8)))
         sizes, rows, match = map(np.concatenate, zip(*parts, strict=True))
-        return Groups(sizes), Meanings(anchors[rows], match, kinds.take(rows), radials[rows], is_reviewed[rows])
+        untold = np.broadcast_to(False, len(rows))
+        return Groups(sizes), Meanings(anchors[rows], match, kinds.take(rows), radials[rows], is_reviewed[rows], untold)
 
     def _anchors_of(self, keys: Sequence[str], progress: Progress) -> tuple[Groups, Array, Texts, Array, Array]:
         """Each key's anchors, with their kinds, their radials and whether a reviewer made them."""
@@ -147,7 +166,8 @@ class NameIndex:
             return indices
         kept: dict[int, list[float]] = {}
         for index, point in zip(indices, self._gazetteer.points[indices].tolist(), strict=True):
-            if len(kept) > _MOST_COMPARED or all(math.dist(point, other) >= _SAME_ENTRY_KM for other in kept.values()):
+            is_new = len(kept) > _MOST_COMPARED or all(math.dist(point, one) >= _SAME_ENTRY_KM for one in kept.values())
+            if is_new or getattr(self._gazetteer.entries[index], "is_told", False):
                 kept[index] = point
         return list(kept)
 

@@ -1,7 +1,7 @@
 """Finds the listed names that a label gives only in part, or within a longer name of its own."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Container, Iterable
 
 from ...geography.index import Gazetteer
 from ...language.keys import name_key, name_parts
@@ -15,10 +15,11 @@ _FEATURE_WORDS = frozenset(word for feature in any_language().features for word 
 
 
 class PartialNames:
-    def __init__(self, gazetteer: Gazetteer, keys: Iterable[str], unlisted: Iterable[str]) -> None:
-        """For the keys of some descriptions' names, and those of them that the gazetteer lacks."""
+    def __init__(self, gazetteer: Gazetteer, keys: Iterable[str] | None, unlisted: Iterable[str] = ()) -> None:
+        """For the keys of some descriptions' names, and those of them that the gazetteer lacks; or for any key."""
         self._gazetteer = gazetteer
-        self._longer = _beginning_or_ending_with({*keys, *(name_parts(key).specific for key in unlisted)}, gazetteer)
+        wanted = _Anything() if keys is None else {*keys, *(name_parts(key).specific for key in unlisted)}
+        self._longer = _beginning_or_ending_with(wanted, gazetteer)
 
     def seats(self, key: str) -> list[str]:
         """Towns that share their county's name, and are commonly cut short: Tejupilco de Hidalgo for Tejupilco."""
@@ -58,7 +59,12 @@ def _is_telling(key: str) -> bool:
     return len(key) >= _FEWEST_LETTERS and not _FEATURE_WORDS.issuperset(key.split())
 
 
-def _beginning_or_ending_with(wanted: set[str], gazetteer: Gazetteer) -> dict[str, list[str]]:
+class _Anything:
+    def __contains__(self, _: object) -> bool:
+        return True
+
+
+def _beginning_or_ending_with(wanted: Container[str], gazetteer: Gazetteer) -> dict[str, list[str]]:
     longer = defaultdict(list)
     for key in gazetteer.code_of:
         space = key.find(" ")

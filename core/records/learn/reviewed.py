@@ -20,3 +20,5 @@ class ReviewedEntry(Entry):
     terms: dict[str, str] = field(default_factory=dict)
     from_elsewhere: Whereabouts | None = None
     """None for a place of the collection in hand."""
+    is_told: bool = False
+    """True if a reviewer said what a description's name stands for. The entry has the areas of that description."""

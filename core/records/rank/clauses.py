@@ -46,6 +46,7 @@ class Candidates:
     kind: Texts
     radial_km: Array
     is_reviewed: Array
+    is_told: Array
     point: Array
     doubt_km: Array
     mentions: Array
@@ -165,12 +166,15 @@ class ClauseFinder:
         knowledge, anchors, areas = self._knowledge, self._knowledge.anchors, self._knowledge.areas
         by_clause, rows = self._by_name.take(names)
         question = spread(by_clause, asked)
-        serves = np.ones(len(rows), bool)
+        serves, is_told = np.ones(len(rows), bool), np.zeros(len(rows), bool)
         for at in np.flatnonzero(self._meanings.is_reviewed[rows]).tolist():
-            entry = anchors.entry(self._meanings.anchor[rows[at]])
-            serves[at] = knowledge.serves(entry, questions.records[question[at]])
+            entry, record = anchors.entry(self._meanings.anchor[rows[at]]), questions.table[questions.key[question[at]]]
+            serves[at] = knowledge.serves(entry, record)
+            is_told[at] = self._meanings.match[rows[at]] == EXACT and knowledge.binds(entry, record)
+        if is_told.any():
+            serves &= is_told | ~spread(by_clause, by_clause.any(is_told))
         by_clause, question = only(by_clause, serves), question[serves]
-        meanings = taken(self._meanings, rows[serves])
+        meanings = replace(taken(self._meanings, rows[serves]), is_told=is_told[serves])
 
         # A name with one meaning needs no distances.
         points, has_rivals = anchors.points[meanings.anchor], spread(by_clause, by_clause.sizes > 1)
@@ -276,6 +280,7 @@ def _without_own_records(meanings: Meanings, own_rows: Array, anchors: Anchors) 
         meanings.kind,
         meanings.radial_km,
         meanings.is_reviewed,
+        meanings.is_told,
         point,
         doubt_km,
         mentions,

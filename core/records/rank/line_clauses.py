@@ -93,6 +93,7 @@ def line_clauses(questions: Questions, clauses: Clauses, lines: NamedLines, outs
     by_clause, rows = lines.by_name.take(clauses.reading.key.codes)
     # A place that is known needs no road that is named after it.
     is_wanted = (lines.match[rows] != NAMED_AFTER) | ~spread(by_clause, _is_placed(clauses, outside_km))
+    is_wanted &= ~spread(by_clause, clauses.by_clause.any(clauses.candidates.is_told))
     by_clause, rows = only(by_clause, is_wanted), rows[is_wanted]
     line, match, question = lines.line[rows], lines.match[rows], spread(by_clause, clauses.by_question.owner)
     situation = numbered(line, questions.label[question])

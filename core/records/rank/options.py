@@ -14,6 +14,7 @@ from ..learn.knowledge import Knowledge
 from .cases import Cases
 from .features import measure
 from .proposals import Proposals, propose
+from .told import held_to_told_places
 from .trees import Trees, outlook
 
 ALTERNATIVE_APART_KM = 2.0
@@ -84,6 +85,7 @@ def rankings(
         cases, proposals, features = batch
         wants_alternatives = (cases.questions.own_row < 0) | all_alternatives
         scores = trees.scores(features, proposals.by_question(len(cases)), wants_alternatives)
+        scores = held_to_told_places(scores, cases, proposals)
         return _ranking(cases, proposals, features, scores, trees, wants_alternatives)
 
     return progress.side_by_side(scored, map(measured, batches))
