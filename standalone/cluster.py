@@ -9,12 +9,14 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from typing import Any
+from uuid import uuid4
 
 import dask.config
 from distributed import Client, Future, KilledWorker, LocalCluster
 from distributed.utils import silence_logging_cmgr
 
 from ..core.errors import RelatumError
+from ..core.jobs.regions.dividing import Region
 from ..core.jobs.regions.workers import Workers, in_region
 from ..core.progress import Progress
 from ..core.version import VERSION
@@ -78,6 +80,7 @@ class DaskWorkers(Workers):
     def __init__(self, client: Client) -> None:
         self._client = client
         self._warned: set[str] = set()
+        self._homes: dict[Any, str | None] = {}
         try:
             client.wait_for_workers(1, _PATIENCE_S)
         except TimeoutError:
@@ -98,10 +101,16 @@ class DaskWorkers(Workers):
             )
 
     def share(self, value: Any) -> Future:
-        # The scheduler keeps what it is sent as a task, and can give it again if a worker is lost.
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "Sending large graph")
-            return self._client.submit(_Result.unpacked, pickle.dumps(value, pickle.HIGHEST_PROTOCOL), pure=False)
+        return self._send(value, None)
+
+    def deal(self, parts: Iterable[Any], regions: Sequence[Region]) -> Iterator[Future]:
+        """Gives each worker about as many records. A region then stays where it is, since moving one takes seconds."""
+        sizes, homes = [len(region.evidence) for region in regions], {}
+        loads: dict[str | None, int] = dict.fromkeys(self._client.nthreads() or [None], 0)
+        for number in sorted(range(len(sizes)), key=sizes.__getitem__, reverse=True):
+            homes[number] = min(loads, key=loads.__getitem__)
+            loads[homes[number]] += sizes[number]
+        return (self._send(part, homes[number]) for number, part in enumerate(parts))
 
     def map(
         self, task: Callable[..., Any], parts: Iterable[Future], shared: Future, progress: Progress
@@ -111,16 +120,32 @@ class DaskWorkers(Workers):
         return results
 
     def collect(
-        self, task: Callable[..., Any], parts: Sequence[Future], shared: Future, progress: Progress
+        self, task: Callable[..., Any], parts: Iterable[Future], shared: Future, progress: Progress
     ) -> list[Any]:
         return self._await(self._submit(task, parts, shared), True, progress)
 
     def _submit(self, task: Callable[..., Any], parts: Iterable[Future], shared: Future) -> list[Future]:
-        return [self._client.submit(_Result.of, task, part, shared, pure=False) for part in parts]
+        return [self._at(self._homes[part.key], task.__name__, _Result.of, task, part, shared) for part in parts]
+
+    def _send(self, value: Any, home: str | None) -> Future:
+        # The scheduler keeps what it is sent as a task, and can give it again if a worker is lost.
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Sending large graph")
+            return self._at(home, "unpacked", _Result.unpacked, pickle.dumps(value, pickle.HIGHEST_PROTOCOL))
+
+    def _at(self, home: str | None, name: str, *call: Any, priority: int = 0) -> Future:
+        """Has that worker make the call, unless it is lost, or is busy while another has nothing left to do."""
+        where = {"workers": [home], "allow_other_workers": True} if home else {}
+        future = self._client.submit(*call, key=f"{name.strip('_')}-{uuid4().hex}", priority=priority, **where)
+        self._homes[future.key] = home
+        return future
 
     def _await(self, results: Sequence[Future], with_values: bool, progress: Progress) -> list[Any]:
         """Takes each result as it comes, while the other regions are still at work, and passes on its messages."""
-        pending = dict(enumerate(self._client.map(_Result.packed, results, with_value=with_values, pure=False)))
+        pending = {
+            number: self._at(None, "packed", _Result.packed, result, with_values, priority=1)
+            for number, result in enumerate(results)
+        }
         arrived: dict[int, _Result] = {}
         with _explained():
             while pending:

@@ -68,8 +68,8 @@ def test_a_model_in_format_1_locates(root, run, table):
     assert abs(places["Kelby"]["decimalLatitude"] - KELBY[0]) < 0.005
 
 
-def test_a_decision_of_format_1_reaches_its_description_in_any_municipality(root, run, sample, table, tmp_path):
-    with open(sample["INPUT"], encoding="utf-8", newline="") as file:
+def test_a_decision_of_format_1_reaches_its_description_in_any_municipality(root, run, table, tmp_path):
+    with (root / "resources/sample/specimens.csv").open(encoding="utf-8", newline="") as file:
         header, *rows = csv.reader(file)
     decided = next(row for row in rows if row[0] == "simulated-66")
     rows = [*([*row, ""] for row in rows), ["new", *decided[1:], "Little Harrow"]]

@@ -42,8 +42,10 @@ def check_coordinates(table: WholeTable, sources: Sources, threshold: float, pro
     regions = progress.wait_for(partial(divided, records, checked, evidence, gazetteer))
     if len(regions) > 1:
         workers, nothing = sources.workers, np.zeros(len(records), bool)
-        parts = [workers.share(Part.of(records, region, nothing)) for region in progress.watch(regions, every=1)]
-        results = workers.collect(_check_region, parts, workers.share(how), progress.part(0.05, 1))
+        parts = (Part.of(records, region, nothing) for region in progress.watch(regions, every=1))
+        results = workers.collect(
+            _check_region, workers.deal(parts, regions), workers.share(how), progress.part(0.05, 1)
+        )
         found = _joined(results, places_among(regions, len(records)))
     else:
         found = _check(records, checked, evidence, *how, progress.part(0.05, 1))

@@ -75,7 +75,7 @@ def _by_region(
     So regions pool their counts.
     """
     part, language, nothing = progress.part, workers.share(shared.reviewed.options.language), workers.share(None)
-    parts = map(workers.share, progress.watch(Part.each_of(records, regions), every=1))  # Each starts as it is sent.
+    parts = workers.deal(progress.watch(Part.each_of(records, regions), every=1), regions)  # Each starts when sent.
     parsed = workers.map(ParsedPart.of, parts, language, part(0, 0.2))
     usage = total_usage(workers.collect(_usage_in_region, parsed, nothing, part(0.2, 0.21)))
     gathered = workers.map(_gather_region, parsed, workers.share((shared, usage)), part(0.21, 0.55))

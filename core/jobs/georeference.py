@@ -68,11 +68,8 @@ def georeference(
         # Where a proposal may rest on a withheld record, its marks are needed too.
         needs_whole = np.r_[table.lacks_coordinates, np.zeros(len(reference), bool)] | has_secrets
         workers = sources.workers
-        parts = [
-            workers.share((Part.of(records, region, needs_whole), has_label[region.own]))
-            for region in progress.watch(regions, every=1)
-        ]
-        answered = workers.collect(_answer_region, parts, workers.share(shared), part(0.05, 1))
+        parts = ((Part.of(records, one, needs_whole), has_label[one.own]) for one in progress.watch(regions, every=1))
+        answered = workers.collect(_answer_region, workers.deal(parts, regions), workers.share(shared), part(0.05, 1))
         found, protocol = (
             joined_answers([one for one, _ in answered]).take(places_among(regions, len(records))),
             answered[0][1],

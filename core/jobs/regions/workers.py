@@ -1,10 +1,11 @@
 """Runs a job's task once for each region. Here that is one after another; the command has a kind that uses Dask."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
 from ...progress import Progress
+from .dividing import Region
 
 
 class Workers:
@@ -15,6 +16,10 @@ class Workers:
     def share(self, value: Any) -> Any:
         """A handle for something that tasks will need."""
         return value
+
+    def deal(self, parts: Iterable[Any], regions: Sequence[Region]) -> Iterator[Any]:
+        """A handle for each region's part."""
+        return iter(parts)
 
     def map(self, task: Callable[..., Any], parts: Iterable[Any], shared: Any, progress: Progress) -> list[Any]:
         """Calls `task(part, shared, progress)` for each part, and gives handles for the results.
@@ -27,7 +32,7 @@ class Workers:
             for number, (part, share) in enumerate(progress.shares(parts))
         ]
 
-    def collect(self, task: Callable[..., Any], parts: Sequence[Any], shared: Any, progress: Progress) -> list[Any]:
+    def collect(self, task: Callable[..., Any], parts: Iterable[Any], shared: Any, progress: Progress) -> list[Any]:
         """The same, but gives the results themselves."""
         return self.map(task, parts, shared, progress)
 
