@@ -27,6 +27,8 @@ from qgis.PyQt.QtGui import QColor
 from .translation import tr
 
 PLACE, REGION, EVIDENCE, DISAGREEING, FOOTPRINT = "#c2320a", "#d95f02", "#2166ac", "#a01a7d", "#1b7837"
+OUTPUT_PROPERTY = "relatum/output"
+"""Marks a layer as one of Relatum's own, and says which."""
 # With more features than this, a layer draws only when zoomed in: at a distance it would be a blot, and slow.
 _CROWDED = 300
 _CLOSE_SCALE = 60_000
@@ -67,21 +69,21 @@ def _places(layer: Any) -> None:
     renderer.rootRule().children()[0].setLabel(tr("More appear as you zoom in"))
 
 
-def _fill(colour: str, opacity: int, dashes: str = "solid") -> QgsFillSymbol:
-    fill = QColor(colour)
-    rgba = f"{fill.red()},{fill.green()},{fill.blue()},{opacity}"
+def fill(colour: str, opacity: int, dashes: str = "solid", width: float = 0.3) -> QgsFillSymbol:
+    tint = QColor(colour)
+    rgba = f"{tint.red()},{tint.green()},{tint.blue()},{opacity}"
     return QgsFillSymbol.createSimple(
-        {"color": rgba, "outline_color": colour, "outline_width": "0.3", "outline_style": dashes}
+        {"color": rgba, "outline_color": colour, "outline_width": str(width), "outline_style": dashes}
     )
 
 
 def _regions(layer: Any) -> None:
     is_crowded = layer.featureCount() > _CROWDED
     symbols = {
-        "50%": _fill(REGION, 0 if is_crowded else 60),
-        "95%": _fill(REGION, 0 if is_crowded else 18, "dash"),
-        "ALR": _fill("#5e3c99", 0 if is_crowded else 50),
-        "footprint": _fill(FOOTPRINT, 0 if is_crowded else 30, "dot"),
+        "50%": fill(REGION, 0 if is_crowded else 60),
+        "95%": fill(REGION, 0 if is_crowded else 18, "dash"),
+        "ALR": fill("#5e3c99", 0 if is_crowded else 50),
+        "footprint": fill(FOOTPRINT, 0 if is_crowded else 30, "dot"),
     }
     present = layer.uniqueValues(layer.fields().indexOf("region")) or symbols
     categories = [
@@ -92,7 +94,7 @@ def _regions(layer: Any) -> None:
     layer.setRenderer(QgsCategorizedSymbolRenderer("region", categories))
 
 
-def _evidence_line(colour: str, dashes: str) -> QgsLineSymbol:
+def evidence_line(colour: str, dashes: str) -> QgsLineSymbol:
     symbol = QgsLineSymbol.createSimple({"color": colour, "width": "0.25", "line_style": dashes})
     specimen = QgsMarkerLineSymbolLayer(False)
     specimen.setPlacements(Qgis.MarkerLinePlacement.FirstVertex)
@@ -103,9 +105,9 @@ def _evidence_line(colour: str, dashes: str) -> QgsLineSymbol:
 
 def _evidence(layer: Any) -> None:
     categories = [
-        QgsRendererCategory("agrees", _evidence_line(EVIDENCE, "solid"), tr("Agrees")),
-        QgsRendererCategory("disagrees", _evidence_line(DISAGREEING, "dash"), tr("Disagrees")),
-        QgsRendererCategory("unused", _evidence_line("#888888", "dot"), tr("Not used")),
+        QgsRendererCategory("agrees", evidence_line(EVIDENCE, "solid"), tr("Agrees")),
+        QgsRendererCategory("disagrees", evidence_line(DISAGREEING, "dash"), tr("Disagrees")),
+        QgsRendererCategory("unused", evidence_line("#888888", "dot"), tr("Not used")),
     ]
     layer.setRenderer(
         QgsCategorizedSymbolRenderer("if(agrees IS NULL, 'unused', if(agrees, 'agrees', 'disagrees'))", categories)
@@ -121,7 +123,7 @@ def _mentions(layer: Any) -> None:
 
 
 def _shifts(layer: Any) -> None:
-    layer.setRenderer(QgsSingleSymbolRenderer(_evidence_line(DISAGREEING, "dash")))
+    layer.setRenderer(QgsSingleSymbolRenderer(evidence_line(DISAGREEING, "dash")))
 
 
 def _stand_out(layer: Any, condition: str, colour: str, title: str) -> None:
@@ -177,6 +179,7 @@ _STYLES: dict[str, Callable[[Any], None]] = {
 
 def apply_style(layer: Any, output: str) -> None:
     _STYLES[output](layer)
+    layer.setCustomProperty(OUTPUT_PROPERTY, output)
     if output in ("regions", "lines", "evidence") and layer.featureCount() > _CROWDED:
         layer.setScaleBasedVisibility(True)
         layer.setMinimumScale(_CLOSE_SCALE)

@@ -28,7 +28,7 @@ class Desk(QWidget):
         self.panel = ReviewPanel(self, self)
         layout = QHBoxLayout(self)
         layout.addWidget(self.canvas, 2)
-        layout.addWidget(self.panel, 1)
+        layout.addWidget(self.panel)
         self.resize(1200, 640)
         self.show()
         QApplication.setActiveWindow(self)
@@ -73,6 +73,11 @@ class Desk(QWidget):
         self.press(key)
         QApplication.setActiveWindow(self)
 
+    def type(self, key, text):
+        """Presses a key that opens a field, types over it, and presses Enter."""
+        self.press(key + text)
+        self.press(Qt.Key.Key_Return)
+
     def pick(self, name, modifier=Qt.KeyboardModifier.NoModifier):
         table = self.panel.queue.table
         index = table.model().index(self.names().index(name), 0)
@@ -80,7 +85,7 @@ class Desk(QWidget):
         self._click(table, table.visualRect(index).center(), modifier)
 
     def click_line(self, text, on_tick=False):
-        lines = self.panel.detail.lines
+        lines = self.panel.detail.answer.lines
         index = lines.model().index([line.text for line in lines.model().lines].index(text))
         lines.scrollTo(index)
         area = lines.visualRect(index)
@@ -108,11 +113,11 @@ class Desk(QWidget):
     def stored(self):
         return {decision.name: decision for decision in load_decisions(self.decisions)}
 
-    def drawn(self, role):
-        return list(self.panel.layers.layer(role).getFeatures())
+    def drawn(self, role, *kinds):
+        return [one for one in self.panel.layers.layer(role).getFeatures() if not kinds or one["kind"] in kinds]
 
     def star(self):
-        (point,) = [feature.geometry().asPoint() for feature in self.drawn("points") if feature["kind"] == "chosen"]
+        (point,) = [feature.geometry().asPoint() for feature in self.drawn("points", "chosen")]
         return point.y(), point.x()
 
     def message(self):

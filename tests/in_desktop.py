@@ -31,6 +31,15 @@ def docks():
     return window.findChildren(QDockWidget, "RelatumReviewDock")
 
 
+def give_name():
+    """Waits for the question that comes with the first decision."""
+    if dialog := QApplication.activeModalWidget():
+        dialog.setTextValue("A. Reviewer")
+        dialog.accept()
+    else:
+        QTimer.singleShot(20, give_name)
+
+
 def review():
     window.setGeometry(0, 0, 1366, 768)
     QApplication.setActiveWindow(window)
@@ -40,9 +49,11 @@ def review():
     QTest.qWait(300)
     QTest.mouseClick(panel.welcome.sample, Qt.MouseButton.LeftButton)
     wait_for(panel.queue.current_id)
+    QTimer.singleShot(0, give_name)
     # QGIS binds S and Ctrl+Z itself.
     for key, modifier in (("a", None), ("s", None), ("x", None), ("z", Qt.KeyboardModifier.ControlModifier)):
         QTest.keyClick(QApplication.focusWidget(), key, modifier or Qt.KeyboardModifier.NoModifier)
+        QApplication.setActiveWindow(window)
     QTest.qWait(500)
     seen["statuses"] = [item.status for item in panel.queue.table.model().rows[:3]]
     seen["snapping"] = QgsProject.instance().snappingConfig().enabled()

@@ -15,7 +15,7 @@ from relatum.core.errors import RelatumError
 from relatum.core.geodesy import distance_km
 from relatum.core.review.log import DecisionLog, load_decisions
 from relatum.core.review.shown import Line
-from relatum.ui.detail_view import highlighted
+from relatum.ui.lines_view import highlighted
 
 from helpers import KELBY, about, away
 
@@ -50,15 +50,15 @@ def desk(desk, find):
 def test_selecting_a_place_shows_all_of_it(desk):
     desk.pick("Wexcombe")
     assert distance_km(*desk.star(), *WEXCOMBE) < 0.2 and desk.canvas.extent().width() < 40_000
-    assert {feature["region"] for feature in desk.drawn("regions")} == {"50%", "95%", "ALR"}
+    assert {feature["kind"] for feature in desk.drawn("regions")} == {"50%", "95%", "ALR"}
     assert {feature["kind"] for feature in desk.drawn("points")} == {
         "chosen",
         "deterministic",
         "probabilistic",
         "gazetteer",
     }
-    assert len(desk.drawn("evidence")) == 4 and desk.panel.layers.layer("surfaces").width() > 50
-    assert all("weight" in line.summary and line.agrees for line in desk.panel.detail.model.lines)
+    assert len(desk.drawn("lines", "agrees")) == 4 and desk.panel.layers.layer("surfaces").width() > 50
+    assert all("weight" in line.summary and line.agrees for line in desk.panel.detail.answer.lines.model().lines)
 
 
 def test_descriptions_are_highlighted_and_stay_text():
@@ -96,7 +96,7 @@ def test_a_selection_is_decided_and_undone_at_once(desk):
 
 
 def test_search_filter_and_sort(desk):
-    queue = desk.panel.queue
+    queue = desk.panel.queue.filters
     desk.press("/harrow")
     assert desk.names() == ["Harrow Hut", "Harrow Top Hut"] and desk.stored() == {}
     desk.press(Qt.Key.Key_Return)
@@ -158,7 +158,7 @@ def test_dragging_typing_and_drawing(desk):
     desk.press("d")
     desk.click_map(target)
     assert distance_km(*desk.star(), *target) < 0.03 and desk.stored()["Harrow Hut"].by_hand
-    desk.answer("c", "-41.001, 173.002, 50")
+    desk.type("c", "-41.001, 173.002, 50")
     assert desk.star() == (-41.001, 173.002) and desk.stored()["Harrow Hut"].radius_km == 0.05
     for key, kind in (("w", "LineString"), ("p", "Polygon")):
         desk.press(key)

@@ -139,7 +139,7 @@ def test_two_edges_stay_apart_and_an_edit_survives(job, place, desk):
     north, south = outcome.rows("OUTPUT")
     assert position(north)[0] > KELBY[0] > position(south)[0]
     desk.panel.open_result(Path(outcome["RESULT"]))
-    desk.answer("c", "-40.99, 173.001, 40")
+    desk.type("c", "-40.99, 173.001, 40")
     desk.press("a")
     edited, other = place(*texts, DECISIONS=desk.decisions)
     assert (position(edited), radius(edited), edited["georeferencedBy"], position(other)) == (
@@ -220,7 +220,7 @@ def test_a_reused_georeference_keeps_its_metadata(job, place, desk):
     desk.panel.open_result(
         Path(job("findplaces", *(at(text, where) for text, *where in about("Harrow Hut", (-43, 171))))["RESULT"])
     )
-    desk.answer("c", "-43.001, 171.001, 75")
+    desk.type("c", "-43.001, 171.001, 75")
     desk.press("a")
     (row,) = place("harrow hut", DECISIONS=desk.decisions)
     assert (position(row), radius(row), row["geodeticDatum"], row["georeferencedBy"]) == (
@@ -269,7 +269,7 @@ def test_a_drawn_polygon_and_its_circle_are_both_stored(job, desk, export):
     desk.click_map(KELBY, Qt.MouseButton.RightButton)
     desk.press("a")
     desk.panel.open_result(Path(outcome["RESULT"]))
-    assert "footprint" in [feature["region"] for feature in desk.drawn("regions")]
+    assert "footprint" in [feature["kind"] for feature in desk.drawn("regions")]
     (row,) = export(outcome["OUTPUT"], DECISIONS=desk.decisions)
     farthest = max(
         distance_km(*position(row), y, x) for x, y in shapely.get_coordinates(shapely.from_wkt(row["footprintWKT"]))

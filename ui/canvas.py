@@ -31,6 +31,13 @@ def from_canvas(canvas: Any) -> QgsCoordinateTransform:
     )
 
 
+def geometry_of(shape: Any) -> QgsGeometry:
+    """From a shapely shape."""
+    geometry = QgsGeometry()
+    geometry.fromWkb(shape.wkb)
+    return geometry
+
+
 def zoom_to(canvas: Any, latitude: float, longitude: float, radius_km: float) -> None:
     """The size is taken toward the equator, so that neither a pole nor the 180th meridian is crossed."""
     with suppress(QgsCsException):

@@ -21,4 +21,7 @@ class Guard:
         try:
             act()
         except (RelatumError, OSError) as error:
-            self._iface.messageBar().pushMessage("Relatum", escape(str(error)), Qgis.MessageLevel.Warning, _SHOWN_FOR_S)
+            self.warn(str(error))
+
+    def warn(self, text: str) -> None:
+        self._iface.messageBar().pushMessage("Relatum", escape(text), Qgis.MessageLevel.Warning, _SHOWN_FOR_S)

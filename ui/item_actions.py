@@ -1,89 +1,76 @@
-"""What a reviewer can do to the current item."""
+"""What a reviewer can do to the selected items, other than place them by hand."""
 
-import re
 from collections.abc import Callable
-from typing import Any, Protocol
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
-import shapely
 from qgis.PyQt.QtCore import Qt
 from qgis.PyQt.QtWidgets import QInputDialog
 from qgis.utils import OverrideCursor
 
 from ..core.errors import RelatumError
-from ..core.geodesy import wrap_degrees
-from ..core.review.decisions import ACCEPTED, PENDING, REJECTED, SKIPPED
+from ..core.review.decisions import ACCEPTED, FLAGGED, PENDING, PLACES, RECORDS, REJECTED, SKIPPED
 from ..core.review.place_review import PlaceSession
 from ..core.review.record_review import RecordSession
-from ..core.review.session import Session
-from ..core.tables.coordinates import BadCoordinates, checked_position, parse_angle, parse_metres
 from ..qgis_io.translation import tr
-from .detail_view import DetailView
-from .guard import Guard
-from .keys import Keys
-from .map_tools import LINE, POINT, POLYGON, SketchTool
-from .queue_view import QueueView
+from .canvas import flash
 from .relation_dialog import RelationDialog
 
-PLACES_ONLY = ("rename", "merge", "split", "correct")
-_HINTS = {
-    POINT: tr("Drag or click to put the point. Esc cancels."),
-    LINE: tr("Click along the line, then right-click. Esc cancels."),
-    POLYGON: tr("Click round the area, then right-click. Esc cancels."),
-}
+if TYPE_CHECKING:
+    from .review_panel import ReviewPanel
 
-
-class Panel(Protocol):
-    """What the actions need of the widget that they belong to."""
-
-    iface: Any
-    guard: Guard
-    keys: Keys
-    queue: QueueView
-    detail: DetailView
-
-    @property
-    def session(self) -> Session: ...
-
-    def refresh(self, current: str) -> None:
-        """Shows the queue as it now is, with this item as the current one."""
-
-    def flash_offer(self) -> None: ...
+_OFFER_VERBS = {"gazetteer": tr("Link"), "candidate": tr("Merge"), "alternative": tr("Use"), "version": tr("Keep")}
+# The Georeferencing Quick Reference Guide's grounds for giving no georeference.
+_REASONS = (
+    "",
+    tr("The place could not be found."),
+    tr("Several unrelated places fit."),
+    tr("The description contradicts itself."),
+    tr("The label is in doubt about the place."),
+    tr("The description names no place."),
+)
 
 
 class ItemActions:
-    def __init__(self, panel: Panel) -> None:
-        self._panel = panel
-        self._tool: SketchTool | None = None
-        self._previous_tool: Any = None
-        add = panel.keys.add
-        self.groups = [
-            [
-                add("accept", tr("Accept"), "mIconSuccess.svg", "A", lambda: self._decide(ACCEPTED)),
-                add("reject", tr("Reject"), "mIconDelete.svg", "X", lambda: self._decide(REJECTED)),
-                add("skip", tr("Skip"), "mActionArrowRight.svg", "S", lambda: self._decide(SKIPPED)),
-            ],
-            [
-                add("move", tr("Drag the point"), "mActionMoveFeaturePoint.svg", "D", lambda: self._sketch(POINT)),
-                add("line", tr("Draw a line"), "mActionCaptureLine.svg", "W", lambda: self._sketch(LINE)),
-                add("polygon", tr("Draw a polygon"), "mActionCapturePolygon.svg", "P", lambda: self._sketch(POLYGON)),
-            ],
-            [
-                add("rename", tr("Rename"), "mActionToggleEditing.svg", "R", self._rename),
-                add("merge", tr("Merge the selected places"), "mActionMergeFeatures.svg", "M", self._merge),
-                add("split", tr("Split off the selected descriptions"), "mActionSplitFeatures.svg", "T", self._split),
-                add("correct", tr("Correct the relation"), "mActionMeasureBearing.svg", "E", self._correct),
-            ],
+    def __init__(self, panel: "ReviewPanel") -> None:
+        self._panel, self._answer = panel, panel.detail.answer
+        add, for_places = panel.keys.add, partial(panel.keys.add, queues=[PLACES])
+        self.verdicts = [
+            add("accept", tr("Accept"), "mIconSuccess.svg", "A", lambda: self._decide(ACCEPTED)),
+            add("reject", tr("Reject"), "mIconDelete.svg", "X", lambda: self._decide(REJECTED)),
+            add("skip", tr("Skip"), "mActionArrowRight.svg", "S", lambda: self._decide(SKIPPED)),
+            add("give up", tr("Give up"), "mTaskCancel.svg", "G", self._give_up, [RECORDS]),
         ]
-        add("take", tr("Link"), "mActionLink.svg", "L", self._take_offer)
-        add("next offer", tr("Next offer"), "", "O", self._next_offer)
-        add("coordinates", tr("Type the coordinates"), "", "C", self._type_position)
-        add("note", tr("Add a note"), "", "N", panel.detail.note.setFocus)
+        title = tr("Show the collector's other stops that week")
+        self._stops = add("stops", title, "mIconFieldDate.svg", "T", self._toggle_stops, [RECORDS, FLAGGED])
+        self._stops.setCheckable(True)
+        self.tools = [
+            for_places("rename", tr("Rename"), "mActionToggleEditing.svg", "R", self._rename),
+            for_places("merge", tr("Merge the selected places"), "mActionMergeFeatures.svg", "M", self._merge),
+            for_places(
+                "split", tr("Split off the selected descriptions"), "mActionSplitFeatures.svg", "T", self._split
+            ),
+            for_places("correct", tr("Correct the relation"), "mActionMeasureBearing.svg", "E", self._correct),
+            self._stops,
+        ]
         add("reopen", tr("Put back to review"), "", "U", lambda: self._decide(PENDING))
-        add("give up", tr("Give up: it cannot be georeferenced"), "", "G", self._give_up)
+        add("next offer", tr("Next offer"), "", "O", self._next_offer)
+        self._answer.take.setDefaultAction(add("take", tr("Take the offer"), "", "L", self._take_offer))
+        for number in range(1, 10):
+            add(f"take {number}", "", "", f"{number}", partial(self._take_numbered, number))
+        self._connect()
 
-    @property
-    def is_sketching(self) -> bool:
-        return self._tool is not None and self._panel.iface.mapCanvas().mapTool() is self._tool
+    def _connect(self) -> None:
+        lines, offers, guard = self._answer.lines, self._answer.offers, self._panel.guard
+        # The lists are rebuilt by an edit, and must first finish with the click.
+        queued = Qt.ConnectionType.QueuedConnection
+        lines.model().ticked.connect(lambda *tick: guard(lambda: self._tick(*tick)), queued)
+        offers.doubleClicked.connect(lambda _: guard(self._take_offer), queued)
+        lines.clicked.connect(self._flash_line)
+        lines.activated.connect(self._flash_line)
+        offers.clicked.connect(lambda _: self._flash_offer())
+        offers.currentItemChanged.connect(lambda *_: self._name_offer())
+        self._panel.shown.connect(lambda _: guard(self._show_stops))
 
     @property
     def _places(self) -> PlaceSession:
@@ -92,23 +79,26 @@ class ItemActions:
     def _decide(self, status: str) -> None:
         panel = self._panel
         ids = panel.queue.selected_ids()
-        following = panel.queue.current_id() if status == PENDING else panel.queue.next_to_review(ids)
+        following = panel.queue.next_to_review(ids)
         with OverrideCursor(Qt.CursorShape.WaitCursor):
             panel.session.decide(ids, status)
-        panel.refresh(following)
+        self._move_on(ids, None if status == PENDING else following)
+
+    def _move_on(self, decided: list[str], following: str | None) -> None:
+        self._panel.refresh(following)
+        self._panel.decided.emit(decided)
 
     def _give_up(self) -> None:
         panel, session, ids = self._panel, self._panel.session, self._panel.queue.selected_ids()
-        reason, is_ok = QInputDialog.getText(panel, tr("Give up"), tr("Why can it not be georeferenced?"))
+        reason, is_ok = QInputDialog.getItem(panel, tr("Give up"), tr("Why can it not be georeferenced?"), _REASONS)
         if is_ok and isinstance(session, RecordSession):
             following = panel.queue.next_to_review(ids)
             session.give_up(ids, reason.strip())
-            panel.refresh(following)
+            self._move_on(ids, following)
 
     def _edit(self, change: Callable[[str], object]) -> None:
-        id_ = self._panel.queue.current_id()
-        change(id_)
-        self._panel.refresh(id_)
+        change(self._panel.queue.current_id())
+        self._move_on(self._panel.queue.selected_ids(), None)
 
     def _rename(self) -> None:
         old = self._places.items[self._panel.queue.current_id()].name
@@ -119,13 +109,13 @@ class ItemActions:
     def _merge(self) -> None:
         ids = sorted(self._panel.queue.selected_ids(), key=lambda id_: -self._places.items[id_].records)
         self._places.merge(ids)
-        self._panel.refresh(ids[0])
+        self._move_on(ids, ids[0])
 
     def _split(self) -> None:
-        self._edit(lambda id_: self._places.split(id_, self._panel.detail.selected_keys()))
+        self._edit(lambda id_: self._places.split(id_, self._answer.lines.selected_keys()))
 
     def _correct(self) -> None:
-        keys = self._panel.detail.selected_keys()
+        keys = self._answer.lines.selected_keys()
         if len(keys) != 1:
             raise RelatumError(tr("Select the one description to correct."))
         dialog = RelationDialog(self._panel, *self._places.relation_of(self._panel.queue.current_id(), keys[0]))
@@ -133,73 +123,56 @@ class ItemActions:
             self._edit(lambda id_: self._places.correct(id_, keys[0], *dialog.values()))
         dialog.deleteLater()
 
-    def tick(self, key: str, is_used: bool) -> None:
-        selected = self._panel.detail.selected_keys()
+    def _tick(self, key: str, is_used: bool) -> None:
+        selected = self._answer.lines.selected_keys()
         self._edit(lambda id_: self._places.use(id_, selected if key in selected else [key], is_used))
 
+    def _flash_line(self, index: Any) -> None:
+        if position := self._answer.lines.model().lines[index.row()].position:
+            flash(self._panel.iface.mapCanvas(), *position)
+
+    def _flash_offer(self) -> None:
+        if (offer := self._answer.offer()) and offer.latitude is not None and offer.longitude is not None:
+            flash(self._panel.iface.mapCanvas(), offer.latitude, offer.longitude)
+
+    def _name_offer(self) -> None:
+        if offer := self._answer.offer():
+            self._answer.take.setText(_OFFER_VERBS[offer.kind])
+
     def _next_offer(self) -> None:
-        offers = self._panel.detail.offers
-        offers.setCurrentIndex((offers.currentIndex() + 1) % offers.count())
-        self._panel.flash_offer()
+        if count := self._answer.offers.count():
+            self._panel.detail.pages.setCurrentWidget(self._answer)
+            self._answer.offers.setCurrentRow((self._answer.offers.currentRow() + 1) % count)
+            self._flash_offer()
+
+    def _take_numbered(self, number: int) -> None:
+        if number <= self._answer.offers.count():
+            self._answer.offers.setCurrentRow(number - 1)
+            self._take_offer()
 
     def _take_offer(self) -> None:
-        panel, offer = self._panel, self._panel.detail.offer()
-        session, id_ = panel.session, panel.queue.current_id()
+        panel, offer = self._panel, self._answer.offer()
+        session, ids = panel.session, panel.queue.selected_ids()
         if offer is None:
             return
         if offer.kind == "version":
             self._edit(lambda id_: session.settle(id_, offer))
         elif isinstance(session, RecordSession):
-            self._edit(lambda id_: session.choose(id_, offer))
+            self._edit(lambda _: session.choose(ids, offer))
         elif offer.kind == "candidate":
-            self._edit(lambda id_: self._places.merge([id_, offer.id]))
+            self._edit(lambda id_: self._places.merge(list(dict.fromkeys([id_, *ids, offer.id]))))
         else:
-            following = panel.queue.next_to_review([id_])
-            self._places.link(id_, offer)
-            panel.refresh(following)
+            following = panel.queue.next_to_review(ids)
+            self._places.link(ids, offer)
+            self._move_on(ids, following)
 
-    def _type_position(self) -> None:
-        prompt = tr("Latitude, longitude and, if you know it, the uncertainty in metres")
-        text, is_ok = QInputDialog.getText(self._panel, tr("Type the coordinates"), prompt)
-        if not is_ok:
-            return
-        parts = re.split(r"\s*;\s*|,\s+|\s+" if re.search(r"[;\s]", text.strip()) else ",", text.strip())
-        try:
-            position = checked_position(parse_angle(parts[0], "NS"), parse_angle("".join(parts[1:2]), "EWO"))
-            metres = parse_metres(parts[2]) if len(parts) > 2 else None
-            if len(parts) > 3 or (len(parts) == 3 and (metres or 0) <= 0):
-                raise BadCoordinates(tr("unreadable uncertainty"))
-        except BadCoordinates as error:
-            raise RelatumError(tr("Nothing was moved: {}. Write it as -43.803, 173.021, 200.").format(error)) from error
-        self._edit(lambda id_: self._panel.session.move(id_, *position, metres and metres / 1000))
+    def _toggle_stops(self) -> None:
+        self._show_stops()
+        self._panel.layers.frame()
 
-    def _sketch(self, kind: Any) -> None:
-        self.drop_tool()
-        canvas = self._panel.iface.mapCanvas()
-        self._previous_tool, self._tool = canvas.mapTool(), SketchTool(canvas, kind)
-        self._tool.finished.connect(lambda geometry: self._panel.guard(lambda: self._sketched(geometry)))
-        canvas.setMapTool(self._tool)
-        canvas.setFocus()
-        self._panel.iface.statusBarIface().showMessage(_HINTS[kind], 8000)
-
-    def _sketched(self, geometry: Any) -> None:
-        self.drop_tool()
-        self._panel.queue.table.setFocus()
-        if geometry is None:
-            return
-        shape = shapely.from_wkb(bytes(geometry.asWkb()))
-        if abs(shapely.get_coordinates(shape)[:, 1]).max() > 90:
-            raise RelatumError(tr("That is off the globe."))
-        if shape.geom_type == "Point":
-            self._edit(lambda id_: self._panel.session.move(id_, shape.y, wrap_degrees(shape.x)))
-        else:
-            self._edit(lambda id_: self._panel.session.draw(id_, shape))
-
-    def drop_tool(self) -> None:
-        canvas, tool, self._tool = self._panel.iface.mapCanvas(), self._tool, None
-        if tool is not None:
-            if canvas.mapTool() is tool:
-                canvas.unsetMapTool(tool)
-                if self._previous_tool:
-                    canvas.setMapTool(self._previous_tool)
-            tool.deleteLater()
+    def _show_stops(self) -> None:
+        panel, id_, stops = self._panel, self._panel.queue.current_id(), []
+        if id_ and self._stops.isChecked() and isinstance(panel.session, RecordSession):
+            stops = panel.session.facts.stops(id_)
+            panel.say(tr("The collector's other stops that week: {}").format(len(stops) or tr("none")))
+        panel.layers.show_stops(stops)

@@ -1,12 +1,15 @@
 """Actions with keys that work while the focus is in the dock."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Any
 
 from qgis.core import QgsApplication
-from qgis.PyQt.QtCore import QEvent, QObject, Qt
+from qgis.PyQt.QtCore import QEvent, QObject, Qt, pyqtSignal
 from qgis.PyQt.QtGui import QKeySequence
-from qgis.PyQt.QtWidgets import QAbstractSpinBox, QAction, QLineEdit, QWidget
+from qgis.PyQt.QtWidgets import QAction, QWidget
+
+_MODIFIERS = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.ShiftModifier | Qt.KeyboardModifier.AltModifier
+_KEY_EVENTS = (QEvent.Type.ShortcutOverride, QEvent.Type.KeyPress)
 
 
 class Keys(QObject):
@@ -15,42 +18,60 @@ class Keys(QObject):
     So the keys are caught first.
     """
 
+    escaped = pyqtSignal()
+
     def __init__(self, panel: QWidget, guard: Callable[[Callable[[], object]], None]) -> None:
         super().__init__(panel)
         self.actions: dict[str, QAction] = {}
-        self._by_key: dict[str, QAction] = {}
+        self._bound: list[tuple[str, QAction, Collection[str]]] = []
         self._guard = guard
 
-    def add(self, name: str, text: str, icon: str, key: str, act: Callable[[], object]) -> QAction:
-        action = self.actions[name] = self._by_key[key] = QAction(QgsApplication.getThemeIcon(icon), text, self)
+    def add(
+        self, name: str, text: str, icon: str, key: str, act: Callable[[], object], queues: Collection[str] = ()
+    ) -> QAction:
+        """An action that belongs to some `queues` is hidden in the others, where its key may do something else."""
+        action = self.actions[name] = QAction(QgsApplication.getThemeIcon(icon), text, self)
         action.setObjectName(f"Relatum{name.title().replace(' ', '')}")
-        action.setToolTip(f"{text} ({key})")
+        action.setToolTip(f"{text} ({key})" if key else text)
         action.triggered.connect(lambda: self._guard(act))
+        self._bound.append((key, action, queues))
         return action
 
-    def watch(self, panel: QWidget) -> None:
-        for widget in (panel, *panel.findChildren(QWidget)):
-            widget.installEventFilter(self)
+    def show_for(self, queue: str) -> None:
+        for _, action, queues in self._bound:
+            action.setVisible(not queues or queue in queues)
 
-    def listing(self) -> str:
-        return "\n".join(f"{key}\t{action.text()}" for key, action in self._by_key.items() if action.isVisible())
+    def watch(self, part: QWidget) -> None:
+        for widget in (part, *part.findChildren(QWidget)):
+            if widget is part or widget.focusPolicy() != Qt.FocusPolicy.NoFocus:
+                widget.installEventFilter(self)
+
+    def listing(self) -> list[tuple[str, str]]:
+        return [(key, action.text()) for key, action, _ in self._bound if key and action.text() and action.isVisible()]
 
     def eventFilter(self, watched: Any, event: Any) -> bool:
-        if event.type() not in (QEvent.Type.ShortcutOverride, QEvent.Type.KeyPress):
+        if event.type() not in _KEY_EVENTS or watched.window() is not self.parent().window():
             return False
-        focus = self.parent().focusWidget()
-        if isinstance(focus, QLineEdit | QAbstractSpinBox) or watched.window() is not self.parent().window():
-            return False
-        modifiers = event.modifiers() & (
-            Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.ShiftModifier | Qt.KeyboardModifier.AltModifier
-        )
-        action = self._by_key.get(
-            QKeySequence(int(getattr(modifiers, "value", modifiers)) | event.key()).toString()
-        ) or self._by_key.get(event.text().strip() if event.text() in "?/" else "")
-        if action is None or not action.isVisible():
+        if event.key() == Qt.Key.Key_Escape and event.type() == QEvent.Type.KeyPress:
+            self.escaped.emit()
+            return True
+        if _takes_text(self.parent().focusWidget()) or (action := self._action_for(event)) is None:
             return False
         event.accept()
         # A key held down must not decide place after place.
         if event.type() == QEvent.Type.KeyPress and action.isEnabled() and not event.isAutoRepeat():
             action.trigger()
         return True
+
+    def _action_for(self, event: Any) -> QAction | None:
+        modifiers = event.modifiers() & _MODIFIERS
+        pressed = {QKeySequence(int(getattr(modifiers, "value", modifiers)) | event.key()).toString()}
+        if not event.text().isalpha() and not modifiers & Qt.KeyboardModifier.ControlModifier:
+            pressed.add(event.text())  # Keyboards differ in which digits and signs need Shift.
+        return next((action for key, action, _ in self._bound if key and key in pressed and action.isVisible()), None)
+
+
+def _takes_text(widget: Any) -> bool:
+    if hasattr(widget, "isReadOnly"):
+        return not widget.isReadOnly()
+    return hasattr(widget, "isEditable") and widget.isEditable()

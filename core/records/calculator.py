@@ -74,7 +74,7 @@ def radius_for(
     """For one relation to a feature, about a point that is `away_km` from it, or was traced along a road or stream."""
     if not reading.distance_km:
         if reading.relation == "direction" and reading.bearing is not None:
-            return heading_only(away_km, _half_angle(reading.bearing), Doubts(radial_km))
+            return heading_only(away_km, half_angle(reading.bearing), Doubts(radial_km))
         return max(radial_km, away_km) if reading.relation == "side" else radial_km + away_km
     words = parse(description[slice(*reading.relation_span or (0, 0))], language(reading.language)).tokens.words
     unit = next((at for at, word in enumerate(words) if word.cue in InCue.UNIT), None)
@@ -89,9 +89,9 @@ def radius_for(
     if reading.legs > 1:
         return orthogonal(doubts)
     in_degrees = any(word.cue == InCue.DEGREES for word in words)
-    return at_heading(reading.distance_km, 1 if in_degrees else _half_angle(reading.bearing), doubts)
+    return at_heading(reading.distance_km, 1 if in_degrees else half_angle(reading.bearing), doubts)
 
 
-def _half_angle(bearing: float) -> float:
+def half_angle(bearing: float) -> float:
     """Of the compass point with that bearing."""
     return next((step / 2 for step in (90, 45, 22.5, 11.25) if bearing % step == 0), 1)

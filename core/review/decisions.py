@@ -88,6 +88,10 @@ class Decision:
         return self.latitude is not None and (self.by_hand or self.status in (ACCEPTED, LINKED))
 
     @property
+    def lacks_radius(self) -> bool:
+        return self.by_hand and not self.radius_km
+
+    @property
     def withheld(self) -> bool:
         return self.rests_on_withheld
 

@@ -25,7 +25,7 @@ _JOINED = {
 }
 _ROLES: Roles = {heading: (heading,) for headings in (_COLUMNS | _JOINED).values() for heading in headings}
 _WEB_ADDRESS = re.compile(r"(?i)https?://\S+")
-_YEAR = re.compile(r"(?<!\d)(?:1[5-9]|20)\d\d(?=\d{4}$|\D|$)")
+YEAR = re.compile(r"(?<!\d)(?:1[5-9]|20)\d\d(?=\d{4}$|\D|$)")
 
 
 class Label(NamedTuple):
@@ -68,6 +68,6 @@ def label_columns(cells: Cells, keys: Keys) -> dict[str, Texts]:
 def label_in(row: dict[str, str]) -> Label:
     """From a record's columns, with its `label_columns`."""
     date = row["date"] or row["verbatim_date"]
-    year, elevation = _YEAR.search(date), row["verbatim_elevation"] or row["stated_elevation"]
+    year, elevation = YEAR.search(date), row["verbatim_elevation"] or row["stated_elevation"]
     cells = row | {"date": date, "year": year[0] if year else "", "elevation": elevation}
     return Label._make(cells[field] for field in Label._fields)

@@ -1,11 +1,11 @@
 """The queue of places: works estimates out again as the reviewer edits."""
 
 import json
-import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import shapely
 
@@ -31,14 +31,14 @@ from .decided_places import corrected
 from .decisions import ACCEPTED, DISPUTED, LINKED, MERGED, PENDING, PLACES, Decision
 from .files.result_file import SavedResult
 from .keys import evidence_digest, short_hash
+from .labels import YEAR
 from .place_offers import Offers
 from .place_run import PlaceRun
-from .session import Session
+from .session import Ids, Session
 from .shown import Detail, Item, Line, Offer
 
 _RADIUS_OF_REGION = "The radius reaches the far side of the 95% region that the records give."
 _SURFACE_CELLS = 72
-_YEAR = re.compile(r"\b(1[5-9]|20)\d\d\b")
 
 
 class PlaceSession(Session):
@@ -96,6 +96,7 @@ class PlaceSession(Session):
                 is_changed=evidence_digest(records) != decision.digest,
                 also_known_as=" | ".join(decision.variants),
                 has_clash=bool(self.clashes(decision.id)),
+                kind=base.kind,
             )
             known = self._items_of[decision.id] = decision, keys, item
         return known[2]
@@ -185,6 +186,9 @@ class PlaceSession(Session):
         grid = surface(self._locators[shown], place, estimates[shown], _SURFACE_CELLS)
         return Detail(decision, lines, offers, regions, points, grid, decision.account)
 
+    def rows_by(self, field: str) -> Mapping[str, set[str]]:
+        return self._run.places_by(field)
+
     def _with_radius_of_evidence(self, moved: Decision) -> Decision:
         """Inside the 95% region, it reaches the far side. Outside it, the reviewer has overruled the records."""
         (estimate,) = self._estimates("calibrated", [moved], [self._run.mentions(moved.members)])
@@ -199,17 +203,14 @@ class PlaceSession(Session):
             decision = replace(decision, linked_to="")
         return replace(decision, status=LINKED if decision.linked_to else status)
 
-    def link(self, id_: str, offer: Offer) -> None:
-        (old,) = self._current([id_])
-        placed = as_proposed(
-            old,
-            latitude=offer.latitude,
-            longitude=offer.longitude,
-            radius_km=None,
-            sources=[offer.about],
-            protocol="Linked by a reviewer to a gazetteer entry",
-        )
-        self._commit("link", [replace(placed, status=LINKED, linked_to=offer.name, by_hand=False)])
+    def link(self, ids: Ids, offer: Offer) -> None:
+        entry: Any = {"latitude": offer.latitude, "longitude": offer.longitude, "sources": [offer.about]}
+
+        def linked(old: Decision) -> Decision:
+            placed = as_proposed(old, **entry, radius_km=None, protocol="Linked by a reviewer to a gazetteer entry")
+            return replace(placed, status=LINKED, linked_to=offer.name, by_hand=False)
+
+        self._edit("link", ids, linked)
 
     def rename(self, id_: str, name: str) -> None:
         if not name.strip():
@@ -283,10 +284,12 @@ class PlaceSession(Session):
 
 def _described(decision: Decision, mentions: Sequence[Mention]) -> Decision:
     used = [mention for key, mention in zip(decision.members, mentions, strict=True) if key not in decision.excluded]
-    years = sorted(year[0] for mention in used if (year := _YEAR.search(mention.specimen.date))) or [""]
+    years = sorted(year[0] for mention in used if (year := YEAR.search(mention.specimen.date))) or [""]
     record_ids = list(dict.fromkeys(mention.specimen.record_id for mention in used))
     # A position that stands keeps the marks of the records that it was chosen on, even if they are now left out.
     marks = marks_of([*(mention.specimen for mention in used), *[decision] * decision.is_fixed])
+    count = len(record_ids)
+    maps = [one for one in decision.sources if POSITION in decision.stated and " specimen record" not in one]
     return replace(
         decision,
         digest=evidence_digest(mention.specimen for mention in mentions),
@@ -298,9 +301,7 @@ def _described(decision: Decision, mentions: Sequence[Mention]) -> Decision:
         state=_commonest(mention.specimen.state for mention in used),
         first_used=years[0],
         last_used=years[-1],
-        sources=decision.sources
-        if decision.linked_to or POSITION in decision.stated
-        else [f"{len(record_ids)} specimen record{'s' * (len(record_ids) > 1)}"],
+        sources=decision.sources if decision.linked_to else [*maps, f"{count} specimen record{'s' * (count > 1)}"],
     )
 
 

@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import groupby
 from operator import itemgetter
@@ -15,11 +16,19 @@ from .assignment import RunMentions, record_of
 from .decisions import PENDING, Decision
 from .files.format_1 import is_old_key
 from .files.result_file import SavedResult
+from .labels import YEAR
 from .shown import Item
 
 _LISTED = "SELECT value FROM json_each(?)"
 _OF_SPECIMEN = ("recordID", "locality", "decimalLatitude", "decimalLongitude", "coordinateUncertaintyInMeters",
                 "country", "stateProvince", "county", "recordedBy", "eventDate")  # fmt: skip
+_LABELS = {
+    "area": "printf('%s, %s, %s', county, stateProvince, country)",
+    "collector": "recordedBy",
+    "year": "eventDate",
+    "catalogue_number": "recordID",
+    "record_id": "recordID",
+}
 _specimen_cells = itemgetter(*_OF_SPECIMEN)
 _relation_cells = itemgetter("relation", "bearing", "distanceKm", "route", "legs", "part")
 _context_cells = itemgetter("position", "names", "otherSmallPlaces", "otherRelations", "otherDistanceKm")
@@ -37,6 +46,7 @@ class PlaceRun(RunMentions):
             connection.row_factory = None
             self.items = {row[0]: Item(*row) for row in connection.execute(query, [PENDING])}
         self._specimens: dict[tuple[Any, ...], Specimen] = {}
+        self._places_by: dict[str, dict[str, set[str]]] = {}
 
     def look_up_places(self, ids: Iterable[str]) -> None:
         if wanted := [id_ for id_ in ids if id_ in self.items and id_ not in self.keys_of]:
@@ -60,6 +70,17 @@ class PlaceRun(RunMentions):
                     query = f"SELECT DISTINCT placeID FROM mentions WHERE {column} IN ({_LISTED})"  # nosec B608
                     ids += [place_id for (place_id,) in connection.execute(query, [json.dumps(values)])]
         self.look_up_places(ids)
+
+    def places_by(self, field: str) -> dict[str, set[str]]:
+        """The IDs of the places whose records have each value of a field of their labels."""
+        if field not in self._places_by:
+            found, query = defaultdict(set), f"SELECT DISTINCT placeID, {_LABELS[field]} FROM mentions"  # nosec B608
+            with self._result.reading() as connection:
+                for id_, value in connection.execute(query):
+                    year = field == "year" and YEAR.search(value or "")
+                    found[year[0] if year else value or ""].add(id_)
+            self._places_by[field] = found
+        return self._places_by[field]
 
     def mentions(self, keys: Iterable[str]) -> list[Mention]:
         return [self.mention[key] for key in keys]

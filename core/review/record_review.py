@@ -2,25 +2,31 @@
 
 import json
 import sqlite3
-from collections.abc import Collection, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
-
-import shapely
+from typing import Any
 
 from ..errors import RelatumError
-from ..geodesy import shapes_from_plane
+from ..records.reasoning import Reasoning
+from ..records.results import Alternative, Georeference
 from ..tables.marks import Marks
 from .by_hand import as_proposed, with_own_words
 from .combining import VERDICT
 from .decisions import GIVEN_UP, RECORDS, Decision
 from .files.result_file import SavedResult
+from .group_facts import GroupFacts
 from .keys import short_hash
+from .labels import Label
 from .reviewed import GroupMembers
 from .session import Ids, Session
 from .shown import Detail, Item, Line, Offer
 
 _MOST_LINES = 500
+_MOST_LABELS = 25
+_BORDERS_ERROR_KM = 0.1
 
 
 class RecordSession(Session):
@@ -32,6 +38,8 @@ class RecordSession(Session):
             self._rows: dict[str, sqlite3.Row] = {
                 row["groupID"]: row for row in connection.execute("SELECT * FROM groups")
             }
+        self.facts = GroupFacts(result)
+        self._rows_by: dict[str, dict[str, set[str]]] = {}
         self.items = {id_: self._item(id_) for id_ in self._rows}
         self._load()
 
@@ -54,6 +62,7 @@ class RecordSession(Session):
             row["fid"],
             also_known_as=row["issue"] or "",
             radius_km=row["radiusKm"],
+            is_refused=row["decimalLatitude"] is None and not row["issue"],
             area=row["area"] or "",
         )
         if decision:
@@ -107,34 +116,69 @@ class RecordSession(Session):
 
     def detail(self, id_: str) -> Detail:
         (decision,), row = self._current([id_]), self._rows[id_]
-        lines = [
-            Line(
-                key,
-                f"Record {record_id}",
-                None if latitude is None else (latitude, longitude),
-                "" if latitude is None else f"recorded at {latitude}, {longitude}",
-                agrees=False,
-            )
-            for key, record_id, latitude, longitude in json.loads(row["members"])[:_MOST_LINES]
+        members = json.loads(row["members"])[:_MOST_LINES]
+        recorded = [
+            Line(key, record_id, (latitude, longitude), agrees=False)
+            for key, record_id, latitude, longitude in members
+            if latitude is not None
         ]
-        offers = self._versions(id_) or [
-            Offer("alternative", str(rank), latitude, longitude, account, "", radius_km, sources, Marks(*marks))
-            for rank, (latitude, longitude, radius_km, account, sources, marks) in enumerate(
-                json.loads(row["alternatives"]), start=1
-            )
-        ]
-        regions = {}
-        if decision.latitude is not None and decision.longitude is not None and decision.radius_km:
-            regions["95%"] = shapes_from_plane(
-                decision.latitude, decision.longitude, [shapely.Point(0, 0).buffer(decision.radius_km)]
-            )[0]
-        remarks = " ".join(
-            filter(
-                None,
-                [row["area"] and f"{row['area']}.", row["issue"] and f"Flagged: {row['issue']}.", decision.account],
-            )
+        offers = self._versions(id_) or alternatives_offered(
+            Alternative._make([*parts, Marks(*marks)]) for *parts, marks in json.loads(row["alternatives"])
         )
-        return Detail(decision, lines, offers, regions, remarks=remarks)
+        remarks = [decision.account, decision.radius_account]
+        if row["issue"]:
+            where = ", at {}, {}".format(*members[0][2:]) if members[0][2] is not None else ""
+            remarks.insert(0, f"Flagged{where}: {row['issue']}.")
+        return Detail(
+            decision,
+            recorded,
+            offers,
+            remarks=" ".join(filter(None, remarks)),
+            reasoning=self.facts.reasoning(row),
+            labels=self.facts.labels(id_, _MOST_LABELS) or [Label(member[1]) for member in members[:_MOST_LABELS]],
+            area=self.facts.area(row),
+            warning=self.warning_for([id_]),
+        )
+
+    def warning_for(self, ids: Sequence[str]) -> str:
+        for item in map(self.items.__getitem__, ids):
+            if item.latitude is None or item.longitude is None or not (area := self.facts.area(self._rows[item.id])):
+                continue
+            if (km := area.outside_km(item.latitude, item.longitude)) > _BORDERS_ERROR_KM:
+                which = "This point" if len(ids) == 1 else f"'{item.name[:60]}'"
+                where = area.name if area.is_outline else f"the places that are known in {area.name}"
+                return f"{which} is {km:,.{int(km < 10)}f} km outside {where}, which the label states."
+        return ""
+
+    def rows_by(self, field: str) -> Mapping[str, set[str]]:
+        if field not in self._rows_by:
+            found = self._rows_by[field] = defaultdict(set)
+            for id_, value in self._values_of(field):
+                found[value].add(id_)
+        return self._rows_by[field]
+
+    def _values_of(self, field: str) -> Iterator[tuple[str, str]]:
+        if field == "area":
+            return ((item.id, item.area) for item in self.items.values())
+        if field == "record_id":
+            return ((id_, one) for id_, row in self._rows.items() for one in _members_in(row).record_ids)
+        return ((id_, getattr(label, field)) for id_, labels in self._all_labels.items() for label in labels)
+
+    @cached_property
+    def _all_labels(self) -> dict[str, list[Label]]:
+        return self.facts.all_labels()
+
+    def whereabouts(self) -> dict[str, tuple[float, float]]:
+        """A refused group counts as in the middle of its area."""
+        found = super().whereabouts()
+        middles: dict[str, Any] = {}
+        for item in (item for item in self.items.values() if item.id not in found):
+            if item.area not in middles:
+                area = self.facts.area(self._rows[item.id])
+                middles[item.area] = area and area.shape.representative_point().coords[0][::-1]
+            if middles[item.area]:
+                found[item.id] = middles[item.area]
+        return found
 
     def choose(self, ids: Ids, offer: Offer) -> None:
         def chosen(old: Decision) -> Decision:
@@ -154,12 +198,28 @@ class RecordSession(Session):
 
     def give_up(self, ids: Sequence[str], reason: str) -> None:
         """Records that nobody can georeference these, which only a reviewer can say."""
+        if not reason.strip():
+            raise RelatumError("Nothing was decided: say why it cannot be georeferenced.")
         given_up = [
             replace(one, status=GIVEN_UP, note=" ".join(filter(None, [one.note, reason]))) for one in self._current(ids)
         ]
         if any(self._rows[id_]["issue"] for id_ in ids):
             raise RelatumError("A flagged record has coordinates. Reject the repair to keep them.")
         self._commit(GIVEN_UP, given_up, insisting=[VERDICT])
+
+
+def alternatives_offered(alternatives: Iterable[Alternative]) -> list[Offer]:
+    return [
+        Offer("alternative", str(rank), latitude, longitude, account, "", radius_km, sources, marks)
+        for rank, (latitude, longitude, radius_km, account, sources, marks) in enumerate(alternatives, start=1)
+    ]
+
+
+def detail_of(answer: Georeference, reasoning: Reasoning) -> Detail:
+    """For drawing an answer that is no row of the queue."""
+    position: Any = {"latitude": answer.latitude, "longitude": answer.longitude, "radius_km": answer.radius_km}
+    decision = Decision(RECORDS, "", reasoning.text, **position)
+    return Detail(decision, [], alternatives_offered(answer.alternatives), reasoning=reasoning)
 
 
 def _members_in(row: sqlite3.Row) -> GroupMembers:

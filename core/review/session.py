@@ -1,7 +1,7 @@
 """One queue under review: what the dock can do to any item, each step saved at once and undoable."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime, timezone
 from pathlib import Path
@@ -40,6 +40,19 @@ class Session(ABC):
 
     @abstractmethod
     def detail(self, id_: str) -> Detail: ...
+
+    @abstractmethod
+    def rows_by(self, field: str) -> Mapping[str, set[str]]:
+        """The IDs of the items that have each "area", "collector", "year", "catalogue_number" or "record_id"."""
+
+    def whereabouts(self) -> dict[str, tuple[float, float]]:
+        """A position for each item that can be given one."""
+        items = self.items.values()
+        return {one.id: (one.latitude, one.longitude) for one in items if one.latitude is not None}  # type: ignore[misc]
+
+    def warning_for(self, ids: Sequence[str]) -> str:
+        """What to tell the reviewer, if any of these now lies outside the area that its records state."""
+        return ""
 
     @abstractmethod
     def _current(self, ids: Sequence[str]) -> list[Decision]:
@@ -135,7 +148,7 @@ class Session(ABC):
             )
         if status == ACCEPTED and (unplaced := [one.name for one in decisions if one.latitude is None]):
             raise RelatumError(f"'{unplaced[0]}' has no position to accept. Place it on the map first.")
-        if status == ACCEPTED and (bare := [one.name for one in decisions if one.by_hand and not one.radius_km]):
+        if status == ACCEPTED and (bare := [one.name for one in decisions if one.lacks_radius]):
             raise RelatumError(f"'{bare[0]}' has no radius. Type one, drag its handle, or calculate it.")
         self._commit(status, [self._with_status(one, status) for one in decisions], insisting=[VERDICT])
 
@@ -152,12 +165,18 @@ class Session(ABC):
         self._commit("note", [replace(old, note=note) for old in olds])
 
     def move(
-        self, ids: Ids, latitude: float, longitude: float, radius_km: float | None = None, sources: Sequence[str] = ()
+        self,
+        ids: Ids,
+        latitude: float,
+        longitude: float,
+        radius_km: float | None = None,
+        sources: Sequence[str] = (),
+        calculation: str = "",
     ) -> None:
         """Puts them at a point. `sources` are what the reviewer went by."""
         moved = [by_hand.at_point(old, latitude, longitude, sources) for old in self._current(_listed(ids))]
         if radius_km:
-            moved = [by_hand.with_radius(one, radius_km) for one in moved]
+            moved = [by_hand.with_radius(one, radius_km, calculation) for one in moved]
         self._commit("move", [one if one.radius_km else self._with_radius_of_evidence(one) for one in moved])
 
     def _with_radius_of_evidence(self, moved: Decision) -> Decision:

@@ -4,9 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+import shapely
+
+from ..geodesy import shapes_from_plane
 from ..places.locate.surfaces import Surface
+from ..records.reasoning import Reasoning
 from ..tables.marks import UNMARKED, Marks
 from .decisions import PENDING, Decision
+from .labels import Label
+from .stated_areas import StatedArea
 
 
 @dataclass(slots=True)
@@ -26,6 +32,8 @@ class Item:
     also_known_as: str = ""
     has_clash: bool = False
     radius_km: float | None = None
+    is_refused: bool = False
+    """True if the machine gave it no position."""
     area: str = ""
     kind: str = ""
     """What sort of place it is."""
@@ -60,16 +68,6 @@ class Offer(NamedTuple):
     marks: Marks = UNMARKED
 
 
-class Shape(NamedTuple):
-    """A step of the reasoning, for the map."""
-
-    kind: str
-    """ "anchor", "offset", "traced", "area", "cited" or "stop"."""
-    label: str
-    geometry: Any
-    """In longitude and latitude."""
-
-
 @dataclass
 class Detail:
     decision: Decision
@@ -82,4 +80,13 @@ class Detail:
     """Other positions to show, by label."""
     surface: Surface | None = None
     remarks: str = ""
-    shapes: list[Shape] = field(default_factory=list)
+    reasoning: Reasoning | None = None
+    labels: list[Label] = field(default_factory=list)
+    area: StatedArea | None = None
+    warning: str = ""
+    """Where its position is outside that area."""
+
+
+def circle(latitude: float, longitude: float, radius_km: float) -> Any:
+    """As a polygon in longitude and latitude."""
+    return shapes_from_plane(latitude, longitude, [shapely.Point(0, 0).buffer(max(radius_km, 1e-6))])[0]

@@ -1,0 +1,85 @@
+"""The dock's actions that are about no one item: files, undo, the reviewer's name and the list of keys."""
+
+from collections.abc import Callable
+from html import escape
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from qgis.core import Qgis, QgsApplication, QgsSettings
+from qgis.PyQt.QtWidgets import QFileDialog, QMessageBox, QToolButton
+
+from ..algorithms.parameters.review import DECISIONS_SETTING, GEOPACKAGE_FILTER, decisions_file
+from ..core.review.log import DecisionLog, load_decisions
+from ..qgis_io.translation import tr
+from .map_layers import add_basemap
+
+if TYPE_CHECKING:
+    from .review_panel import ReviewPanel
+
+
+class DockMenu:
+    def __init__(self, panel: "ReviewPanel") -> None:
+        self._panel = panel
+        add, top, menu, queue = panel.keys.add, panel.top, panel.menu, panel.queue
+        top.addAction(add("open", tr("Open a result"), "mActionFileOpen.svg", "Ctrl+O", panel.choose_result))
+        top.addAction(add("undo", tr("Undo"), "mActionUndo.svg", "Ctrl+Z", lambda: self._step(panel.session.undo)))
+        top.addAction(
+            add("redo", tr("Redo"), "mActionRedo.svg", "Ctrl+Shift+Z", lambda: self._step(panel.session.redo))
+        )
+        top.addAction(add("basemap", tr("Add the OpenStreetMap basemap"), "mActionAddXyzLayer.svg", "B", add_basemap))
+        add("search", tr("Search the queue"), "", "/", queue.filters.search.setFocus)
+        add("filter", tr("More filters"), "", "Ctrl+F", queue.filters.open_others)
+        add("sort", tr("Sort by the next column"), "", "V", queue.sort_by_next)
+        menu.addAction(panel.keys.actions["reopen"])
+        menu.addSeparator()
+        menu.addAction(add("reviewer", tr("Reviewer's name…"), "", "Ctrl+Shift+N", self._choose_reviewer))
+        menu.addAction(add("file", tr("Decisions file…"), "", "Ctrl+Shift+D", self._choose_decisions))
+        menu.addAction(add("merge file", tr("Merge another copy of it…"), "", "Ctrl+Shift+M", self._choose_copy))
+        menu.addAction(add("keys", tr("Keys…"), "", "?", self._list_keys))
+        more = QToolButton(panel, icon=QgsApplication.getThemeIcon("mActionOptions.svg"), toolTip=tr("More"))
+        more.setMenu(menu)
+        more.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        top.addWidget(more)
+
+    def _step(self, step: Callable[[], list[str]]) -> None:
+        panel = self._panel
+        try:
+            if ids := step():
+                panel.queue.select([id_ for id_ in ids if id_ in panel.session.items] or [panel.queue.current_id()])
+                panel.decided.emit(ids)
+        finally:
+            panel.enable_actions()
+
+    def _choose_reviewer(self) -> None:
+        self._panel.reviewer.ask()
+        for session in self._panel.sessions.values():
+            session.edits.who = self._panel.reviewer.name()
+
+    def _choose_decisions(self) -> None:
+        keep, title = QFileDialog.Option.DontConfirmOverwrite, tr("Open or start a decisions file")
+        path, _ = QFileDialog.getSaveFileName(
+            self._panel, title, str(decisions_file()), GEOPACKAGE_FILTER, options=keep
+        )
+        if path:
+            load_decisions(Path(path).with_suffix(".gpkg"))
+            QgsSettings().setValue(DECISIONS_SETTING, str(Path(path).with_suffix(".gpkg")))
+            QgsApplication.processingRegistry().providerById("relatum").refreshAlgorithms()
+            for session in list(self._panel.sessions.values()):
+                self._panel.open_result(session.result.path)
+
+    def _choose_copy(self) -> None:
+        title, folder = tr("Merge another copy of the decisions file"), str(decisions_file().parent)
+        if path := QFileDialog.getOpenFileName(self._panel, title, folder, GEOPACKAGE_FILTER)[0]:
+            log = DecisionLog(decisions_file())
+            changed = log.merge(DecisionLog(Path(path)))
+            self._panel.catch_up()
+            message = tr("{} added to {:,} places and groups. Decisions clash on {:,}: choose Clashes in the filter.")
+            text = escape(message.format(Path(path).name, len(changed), log.count_clashes()))
+            self._panel.iface.messageBar().pushMessage("Relatum", text, Qgis.MessageLevel.Info, 12)
+
+    def _list_keys(self) -> None:
+        keys = [*self._panel.keys.listing(), ("1-9", tr("Take that offer")), ("Esc", tr("Back to the queue"))]
+        cells = [f"<td><b>{escape(key)}</b></td><td>{escape(text)}</td>" for key, text in keys]
+        half = (len(cells) + 1) // 2
+        rows = "".join(f"<tr>{''.join(cells[at::half])}</tr>" for at in range(half))
+        QMessageBox.about(self._panel, tr("Keys"), f'<table cellpadding="2" style="white-space:nowrap">{rows}</table>')

@@ -1,0 +1,25 @@
+"""How the dock writes statuses and lengths."""
+
+from ..core.review.decisions import ACCEPTED, DISPUTED, GIVEN_UP, LINKED, PENDING, REJECTED, SKIPPED
+from ..qgis_io.translation import tr
+
+STATUS_NAMES = {
+    PENDING: tr("To review"),
+    ACCEPTED: tr("Accepted"),
+    REJECTED: tr("Rejected"),
+    LINKED: tr("Linked"),
+    SKIPPED: tr("Skipped"),
+    GIVEN_UP: tr("Given up"),
+    DISPUTED: tr("Clashes"),
+}
+WARNING_STYLE = "background:#ffd9d0;color:#7a1500"
+
+
+def length(km: float) -> str:
+    """Rounded for reading."""
+    return f"{km * 1000:.0f} m" if km < 0.9995 else f"{km:.1f} km" if km < 9.95 else f"{km:,.0f} km"
+
+
+def exact_length(km: float | None) -> str:
+    """To the metre, as it can be typed back."""
+    return f"{km * 1000:.0f} m" if km else ""
