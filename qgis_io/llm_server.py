@@ -2,7 +2,7 @@
 
 import os
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from urllib.parse import quote
 
 from qgis.core import QgsApplication, QgsAuthMethodConfig, QgsSettings
@@ -100,23 +100,28 @@ def _unlocked(authcfg: str) -> QgsAuthMethodConfig:
 
 def proxy_for(url: str) -> str:
     """The proxy of Settings > Options > Network, as a URL. "" leaves it to the system's."""
-    settings = QgsSettings()
+    settings, keys = QgsSettings(), _proxy_keys()
 
-    def setting(name: str) -> str:
-        return settings.value(f"proxy/{name}", "", str)
+    def setting(name: str, kind: type = str) -> Any:
+        return settings.value(keys[name], kind(), kind) if name in keys else kind()
 
     # What is meant for a model on this computer must not leave it.
-    if is_local(url) or not settings.value("proxy/proxyEnabled", False, bool):
+    if is_local(url) or not setting("enabled", bool) or setting("type") == "DefaultProxy" or not setting("host"):
         return ""
-    exempt = settings.value("proxy/noProxyUrls", [], list)
-    if setting("proxyType") == "DefaultProxy" or not setting("proxyHost"):
+    if any(prefix and f"{url}/".startswith(prefix) for prefix in setting("nourls", list)):
         return ""
-    if any(prefix and f"{url}/".startswith(prefix) for prefix in exempt):
-        return ""
-    user, password = setting("proxyUser"), setting("proxyPassword")
+    user, password = setting("user"), setting("password")
     if setting("authcfg"):
         config = _unlocked(setting("authcfg"))
         user, password = config.config("username"), config.config("password")
     credentials = f"{quote(user, safe='')}:{quote(password, safe='')}@" if user else ""
-    scheme = "socks5" if setting("proxyType") == "Socks5Proxy" else "http"
-    return f"{scheme}://{credentials}{setting('proxyHost')}:{setting('proxyPort') or 80}"
+    scheme = "socks5" if setting("type") == "Socks5Proxy" else "http"
+    return f"{scheme}://{credentials}{setting('host')}:{setting('port') or 80}"
+
+
+def _proxy_keys() -> dict[str, str]:
+    """Each proxy setting's key, by its bare name. QGIS 4's `proxy-host` outranks a `proxyHost` left from QGIS 3."""
+    settings = QgsSettings()
+    settings.beginGroup("proxy")
+    old_first = sorted(settings.childKeys(), key=lambda key: "-" in key)
+    return {key.lower().replace("-", "").replace("proxy", ""): f"proxy/{key}" for key in old_first}

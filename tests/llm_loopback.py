@@ -71,6 +71,10 @@ class Loopback(ThreadingHTTPServer):
         self.on_create = []
         """What the next creations do in place of succeeding. `LOST` succeeds, but loses the reply."""
         self.has_batches = True
+        self.models = None
+        """The names that it lists and accepts. None accepts any."""
+        self.queue_limit = None
+        """The most requests in all open batches together. A batch that goes over it fails."""
 
     @property
     def prompts(self):
@@ -81,7 +85,13 @@ class Loopback(ThreadingHTTPServer):
 
     def finish(self, status="completed", done=None, errors=None):
         """Ends every open batch. `done` is how many of its requests ran."""
+        queued = 0
         for batch in (one for one in self.batches.values() if one["status"] in ("validating", "cancelling")):
+            queued += len(self.lines(batch["id"]))
+            if self.queue_limit and queued > self.queue_limit:
+                error = {"code": "token_limit_exceeded", "message": "Enqueued token limit reached.", "line": None}
+                batch.update(status="failed", errors={"object": "list", "data": [error]})
+                continue
             results = {"output_file_id": [], "error_file_id": []}
             for number, line in enumerate([] if status == "failed" else self.lines(batch["id"])):
                 result = {"id": f"req{number}", "custom_id": line["custom_id"], "response": None, "error": None}
@@ -105,7 +115,11 @@ class Loopback(ThreadingHTTPServer):
         path = parts.path.removeprefix("/v1/").split("/")
         if path == ["chat", "completions"]:
             self.chats.append(body := json.loads(content))
+            if self.models and body["model"] not in self.models:
+                return Failure(404, f"The model `{body['model']}` does not exist.", "model_not_found")
             return _refusal_of(body) or self.answer(prompt_of(body))
+        if path == ["models"] and self.models:
+            return {"object": "list", "data": [{"id": name, "created": at} for at, name in enumerate(self.models)]}
         match method, path if self.has_batches else None:
             case "POST", ["files"]:
                 form = email.message_from_bytes(f"Content-Type: {headers['Content-Type']}\n\n".encode() + content)
@@ -146,7 +160,9 @@ class Loopback(ThreadingHTTPServer):
 
 
 def _refusal_of(body):
-    """What OpenAI's reasoning models and strict schemas do not allow."""
+    """What OpenAI's reasoning models and strict schemas do not allow, and what Gemini does not."""
+    if {"max_tokens", "max_completion_tokens"} <= body.keys():
+        return Failure(400, "Request contains an invalid argument.")
     for name in ("temperature", "max_tokens"):
         if name in body and body["model"].startswith(("gpt-5", "reasoner")):
             return Failure(400, f"Unsupported: {name}.", "unsupported_value", name)

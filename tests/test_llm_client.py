@@ -63,7 +63,56 @@ def test_another_model_is_asked_afresh_in_its_own_dialect(loopback, ask):
         assert texts(ask(["q0"], model=model)) == ["re q0"]
     options = [sorted(body.keys() - {"model", "messages"}) for body in loopback.chats]
     assert options[0] == options[-1] == ["max_completion_tokens"]
-    assert options[1] == ["max_completion_tokens", "max_tokens", "temperature"]
+    assert options[1] == ["max_tokens", "temperature"]
+
+
+def test_a_limit_that_is_refused_changes_its_name_but_is_never_dropped(loopback, ask):
+    refusals = [Failure(400, "Unrecognized request argument supplied: max_completion_tokens")]
+    loopback.answer = lambda prompt: refusals.pop() if refusals else echo(prompt)
+    assert texts(ask(["q0"], model="gpt-4", answer_tokens=99)) == ["re q0"] and loopback.chats[-1]["max_tokens"] == 99
+    for refusal in ("Unsupported: max_tokens, max_completion_tokens.", "The value is too large."):
+        loopback.answer = lambda _, refusal=refusal: Failure(400, refusal, None, "max_tokens")
+        with pytest.raises(RelatumError, match=refusal):
+            ask(["q1"], model="llama3")
+    assert all(len(body.keys() & {"max_tokens", "max_completion_tokens"}) == 1 for body in loopback.chats)
+
+
+def test_a_server_that_lacks_the_model_names_those_that_it_has(loopback, ask):
+    loopback.models = ["older", "text-embedding-3", "newer"]
+    for attempt in (ask, lambda: ask(mode="batch"), lambda: check_connection(Server(loopback.url, "gpt-5.1"))):
+        with pytest.raises(RelatumError, match=r"In place of 'gpt-5\.1' it offers: newer, older\. Name one"):
+            attempt()
+    assert texts(ask(model="newer")) == ECHOES
+
+
+def test_a_model_that_spends_its_tokens_on_reasoning_is_cut_off_and_passes_the_connection_test(loopback, ask):
+    spent = "Could not finish the message because max_tokens or model output limit was reached."
+    loopback.answer = lambda _: Failure(400, spent)
+    assert "answered" in check_connection(Server(loopback.url, "reasoner"))
+    ask(mode="batch")
+    loopback.finish()
+    assert statuses(ask()) == ["cut off"] * 6
+
+
+def test_a_batch_over_the_queues_limit_goes_in_parts_one_after_another(loopback, ask):
+    loopback.queue_limit, prompts = 5, [f"q{number}" for number in range(25)]
+    for _ in range(8):
+        replies = ask(prompts, mode="batch")
+        submitted = len(loopback.batches)
+        assert statuses(ask(prompts, mode="batch")) == statuses(replies) and len(loopback.batches) == submitted
+        assert set(statuses(replies)) <= {"answered", "waiting"}
+        loopback.finish()
+    assert texts(replies) == [f"re {prompt}" for prompt in prompts]
+    assert [len(loopback.lines(batch)) for batch in loopback.batches] == [24, 11, 4, 4, 4, 4, 2]
+
+
+def test_a_queue_limit_that_the_server_states_is_met_at_once(loopback, ask):
+    prompts = [f"{number:300}" for number in range(30)]
+    ask(prompts, mode="batch")
+    loopback.finish("failed", errors=[{"code": "token_limit_exceeded", "message": "Limit: 1,000 enqueued tokens."}])
+    assert statuses(ask(prompts)).count("no reply") == 29  # Not at the full price, unasked.
+    ask(prompts, mode="batch")
+    assert len(loopback.lines("batch_1")) == 7
 
 
 def test_the_estimate_comes_first_and_the_cap_holds(loopback, ask):
@@ -212,7 +261,7 @@ def test_batches_split_at_the_limits(loopback, ask, monkeypatch, limit, value):
     ("ending", "answered", "reason"),
     [
         ({"status": "expired", "done": 2}, 3, "expired"),
-        ({"status": "failed", "errors": [{"code": "token_limit_exceeded", "message": "Queue full."}]}, 1, "Queue full"),
+        ({"status": "failed", "errors": [{"code": "invalid_request", "message": "Bad line."}]}, 1, "Bad line"),
         ({"status": "completed"}, 1, "Overloaded"),
     ],
 )

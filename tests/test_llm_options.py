@@ -96,6 +96,12 @@ def test_qgis_proxy_settings_apply_to_other_computers(settings):
         settings.setValue(f"proxy/{name}", value)
     assert proxy_for("https://llm.example/v1") == "http://me:p%40ss@proxy.example:3128"
     assert proxy_for("https://inside.example/v1") == proxy_for("http://localhost:8080/v1") == ""
+    for name, value in {"proxy-host": "four.example", "proxy-port": 80, "no-proxy-urls": ["https://lab."]}.items():
+        settings.setValue(f"proxy/{name}", value)
+    assert proxy_for("https://inside.example/v1") == "http://me:p%40ss@four.example:80"
+    assert proxy_for("https://lab.example/v1") == ""
+    settings.setValue("proxy/proxy-enabled", False)
+    assert proxy_for("https://llm.example/v1") == ""
 
 
 @pytest.mark.parametrize("button", [QMessageBox.StandardButton.Yes, QMessageBox.StandardButton.No])

@@ -2,8 +2,9 @@
 
 import hashlib
 import json
+import re
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import islice
 from typing import Any
@@ -13,7 +14,7 @@ import openai
 from ..errors import RelatumError
 from ..places.places import NO_REPLY, WAITING
 from ..progress import Progress
-from .questions import Reply, read_completion
+from .questions import Question, Reply, cut_off_in_reasoning, read_completion
 from .server import Server, is_unreachable
 from .store import Store, Submission
 
@@ -27,20 +28,33 @@ FILE_WAITS_S = (1.0, 3.0, 10.0)
 _ENDPOINT: Any = "/v1/chat/completions"
 _ENDED = ("completed", "failed", "expired", "cancelled")
 _BATCHES_SEARCHED = 2000
+_OVER_QUEUE = "token_limit_exceeded"
+_STATED_LIMIT = re.compile(r"Limit: (\d[\d,]*) enqueued tokens")
+# Tokens are only estimated.
+_SHARE_OF_LIMIT = 0.8
 
 
 class Batches:
     def __init__(self, server: Server, client: openai.OpenAI, store: Store, progress: Progress) -> None:
         self._server, self._client, self._store, self._progress = server, client, store, progress
+        self.over_queue: set[str] = set()
+        """The questions whose batch has just been found too large for the account, and can be split."""
 
-    def collect(self, wanted: set[str], cancel: bool = False) -> dict[str, Reply]:
+    def collect(self, wanted: Mapping[str, Question], cancel: bool = False) -> dict[str, Reply]:
         """What has become of each of these questions that was submitted."""
         replies: dict[str, Reply] = {}
         for submission, digests in self._store.submissions().items():
-            if digests & wanted:
+            if not digests.isdisjoint(wanted):
                 self._progress.check()
-                replies |= self._collect(submission, digests, cancel)
+                replies |= self._collect(submission, digests, wanted, cancel)
         return {digest: reply for digest, reply in replies.items() if digest in wanted}
+
+    def held_back(self, new: Mapping[str, Question], is_one_open: bool) -> dict[str, Reply]:
+        """The questions that must wait their turn. The limit is on all of an account's batches together."""
+        if (most := self._store.batch_limit(new)) is None:
+            return {}
+        turn = _waiting(f"The account's queue is full, so these go {most:,} at a time, each batch after the last.")
+        return dict.fromkeys(islice(new, 0 if is_one_open else most, None), turn)
 
     def submit(self, bodies: Mapping[str, dict[str, Any]], token_limit: int) -> dict[str, Reply]:
         replies: dict[str, Reply] = {}
@@ -91,7 +105,9 @@ class Batches:
             f"{UNCONFIRMED_FOR_S // 60} minutes: it is submitted again only if the server does not have it."
         )
 
-    def _collect(self, submission: Submission, digests: set[str], cancel: bool) -> dict[str, Reply]:
+    def _collect(
+        self, submission: Submission, digests: set[str], wanted: Mapping[str, Question], cancel: bool
+    ) -> dict[str, Reply]:
         batch_id = submission.batch_id or self._find(submission.tag)
         if batch_id is None:
             if time.time() - submission.made < UNCONFIRMED_FOR_S:
@@ -118,9 +134,11 @@ class Batches:
             self._progress.inform(f"{state} {done:,} of {len(digests):,} requests are done.")
             return dict.fromkeys(digests, _waiting(state))
 
-        reasons = [
-            self._server.quote(error.message or error.code) for error in (batch.errors and batch.errors.data) or []
-        ]
+        errors = (batch.errors and batch.errors.data) or []
+        reasons = [self._server.quote(error.message or error.code) for error in errors]
+        if len(digests) > 1 and any(error.code == _OVER_QUEUE for error in errors):
+            self._store.limit_batches(wanted, _smaller_size(len(digests), list(wanted.values()), " ".join(reasons)))
+            self.over_queue |= digests
         replies = dict.fromkeys(digests, Reply(NO_REPLY, " ".join([state, *(reasons[:1] or ["It has no reply."])])))
         for file_id in filter(None, [batch.error_file_id, batch.output_file_id]):
             replies |= {digest: reply for digest, reply in self._results(file_id) if digest in digests}
@@ -140,7 +158,10 @@ class Batches:
                     body = (result.get("response") or {}).get("body") or {}
                     message = (result.get("error") or body.get("error") or {}).get("message", "no reason given")
                     failure = Reply(NO_REPLY, f"The request failed in its batch: {self._server.quote(message)}")
-                    yield str(result["custom_id"]), read_completion(body, self._server) or failure
+                    yield (
+                        str(result["custom_id"]),
+                        read_completion(body, self._server) or cut_off_in_reasoning(message) or failure,
+                    )
 
     def _delete(self, file_id: str) -> None:
         """The records need not stay on the server. It drops them itself in a month."""
@@ -150,6 +171,15 @@ class Batches:
 
 def _waiting(state: str) -> Reply:
     return Reply(WAITING, f"{state} Run the job again to collect it.")
+
+
+def _smaller_size(requests: int, sample: Sequence[Question], reason: str) -> int:
+    """Half the requests of a batch that was over the queue's limit, or fewer if the server says what that is."""
+    if stated := _STATED_LIMIT.search(reason):
+        tokens_each = max(sum(one.rough_tokens() for one in sample) / len(sample), 1)
+        fitting = int(_SHARE_OF_LIMIT * int(stated[1].replace(",", "")) / tokens_each)
+        return max(min(fitting, requests // 2), 1)
+    return requests // 2
 
 
 def _files(bodies: Mapping[str, dict[str, Any]]) -> Iterator[dict[str, bytes]]:

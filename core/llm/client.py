@@ -19,6 +19,8 @@ from .server import Server, is_local
 from .store import Store
 
 _TEST_TIMEOUT_S = 60.0
+# A reasoning model thinks before it says even one word. If it runs out, it has still shown that it is there.
+_TEST_TOKENS = 512
 
 
 class Llm:
@@ -53,8 +55,12 @@ class Llm:
         batches = Batches(self.server, self._client, self._store, progress)
         try:
             # In every mode, so that nothing in an open batch is asked again.
-            replies |= batches.collect(distinct.keys() - replies.keys(), self._settings.mode == "cancel batches")
-            new = {digest: question for digest, question in distinct.items() if digest not in replies}
+            replies |= batches.collect(_unanswered(distinct, replies), self._settings.mode == "cancel batches")
+            if self._settings.mode == "batch":
+                replies = {digest: reply for digest, reply in replies.items() if digest not in batches.over_queue}
+                is_one_open = any(reply.status == WAITING for reply in replies.values())
+                replies |= batches.held_back(_unanswered(distinct, replies), is_one_open)
+            new = _unanswered(distinct, replies)
             progress.inform(estimate := progress.wait_for(lambda: self._estimate(list(new.values()), stored)))
             if new and self._settings.mode in ("direct", "batch"):
                 self._allow(len(new), estimate)
@@ -127,10 +133,14 @@ class Llm:
             progress.warn(f"{status.capitalize()}: {counts[status]:,} of {len(replies):,} requests. {example}")
 
 
+def _unanswered(questions: dict[str, Question], replies: dict[str, Reply]) -> dict[str, Question]:
+    return {digest: question for digest, question in questions.items() if digest not in replies}
+
+
 def check_connection(server: Server) -> str:
     """Asks one tiny question, which holds nothing of the user's, and says what happened."""
     with server.connect(_TEST_TIMEOUT_S).with_options(max_retries=0) as client:
-        reply = Sender(server, client, 32).send(Question("Reply with the word OK."))
+        reply = Sender(server, client, _TEST_TOKENS).send(Question("Reply with the word OK."))
     if reply.status == NO_REPLY:
         raise RelatumError(reply.text)
     return f"{server.model} at {server.host} answered."

@@ -10,11 +10,15 @@ from ..places.places import CUT_OFF, REFUSED, UNREADABLE
 from .server import Server
 
 ANSWERED = "answered"
-OPTIONAL_FIELDS = ("max_tokens", "max_completion_tokens", "temperature", "stop", "response_format")
+TOKEN_LIMITS = ("max_tokens", "max_completion_tokens")
+"""A request has just one. OpenAI's reasoning models refuse the first, Ollama ignores the second, and Gemini refuses
+both together."""
+OPTIONAL_FIELDS = ("temperature", "stop", "response_format")
 """A request makes sense without any one of these, and each is refused by some server."""
 
 _SHORT_ANSWER_TOKENS = 32
 _OPENAI_MODEL = re.compile(r"(?:^|[/:])(?:gpt-\d|o\d|chatgpt)")
+_WAS_CUT_OFF = "The reply was cut off at the limit on its tokens."
 _THINKING = re.compile(r"<think>.*?</think>", re.DOTALL)
 _JSON_TYPES: dict[str, tuple[type, ...]] = {"string": (str,), "number": (int, float), "null": (type(None),)}
 
@@ -43,8 +47,10 @@ class Question:
 
     def body(self, model: str, answer_tokens: int) -> dict[str, Any]:
         limit = self.token_limit(answer_tokens)
-        body = {"model": model, "messages": [{"role": "user", "content": self.prompt}], "max_completion_tokens": limit}
-        if not _OPENAI_MODEL.search(model):
+        body: dict[str, Any] = {"model": model, "messages": [{"role": "user", "content": self.prompt}]}
+        if _OPENAI_MODEL.search(model):
+            body["max_completion_tokens"] = limit
+        else:
             # OpenAI's reasoning models refuse both. Other servers may know no other limit, and sample by default.
             body |= {"max_tokens": limit, "temperature": 0}
         if self.is_short:
@@ -84,9 +90,14 @@ def read_completion(completion: Any, server: Server) -> Reply | None:
     if refusal or ending == "content_filter":
         return Reply(REFUSED, f"The model refused: {server.quote(refusal or 'its content filter stopped it')}", tokens)
     if ending == "length":
-        return Reply(CUT_OFF, "The reply was cut off at the limit on its tokens.", tokens)
+        return Reply(CUT_OFF, _WAS_CUT_OFF, tokens)
     # JSON can carry half of a surrogate pair, which no file can hold.
     return Reply(ANSWERED, _THINKING.sub("", content).encode(errors="replace").decode().strip(), tokens)
+
+
+def cut_off_in_reasoning(error_message: object) -> Reply | None:
+    """A reasoning model that spends all its tokens on thought may answer with an error."""
+    return Reply(CUT_OFF, _WAS_CUT_OFF) if "output limit was reached" in str(error_message) else None
 
 
 class Unusable(Exception):

@@ -1,6 +1,7 @@
 """An OpenAI-compatible server: how to reach it, and what its failures mean."""
 
 import ipaddress
+import re
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
@@ -15,6 +16,11 @@ _OUT_OF_QUOTA = "insufficient_quota"
 _LONGEST_MESSAGE = 300
 # Local servers are given keys like "x" or "none", which are no secret and would be found in any text.
 _SHORTEST_SECRET = 8
+_NO_SUCH_MODEL = re.compile(
+    r"(?i)model.*(not.found|not exist|deprecated|decommissioned|retired)|(invalid|unknown|no such|valid).model"
+)
+_NOT_FOR_CHAT = re.compile(r"embed|whisper|tts|dall-e|moderation|image|audio|realtime|transcribe|sora")
+_MOST_MODELS_SHOWN = 30
 
 
 def is_local(url: str) -> bool:
@@ -97,10 +103,32 @@ class Server:
         message = error.body.get("message", error.body) if isinstance(error.body, dict) else error.body
         return f"{self.host} answered {status}: {self.quote(message or 'no reason given')}"
 
+    def other_models(self, client: "openai.OpenAI") -> str:
+        """Sentences that name the server's models, the newest first. Empty if it lists none."""
+        import openai
+
+        try:
+            listed = client.with_options(max_retries=0, timeout=20).models.list().data
+            newest_first = sorted(listed, key=lambda model: -(getattr(model, "created", None) or 0))
+            names = [one.id for one in newest_first if one.id != self.model and not _NOT_FOR_CHAT.search(one.id)]
+        except (openai.APIError, AttributeError, TypeError, ValueError):  # Whatever it sent is no list.
+            return ""
+        more = f", and {len(names) - _MOST_MODELS_SHOWN} more" if len(names) > _MOST_MODELS_SHOWN else ""
+        shown = ", ".join(map(self.quote, names[:_MOST_MODELS_SHOWN]))
+        return shown and (
+            f"In place of '{self.model}' it offers: {shown}{more}. Name one under Settings > Options > Relatum, or in "
+            "LLM_MODEL."
+        )
+
 
 def is_unreachable(error: Exception) -> bool:
     # By name, because the openai package changes its HTTP library between versions.
     return type(error.__cause__).__name__ in ("ConnectError", "ConnectTimeout", "ProxyError")
+
+
+def may_lack_model(error: "openai.APIError") -> bool:
+    status = getattr(error, "status_code", 0)
+    return status in (404, 410) or (status in (400, 403) and bool(_NO_SUCH_MODEL.search(f"{error.code} {error.body}")))
 
 
 def dooms_every_request(error: "openai.APIError") -> bool:

@@ -2,7 +2,7 @@
 
 import sqlite3
 import time
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import NamedTuple
@@ -18,6 +18,7 @@ CREATE TABLE IF NOT EXISTS answers (digest TEXT PRIMARY KEY, status TEXT, text T
 CREATE TABLE IF NOT EXISTS submissions (tag TEXT PRIMARY KEY, batch_id TEXT, token_limit INT, made REAL);
 CREATE TABLE IF NOT EXISTS waiting (digest TEXT PRIMARY KEY, tag TEXT);
 CREATE TABLE IF NOT EXISTS settled (batch_id TEXT PRIMARY KEY);
+CREATE TABLE IF NOT EXISTS over_queue (digest TEXT PRIMARY KEY, most_requests INT);
 """
 
 
@@ -92,6 +93,17 @@ class Store:
             )
             database.execute("DELETE FROM submissions WHERE tag = ?", (tag,))
             database.execute("DELETE FROM waiting WHERE tag = ?", (tag,))
+
+    def limit_batches(self, digests: Iterable[str], most_requests: int) -> None:
+        """Notes that these questions were too many for the account's queue, and how many to try at a time."""
+        with self._open() as database:
+            database.executemany("REPLACE INTO over_queue VALUES (?, ?)", [(one, most_requests) for one in digests])
+
+    def batch_limit(self, digests: Container[str]) -> int | None:
+        """The smallest that was noted for any of these questions."""
+        with self._open() as database:
+            noted = database.execute("SELECT digest, most_requests FROM over_queue")
+            return min((most for digest, most in noted if digest in digests), default=None)
 
     def settled_batches(self) -> set[str]:
         with self._open() as database:
