@@ -30,7 +30,7 @@ def fetch(address: str, progress: Progress) -> Reply:
     watch = QTimer()
     watch.timeout.connect(lambda: progress.is_cancelled() and feedback.cancel())
     watch.start(_CANCEL_CHECK_MS)
-    error = transfer.get(request, True, feedback)
+    error = transfer.get(request, True, feedback, QgsBlockingNetworkRequest.RequestFlag.EmptyResponseIsValid)
     watch.stop()
     transfer.downloadProgress.disconnect(show)  # A last report may be queued, and would outlive the job.
     # Qt would otherwise answer a later server error with this copy, as though it were new.

@@ -56,13 +56,21 @@ def _query(record: Specimen) -> str:
 
 def _read(body: bytes) -> Georeference:
     try:
-        options = [_option(feature) for feature in json.loads(body)["resultSet"]["features"][:4]]
-    except (ValueError, KeyError, TypeError, IndexError) as error:
+        options = [_option(feature) for feature in _features(body)[:4]]
+    except (ValueError, AttributeError, KeyError, TypeError, IndexError) as error:
         raise Unanswered("the answer was not GEOLocate's") from error
     if not options:
         return Georeference(REFUSED, "GEOLocate found nothing.")
     latitude, longitude, radius_km, account, sources, _ = options[0]
     return Georeference(GEOREFERENCED, account, latitude, longitude, radius_km, None, sources, options[1:])
+
+
+def _features(body: bytes) -> Any:
+    """A miss may come with an empty list, with no list, or with nothing at all."""
+    reply = json.loads(body) if body.strip() else {}
+    if reply == {} or str(reply.get("numResults")) == "0":
+        return []
+    return (reply["resultSet"] or {}).get("features") or []
 
 
 def _option(feature: dict[str, Any]) -> Alternative:
