@@ -28,10 +28,10 @@ class DownloadGazetteer(RelatumAlgorithm):
         yield common.skipped_output()
 
     def perform(self, job: Job) -> None:
-        from ..core.geography.importing import SOURCES, download
+        from ..core.geography.importing import SOURCES, downloaded
 
         source = SOURCES[job.value("SOURCE")]
         region = "" if source.name == "NZGB" else job.value("REGION").strip().upper()
         path = gazetteer_draft(job, f"{source.name} {region}".strip())
-        imported = download(source, region, job.value("SERVER"), fetch, job.progress.part(0, 0.8))
-        save_gazetteer(job, path, imported, job.progress.part(0.8, 1))
+        with downloaded(source, region, job.value("SERVER"), fetch, job.progress.part(0, 0.95)) as imported:
+            save_gazetteer(job, path, imported, job.progress.part(0.95, 1))

@@ -1,9 +1,11 @@
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 from qgis.core import QgsProcessingParameterMultipleLayers
 
+from ..core.tables.table import Table
+from ..qgis_io.file_input import FileInput
 from ..qgis_io.translation import tr
 from .parameters import common
 from .parameters.common import SourceType, described
@@ -31,11 +33,18 @@ class ImportGazetteer(RelatumAlgorithm):
     def perform(self, job: Job) -> None:
         from ..core.geography.entries import GAZETTEER_ROLES
         from ..core.geography.importing import import_tables
+        from ..core.geography.sources.gnis_files import streamed
 
         file, _, layer = job.value("FILE").partition("|")
         path = gazetteer_draft(job, f"{Path(file).name} {layer.removeprefix('layername=')}".strip(), Path(file), layer)
         name_column = job.value("GAZETTEER_NAME_FIELD")
-        main = job.table(job.inputs["FILE"][0], GAZETTEER_ROLES, filter(None, [name_column]))
-        extras = [job.table(one, GAZETTEER_ROLES) for one in job.inputs["EXTRA_FILES"]]
-        imported = import_tables(main, extras, name_column, job.progress.part(0, 0.6))
-        save_gazetteer(job, path, imported, job.progress.part(0.6, 1))
+
+        def opened(source: Any, chosen: Iterable[str] = ()) -> Table:
+            is_file = isinstance(source, FileInput)
+            gnis = job.progress.wait_for(lambda: streamed(source.path)) if is_file else None
+            return gnis or job.table(source, GAZETTEER_ROLES, chosen)
+
+        main = opened(job.inputs["FILE"][0], filter(None, [name_column]))
+        extras = [opened(one) for one in job.inputs["EXTRA_FILES"]]
+        imported = import_tables(main, extras, name_column, job.progress.part(0, 0.9))
+        save_gazetteer(job, path, imported, job.progress.part(0.9, 1))

@@ -14,6 +14,9 @@ from qgis.core import (
 from qgis.PyQt.QtCore import QEventLoop
 from sites import FILES, GEONAMES, GNIS, GNIS_ARCHIVE, Cut, serving
 
+from relatum.core.geography import importing
+from relatum.core.geography.sources import gnis_files
+
 from helpers import about
 
 OSM = """<osm version="0.6">
@@ -61,6 +64,31 @@ def test_geonames_keeps_other_names_areas_and_credit(download):
     assert (creek["name"], creek["featureType"], creek["stateProvince"]) == ('"Slate Creek', "Stream", None)
     assert "CC BY 4.0" in kelby["attribution"]
     assert QgsVectorLayer(result["OUTPUT"]).metadata().abstract() == kelby["attribution"]
+
+
+def test_geonames_codes_are_matched_whole(run, tmp_path):
+    codes = {"PK": "Summit", "PKLT": "PKLT", "STMI": "Stream", "STMM": "STMM", "MTRO": "MTRO", "PTGE": "PTGE",
+             "LKS": "Lake", "PKU": "PKU", "RSVT": "RSVT", "PASS": "Gap"}  # fmt: skip
+    rows = [
+        [str(at), code, code, "", "-41", "173", "S", code, "NZ", *[""] * 9, "2020-01-01"]
+        for at, code in enumerate(codes, 1)
+    ]
+    (tmp_path / "NZ.txt").write_text("\n".join(map("\t".join, rows)))
+    saved = run("importgazetteer", FILE=tmp_path / "NZ.txt", OUTPUT=tmp_path / "out.gpkg").rows("OUTPUT")
+    assert {row["name"]: row["featureType"] for row in saved} == codes
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "cp1252"])
+def test_gnis_is_read_in_batches_whatever_falls_at_their_edges(run, tmp_path, monkeypatch, encoding):
+    monkeypatch.setattr(importing, "_ROWS_AT_ONCE", 4)
+    monkeypatch.setattr(gnis_files, "_LINES_AT_ONCE", 3)
+    rows = [f"{at}|Cañon {at}|38.{at}|-100" for at in range(1, 13)]
+    lines = ["feature_id|feature_name|prim_lat_dec|prim_long_dec", *rows, "1|Old Cañon|38|-100", "13|Lost|0|0"]
+    (path := tmp_path / "DomesticNames_National.txt").write_text("\r\n".join(lines), encoding=encoding)
+    assert (gnis_files.streamed(path) is None) == (encoding == "cp1252")
+    result = run("importgazetteer", FILE=path, OUTPUT=tmp_path / "out.gpkg")
+    assert list(places := result.named("OUTPUT")) == [f"Cañon {at}" for at in range(1, 13)]
+    assert places["Cañon 1"]["variants"] == "Old Cañon" and "Saved 12 places" in result.log and "row 15" in result.log
 
 
 def test_nzgb_gathers_a_places_names(download, run, table):

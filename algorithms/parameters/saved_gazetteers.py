@@ -3,6 +3,7 @@
 import os
 import re
 import zlib
+from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -49,13 +50,13 @@ def gazetteer_draft(job: Job, name: str, origin: Path | None = None, layer: str 
 
 def save_gazetteer(job: Job, draft: Path, imported: "Imported", progress: Progress) -> None:
     from ...core.geography.gazetteer_table import SAVED_GAZETTEER
-    from ...core.geography.importing import attribution
     from ...core.tables.writer import Layer, write_geopackage
 
-    entries, skipped = imported
-    credits_ = sorted(set(map(attribution, progress.watch(entries))) - {""})
+    entries, skipped, credits_ = imported
+    saved_so_far = count()  # There may be too many entries to hold, so they are counted as they pass.
+    entries = (entry for entry, _ in zip(entries, saved_so_far, strict=False))
     write_geopackage(draft, [Layer(SAVED_GAZETTEER.name, SAVED_GAZETTEER, entries, "; ".join(credits_))], progress)
     job.report_skipped(skipped)
     job.write_skipped()
-    saved = " ".join([tr("Saved {:,} places in {}.").format(len(entries), job.results["OUTPUT"]), *credits_])
+    saved = " ".join([tr("Saved {:,} places in {}.").format(next(saved_so_far), job.results["OUTPUT"]), *credits_])
     job.when_written.append(lambda: job.progress.inform(saved))

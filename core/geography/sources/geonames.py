@@ -11,12 +11,25 @@ from ...tables.table import Row, Table
 from .listing import Download, Listing, Source, has_columns, joined_variants, named_rows
 
 _NOT_LANGUAGES = frozenset({"link", "post", "iata", "icao", "faac", "wkdt", "unlc", "tcid"})
-# In GNIS's words, so that one vocabulary serves both. A class, or the start of a code.
+# In GNIS's words, so that one vocabulary serves both. Any other code stays as it is.
 _CLASSES = {"P": "Populated Place", "A": "Civil"}
-_CODES = {"STM": "Stream", "LK": "Lake", "RSV": "Reservoir", "MTS": "Range", "MT": "Summit", "PK": "Summit",
-          "HLL": "Summit", "RDGE": "Ridge", "VAL": "Valley", "CNYN": "Valley", "PASS": "Gap", "ISL": "Island",
-          "BAY": "Bay", "BCH": "Beach", "CAPE": "Cape", "PT": "Cape", "SPNG": "Spring", "FLLS": "Falls"}  # fmt: skip
-_CODE = re.compile("|".join(_CODES))
+_CODES_OF_TYPES = {
+    "Stream": "STM STMA STMC STMD STMI STMIX STMQ STMS STMSB STMX",
+    "Lake": "LK LKC LKI LKN LKNI LKO LKOI LKS LKSB LKSC LKSI LKSN LKSNI LKX",
+    "Reservoir": "RSV RSVI",
+    "Range": "MTS HLLS",
+    "Summit": "MT PK PKS HLL",
+    "Ridge": "RDGE",
+    "Valley": "VAL VALG VALS VALX CNYN",
+    "Gap": "PASS",
+    "Island": "ISL ISLET ISLF ISLM ISLS ISLT ISLX",
+    "Bay": "BAY BAYS",
+    "Beach": "BCH BCHS",
+    "Cape": "CAPE PT PTS",
+    "Spring": "SPNG",
+    "Falls": "FLLS FLLSX",
+}
+_TYPES = {code: feature_type for feature_type, codes in _CODES_OF_TYPES.items() for code in codes.split()}
 
 
 def _downloads(country: str) -> list[Download]:
@@ -47,14 +60,13 @@ def _rows(main: Table, extras: Sequence[Table], progress: Progress) -> Iterator[
     for row, cells in named_rows(main, progress):
         key, code, state = cells["geonameid"], cells["featurecode"], f"{cells['countrycode']}.{cells['admin1']}"
         listed = (name for name in cells["alternatenames"].split(",") if name not in codes.get(key, ()))
-        known = _CODE.match(code)
         yield row._replace(
             cells=Listing(
                 cells["name"],
                 joined_variants(cells["name"], [*listed, *names.get(key, ())]),
                 cells["latitude"],
                 cells["longitude"],
-                _CLASSES.get(cells["class"]) or (_CODES[known[0]] if known else code),
+                _CLASSES.get(cells["class"]) or _TYPES.get(code, code),
                 cells["countrycode"],
                 areas.get(state, ""),
                 areas.get(f"{state}.{cells['admin2']}", ""),

@@ -3,11 +3,13 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from operator import itemgetter
 
 from ...errors import RelatumError
 from ...progress import Progress
 from ...tables.coordinates import parse_number
-from ...tables.table import Row, Table
+from ...tables.table import Row, Table, cell_text
 from .listing import Download, Listing, Source, has_columns, joined_variants, named_rows
 
 
@@ -29,25 +31,35 @@ def _rows(main: Table, extras: Sequence[Table], progress: Progress) -> Iterator[
     for table in extras:
         if not has_columns(table, "feature_id", "feature_name"):
             raise RelatumError(f"{table.name} is neither GNIS's archive nor its list of all names.")
-    places: dict[str, Row] = {}
-    names: dict[str, list[str]] = defaultdict(list)
-    states: dict[str, str] = {}
     # Today's file is read first, whichever was given first, so that its names and positions prevail.
     tables = sorted([main, *extras], key=lambda table: (not _has_places(table), not has_columns(table, "state_name")))
-    for table, part in progress.shares(tables):
-        has_places = _has_places(table)
+    tables = [replace(one, rows=list(one.rows)) if isinstance(one.rows, Iterator) else one for one in tables]
+    unwritten, variants = _names(tables, progress.part(0, 0.2))
+    states: dict[str, str] = {}
+    for table, part in progress.part(0.2, 1).shares(list(filter(_has_places, tables))):
         for row, cells in named_rows(table, part):
-            key = cells["feature_id"] or f"{table.name} {row.number}"
-            if key in places:
-                names[key].append(cells["feature_name"])
-            elif has_places:
-                places[key] = row._replace(cells=_listing(cells, states))
-    for key, row in places.items():
-        listing = Listing(*row.cells)
-        yield row._replace(cells=listing._replace(variants=joined_variants(listing.name, names.get(key, ()))))
+            key = cells["feature_id"]
+            if not key or unwritten.pop(key, None) is not None:
+                yield row._replace(cells=_listing(cells, variants.get(key, ()), states))
 
 
-def _listing(cells: dict[str, str], states: dict[str, str]) -> Listing:
+def _names(tables: Sequence[Table], progress: Progress) -> tuple[dict[str, str], dict[str, list[str]]]:
+    """By feature ID, each place's name, and its other names. Nothing else of the files is held in memory."""
+    names: dict[str, str] = {}
+    variants: dict[str, list[str]] = defaultdict(list)
+    for table, part in progress.shares(tables):
+        header, has_places = [name.lower() for name in table.header], _has_places(table)
+        id_and_name = itemgetter(header.index("feature_id"), header.index("feature_name"))
+        for row in part.track(table.rows, table.size):
+            key, name = map(cell_text, id_and_name(row.cells))
+            if has_places and key:
+                names.setdefault(key, name)
+            if names.get(key, name) != name:
+                variants[key].append(name)
+    return names, variants
+
+
+def _listing(cells: dict[str, str], variants: Sequence[str], states: dict[str, str]) -> Listing:
     """The archive has only a state's codes, so `states` learns their names from today's file."""
     number = cells.get("state_numeric", "")
     state = cells.get("state_name") or states.get(number) or cells.get("state_alpha", "")
@@ -55,7 +67,7 @@ def _listing(cells: dict[str, str], states: dict[str, str]) -> Listing:
     ends = [parse_number(cells.get(f"{end}_{axis}_dec")) for end in ("prim", "source") for axis in ("long", "lat")]
     return Listing(
         cells["feature_name"],
-        "",
+        joined_variants(cells["feature_name"], variants),
         cells["prim_lat_dec"],
         cells["prim_long_dec"],
         cells.get("feature_class", ""),
