@@ -13,7 +13,7 @@ from relatum.core.language.descriptions import read_descriptions
 from relatum.core.language.keys import name_key
 from relatum.core.language.lexicon import own_words
 from relatum.core.language.parser.grammar_recogniser import GrammarRecogniser
-from relatum.core.language.relations import PARTS, RELATIONS
+from relatum.core.language.relations import PARTS, RELATIONS, SPOT, TURNING
 from relatum.core.language.unread import Kind
 
 MILE, NAUTICAL = 1.609344, 1.852
@@ -221,6 +221,87 @@ def test_a_site_is_not_the_city_that_it_is_measured_from(text):
     assert not measured(text, "pt")
 
 
+@pytest.mark.parametrize(
+    ("code", "text", "name", "part"),
+    [
+        ("es", "Reserva Kelby, 2 km al W del campamento", "Reserva Kelby", SPOT),
+        ("es", "Parque Nacional Orrin. Kelby, a 2 km de la escuela en dirección W", "Kelby", SPOT),
+        ("es", "2 km al W de la plaza de la iglesia de Kelby", "Kelby", SPOT),
+        ("es", "2 km al W de la desviación a Kelby", "Kelby", TURNING),
+        ("es", "Comunidad Kelby, Dunmow, 2 km al W de esta comunidad", "Kelby", ""),
+        ("es", "2 km al W del camino a Kelby", "camino a Kelby", ""),
+        ("es", "2 km al W del camino entre Kelby y Dunmow", "camino entre Kelby y Dunmow", ""),
+        ("es", "2 km al W de A. de Kelby", "A. de Kelby", ""),
+        ("es", "Kelby cerca de 2 km al W", "Kelby", ""),
+        ("pt", "Estação Ecológica Kelby, 2 km a W da sede da estação", "Estação Ecológica Kelby", SPOT),
+        ("pt", "2 km a W do trevo para Kelby", "Kelby", TURNING),
+        ("pt", "2 km a W da Rod. Kelby/Dunmow", "Rod. Kelby/Dunmow", ""),
+        ("pt", "2 km a W do entronc. com a estrada Kelby - Dunmow", "estrada Kelby - Dunmow", "junction"),
+        ("pt", "Rod. Kelby/Dunmow, ca. 2 km a W", "Kelby", ""),
+        ("pt", "Estrada de Kelby a Dunmow, 2 km a W da 1ª", "Kelby", ""),
+        ("fr", "Crique Kelby, 2 km à l'ouest du camp", "Crique Kelby", SPOT),
+        ("fr", "2 km à l'ouest du carrefour de Kelby", "Kelby", "junction"),
+        ("en", "Kelby Canyon, 2 km W of the trailhead", "Kelby Canyon", SPOT),
+        ("en", "Kelby National Forest, 2 km W of the forest boundary", "Kelby National Forest", "side"),
+        ("en", "Kelby River, 2 km W of the bridge", "Kelby River", "junction"),
+        ("en", "Hwy 6, 2 km W of the road", "Hwy 6", ""),
+        ("en", "2 km W of the turnoff to Kelby", "Kelby", TURNING),
+        ("en", "2 km W of CA 58", "CA 58", ""),
+        ("en", "2 km W of Keri Keri", "Keri Keri", ""),
+    ],
+)
+def test_an_origin_that_is_unnamed_or_in_pieces_is_tied_to_a_name(code, text, name, part):
+    assert measured(text, code) == [(name, 270, 2, part)]
+
+
+def test_the_way_from_a_turning_to_its_place_is_left_over():
+    assert unread("3 km S of the turnoff to Kelby") == [(Kind.ROUGH, "3 km S of the turnoff to Kelby")]
+
+
+@pytest.mark.parametrize(
+    ("code", "text"),
+    [
+        ("pt", "Rod. Kelby/Dunmow"),
+        ("pt", "Estrada de chão Kelby - Dunmow"),
+        ("pt", "Rodovia de Kelby a Dunmow"),
+        ("pt", "Estrada Kelby para Dunmow"),
+        ("es", "Camino de Kelby hacia Dunmow"),
+        ("fr", "Route Kelby - Dunmow"),
+    ],
+)
+def test_a_road_that_is_called_after_its_ends_lies_between_them(code, text):
+    assert [one.phrase for one in read(text, code)] == ["between Kelby", "between Dunmow"]
+
+
+def test_a_road_with_a_name_of_its_own_keeps_it():
+    for text, name in (("Estrada do Orrin - Kelby", "Estrada do Orrin"), ("Rua Orrin - Kelby", "Rua Orrin")):
+        assert [one.name for one in read(text, "pt")] == [name, "Kelby"]
+
+
+def test_a_long_second_leg_outweighs_a_first_with_no_heading():
+    text = "4 km below Kelby, then 15 km W on a track"
+    assert (measured(text), unread(text)) == ([("Kelby", 270, 15, "")], [(Kind.ADRIFT, "4 km below")])
+
+
+def test_mentions_measure_from_the_records_town(run, table):
+    records = [
+        ("Pico Dunmow, 5 km ao N da cidade", "Brazil", "KELBY DE ORRIN", "", "Kelby de Orrin"),
+        ("Pico Dunmow, 5 km ao N da cidade", "Brazil", "Mun. Tarrow", "", "Tarrow"),
+        ("5Km N da saída da cidade, Rod. p/ Dunmow", "Brazil", "Tarrow", "", "Tarrow"),
+        ("Ca. 5 km ao N na estrada para Dunmow", "Brazil", "Tarrow", "", "Tarrow"),
+        ("Fazenda Dunmow, 5 km ao N da sede", "Brazil", "Tarrow", "", "Fazenda Dunmow"),
+        ("5 km al N del pueblo", "Bolivia", "Tarrow", "", None),
+        ("5 km al N del pueblo", "Bolivia", "Tarrow", "Kelby", "Kelby"),
+        ("5 km N of town", "USA", "Tarrow", "", None),
+        ("5 km N of town", "USA", "Tarrow", "Kelby", "Kelby"),
+    ]
+    header = ("id", "locality", "country", "county", "municipality", "decimalLatitude", "decimalLongitude")
+    given = table([(number, *record[:4], -12, -41) for number, record in enumerate(records)], header)
+    rows = [row for row in run("extractmentions", INPUT=given).rows("OUTPUT") if row["distanceKm"]]
+    found = [(row["locality"], row["name"], row["bearing"], row["distanceKm"]) for row in rows]
+    assert found == [(text, name, 0, 5) for text, *_, name in records if name]
+
+
 def test_a_region_after_a_state_is_no_heading():
     assert [one.bearing for one in read("Bahia, Nordeste, Brasil", "pt")] == [None, None]
 
@@ -245,7 +326,6 @@ def test_an_origin_may_be_of_everyday_words():
     ("text", "kind", "quoted"),
     [
         ("Kelby, 3 km S of the old bridge", Kind.FROM_UNNAMED, "3 km S of the old bridge"),
-        ("3 km S of the turnoff to Kelby", Kind.FROM_UNNAMED, "3 km S of the turnoff"),
         ("3 km S of the road from Kelby", Kind.FROM_UNNAMED, "3 km S of the road"),
         ("Kelby Road, 3 km N of town", Kind.FROM_UNNAMED, "3 km N of town"),
         ("4 km below Kelby, then 3 km W", Kind.ADRIFT, "3 km W"),
@@ -318,7 +398,7 @@ def test_any_jumble_of_a_languages_words_is_read_soundly(code):
     for number, (text, readings) in enumerate(zip(texts, read.one_by_one(), strict=True)):
         for one in readings:
             assert text[slice(*one.name_span)] == one.name and one.key, text
-            assert one.relation in RELATIONS and one.part in {"", *PARTS}, text
+            assert one.relation in RELATIONS and one.part in {"", SPOT, TURNING, *PARTS}, text
             assert one.bearing is None or 0 <= one.bearing < 360, text
             assert one.distance_km is None or 0 < one.distance_km <= 1000, text
             assert (one.relation == "offset") == (one.bearing is not None and one.distance_km is not None), text

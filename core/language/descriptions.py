@@ -22,7 +22,7 @@ from .two_ways import with_other_bearings
 from .unread import Kind, Leftover, Unread
 
 _MANY = 100_000
-_ONLY_LISTED = Cue(-1, -1, "listed")
+_ONLY_LISTED = Cue("listed")
 
 
 class ReadDescriptions(NamedTuple):
@@ -82,9 +82,12 @@ def _read(parsed: Parse, spans: Spans, names: NameTable) -> ReadDescriptions:
     name_spans = _characters(parsed, np.array(spans.firsts, np.intp), np.array(spans.ends, np.intp))
     text = parsed.tokens.text.replace("\N{NO-BREAK SPACE}", " ").replace("\N{NARROW NO-BREAK SPACE}", " ")
     written = [text[start:end] for start, end in zip(*name_spans.T.tolist(), strict=True)]
+    for number, town in spans.supplied.items():
+        written[number] = town
     name = full_name = names.column(written)
-    if spans.shared_features or spans.spelt_out:
-        for number, in_full in spans.spelt_out.items():
+    spelt_out = parsed.tokens.spelt_out(spans.firsts, spans.ends) | spans.uninflected
+    if spans.shared_features or spelt_out:
+        for number, in_full in spelt_out.items():
             written[number] = in_full
         for number, feature in spans.shared_features.items():
             written[number] += f" {feature}"

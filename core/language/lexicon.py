@@ -101,7 +101,7 @@ class Language:
     def slips(self) -> dict[str, str]:
         """The feature words and qualifiers, by their misspellings."""
         known = {entry for entries in self._sections.values() for entry, _ in entries}
-        found = slips_of(self.features.keys() | self.entries("grammar", "qualifier"))
+        found = slips_of(self.features.keys() | self.entries("grammar", "qualifier") | self.entries("grammar", "town"))
         return {slip: word for slip, word in found.items() if slip not in known}
 
 

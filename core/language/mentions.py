@@ -17,6 +17,7 @@ from .descriptions import read_parses
 from .parser.parse_store import ParseStore
 from .parser.spans import Recogniser
 from .readings import Reading, Readings
+from .record_towns import with_towns_noted
 
 
 @dataclass(slots=True, eq=False)
@@ -81,7 +82,7 @@ class Parsed(NamedTuple):
 
     @classmethod
     def of(cls, records: Records, language: str, progress: Progress) -> "Parsed":
-        descriptions = records.description.compact()
+        descriptions = with_towns_noted(records).description.compact()
         countries = countries_of(descriptions.codes, records.country, len(descriptions.values))
         texts = list(map(composed, descriptions.values))
         chosen = progress.wait_for(lambda: choose_languages(texts, countries, language))

@@ -28,3 +28,9 @@ IMPLICIT = frozenset({"listed", "toward"})
 """These do not relate the specimen to the place directly, so the published methods leave them out."""
 
 PARTS = frozenset({"junction", "head", "mouth", "top", "base", "side"})
+
+# An offset may also start from these, which are no relations.
+SPOT = "spot"
+"""Something unnamed at the place: "Kelby, 2 km N of the school"."""
+TURNING = "turning"
+"""Where the road to the place leaves another: "2 km N of the turnoff to Kelby"."""

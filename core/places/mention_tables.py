@@ -68,7 +68,12 @@ MENTION_COLUMNS = [
     ),
     Column("route", str, attrgetter("reading.route"), "`air`, `road`, `up` or `down`, where stated."),
     Column("legs", int, attrgetter("reading.legs"), "How many legs the offset has."),
-    Column("part", str, attrgetter("reading.part"), "The part that an offset starts from, such as `mouth`."),
+    Column(
+        "part",
+        str,
+        attrgetter("reading.part"),
+        "Where an offset starts: a part such as `mouth`, a `spot` or a `turning`.",
+    ),
     Column("nameSpan", str, lambda m: _spans(m.reading.name_span), "The name's characters in the description, from 0."),
     Column("relationSpan", str, lambda m: _spans(m.reading.relation_span), "The relation's characters."),
     Column("position", int, attrgetter("reading.position"), "Its place among the description's names, from 1."),

@@ -9,7 +9,7 @@ from .bare_metres import settle_bare_metres
 from .cues import MEASURED, Cue, Parse
 from .denials import drop_denied
 from .halves import joined_halves
-from .leftovers import amounts_with_no_unit, equal_names, unused_measures
+from .leftovers import amounts_with_no_unit, equal_names, turnings, unused_measures
 from .lone_headings import add_lone_headings
 from .loose_measures import LooseMeasures
 from .road_ends import part_road_ends
@@ -62,6 +62,7 @@ def attach(parse: Parse, spans: Spans) -> Attached:
     _attach_by_neighbours(parse, spans, attached)
     settle_bare_metres(parse, spans, attached.cues, attached.parts)
     attached.leftovers.extend(unused_measures(parse, attached.cues, loose))
+    attached.leftovers.extend(turnings(spans, attached.cues, attached.parts))
     attached.leftovers.extend(amounts_with_no_unit(parse, spans))
     attached.leftovers.extend(equal_names(parse, spans, attached.cues))
     return attached
@@ -76,9 +77,9 @@ def _preceding(words: list[Word], first: int, limit: int, by_end: dict[int, Cue]
         if cue is None:
             word = words[at - 1]
             if word.cue in _COMPASS and best is None:
-                best = Cue(at - 1, at, "direction" if "needs no of" in word.roles else "side", word.bearing)
+                best = Cue("direction" if "needs no of" in word.roles else "side", word.bearing, first=at - 1, end=at)
             elif word.part in PARTS and best is None:
-                best = Cue(at - 1, at, word.part)
+                best = Cue(word.part, first=at - 1, end=at)
             elif (
                 word.cue not in _PASSED_OVER
                 and word.name not in _PASSED_OVER_IN_NAMES
@@ -130,7 +131,7 @@ def _attach_by_neighbours(parse: Parse, spans: Spans, attached: Attached) -> Non
         elif cue and after.name == InName.NUMERAL and _is_an_area_and_a_route_number(parse, spans, name, cue):
             spans.ends[name] += 1
         elif after.trailing and (cue is None or cue.relation in ("in", "at", "on")):  # "Kelby area"
-            cues[name], parts[name] = Cue(end, end + 1, after.trailing), ""
+            cues[name], parts[name] = Cue(after.trailing, first=end, end=end + 1), ""
             if follows_in_list(name) and cues[name - 1] is None:
                 cues[name - 1], parts[name - 1] = cues[name], ""
         elif may_follow and cue is None and (earlier := cues[name - 1]) and follows_in_list(name):

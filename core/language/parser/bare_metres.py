@@ -1,7 +1,5 @@
 """Settles whether a small number of "m" is metres or miles. Nobody measures 13 metres from a town."""
 
-from dataclasses import replace
-
 from .cues import Cue, Parse
 from .nearby_names import parts_of
 from .spans import Spans
@@ -18,7 +16,7 @@ def settle_bare_metres(parse: Parse, spans: Spans, cues: list[Cue | None], parts
         if cue and cue.other_km and cue.distance_km:
             in_metres, in_miles = sorted((cue.distance_km, cue.other_km))
             is_miles = _is_miles(round(in_metres * 1000, 6), cue, parts_of(parse, spans, name).kind, parts[name], parse)
-            cues[name] = replace(cue, distance_km=in_miles if is_miles else in_metres)
+            cues[name] = cue._replace(distance_km=in_miles if is_miles else in_metres)
 
 
 def _is_miles(amount: float, cue: Cue, kind: str, part: str, parse: Parse) -> bool:

@@ -7,6 +7,7 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from ..lexicon import Language
+from ..record_towns import split_note
 from ..relations import RELATIONS
 from .cue_patterns import CUE, LEG, REVERSED_LEG
 from .measures import MILE_KM, add_legs, first_unit, is_rough, read_amount, read_bearing, read_distance
@@ -33,8 +34,8 @@ _NOT_MEASURED_FROM = ("near", "at", "in", "on", "toward")
 _CACHED_PHRASES = 50_000
 
 
-class Meaning(NamedTuple):
-    """What a cue says, wherever it stands."""
+class Cue(NamedTuple):
+    """What a phrase says. The words from `first` up to `end` are set only where it stands in a parse."""
 
     relation: str
     """Empty for a phrase that only looks like a relation, such as an elevation or a distance from nothing."""
@@ -51,29 +52,13 @@ class Meaning(NamedTuple):
     is_post: bool = False
     """True for "km 22"."""
     denies: str = ""
+    first: int = -1
+    end: int = -1
 
 
-_ONE_WORD = {relation: Meaning(relation) for relation in RELATIONS}
+_ONE_WORD = {relation: Cue(relation) for relation in RELATIONS}
 """By a word's relation, or its class where it has none."""
-_ONE_WORD |= {InCue.BETWEEN: Meaning("between"), InCue.TO: Meaning("toward"), InCue.FROM: Meaning("toward")}
-
-
-@dataclass(slots=True)
-class Cue:
-    """The words from `first` up to `end`, with the fields of their `Meaning`."""
-
-    first: int
-    end: int
-    relation: str
-    bearing: float | None = None
-    distance_km: float | None = None
-    route: str = ""
-    legs: int = 0
-    is_linked: bool = True
-    other_km: float | None = None
-    reach_km: float | None = None
-    is_post: bool = False
-    denies: str = ""
+_ONE_WORD |= {InCue.BETWEEN: Cue("between"), InCue.TO: Cue("toward"), InCue.FROM: Cue("toward")}
 
 
 @dataclass(slots=True)
@@ -85,14 +70,14 @@ class Parse:
     """The `InCue` class of each word."""
     cue_firsts: "array[int]"
     cue_ends: "array[int]"
-    meanings: list[Meaning]
+    meanings: list[Cue]
 
     @property
     def cues(self) -> list[Cue]:
         """Made anew each time, since a collection has too many to keep as objects."""
-        return [Cue(first, end, *meaning) for first, end, meaning in self.placed_meanings()]
+        return [tuple.__new__(Cue, (*meaning[:-2], first, end)) for first, end, meaning in self.placed_meanings()]
 
-    def placed_meanings(self) -> Iterator[tuple[int, int, Meaning]]:
+    def placed_meanings(self) -> Iterator[tuple[int, int, Cue]]:
         return zip(self.cue_firsts, self.cue_ends, self.meanings, strict=True)
 
     def description_ends(self) -> list[int]:
@@ -103,7 +88,7 @@ class Parse:
         """Each description, after its place in `tokens.text`."""
         start = 0
         for end in self.description_ends():
-            yield start, self.tokens.text[start : self.tokens.starts[end]]
+            yield start, split_note(self.tokens.text[start : self.tokens.starts[end]])[0]
             start = self.tokens.ends[end]
 
 
@@ -121,7 +106,7 @@ def parse_many(descriptions: Sequence[str], languages: Sequence[Language]) -> Pa
     while match := search(classes, end):
         first, end = match.span()
         if match.lastgroup == "word":
-            meaning: Meaning | None = _ONE_WORD[words[first].relation or classes[first]]
+            meaning: Cue | None = _ONE_WORD[words[first].relation or classes[first]]
         else:
             meaning, end = _meaning(match.lastgroup, words, first, end)
         if meaning:
@@ -131,17 +116,17 @@ def parse_many(descriptions: Sequence[str], languages: Sequence[Language]) -> Pa
     return parsed
 
 
-def _meaning(kind: str | None, words: list[Word], first: int, end: int) -> tuple[Meaning | None, int]:
+def _meaning(kind: str | None, words: list[Word], first: int, end: int) -> tuple[Cue | None, int]:
     """What a matched phrase means where it stands, and where it really ends."""
     if kind == "distance" and _only_places(words[first:end]):
         kind, end = "length", end - 1
     elif kind == "distance" and words[end - 2].hours and _is_a_duration(words, end):
-        return Meaning(""), end
+        return Cue(""), end
     elif kind == "legs" and words[end].part and _is_a_height(words, first, end):
-        return Meaning(""), words.index(first_unit(words[first:end]), first) + 1
+        return Cue(""), words.index(first_unit(words[first:end]), first) + 1
     elif kind == "direction" and words[first - 1].cue == InCue.LONG_UNIT and words[first - 2].cue == InCue.CODE:
         # "l9 mi N of" has a number that cannot be read.
-        return Meaning("direction", read_bearing(words[first : end - 1]), reach_km=_ILLEGIBLE_KM), end
+        return Cue("direction", read_bearing(words[first : end - 1]), reach_km=_ILLEGIBLE_KM), end
     elif kind == "length" and _runs_into_a_post(words, end):
         return None, end - 1
     if kind != "legs" and _is_something_else(kind, words, first, end):
@@ -225,30 +210,30 @@ def _may_be_a_misspelt_heading(words: list[Word], at: int) -> bool:
 
 
 _Phrase = tuple[str | Word | None, ...]
-_MEANINGS: dict[_Phrase, Meaning | None] = {}
+_MEANINGS: dict[_Phrase, Cue | None] = {}
 """By a phrase's kind and words. Nine phrases in ten have been met before."""
 
 
-def _remember(phrase: _Phrase, meaning: Meaning | None) -> Meaning | None:
+def _remember(phrase: _Phrase, meaning: Cue | None) -> Cue | None:
     if len(_MEANINGS) > _CACHED_PHRASES:
         _MEANINGS.clear()
     _MEANINGS[phrase] = meaning
     return meaning
 
 
-def _read(kind: str | None, words: list[Word]) -> Meaning | None:
+def _read(kind: str | None, words: list[Word]) -> Cue | None:
     """What a phrase of one of the kinds in cue_patterns.py means. None if it is no cue after all."""
     classes, word = "".join([word.cue for word in words]), words[0]
     match kind:
         case "part" | "meeting":
-            return Meaning(word.part) if word.part else None
+            return Cue(word.part) if word.part else None
         case "denial":
-            return Meaning("", denies=word.denies) if word.denies else None
+            return Cue("", denies=word.denies) if word.denies else None
         case "side":
             return _side(words)
         case "direction":
             bearing = read_bearing(words[:-1])
-            return Meaning("near" if bearing is None else "direction", bearing)
+            return Cue("near" if bearing is None else "direction", bearing)
         case "length":
             return _length(words)
         case "post":
@@ -260,62 +245,62 @@ def _read(kind: str | None, words: list[Word]) -> Meaning | None:
             return _offset(words, [(bearing, distance) for distance, bearing in spans])
         case "reversed":
             return _offset(words, [(leg.span(1), leg.span(2)) for leg in REVERSED_LEG.finditer(classes)])
-    return Meaning("")
+    return Cue("")
 
 
-def _side(words: list[Word]) -> Meaning | None:
+def _side(words: list[Word]) -> Cue | None:
     is_linked = words[-1].cue in InCue.ANY_OF
     part = next(word for word in words if word.cue in _PARTS)
     if not is_linked and (part.feature or not part.part):  # "South Peak" is a name.
         return None
-    return Meaning("side", read_bearing(words), is_linked=is_linked)
+    return Cue("side", read_bearing(words), is_linked=is_linked)
 
 
-def _length(words: list[Word]) -> Meaning:
+def _length(words: list[Word]) -> Cue:
     """A distance that stands alone. In metres or feet it is a height, and a time needs a word such as "walk"."""
     unit, route = first_unit(words), _route(words)
     km = read_distance(words, unit)
     is_doubtful = (unit.cue != InCue.LONG_UNIT or "doubtful unit" in unit.roles) and not route
     if is_doubtful or not 0 < km <= MAX_OFFSET_KM:
-        return Meaning("")
+        return Cue("")
     if is_rough(words):
-        return Meaning("", is_linked=False, reach_km=km)
-    return Meaning("", distance_km=km, route=route, is_linked=False, is_post="marker" in unit.roles)
+        return Cue("", is_linked=False, reach_km=km)
+    return Cue("", distance_km=km, route=route, is_linked=False, is_post="marker" in unit.roles)
 
 
-def _post(words: list[Word]) -> Meaning:
+def _post(words: list[Word]) -> Cue:
     last = max(at for at, word in enumerate(words[:6]) if word.cue == InCue.NUMERAL)
     km = read_amount(words[: last + 1], words[0].unit_km) * words[0].unit_km
     if not 0 < km <= MAX_OFFSET_KM:
-        return Meaning("")
+        return Cue("")
     if last + 1 == len(words):
-        return Meaning("", distance_km=km, route="road", is_linked=False, is_post=True)
+        return Cue("", distance_km=km, route="road", is_linked=False, is_post=True)
     bearing = read_bearing(words[last + 1 : -1])
-    return Meaning("distance" if bearing is None else "offset", bearing, km, "road", 1)
+    return Cue("distance" if bearing is None else "offset", bearing, km, "road", 1)
 
 
-def _offset(words: list[Word], legs: Sequence[tuple[tuple[int, int], tuple[int, int]]]) -> Meaning:
+def _offset(words: list[Word], legs: Sequence[tuple[tuple[int, int], tuple[int, int]]]) -> Cue:
     """`legs` holds, for each leg, the span of the words of its bearing and of its distance."""
     unit = first_unit(words)
     measured = [(read_bearing(words[slice(*way)]), read_distance(words[slice(*far)], unit)) for way, far in legs]
     return _measured(words, measured)
 
 
-def _measured(words: list[Word], legs: Sequence[tuple[float | None, float]]) -> Meaning:
+def _measured(words: list[Word], legs: Sequence[tuple[float | None, float]]) -> Cue:
     """The meaning of a phrase with these bearings and distances. A leg with no bearing leaves only the distance."""
     last = words[-2] if words[-1].cue == InCue.CLOSE else words[-1]
     is_linked = last.cue in InCue.LINK or last.cue == InCue.RELATION
     known = [(bearing, km) for bearing, km in legs if bearing is not None]
     bearing, km = add_legs(known) if len(known) == len(legs) else (None, sum(km for _, km in legs))
     if km <= 1e-6:
-        return Meaning(last.relation or "at", is_linked=is_linked)
+        return Cue(last.relation or "at", is_linked=is_linked)
     unit = first_unit(words)
     is_short = unit.cue == InCue.SHORT_UNIT and all(word.cue != InCue.LONG_UNIT for word in words)
     is_minutes = 0 < unit.hours < 1 and not is_linked and not _route(words)
     if is_minutes or (km > _MOST_IN_METRES_KM and is_short):
-        return Meaning("")  # "44 min N" and "499198 m E" are coordinates.
+        return Cue("")  # "44 min N" and "499198 m E" are coordinates.
     if km > MAX_OFFSET_KM or is_rough(words):
-        return Meaning("toward" if bearing is None else "direction", bearing, is_linked=is_linked, reach_km=km)
+        return Cue("toward" if bearing is None else "direction", bearing, is_linked=is_linked, reach_km=km)
 
     other_km = None
     if all("may be miles" in word.roles for word in words if word.cue in InCue.UNIT) and last.cue != InCue.JOINING_OF:
@@ -326,9 +311,7 @@ def _measured(words: list[Word], legs: Sequence[tuple[float | None, float]]) -> 
         elif amount < _MOST_BARE_MILES:
             other_km = amount * MILE_KM
     relation = "distance" if bearing is None else "offset"
-    return Meaning(
-        relation, bearing, km, _UP_OR_DOWN.get(last.relation) or _route(words), len(legs), is_linked, other_km
-    )
+    return Cue(relation, bearing, km, _UP_OR_DOWN.get(last.relation) or _route(words), len(legs), is_linked, other_km)
 
 
 def _route(words: list[Word]) -> str:

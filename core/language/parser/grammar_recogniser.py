@@ -111,7 +111,7 @@ class _Judge:
         }
 
     def names(self, pieces: list[Piece]) -> Spans:
-        spans, cue_classes, may_be_note = Spans(), self._parse.classes, self._notes.may_be_note
+        spans, cue_classes, may_be_note = Spans(listed=self._listed), self._parse.classes, self._notes.may_be_note
         uses_capitals, listed, plain, proper = self._uses_capitals, self._listed, Strength.PLAIN, Strength.PROPER
         for number, (first, end, key, strength, has_capital) in enumerate(pieces):
             is_paired = cue_classes[end] in _PAIRING and number + 1 < len(pieces)
@@ -128,7 +128,6 @@ class _Judge:
             spans.firsts.append(first)
             spans.ends.append(end)
         add_everyday_origins(self._parse, spans, self._listed, self._uses_capitals)
-        spans.spelt_out = self._parse.tokens.spelt_out(spans.firsts, spans.ends)
         restore_inflected(self._parse, spans)
         return spans
 

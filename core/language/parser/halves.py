@@ -1,7 +1,6 @@
 """Joins a distance and a heading that other words have parted: "3 km by dirt road S of"."""
 
 from bisect import bisect_left
-from dataclasses import replace
 
 from .cues import Cue, Parse
 from .measures import MILE_KM, read_bearing
@@ -55,7 +54,7 @@ def _with_heading_past_a_comma(length: Cue, parse: Parse) -> Cue:
     if not found or bearing is None or length.relation or not length.distance_km:
         return length
     first, end = min(length.first, found.start()), max(length.end, found.end("points"))
-    return replace(length, first=first, end=end, relation="offset", bearing=bearing, legs=1)
+    return length._replace(first=first, end=end, relation="offset", bearing=bearing, legs=1)
 
 
 def _may_lack_a_heading(cue: Cue, parse: Parse) -> bool:
@@ -78,11 +77,11 @@ def _are_halves(length: Cue, heading: Cue, parse: Parse, spans: Spans) -> bool:
 
 def _whole(length: Cue, heading: Cue, parse: Parse) -> Cue:
     if length.reach_km:
-        return replace(heading, first=length.first, reach_km=length.reach_km)
+        return heading._replace(first=length.first, reach_km=length.reach_km)
     route = length.route or next(
         (word.route for word in parse.tokens.words[length.end : heading.end] if word.route), ""
     )
-    return replace(heading, first=length.first, relation="offset", distance_km=length.distance_km, route=route, legs=1)
+    return heading._replace(first=length.first, relation="offset", distance_km=length.distance_km, route=route, legs=1)
 
 
 def _with_unknown_amount(cue: Cue, parse: Parse) -> Cue:
@@ -95,10 +94,10 @@ def _with_unknown_amount(cue: Cue, parse: Parse) -> Cue:
         parse.tokens.text[parse.tokens.ends[amount.start()]] in _FEET and cue.bearing is not None and number
     ):  # "50' W of"
         km = number * _FOOT_KM
-        return replace(cue, first=amount.start(), relation="offset", distance_km=km, legs=1) if km < 10 else cue
+        return cue._replace(first=amount.start(), relation="offset", distance_km=km, legs=1) if km < 10 else cue
     if not amount["unit"]:
         is_plausible = number <= _MOST_WITHOUT_A_UNIT and cue.bearing is not None
-        return replace(cue, first=amount.start(), reach_km=number * MILE_KM) if is_plausible else cue
+        return cue._replace(first=amount.start(), reach_km=number * MILE_KM) if is_plausible else cue
     unit = words[amount.start("unit")]
     is_a_name = unit.name != InName.PROPER or (unit.capital and not words[cue.end - 1].capital)  # "29 Palms N of"
-    return cue if is_a_name else replace(cue, first=amount.start(), reach_km=number * _LONGEST_UNIT_KM)
+    return cue if is_a_name else cue._replace(first=amount.start(), reach_km=number * _LONGEST_UNIT_KM)

@@ -16,14 +16,14 @@ _WORD = re.compile(r"[\w\u0300-\u036f]+")
 
 
 def restore_inflected(parse: Parse, spans: Spans) -> None:
-    """Puts their plain forms in `spans.spelt_out`. Only an article shows a case: Schönwalde is not Schönwald."""
+    """Puts their plain forms in `spans.uninflected`. Only an article shows a case: Schönwalde is not Schönwald."""
     words = parse.tokens.words
     if not any("inflected names" in words[end].language.habits for end in parse.description_ends()):
         return
     for number, (first, end) in enumerate(zip(spans.firsts, spans.ends, strict=True)):
-        if not words[first - 1].roles.isdisjoint((_SINGULAR, _FEMININE_OR_PLURAL)):
-            name = spans.spelt_out.get(number) or parse.tokens.written(first, end)
-            spans.spelt_out[number] = _plain_form(name, words[first - 1])
+        if not (article := words[first - 1]).roles.isdisjoint((_SINGULAR, _FEMININE_OR_PLURAL)):
+            name = article.language.spelt_out(parse.tokens.written(first, end))
+            spans.uninflected[number] = _plain_form(name, article)
 
 
 def _plain_form(name: str, article: Word) -> str:

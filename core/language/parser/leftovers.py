@@ -4,6 +4,7 @@ import math
 from bisect import bisect_left
 from collections.abc import Iterator
 
+from ..relations import TURNING
 from ..unread import Kind, Leftover
 from .cues import Cue, Parse
 from .measures import MILE_KM
@@ -20,6 +21,7 @@ _NO_KNOWN_UNIT = InCue.pattern("MARK (?<=WORD MARK) FILLER? (?P<amount>NUMERAL W
 # "Kelby 19 N", "19N Kelby" and "5N 7W Kelby"
 _BESIDE_A_NAME = InCue.pattern("NUMERAL (?<![^END WORD] NUMERAL) COMPASS (?:MARK? NUMERAL COMPASS)? (?=[END WORD])")
 _MOST_WITH_NO_UNIT = 60
+_TO_A_TURNING_KM = 15
 _THERE = ("at", "near", "in", "on")
 
 
@@ -38,6 +40,13 @@ def unused_measures(parse: Parse, of_names: list[Cue | None], loose: list[Cue]) 
             yield Leftover(cue.first, end, kind, min(cue.distance_km, cue.other_km or cue.distance_km))
         elif cue.relation == "direction":
             yield Leftover(cue.first, end, Kind.HEADING)
+
+
+def turnings(spans: Spans, of_names: list[Cue | None], parts: list[str]) -> Iterator[Leftover]:
+    """An offset from the turning to a place is taken from the place, and the way between them is not known."""
+    for end, cue, part in zip(spans.ends, of_names, parts, strict=True):
+        if part == TURNING and cue:
+            yield Leftover(cue.first, end, Kind.ROUGH, _TO_A_TURNING_KM)
 
 
 def amounts_with_no_unit(parse: Parse, spans: Spans) -> Iterator[Leftover]:

@@ -1,7 +1,6 @@
 """Reads a heading that stands by itself after a name: "5 km from Kelby at 245°", "Kelby, to the north"."""
 
 from bisect import bisect_right
-from dataclasses import replace
 
 from ..area_names import aliases, well_known_areas
 from .cue_patterns import LONE_HEADING
@@ -20,7 +19,7 @@ def add_lone_headings(parse: Parse, spans: Spans, cues: list[Cue | None]) -> Non
     names = [name for name in dict.fromkeys(found) if name >= 0 and cues[name] is None]
     names = [name for name in names if not _is_before_a_region(name, parse, spans)]
     for name in names + [name for name, cue in enumerate(cues) if cue and cue.relation == "distance"]:
-        cues[name] = _with_heading(cues[name], spans.ends[name], parse)
+        cues[name] = with_heading(cues[name], spans.ends[name], parse)
 
 
 def _is_before_a_region(name: int, parse: Parse, spans: Spans) -> bool:
@@ -32,17 +31,21 @@ def _is_before_a_region(name: int, parse: Parse, spans: Spans) -> bool:
     return key in well_known_areas() or key in aliases("country")
 
 
-def _with_heading(distance: Cue | None, name_end: int, parse: Parse) -> Cue | None:
+def with_heading(distance: Cue | None, name_end: int, parse: Parse) -> Cue | None:
+    """The cue, with any heading that stands at `name_end`."""
     tokens, heading = parse.tokens, LONE_HEADING.match(parse.classes, name_end)
     if not heading or (heading["lead"] and tokens.words[heading.start("lead")].relation not in ("", "toward")):
         return distance
     words, end = tokens.words[heading.start("bearing") : heading.end()], heading.end()
     is_led = bool(heading["lead"]) or words[0].cue in (InCue.RELATION, InCue.TRUE_BEARING)
     ends_clause = parse.classes[end] in _AFTER_A_HEADING or (is_led and tokens.written(end - 1, end).endswith("."))
+    ends_clause |= (
+        is_led and bool(distance) and (parse.classes[end] == InCue.FILLER or "going" in tokens.words[end].roles)
+    )
     if not ends_clause or (bearing := read_bearing(words)) is None:
         return distance
     if distance:
         is_latitude = not is_led and words[0].cue not in InCue.POINT
-        return distance if is_latitude else replace(distance, relation="offset", bearing=bearing)
+        return distance if is_latitude else distance._replace(relation="offset", bearing=bearing)
     is_heading = words[0].cue == InCue.COMPASS and (is_led or len(words[0].key) > 2)  # "NE" may be Nebraska.
-    return Cue(heading.start("lead"), end, "direction", bearing) if is_heading else None
+    return Cue("direction", bearing, first=heading.start("lead"), end=end) if is_heading else None

@@ -2,32 +2,27 @@
 
 import re
 from bisect import bisect_left
-from dataclasses import replace
 
-from ..area_names import well_known_areas
 from ..keys import EXTENDED_KINDS
 from ..relations import PARTS
-from .cues import MAX_OFFSET_KM, Cue, Parse
+from .cues import MAX_OFFSET_KM, Cue
 from .measures import add_legs
-from .nearby_names import names_about, parts_of, replace_names
-from .spans import Spans
+from .nearby_names import names_about
+from .placing import PLACED_THERE
 from .strength import is_road
+from .unnamed_origins import UnnamedOrigins
 from .word_classes import ASIDE, InCue, InName
-from .words import Word
 
 # The shapes of what may stand between a measure and its name.
 _THE_TOWN_OF = "(?:THE? PART ANY_OF)?"
 _AFTER_AN_ASIDE = InCue.pattern(f"(?=[OPEN OF]) {ASIDE} LINK? {_THE_TOWN_OF}")  # N of (below) Kelby
 _AFTER_A_SECOND_RELATION = InCue.pattern("AND RELATION")  # E of and below Kelby
 _AFTER_A_COMMA = InCue.pattern(f"MARK ANY_OF {_THE_TOWN_OF}")  # 4 km W, of Kelby
-_AT_A_SPOT = InCue.pattern(  # N of the old dam at Lake Orrin
-    f"{ASIDE} [THE FILLER]* [WORD ROAD CODE]{{0,2}} [WORD PART ROAD] WORD? {ASIDE}"
-    "(?P<link>[RELATION ANY_OF TO AN]) THE?"
-)
 _BEFORE_A_LATER_NAME = InCue.pattern(  # 2 mi e on Hwy 74 from Hemet
     f"{ASIDE} [^MARK OPEN CLOSE END NUMERAL]{{0,8}} {ASIDE} (?:MARK (?=FROM))? (?P<link>LINK) [THE FILLER]*"
 )
 _AFTER_THE_NAME = InCue.pattern(f"{ASIDE} [MARK OPEN FILLER AN DASH]*")  # Meade (town), about 17 mi e
+_AS_FAR_AS = InCue.pattern("MARK? AND? RELATION")  # Meade, cerca de 2 km al S
 _LATER_IN_THE_TEXT = InCue.pattern("[^END UNIT]{0,14}")  # Meade, sandy ridge 17 mi e
 _BEFORE_A_LEG = InCue.pattern(  # of Kelby on Hwy 6, then 3 km W
     f"[^END UNIT OPEN]{{0,10}} {ASIDE} (?:OPEN AND)? [^END UNIT OPEN]{{0,8}}"
@@ -38,37 +33,29 @@ _AFTER_A_HEADING = InCue.pattern(  # west of Kelby on Hwy 6, about 22 km
 _BEFORE_A_DESTINATION = InCue.pattern("MARK? [RELATION THE ROAD MANNER WORD AN]{0,4}")  # 8 km on the road to
 _ALONG_SOMETHING = InCue.pattern("RELATION THE? [WORD ROAD PART]{0,3} FROM")  # 1 mi up the creek from
 
-_BARE_ORIGIN = InCue.pattern(
-    "(?:THE? PART ANY_OF)?? [THE FILLER]* (?P<word>[WORD PART FILLER])"
-    "(?=[END MARK OPEN CLOSE RELATION AND TO DASH] | (?P<next>WORD))"  # de la casa yendo hacia
-)
+_AN_ASIDE_AND_A_LINK = InCue.pattern(f"(?=OPEN) {ASIDE} LINK")
+_A_COMMON_NOUN = InCue.pattern("THE? WORD")
 _A_TOWN_WORD = InCue.pattern("THE? PART")  # N of town Kelby
 _METRES_AND_A_POINT = InCue.pattern("SHORT_UNIT POINT")  # 1200 m N
 _NO_ORIGIN = InCue.pattern("[END MARK CLOSE] | RELATION FILLER? NUMBER")  # Kelby, N of by 5 km
 _ENDS_A_CLAUSE = InCue.any_of("END MARK CLOSE OPEN")
-_EVERYDAY = InName.any_of("DESCRIPTIVE HABITAT")
+_NO_NOUNS = InName.any_of("OUTSIDE NUMBER_WORD")
 _LEADS_A_NUMBER = InCue.any_of("FILLER AN")
 _STANDS_ALONE = InCue.any_of("END MARK CLOSE OPEN RELATION AND TO")
 
 _NAMES_IN_REACH = 8
-_PLACED_THERE = ("at", "near", "in")
-_KINDS_WITH_PART = {"top": ("mountain", "ridge", "pass"), "mouth": ("stream", "valley"), "head": ("stream", "valley")}
 
 
-class LooseMeasures:
-    """Changes `cues` and `parts`, which have one item for each name. Each rule says whether it placed the measure."""
+class LooseMeasures(UnnamedOrigins):
+    """Tries each rule in turn on the measures that no name follows."""
 
-    def __init__(self, parse: Parse, spans: Spans, cues: list[Cue | None], parts: list[str]) -> None:
-        self._parse, self._classes, self._words = parse, parse.classes, parse.tokens.words
-        self._spans, self._cues, self._parts = spans, cues, parts
-        self._before, self._after = range(0), range(0)
-        """The names on each side of the measure in hand."""
-        self._follows_a_distance = False
+    _follows_a_distance = False
+    _loose: list[Cue]
 
     def place(self, all_cues: list[Cue]) -> list[Cue]:
         """Gives names the measures that they lack, and returns the measures that are still loose."""
         used = {cue.first for cue in self._cues if cue}
-        loose, last_distance = [], -1
+        last_distance, self._loose = -1, []
         for cue in all_cues:
             if not (cue.distance_km or cue.reach_km or cue.bearing is not None):
                 continue
@@ -77,10 +64,10 @@ class LooseMeasures:
                 self._before, self._after = before[-_NAMES_IN_REACH:], after[:_NAMES_IN_REACH]
                 self._follows_a_distance = last_distance > self._classes.rfind(InCue.END, 0, cue.first)
                 if not self._place(cue):
-                    loose.append(cue)
+                    self._loose.append(cue)
             if cue.distance_km:
                 last_distance = cue.first
-        return loose
+        return self._loose
 
     def _place(self, cue: Cue) -> bool:
         if cue.is_post:
@@ -101,8 +88,11 @@ class LooseMeasures:
                 self._past(_AFTER_AN_ASIDE, cue)
                 or self._past(_AFTER_A_SECOND_RELATION, cue, "above", "below")
                 or self._from_a_spot(cue)
+                or self._from_a_turning(cue)
                 or self._from_a_place_just_named(cue)
                 or self._past_a_town_word(cue)
+                or self._past_a_common_noun(cue)
+                or self._from_the_road_just_named(cue)
                 or (runs_along and self._from_a_later_name(cue))
             )
         if cue.relation == "direction" and not cue.reach_km:
@@ -115,6 +105,7 @@ class LooseMeasures:
             or self._after_its_name(cue)
             or self._later_than_its_name(cue)
             or self._past(_AFTER_A_COMMA, cue)
+            or self._from_nowhere(cue)
         )
 
     def _past(self, gap: re.Pattern[str], cue: Cue, *weak_relations: str) -> bool:
@@ -124,24 +115,6 @@ class LooseMeasures:
             return False
         is_next = self._classes[found.end() : self._spans.firsts[name]] in ("", InCue.THE)
         return is_next and self._is_free(name, "at", *weak_relations) and self._give(name, cue)
-
-    def _from_a_spot(self, cue: Cue) -> bool:
-        """As in "2 km N of the dam at Lake Orrin". A road, or a turning toward a place, is not at that place."""
-        name = self._after.start
-        if not self._after or not (gap := _AT_A_SPOT.fullmatch(self._classes, cue.end, self._spans.firsts[name])):
-            return False
-        words, link = self._words[cue.end : gap.start("link")], self._words[gap.start("link")]
-        if link.relation == "at":
-            return self._give(name, cue)
-        if any(map(is_road, words)) and not any(word.part for word in words):
-            return False
-        part = next((word.part or word.trailing for word in words if word.part or word.trailing), "")
-        if any("crossing" in word.roles for word in words) and link.relation in ("above", "on", "opposite"):
-            return parts_of(self._parse, self._spans, name).kind == "stream" and self._give(name, cue, "junction")
-        is_within = link.relation == "in" and parts_of(self._parse, self._spans, name).kind not in EXTENDED_KINDS
-        if is_within or link.cue in InCue.ANY_OF or (link.cue == InCue.TO and part == "mouth"):
-            return self._give(name, cue, part if part in PARTS else "")
-        return False
 
     def _from_a_later_name(self, cue: Cue) -> bool:
         """As in "2 mi e on Hwy 74 from Hemet"."""
@@ -159,56 +132,12 @@ class LooseMeasures:
             is_genitive |= is_road(self._words[link - 1]) and self._classes[link] != InCue.FROM
             if cue.relation and not is_genitive:
                 route = cue.route or ("road" if self._classes[cue.end] == InCue.RELATION else "")
-                return self._give(name, replace(cue, route=route), part)
+                return self._give(name, cue._replace(route=route), part)
             if self._classes[link] == InCue.FROM or link == cue.end:
                 return self._give(name, _as_distance(cue), part)
             if link == cue.end + 1 and self._words[cue.end].name == InName.PROPER and not cue.relation:
                 # The one word may be a misspelt heading, which is kept to be quoted: "2 km nww of".
-                return self._give(name, replace(_as_distance(cue), end=link + 1, reach_km=cue.distance_km), part)
-        return False
-
-    def _from_a_place_just_named(self, cue: Cue) -> bool:
-        """As in "Kelby, 2 km N of town" and "Mount Orrin, 1 mi E of the summit"."""
-        if not (origin := _BARE_ORIGIN.match(self._classes, cue.end)):
-            return False
-        word, article = self._words[origin.start("word")], self._words[origin.start("word") - 1]
-        if article.cue == InCue.THE and article.capital and not self._words[cue.end - 1].capital:
-            return False  # "La Comunidad" is a name.
-        if origin["next"] and "going" not in self._words[origin.end()].roles:
-            return False
-        is_seat = any("seat" in one.roles for one in self._words[cue.end : origin.end()])
-        if is_seat and self._from_a_seat(cue):
-            return True
-        free = [name for name in reversed(self._before) if self._is_free(name, *_PLACED_THERE, "on", "side")]
-        if "there" in word.roles:
-            fitting = free
-        elif word.roles & {"former", "latter"}:
-            return self._from_one_of_two(cue, is_former="former" in word.roles)
-        elif "house" in word.roles and (homes := list(filter(self._is_a_home, free))):
-            fitting = homes
-        elif is_seat:
-            fitting = list(filter(self._may_be_a_seat, self._before[:1]))
-        elif "town" in word.roles:
-            fitting = list(filter(self._may_be_a_town, self._before))
-        else:
-            later = [name for name in self._after[:1] if self._is_free(name, *_PLACED_THERE, "on")]
-            fitting = [name for name in free + later if self._is_such_a(word, name)]
-        return bool(fitting) and self._give(fitting[0], cue, word.part if word.part in _KINDS_WITH_PART else "")
-
-    def _from_a_seat(self, cue: Cue) -> bool:
-        """As in "Município de Kelby, 5 km ao N da cidade", which is from the town of Kelby."""
-        for name in self._before:
-            first, end = self._spans.firsts[name], self._spans.ends[name]
-            if not self._is_free(name, *_PLACED_THERE):
-                continue
-            label = first - 1 - (self._words[first - 1].key == ":")
-            if "has a seat" in self._words[label].roles:  # "Mun.: Kelby"
-                return self._give(name, cue)
-            if "has a seat" in self._words[first].roles:
-                first += 1 + (self._classes[first + 1] in InCue.ANY_OF)
-                if first < end:
-                    replace_names(self._spans, range(name, name + 1), [(first, end)])
-                    return self._give(name, cue)
+                return self._give(name, _as_distance(cue)._replace(end=link + 1, reach_km=cue.distance_km), part)
         return False
 
     def _past_a_town_word(self, cue: Cue) -> bool:
@@ -217,6 +146,21 @@ class LooseMeasures:
         if not found or "town" not in self._words[found.end() - 1].roles:
             return False
         return not any(map(self._may_be_a_town, self._before)) and self._past(_A_TOWN_WORD, cue)
+
+    def _past_a_common_noun(self, cue: Cue) -> bool:
+        """As in "2 km al S de la pista Kelby"."""
+        found = _A_COMMON_NOUN.match(self._classes, cue.end)
+        if not found or not cue.distance_km:
+            return False
+        noun, following = self._words[found.end() - 1 : found.end() + 1]
+        is_a_noun = not noun.capital and not is_road(noun) and noun.name not in _NO_NOUNS
+        return is_a_noun and following.capital and self._past(_A_COMMON_NOUN, cue)
+
+    def _from_nowhere(self, cue: Cue) -> bool:
+        """A description that opens with "8 km a leste, estrada para Kelby" starts from the record's town."""
+        is_first = not self._before and not self._follows_a_distance and cue.relation == "offset"
+        stands_alone = self._classes[cue.end] in _STANDS_ALONE or is_road(self._words[cue.end])
+        return is_first and stands_alone and self._from_the_records_town(cue, cue.end)
 
     def _along_a_stream(self, length: Cue) -> bool:
         """As in "Kelby Falls, 2 km downstream"."""
@@ -233,62 +177,40 @@ class LooseMeasures:
         is_a_stretch = InCue.DASH in self._classes[length.end : self._spans.ends[name]]  # "6 km Kelby-Dunmow"
         return is_alone and not is_a_stretch and self._may_be_a_town(name) and self._give(name, _as_distance(length))
 
-    def _is_a_home(self, name: int) -> bool:
-        """True for a farm or a camp, which has a house."""
-        words = self._words[self._spans.firsts[name]], self._words[self._spans.ends[name] - 1]
-        return any("has a house" in word.roles for word in words)
-
-    def _from_one_of_two(self, cue: Cue, is_former: bool) -> bool:
-        """As in "between Kelby and Dunmow, 8 km from the latter". The distance runs toward the other."""
-        pair = self._before[-2:]
-        if len(pair) < 2 or not all(self._is_free(name, "between", "toward") for name in pair):
-            return False
-        origin, other = pair if is_former else reversed(pair)
-        self._cues[other] = self._cues[other] or self._cues[origin]
-        return self._give(origin, cue)
-
-    def _may_be_a_town(self, name: int) -> bool:
-        """True for "Kelby" and "Brisco Wells", and not for "Orrin Lake" or "Utah"."""
-        first, end = self._spans.firsts[name], self._spans.ends[name]
-        if not self._is_free(name, *_PLACED_THERE) or self._parse.tokens.key(first, end) in well_known_areas():
-            return False
-        if "has a house" in self._words[first - 1].roles:
-            return False  # "fazenda Boa Vista"
-        has_town_word = any("in town names" in self._words[at].roles for at in (first, end - 1))
-        return has_town_word or parts_of(self._parse, self._spans, name).kind in ("", "settlement")
-
-    def _may_be_a_seat(self, name: int) -> bool:
-        """False for "Mata da Esperança" and "Recôncavo Sul", which lie near a town that only the record names."""
-        first, end = self._spans.firsts[name], self._spans.ends[name]
-        is_described = self._words[first].name in _EVERYDAY and self._classes[first + 1] in InCue.ANY_OF
-        return self._may_be_a_town(name) and not is_described and self._classes[end - 1] != InCue.COMPASS
-
-    def _is_such_a(self, word: Word, name: int) -> bool:
-        parts = parts_of(self._parse, self._spans, name)
-        if word.part in _KINDS_WITH_PART:
-            return parts.kind in _KINDS_WITH_PART[word.part]
-        return word.feature is not None and word.feature.group == parts.group and parts.kind not in EXTENDED_KINDS
-
     def _as_a_further_leg(self, cue: Cue) -> bool:
         """As in "6 km N of Kelby and 15 km W on a track"."""
         name = next(
             (name for name in reversed(self._before) if (other := self._cues[name]) and other.distance_km), None
         )
         other = None if name is None else self._cues[name]
-        if name is None or other is None or other.bearing is None or cue.bearing is None or not cue.distance_km:
+        if name is None or other is None or cue.bearing is None or not cue.distance_km:
             return False
         start = max(self._spans.ends[name], other.end)
         if cue.other_km or other.other_km or not _BEFORE_A_LEG.fullmatch(self._classes, start, cue.first):
             return False
-        is_square = (cue.bearing - other.bearing) % 180 == 90 and self._classes[cue.first - 1] != InCue.OPEN
+        if self._has_own_origin(cue):
+            return False
         # After road miles, "and 17 km by air SE" says the same again.
-        if not (is_square or (self._follows_then(cue) and cue.route != "air")) or self._has_own_origin(cue):
+        goes_on = self._follows_then(cue) and cue.route != "air"
+        goes_on |= self._is_a_destination(self._before[-1]) and self._classes[cue.end] == InCue.RELATION
+        if other.bearing is None:
+            return goes_on and self._outweighs(cue, name, other)
+        if not goes_on and ((cue.bearing - other.bearing) % 180 != 90 or self._classes[cue.first - 1] == InCue.OPEN):
             return False
         bearing, km = add_legs([(other.bearing, other.distance_km or 0), (cue.bearing, cue.distance_km)])
         if not 1e-6 < km <= MAX_OFFSET_KM:
             return False
-        self._cues[name] = replace(other, bearing=bearing, distance_km=km, legs=other.legs + cue.legs)
+        self._cues[name] = other._replace(bearing=bearing, distance_km=km, legs=other.legs + cue.legs)
         return True
+
+    def _outweighs(self, leg: Cue, name: int, earlier: Cue) -> bool:
+        """In "4 km below Kelby, then 15 km W" the longer leg gives the offset, and the other is left loose."""
+        if (leg.distance_km or 0) < (earlier.distance_km or 0) or earlier.is_post:
+            return False
+        self._loose.append(earlier._replace(is_linked=False))
+        return self._give(
+            name, leg._replace(route=leg.route or "road", legs=leg.legs + earlier.legs), self._parts[name]
+        )
 
     def _after_its_name(self, cue: Cue) -> bool:
         """As in "Meade, 17 mi e", and the other way about in "Meade is 17 mi to the east"."""
@@ -297,23 +219,43 @@ class LooseMeasures:
         for name in self._before:
             end, other, given = self._spans.ends[name], self._cues[name], cue
             if "lies" in self._words[end].roles and cue.bearing is not None:
-                end, given = end + 1, replace(cue, bearing=(cue.bearing + 180) % 360)
-            is_free = self._is_free(name, *_PLACED_THERE, "toward", "junction", *(PARTS if cue.legs else ()))
-            if is_free and _AFTER_THE_NAME.fullmatch(self._classes, end, cue.first):
+                end, given = end + 1, cue._replace(bearing=(cue.bearing + 180) % 360)
+            is_free = self._is_free(name, *PLACED_THERE, "toward", "junction", *(PARTS if cue.legs else ()))
+            if cue.legs and self._is_a_far_end(name) and _AFTER_THE_NAME.fullmatch(self._classes, end, cue.first):
+                return not self._follows_a_distance and self._give(name - 1, cue)  # "Rod. Kelby/Dunmow, 4 km ao N"
+            if is_free and cue.legs and self._follows_a_distance and self._is_a_destination(name):
+                continue
+            shapes = (_AFTER_THE_NAME, _AS_FAR_AS) if cue.legs else (_AFTER_THE_NAME,)
+            if is_free and any(shape.fullmatch(self._classes, end, cue.first) for shape in shapes):
                 if self._follows_a_distance and self._classes[self._spans.firsts[name] - 1] == InCue.SLASH:
                     return False  # A further leg, in "8 km E of the Kelby/Dunmow road; 2 km SW".
                 if cue.legs and self._is_only_the_district(name) and self._later_than_its_name(cue):
                     return True
                 if cue.legs and self._is_the_road_taken(name):
-                    return self._give(name - 1, replace(given, route=given.route or "road"))
+                    return self._give(name - 1, given._replace(route=given.route or "road"))
                 return self._give(name, given, other.relation if other and other.relation in PARTS else "")
         return False
+
+    def _is_a_far_end(self, name: int) -> bool:
+        """True for the second end of a road."""
+        cue = self._cues[name]
+        return (
+            cue is not None
+            and cue.relation == "between"
+            and is_road(self._words[cue.first])
+            and name - 1 in self._before
+            and self._cues[name - 1] is cue
+        )
+
+    def _is_a_destination(self, name: int) -> bool:
+        cue = self._cues[name]
+        return cue is not None and cue.relation == "toward" and self._classes[cue.first] != InCue.FROM
 
     def _is_the_road_taken(self, name: int) -> bool:
         """True for the highway in "from Kelby take Hwy 6 south for 9 miles"."""
         start = self._cues[name - 1] if name - 1 in self._before else None
         is_from = start is not None and self._classes[start.first : start.end] == InCue.FROM
-        return is_from and parts_of(self._parse, self._spans, name).kind in ("route", "road")
+        return is_from and self._kind(name) in ("route", "road")
 
     def _later_than_its_name(self, cue: Cue) -> bool:
         """As in "Meade, sandy ridge 17 mi e" and "Meade, Orrin County, 17 mi e"."""
@@ -324,16 +266,16 @@ class LooseMeasures:
             other = self._cues[name]
             if self._is_only_the_district(name) or (other and other.relation in ("on", "toward")):
                 continue
-            is_small = parts_of(self._parse, self._spans, name).kind not in EXTENDED_KINDS
+            is_small = self._kind(name) not in EXTENDED_KINDS
             is_near = _LATER_IN_THE_TEXT.fullmatch(self._classes, self._spans.ends[name], cue.first)
-            return is_small and bool(is_near) and self._is_free(name, *_PLACED_THERE) and self._give(name, cue)
+            return is_small and bool(is_near) and self._is_free(name, *PLACED_THERE) and self._give(name, cue)
         return False
 
     def _is_only_the_district(self, name: int) -> bool:
         """True for a county, a region or a numbered route, and for the river in "basin of the Orrin"."""
         cue = self._cues[name]
         is_basin = cue is not None and self._words[cue.first].part == "in"
-        return is_basin or parts_of(self._parse, self._spans, name).kind in ("admin", "region", "route")
+        return is_basin or self._kind(name) in ("admin", "region", "route")
 
     def _after_its_heading(self, length: Cue) -> bool:
         """As in "west of Kelby 22 km" and "Kelby, W of, about 22 km"."""
@@ -343,8 +285,8 @@ class LooseMeasures:
                 if not _AFTER_A_HEADING.fullmatch(self._classes, max(self._spans.ends[name], other.end), length.first):
                     return False
                 relation = "offset" if length.distance_km else "direction"
-                self._cues[name] = replace(
-                    length, relation=relation, bearing=other.bearing, legs=int(not length.reach_km)
+                self._cues[name] = length._replace(
+                    relation=relation, bearing=other.bearing, legs=int(not length.reach_km)
                 )
                 return True
         return False
@@ -359,19 +301,10 @@ class LooseMeasures:
             return False
         return bool(
             _BEFORE_A_DESTINATION.fullmatch(self._classes, length.end, destination.first)
-            and (self._is_free(name, *_PLACED_THERE) or self._classes[self._spans.firsts[name] - 1] == InCue.FROM)
-            and parts_of(self._parse, self._spans, name).kind not in EXTENDED_KINDS
+            and (self._is_free(name, *PLACED_THERE) or self._classes[self._spans.firsts[name] - 1] == InCue.FROM)
+            and self._kind(name) not in EXTENDED_KINDS
             and _AFTER_THE_NAME.fullmatch(self._classes, self._spans.ends[name], length.first)
         ) and self._give(name, _as_distance(length))
-
-    def _give(self, name: int, cue: Cue, part: str = "") -> bool:
-        self._cues[name], self._parts[name] = cue, part
-        return True
-
-    def _is_free(self, name: int, *weak_relations: str) -> bool:
-        """Whether a name has no cue, or only one that a measure outranks."""
-        cue = self._cues[name]
-        return cue is None or (cue.relation in weak_relations and not cue.reach_km)
 
     def _ends_its_clause(self, cue: Cue) -> bool:
         return not cue.is_linked or bool(_NO_ORIGIN.match(self._classes, cue.end))
@@ -379,6 +312,10 @@ class LooseMeasures:
     def _has_own_origin(self, cue: Cue) -> bool:
         """True for "1 mi N bridge", where the "of" is left out."""
         word = self._words[cue.end]
+        if self._parse.tokens.opens_a_sentence(cue.end) and not cue.legs:
+            return False  # "lado Sul. Mata densa"
+        if _AN_ASIDE_AND_A_LINK.match(self._classes, cue.end):  # "al N (abajo) de la cumbre"
+            return True
         if is_road(word) and self._words[cue.end + 1].relation == "toward":  # "5 km al E camino hacia Dunmow"
             return False
         return not cue.is_linked and bool(word.anaphoric or word.part == "junction" or "town" in word.roles)
@@ -390,5 +327,5 @@ class LooseMeasures:
 def _as_distance(length: Cue) -> Cue:
     """A distance that has found its origin, and has no heading."""
     if length.reach_km:
-        return replace(length, relation="toward")
-    return replace(length, relation="distance", legs=1, route=length.route or "road")
+        return length._replace(relation="toward")
+    return length._replace(relation="distance", legs=1, route=length.route or "road")

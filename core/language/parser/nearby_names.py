@@ -30,4 +30,5 @@ def replace_names(spans: Spans, names: range, stretches: Sequence[tuple[int, int
     def renumbered(by_name: dict[int, str]) -> dict[int, str]:
         return {name + shift * (name >= names.stop): text for name, text in by_name.items() if name not in names}
 
-    spans.shared_features, spans.spelt_out = renumbered(spans.shared_features), renumbered(spans.spelt_out)
+    spans.shared_features, spans.uninflected = renumbered(spans.shared_features), renumbered(spans.uninflected)
+    spans.supplied = renumbered(spans.supplied)

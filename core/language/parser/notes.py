@@ -218,10 +218,17 @@ class Notes:
 
     def _mark_person(self, at: int) -> None:
         """The name comes after any initials."""
-        while self._classes[at] == InName.INITIAL or (self._words[at].cue == InCue.MARK and not self._words[at].key):
+        while self._classes[at] == InName.INITIAL or self._words[at].key in ("", ":", "-", " - "):
             self.may_be_note[at] = _PERSON
             at += 1
         if self._words[at].cue != InCue.END:
+            self.may_be_note[at] = _PERSON
+        while (
+            self._classes[at] == InName.PROPER
+            and self._words[at + 1].capital
+            and "has a house" not in self._words[at + 1].roles
+        ):
+            at += 1
             self.may_be_note[at] = _PERSON
 
     def _is_finder(self, first: int, end: int) -> bool:

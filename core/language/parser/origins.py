@@ -3,6 +3,8 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Container
 
+from ..area_names import aliases
+from ..keys import name_parts
 from .cues import Parse
 from .nearby_names import replace_names
 from .spans import Spans
@@ -13,10 +15,15 @@ _NAME_WORD = "[WORD ROAD PART NUMBER_WORD FRACTION_WORD THE ANY_OF]"
 _AFTER_THE_OFFSET = InCue.pattern(
     f"(?:THE? PART ANY_OF)? (?P<name>(?:{_NAME_WORD} | [NUMERAL BETWEEN RELATION]) {_NAME_WORD}{{0,3}})"
 )
+_A_ROUTE_OR_A_STATE = InCue.pattern(
+    "THE? ([WORD FILLER FROM]? DASH? NUMERAL (?=[END MARK OPEN CLOSE RELATION AND]) | [WORD FILLER] (?=PART))"
+)
 _BEFORE_THE_OFFSET = InCue.pattern(f"(?P<name>{_NAME_WORD}{{1,3}}) MARK? FILLER?")
 _OPENS_WITH_A_CAPITAL = InCue.any_of("THE JOINING_OF BETWEEN RELATION NUMBER_WORD")
+_AFTER_INITIALS = InCue.any_of("JOINING_OF DASH")
 _UNFINISHED = InCue.any_of("THE ANY_OF NUMERAL BETWEEN RELATION")
 _FARTHER_THAN_KM = 0.7
+_MOST_ROUTE_DIGITS = 3
 
 
 def add_everyday_origins(parse: Parse, spans: Spans, listed: Container[str], uses_capitals: bytes) -> None:
@@ -26,6 +33,11 @@ def add_everyday_origins(parse: Parse, spans: Spans, listed: Container[str], use
         if not meaning.legs or end in firsts or (meaning.distance_km or 0) < _FARTHER_THAN_KM:
             continue
         if meaning.is_linked:
+            if (route := _A_ROUTE_OR_A_STATE.match(classes, end)) and _is_a_route_or_a_state(parse, *route.span(1)):
+                _add(*route.span(1), spans)
+                continue
+            if _extend_over_initials(end, parse, spans):
+                continue
             phrase = _AFTER_THE_OFFSET.match(classes, end)
             if phrase and (not uses_capitals[end] or _starts_with_a_capital(parse, phrase.start("name"))):
                 _add_longest(*phrase.span("name"), parse, spans, listed)
@@ -33,6 +45,34 @@ def add_everyday_origins(parse: Parse, spans: Spans, listed: Container[str], use
             phrase = _BEFORE_THE_OFFSET.fullmatch(classes, classes.rfind(InCue.END, 0, first) + 1, first)
             if phrase and parse.tokens.key(*phrase.span("name")) in listed:
                 _add(*phrase.span("name"), spans)
+
+
+def _extend_over_initials(first: int, parse: Parse, spans: Spans) -> bool:
+    """For "A. de Guarayos" and "X-Hazil"."""
+    words, at = parse.tokens.words, first
+    while len(words[at].key) == 1 and words[at].capital:
+        at += 1
+    name = bisect_left(spans.firsts, at)
+    if at == first or parse.classes[at] not in _AFTER_INITIALS or spans.firsts[name : name + 1] != [at + 1]:
+        return False
+    if name and spans.ends[name - 1] > first:
+        return False
+    spans.firsts[name] = first
+    return True
+
+
+def _is_a_route_or_a_state(parse: Parse, first: int, end: int) -> bool:
+    """True for "395" and "CA 58", and for the "AZ" of "the AZ state line"."""
+    key, last = parse.tokens.key(first, end), parse.tokens.words[end - 1]
+    if last.cue != InCue.NUMERAL:
+        return parse.tokens.words[end].part == "side" and key in aliases("state")
+    is_linked_by_of = parse.classes[first - 1] == InCue.OF
+    return (
+        is_linked_by_of
+        and len(last.key) <= _MOST_ROUTE_DIGITS
+        and last.key.isdigit()
+        and name_parts(key).kind == "route"
+    )
 
 
 def _starts_with_a_capital(parse: Parse, first: int) -> bool:
@@ -54,7 +94,9 @@ def _add_longest(first: int, limit: int, parse: Parse, spans: Spans, listed: Con
 
 def _has_the_capitals_of_a_name(words: list[Word], before: Word) -> bool:
     """True for "La Cumbre" and "Cuatro Cañadas", where the capital of a little word shows that it is in the name."""
-    opens = words[0].capital and words[0].cue in _OPENS_WITH_A_CAPITAL and not before.capital
+    is_plain = words[0].cue == InCue.WORD and not words[0].qualifier and not words[0].anaphoric  # "Covered Bridge"
+    is_plain &= all(word.capital for word in words) and words[-1].feature is not None
+    opens = words[0].capital and (is_plain or words[0].cue in _OPENS_WITH_A_CAPITAL) and not before.capital
     return opens and len(words) > 1 and words[-1].capital
 
 

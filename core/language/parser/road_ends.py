@@ -1,11 +1,11 @@
 """Measures a kilometre post from the first end of its road toward the second: "km 22, Kelby-Dunmow road"."""
 
 from bisect import bisect_left
-from dataclasses import replace
 from typing import NamedTuple
 
 from .cues import Cue, Parse
 from .nearby_names import names_about, replace_names
+from .road_names import mend_road_names
 from .spans import Spans
 from .strength import is_road
 from .word_classes import ASIDE, InCue, InName
@@ -18,7 +18,7 @@ _NEAR = InCue.pattern(f"[^END NUMERAL]{{0,6}} (?:NUMERAL [^END NUMERAL]{{0,3}})?
 # Between a distance and the road along which it runs: "12 km on the road from".
 _ALONG = InCue.pattern("MARK? [RELATION THE WORD ROAD JOINING_OF FROM]{1,5} (?:[PART FILLER] JOINING_OF)?")
 # Between a road and a later distance along it: "Rod. Kelby/Dunmow, entrada ca. 7 km".
-_AFTER_THE_ROAD = InCue.pattern("MARK? PART? [FILLER AN]{0,2}")
+_AFTER_THE_ROAD = InCue.pattern("MARK? (?:[PART WORD] (?:AN WORD MARK?)?)? [FILLER AN]{0,2}")
 _ENDS_A_CLAUSE = InCue.any_of("END MARK")
 _BETWEEN_ENDS = InCue.pattern("(?:[TO AN DASH SLASH RELATION MARK] | FILLER) THE?")
 _BEFORE_THE_FIRST_END = InCue.pattern("[MARK OPEN CLOSE THE JOINING_OF FROM DASH]*")
@@ -40,17 +40,21 @@ def part_road_ends(parse: Parse, spans: Spans, cues: list[Cue]) -> dict[int, Cue
         road = _road_of(cue, parse, spans)
         if road and by_first_word.keys().isdisjoint(spans.firsts[road.names.start : road.names.stop]):
             replace_names(spans, road.names, [road.start, road.end])
-            by_first_word[road.start[0]] = replace(cue, relation="distance", route="road", legs=1)
-            by_first_word[road.end[0]] = Cue(road.start[1], road.end[0], "toward")
+            by_first_word[road.start[0]] = cue._replace(relation="distance", route="road", legs=1)
+            by_first_word[road.end[0]] = Cue("toward", first=road.start[1], end=road.end[0])
     for cue in [cue for cue in cues if cue.relation == "distance"]:
         if found := _other_end(cue, parse, spans):
             name, (first, end) = found
             if spans.firsts[name] not in by_first_word:
                 replace_names(spans, range(name, name + 1), [(first, end)])
-                by_first_word[first] = Cue(first - 1, first, "toward")
+                by_first_word[first] = Cue("toward", first=first - 1, end=first)
         elif "beyond" in parse.tokens.words[cue.end - 1].roles:
-            by_first_word |= {first: Cue(first - 1, first, "outside") for first in _left_behind(cue, parse, spans)}
-    return {bisect_left(spans.firsts, first): cue for first, cue in by_first_word.items()}
+            by_first_word |= {
+                first: Cue("outside", first=first - 1, end=first) for first in _left_behind(cue, parse, spans)
+            }
+    mend_road_names(parse, spans, cues, by_first_word)
+    names = ((bisect_left(spans.firsts, first), first, cue) for first, cue in by_first_word.items())
+    return {name: cue for name, first, cue in names if spans.firsts[name : name + 1] == [first]}
 
 
 def _left_behind(distance: Cue, parse: Parse, spans: Spans) -> list[int]:
@@ -92,6 +96,7 @@ def _other_end(distance: Cue, parse: Parse, spans: Spans) -> tuple[int, tuple[in
 def _road_of(cue: Cue, parse: Parse, spans: Spans) -> _Road | None:
     before, after = names_about(parse, spans, cue.first)
     ends_clause = parse.classes[cue.end] in _ENDS_A_CLAUSE or "then" in parse.tokens.words[cue.end].roles
+    ends_clause |= parse.tokens.opens_a_sentence(cue.end)
     may_follow = cue.is_post or (ends_clause and cue.route in ("", "road"))
     for name in [*after[:2], *reversed(before[-3:] if may_follow else ())]:
         if not (road := _road_at(name, parse, spans)):

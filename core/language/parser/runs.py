@@ -145,6 +145,11 @@ class RunCutter:
         classes = self._classes
         if capitals[0] > first and classes[first] not in InName.OPENING:
             return capitals[0] if classes[first] != InName.NUMERAL else 0
+        last = capitals[-1]
+        if "opens a note" in self._words[last].roles and last > first and classes[last - 1] == InName.PROPER:
+            is_common = whole >= RECURS and whole > self._support(first, last)
+            if not is_common and (last > first + 1 or self._support(first, last)):
+                return last  # "Serra do Cipó Mata ciliar"
         if classes[capitals[-1]] == InName.HABITAT:
             note = len(classes[: capitals[-1]].rstrip(_IN_A_HABITAT))
             if first < note < end - 1 and classes[note - 1] == InName.PROPER and note in capitals:
@@ -224,7 +229,7 @@ class RunCutter:
         for middle in range(earliest, min(latest + 1, first + 8)):
             if classes[middle - 1] in _WANT_A_NEXT_WORD or classes[middle] in InName.ANY_OF:
                 continue
-            if "saint" in self._words[middle - 1].roles:
+            if "saint" in self._words[middle - 1 - (classes[middle - 1] == InName.DASH)].roles:
                 continue
             start = middle + (classes[middle] == InName.DASH)
             left_key = self._key(first, middle)
@@ -232,7 +237,7 @@ class RunCutter:
             if not may_repeat and self._support_of(left_key) <= best_support:
                 continue
             right_key = self._key(start, end)
-            if left_key == right_key:
+            if left_key == right_key and (" " in left_key or self._support_of(left_key) > whole):  # Not "Keri Keri".
                 return middle
             weaker, stronger = sorted((self._support_of(left_key), self._support_of(right_key)))
             # "Kelby Dunmow road" is one name, however well its ends are known.

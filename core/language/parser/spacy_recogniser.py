@@ -50,7 +50,6 @@ class SpacyRecogniser:
                     if entity.label_ in PLACE_LABELS and first < end:
                         spans.firsts.append(first)
                         spans.ends.append(end)
-            spans.spelt_out = parse.tokens.spelt_out(spans.firsts, spans.ends)
             yield spans
 
 

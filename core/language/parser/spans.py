@@ -1,6 +1,6 @@
 """What every recogniser returns."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 from dataclasses import dataclass, field
 
 from ...progress import Progress
@@ -15,8 +15,12 @@ class Spans:
     ends: list[int] = field(default_factory=list)
     shared_features: dict[int, str] = field(default_factory=dict)
     """By the number of a name: the "Burn" that "Slaughter" shares in "Slaughter/Long Burn"."""
-    spelt_out: dict[int, str] = field(default_factory=dict)
-    """By the number of a name: "Fazenda Bela" for "Faz. Bela"."""
+    uninflected: dict[int, str] = field(default_factory=dict)
+    """By the number of a name: "Jungfernsee" for "Jungfernsees"."""
+    supplied: dict[int, str] = field(default_factory=dict)
+    """By the number of a name: the town that the record gives, where the words are only "da cidade"."""
+    listed: Container[str] = ()
+    """The keys of the gazetteer's names."""
 
 
 Recogniser = Callable[[ParseStore, Progress], Iterable[Spans]]

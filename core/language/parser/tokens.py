@@ -14,6 +14,7 @@ import numpy as np
 from ...geodesy import Array
 from ..keys import name_key
 from ..lexicon import Language
+from ..record_towns import split_note
 from .word_classes import InCue, InName
 from .words import Flag, Word, vocabulary
 
@@ -64,7 +65,7 @@ def _token_pattern(language: Language) -> re.Pattern[str]:
           | (?:{elided})['’`´]                                               # the d' of d'Arc
           )
         | (?:{_LETTERS})+(?:['’`´](?:{_LETTERS})+)*                          # one with accents or apostrophes
-        | \d{{1,3}}(?i:{ordinal})\b                                          # 3rd
+        | \d{{1,3}}(?i:{ordinal}|ª)\b                                        # 3rd
         | \d{{1,2}}[/⁄]\d{{1,2}}(?!\d)                                       # 1/2
         | \d{{1,3}}(?:,\d{{3}})+(?:\.\d+)?(?!\d)                             # 1,500
         | \d{{1,9}}(?:[.,]\d{{1,9}})? | (?<![\w.])\.\d{{1,9}}                # 1.5 or .5
@@ -107,6 +108,10 @@ class Tokens:
         """The text of the words from `first` up to `end`."""
         return self.text[self.starts[first] : self.ends[end - 1]]
 
+    def opens_a_sentence(self, at: int) -> bool:
+        """True for a capital after a full stop that was taken for an abbreviation's: "ca. 20 km. Fazenda Kelby"."""
+        return self.words[at].capital and self.text[self.ends[at - 1] - 1] == "."
+
     def key(self, first: int, end: int) -> str:
         """The key of the name that those words make, with abbreviations such as "Faz." spelt out."""
         written = self.text[self.starts[first] : self.ends[end - 1]]
@@ -148,7 +153,12 @@ def tokenise(descriptions: Sequence[str], languages: Sequence[Language]) -> Toke
     for language, pairs in groupby(zip(languages, descriptions, strict=True), key=itemgetter(0)):
         split, done = _token_pattern(language).split, len(pieces)
         for _, description in pairs:
-            pieces += split(description)
+            if description.endswith("]"):
+                written, note = split_note(description)
+                pieces += split(written)
+                pieces[-1] += note
+            else:
+                pieces += split(description)
             pieces.append(_LINE_BREAK)
         words += map(vocabulary(language).__getitem__, pieces[done + 1 :: 2])
     # Gaps and tokens alternate, so their lengths add up to their positions.
@@ -252,7 +262,8 @@ def _route(phrase: str, language: Language) -> Word:
 def _route_number_end(words: list[Word], position: int) -> int:
     """The end of the number after a word such as "highway", or 0 if none follows."""
     is_joined = words[position].key == "-"
-    if words[position].key in ("-", "#") or "number sign" in words[position].roles:
+    is_spaced = words[position].key == " - " and len(words[position - 1].key) == 2  # "BA - 052"
+    if is_spaced or words[position].key in ("-", "#") or "number sign" in words[position].roles:
         position += 1
     if words[position].cue == InCue.CODE and _LETTERED_NUMBER.fullmatch(words[position].key):
         return position + 1

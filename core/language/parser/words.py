@@ -214,7 +214,7 @@ class Vocabulary(dict[str, Word]):
             self._cue_classes.get(key, InCue.WORD),
             name_class,
             capital,
-            anaphoric=key in self._anaphoric,
+            anaphoric=key in self._anaphoric or word_key(self.language.short_forms.get(key, key)) in self._anaphoric,
             qualifier=any("qualifier" in self._roles.get(one, ()) for one in (key, self._abbreviations.get(key, ""))),
             number=1 / float(self._fractions[key]) if key in self._fractions else float(self._numbers.get(key, 0)),
             unit_km=float(self._units.get(key, 0)),
@@ -245,8 +245,8 @@ class Vocabulary(dict[str, Word]):
             return Word(written, InCue.NUMERAL, name_class, number=number, language=language)
         if fraction := _FRACTION.fullmatch(written):
             return Word(written, InCue.FRACTION, number=int(fraction[1]) / int(fraction[2]), language=language)
-        if (ordinal := _ORDINAL.fullmatch(written.lower())) and ordinal[1] in self.grammar("ordinal ending"):
-            return Word(written.lower(), name=InName.NUMBER_WORD, language=language)
+        if (ordinal := _ORDINAL.fullmatch(word_key(written))) and ordinal[1] in self.grammar("ordinal ending"):
+            return Word(ordinal[0], name=InName.NUMBER_WORD, language=language)
         return None
 
     def _as_quadrant_bearing(self, key: str) -> float | None:
