@@ -33,9 +33,12 @@ class ScreenNames(RelatumAlgorithm):
 
         part, nominatim = job.progress.part, common.nominatim(job)
         mentions = job.mentions(part(0, 0.3)).mentions
-        gazetteer = sources(job, part(0.3, 0.36)).listed_places(part(0.36, 0.4))
+        given = sources(job, part(0.3, 0.36))
+        gazetteer = given.listed_places(part(0.36, 0.4))
         settings = common.screen_settings(job)
-        candidates = screen_mentions(mentions, gazetteer, job.value("NAMESAKE_KM"), settings, part(0.4, 0.6), nominatim)
+        candidates = screen_mentions(
+            mentions, gazetteer, job.value("NAMESAKE_KM"), settings, part(0.4, 0.6), nominatim, given.world_map
+        )
         job.write("OUTPUT", SCREENED, candidates, part(0.6, 0.95))
         job.write("NAMES", NAMES, candidates, part(0.95, 1))
         job.write_skipped()

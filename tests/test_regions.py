@@ -155,4 +155,5 @@ def test_a_name_is_cut_by_its_use_in_every_region(client, collection, small_regi
     path = table(rows, HEADER)
     for workers in (None, client):
         found = api.find_places(path, screening=api.ScreenSettings(min_confidence=0), client=workers)
-        assert next(row["name"] for row in found.evidence if row["recordID"] == "both") == "oxbow harlock"
+        names = {row["name"] for row in found.evidence if row["recordID"] == "both"}
+        assert names == {"oxbow harlock", "tarnwick vantry"}

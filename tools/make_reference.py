@@ -16,6 +16,7 @@ from relatum.core.jobs.import_specimens import VIEWS
 from relatum.core.language.relations import RELATIONS
 from relatum.core.places import mention_tables, place_tables, places
 from relatum.core.places.screen import verdicts
+from relatum.core.places.screen.kinds import PLACE_KINDS
 from relatum.core.records import results
 from relatum.core.records.check import slips
 from relatum.core.review.decisions import REVIEW_STATUSES
@@ -54,6 +55,7 @@ VOCABULARIES: dict[str, Mapping[str, str]] = {
     "Statuses of a place": places.STATUSES | REVIEW_STATUSES,
     "Outcomes of screening": verdicts.OUTCOMES,
     "Kinds of match": verdicts.MATCH_KINDS,
+    "Kinds of place": PLACE_KINDS,
     "Statuses of a georeference": results.STATUSES,
     "Issues": slips.ISSUES,
 }

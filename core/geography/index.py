@@ -12,13 +12,15 @@ from scipy.spatial import KDTree
 
 from ..geodesy import Array, cartesian, from_cartesian, positions_of
 from ..groups import Groups, first_rows, gather, numbered
-from ..language.keys import name_key
+from ..language.keys import name_key, name_parts
+from ..language.likeness import Spellings
 from ..progress import SILENT, Progress
 from ..tables.record_set import Texts
 from .entries import Entry
 
 _ASIDE = re.compile(r"\s*[(\[]([^)\]]*)[)\]]")
-_MAY_LIST_SEVERAL = re.compile(r"[(\[/]")
+_OR = re.compile(" (?:or|ou|oder) ")
+_MAY_LIST_SEVERAL = re.compile(rf"[(\[/]|{_OR.pattern}")
 _FARTHER_THAN_ANYWHERE_KM = 50_000.0
 
 
@@ -39,6 +41,11 @@ class NameMap:
     def code_of(self) -> dict[str, int]:
         """The code in `keys` of each key."""
         return {key: code for code, key in enumerate(self.keys.values)}
+
+    @cached_property
+    def spellings(self) -> Spellings:
+        """Of the distinct keys."""
+        return Spellings.of(self.keys.values)
 
     @cached_property
     def tree(self) -> KDTree:
@@ -157,3 +164,15 @@ def _readings(name: str) -> Iterator[str]:
     yield name
     if "/" in name:
         yield from _ASIDE.sub("", name).split("/")
+    if len(choices := _OR.split(_ASIDE.sub("", name))) == 2:
+        yield from _with_shared_feature(*choices)
+
+
+def _with_shared_feature(first: str, second: str) -> tuple[str, str]:
+    """ "Four Mile or Tiropahi River" is Four Mile River and Tiropahi River."""
+    own, other = name_parts(name_key(first)), name_parts(name_key(second))
+    if other.kind and not own.kind and name_key(second).startswith(other.specific):
+        return first + name_key(second).removeprefix(other.specific), second
+    if own.kind and not other.kind and name_key(first).endswith(own.specific):
+        return first, name_key(first).removesuffix(own.specific) + second
+    return first, second

@@ -1,12 +1,15 @@
 """Finds the entries whose names are like given names and that lie near them, for many names at once."""
 
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
 from ..geodesy import Array
 from ..groups import Groups, first_rows, gather, numbered, objects, repeated
+from ..language.keys import name_parts
 from ..language.likeness import Spellings, is_misspelling, variant_keys
 from ..progress import SILENT, Progress
 from ..tables.record_set import Texts
@@ -14,6 +17,7 @@ from .index import NameMap
 
 _TILE_KM = 40.0
 _QUERIES_AT_ONCE = 5_000
+_LONGEST_LINK = 3
 
 
 class Matches(NamedTuple):
@@ -51,7 +55,12 @@ def nearest_with_keys(
 
 
 def alike_nearby(
-    gazetteer: NameMap, keys: Texts, points: Array, reaches_km: Array, progress: Progress = SILENT
+    gazetteer: NameMap,
+    keys: Texts,
+    points: Array,
+    reaches_km: Array,
+    progress: Progress = SILENT,
+    is_slip: Callable[[str, str], bool] = is_misspelling,
 ) -> Matches:
     """Each key's variants and misspellings that lie within its reach."""
     if not len(gazetteer) or not len(keys):
@@ -66,15 +75,19 @@ def alike_nearby(
 
     # The slow test of spelling comes last, when the pairs are fewest.
     pairs = zip(keys.take(slips.query).tolist(), slips.code.tolist(), strict=True)
-    is_slip = [is_misspelling(key, gazetteer.keys.values[code]) for key, code in progress.watch(pairs)]
-    return Matches.joined([variants, slips.take(np.array(is_slip, bool))])
+    are_slips = [is_slip(key, gazetteer.keys.values[code]) for key, code in progress.watch(pairs)]
+    return Matches.joined([variants, slips.take(np.array(are_slips, bool))])
 
 
 def _variants(gazetteer: NameMap, keys: Texts, progress: Progress) -> tuple[Array, Array]:
     """The number of a query and the code of a key, for each variant that the gazetteer has anywhere."""
     code_of, codes, counts = gazetteer.code_of, [], []
+    uses = progress.wait_for(lambda: Counter(chain.from_iterable(map(str.split, gazetteer.keys.values))))
     for key in progress.track(keys.values):
-        own = [code_of[variant] for variant in filter(code_of.__contains__, variant_keys(key))]
+        # A variant keeps the proper words, so there is none where no other key has the last of them.
+        word = name_parts(key).specific.rpartition(" ")[2]
+        is_alone = len(word) > _LONGEST_LINK and uses.get(word, 0) <= (key in code_of)
+        own = [] if is_alone else [code_of[variant] for variant in filter(code_of.__contains__, variant_keys(key))]
         codes += own
         counts.append(len(own))
     by_query, rows = Groups.of_sizes(counts).take(keys.codes)
@@ -88,7 +101,7 @@ def _similar_nearby(
 
     It goes a tile at a time, so that each name meets only its neighbours and not the whole gazetteer.
     """
-    asked, known = progress.wait_for(lambda: (Spellings.of(keys.values), Spellings.of(gazetteer.keys.values)))
+    asked, known = progress.wait_for(lambda: (Spellings.of(keys.values), gazetteer.spellings))
     found_queries, found_codes = [np.zeros(0, int)], [np.zeros(0, int)]
     for queries, listings in _tiles(gazetteer, points, reaches_km, progress):
         codes = gazetteer.keys.codes[listings]

@@ -6,7 +6,6 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ..geodesy import Array
 from ..geography.index import Gazetteer
 from ..language.parser.usage import Usage
 from ..places.grouping import group_mentions
@@ -16,10 +15,10 @@ from ..places.locators import following
 from ..places.mention_tables import NAMES
 from ..places.place_tables import PLACE_TABLES
 from ..places.places import Places
-from ..places.screen.confidence import priority
+from ..places.screen.cover import Gaps
 from ..places.screen.nominatim import Nominatim
 from ..places.screen.verdicts import Candidates
-from ..places.steps import extract, find_names, screen_places
+from ..places.steps import extract, find_names, screen_places, warn_of_gaps
 from ..progress import Progress
 from ..review.collection import Collection, collection_of
 from ..review.decided_places import locate_with_decisions
@@ -50,21 +49,35 @@ class _Shared(NamedTuple):
     gazetteer: Gazetteer
     settings: PlaceSettings
     reviewed: Reviewed
+    gaps: Gaps = Gaps()
     tally: Tally | None = None
+
+    @classmethod
+    def of(
+        cls,
+        records: Records,
+        gazetteer: Gazetteer,
+        sources: Sources,
+        settings: PlaceSettings,
+        collection: Callable[[], Collection],
+    ) -> "_Shared":
+        with_maps = replace(settings, locator=following(settings.locator, sources.maps))
+        return cls(gazetteer, with_maps, sources.reviewed(collection, records))
 
 
 def find_places(records: Records, sources: Sources, settings: PlaceSettings, progress: Progress) -> Run:
     """Gives the tables "places", "regions", "evidence" and "lines"; and "names", unless workers share the job."""
     part, workers = progress.part, sources.workers
     collection = _collection(records, sources, progress)
-    settings = replace(settings, locator=following(settings.locator, sources.maps))
-    shared = _Shared(sources.listed_places(part(0, 0.05)), settings, sources.reviewed(collection, records))
+    shared = _Shared.of(records, sources.listed_places(part(0, 0.05)), sources, settings, collection)
+    shared = shared._replace(gaps=progress.wait_for(lambda: Gaps.around(records, shared.gazetteer, sources.world_map)))
     regions = progress.wait_for(partial(regions_by_position, records)) if workers.is_parallel else []
     if len(regions) < 2:
         candidates, located = _judge(_gather(records, shared, part(0.05, 0.55)), shared, part(0.55, 1))
-        return _run(located, candidates, shared, collection)
-
-    return _run(_by_region(records, regions, shared, workers, part(0.05, 1)), None, shared, collection)
+    else:
+        candidates, located = None, _by_region(records, regions, shared, workers, part(0.05, 1))
+    warn_of_gaps(located.candidates, progress)
+    return _run(located, candidates, shared, collection)
 
 
 def _by_region(
@@ -81,7 +94,7 @@ def _by_region(
     gathered = workers.map(_gather_region, parsed, workers.share((shared, usage)), part(0.21, 0.55))
     tally = Tally.total(workers.collect(_names_in_region, gathered, nothing, part(0.55, 0.56)))
     judged = workers.collect(_judge_region, gathered, workers.share(shared._replace(tally=tally)), part(0.56, 1))
-    return joined_places(records, regions, *zip(*judged, strict=True))
+    return joined_places(records, regions, judged)
 
 
 def locate_places(
@@ -90,11 +103,9 @@ def locate_places(
     """The last step by itself: locates the unlisted candidates, and applies the reviewers' decisions."""
     records = candidates.places.mentions.records
     collection = _collection(records, sources, progress)
-    settings = replace(settings, locator=following(settings.locator, sources.maps))
-    shared = _Shared(gazetteer, settings, sources.reviewed(collection, records))
-    return _run(
-        locate_with_decisions(candidates, shared.reviewed, settings.locator, progress), candidates, shared, collection
-    )
+    shared = _Shared.of(records, gazetteer, sources, settings, collection)
+    located = locate_with_decisions(candidates, shared.reviewed, shared.settings.locator, progress)
+    return _run(located, candidates, shared, collection)
 
 
 def _gather(records: Records, shared: _Shared, progress: Progress) -> Places:
@@ -111,11 +122,12 @@ def _gather(records: Records, shared: _Shared, progress: Progress) -> Places:
 
 def _judge(places: Places, shared: _Shared, progress: Progress) -> tuple[Candidates, Located]:
     """Screens the places, and locates those that are unlisted."""
-    gazetteer, settings, reviewed, tally = shared
+    gazetteer, settings, reviewed, gaps, tally = shared
     places, namesake_mentions = tally.applied_to(places) if tally else (places, None)
     candidates = screen_places(
         places, gazetteer, settings.screening, progress.part(0, 0.3), settings.nominatim, namesake_mentions
     )
+    gaps.mark(candidates)
     return candidates, locate_with_decisions(candidates, reviewed, settings.locator, progress.part(0.3, 1))
 
 
@@ -134,10 +146,8 @@ def _names_in_region(places: Places, _: None, progress: Progress) -> Tally:
     return Tally.of(places)
 
 
-def _judge_region(places: Places, shared: _Shared, progress: Progress) -> tuple[Located, Array]:
-    """The region's places, and their priorities."""
-    located = _judge(places, shared, progress)[1]
-    return by_itself(located), priority(located.candidates)
+def _judge_region(places: Places, shared: _Shared, progress: Progress) -> Located:
+    return by_itself(_judge(places, shared, progress)[1])
 
 
 def _collection(records: Records, sources: Sources, progress: Progress) -> Callable[[], Collection]:

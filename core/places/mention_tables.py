@@ -109,6 +109,7 @@ _VERDICT_COLUMNS = [
     Column("matchLatitude", float, _of_match("latitude"), "Where the entry is."),
     Column("matchLongitude", float, _of_match("longitude"), "Where the entry is."),
     Column("matchDistanceKm", float, lambda v: v.distance_km.round(2), "From where the specimens put the name."),
+    Column("coverGap", str, attrgetter("gap"), "The state that it lies in, if the gazetteers do not cover that."),
 ]
 SCREENING_COLUMNS = [column.through("verdicts") for column in _VERDICT_COLUMNS]
 _OUTCOME = Column("screening", str, attrgetter("verdicts.outcome"), "One of the outcomes of screening.")

@@ -17,7 +17,6 @@ from ..tables.record_set import Texts
 from .locate.estimates import REGION_NAMES
 from .located import Located
 from .mention_tables import MENTION_COLUMNS, PLACE_COLUMNS, PLACE_ID, SCREENING_COLUMNS, WITHHELD_NOTE, text_where
-from .screen.confidence import priority
 
 # Larger regions come first, so that the smaller ones draw on top.
 _SHAPE_NAMES = (*reversed(REGION_NAMES), "footprint")
@@ -158,9 +157,10 @@ PLACES = Output(
         Column(
             "priority",
             float,
-            lambda rows: priority(rows.candidates).round(3),
+            lambda rows: rows.candidates.verdicts.priority.round(3),
             "What it is worth to review. Rows are in this order.",
         ),
+        Column("placeKind", str, attrgetter("candidates.verdicts.place_kind"), "One of the kinds of place."),
         Column("featureKind", str, attrgetter("places.kind"), "What its feature word says that it is."),
         Column("agreeing", int, _agreeing, "How many mentions agree with the estimate."),
         Column("evidenceChanged", bool, attrgetter("is_changed"), "True if it was reviewed on other evidence."),

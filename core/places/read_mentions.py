@@ -85,7 +85,7 @@ def read_mentions(table: Table, options: ReadOptions, progress: Progress) -> Men
     readings = Readings.joined([Readings.of(batch) for batch in batched(each, _ROWS_AT_ONCE)] or [Readings.of([])])
 
     records, record_keys = _distinct_records(whole.records.take(rows))
-    screenings, screening_of_row = reading(_screening, "screening", "confidence", *_MATCH)
+    screenings, screening_of_row = reading(_screening, "screening", "confidence", "coverGap", *_MATCH)
     is_screened = np.array([verdict is not None for verdict in screenings])
     verdict_keys = np.where(is_screened, is_screened.cumsum() - 1, -1)[screening_of_row[rows]]
     mentions = Mentions(records, record_keys, readings, np.arange(len(rows), dtype=np.int32))
@@ -147,7 +147,7 @@ def _context(*cells: Any) -> tuple[Any, ...]:
     return _count(position, 1), _count(names, 1), _count(small_places, 0), _count(relations, 0), distance
 
 
-def _screening(outcome: Any, confidence: Any, *match: Any) -> Verdict | None:
+def _screening(outcome: Any, confidence: Any, gap: Any, *match: Any) -> Verdict | None:
     if (outcome := cell_text(outcome).lower()) not in OUTCOMES:
         return None
     name, latitude, longitude, source, kind, score, distance = match
@@ -155,7 +155,7 @@ def _screening(outcome: Any, confidence: Any, *match: Any) -> Verdict | None:
     if latitude is not None and longitude is not None:
         entry = Entry(cell_text(name), latitude, longitude, cell_text(source))
     numbers = parse_number(score), parse_number(distance), parse_number(confidence) or 0.0
-    return Verdict(outcome, entry, cell_text(kind), *numbers)
+    return Verdict(outcome, entry, cell_text(kind), *numbers, cell_text(gap))
 
 
 def settle_relation(

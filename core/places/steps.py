@@ -1,6 +1,7 @@
 """The steps of the main job: extract, screen, locate."""
 
 from collections import Counter
+from pathlib import Path
 
 import numpy as np
 
@@ -21,7 +22,8 @@ from .located import Located
 from .locators import following
 from .places import Places
 from .read_mentions import MentionTable
-from .screen.confidence import priority
+from .screen.cover import Gaps, cover_notice
+from .screen.kinds import ranked
 from .screen.nominatim import Nominatim
 from .screen.online import screen_online
 from .screen.screening import screen
@@ -59,11 +61,20 @@ def screen_mentions(
     settings: ScreenSettings,
     progress: Progress,
     nominatim: Nominatim | None = None,
+    world_map: Path | None = None,
 ) -> Candidates:
     """Gathers the mentions into places, and says of each whether it is listed."""
     share = 0.1 if nominatim else 0.6
     places = group_mentions(mentions, gap_km, progress.part(0, share))
-    return screen_places(places, gazetteer, settings, progress.part(share, 1), nominatim)
+    candidates = screen_places(places, gazetteer, settings, progress.part(share, 1), nominatim)
+    progress.wait_for(lambda: Gaps.around(mentions.records, gazetteer, world_map).mark(candidates))
+    warn_of_gaps(candidates, progress)
+    return candidates
+
+
+def warn_of_gaps(candidates: Candidates, progress: Progress) -> None:
+    if notice := cover_notice(candidates.verdicts.gap.tolist()):
+        progress.warn(notice)
 
 
 def screen_places(
@@ -110,8 +121,8 @@ def candidates_in(table: MentionTable, gap_km: float, progress: Progress) -> Can
 
 def locate(candidates: Candidates, locator: Locator, progress: Progress) -> Located:
     """Locates the unlisted places, and puts those most worth a review first."""
-    keys = candidates.to_locate()
-    unlisted = candidates.take(keys[progress.wait_for(lambda: review_order(candidates.take(keys)))])
+    unlisted = progress.wait_for(lambda: ranked(candidates.take(candidates.to_locate())))
+    unlisted = unlisted.take(progress.wait_for(lambda: review_order(unlisted)))
     return_freed_memory()
     estimates = locator.locate(unlisted.places, progress)
     return_freed_memory()
@@ -121,10 +132,9 @@ def locate(candidates: Candidates, locator: Locator, progress: Progress) -> Loca
     return Located.undecided(unlisted, estimates, following(locator, None))  # A result need not carry the maps.
 
 
-def review_order(candidates: Candidates, priorities: Array | None = None) -> Array:
-    """Their keys, by priority and then by ID. `priorities` saves working them out again."""
-    priorities = priority(candidates) if priorities is None else priorities
-    return np.lexsort((np.array(candidates.places.place_id.tolist(), str), -priorities))
+def review_order(candidates: Candidates) -> Array:
+    """The keys of ranked candidates, by priority and then by ID."""
+    return np.lexsort((np.array(candidates.places.place_id.tolist(), str), -candidates.verdicts.priority))
 
 
 def describe_located(found: int, places: int, locator: Locator) -> str:

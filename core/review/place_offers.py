@@ -5,12 +5,16 @@ from collections.abc import Iterable, Mapping, Sequence
 import numpy as np
 from rapidfuzz import fuzz, process
 
-from ..geodesy import cartesian
+from ..geodesy import Array, cartesian
 from ..language.keys import name_key
+from ..places.screen.cover import cover_notice
+from ..places.screen.doubles import REACH_KM, are_doubles
 from .decisions import Decision
 from .files.result_file import SavedResult
 from .saved_places import NEARBY_KM
 from .shown import Item, Offer
+
+LIKELY_DOUBLE = "Likely the same place"
 
 _MOST_ENTRIES = 8
 _MOST_CANDIDATES = 4
@@ -28,11 +32,17 @@ class Offers:
     def near(
         self, decision: Decision, position: tuple[float, float], items: Mapping[str, Item], decided: Iterable[str]
     ) -> list[Offer]:
-        """The `decided` items may be new, or no longer where the run put them."""
+        """Likely doubles come first, then gazetteer entries, then other candidates.
+
+        The `decided` items may be new, or no longer where the run put them.
+        """
         latitude = position[0]
         with self._result.reading() as connection:
             query = "SELECT name, latitude, longitude, source FROM nearby WHERE latitude BETWEEN ? AND ?"
             rows = connection.execute(query, (latitude - _NEARBY_DEGREES, latitude + _NEARBY_DEGREES)).fetchall()
+            query = """SELECT matchName, matchLatitude, matchLongitude, matchSource FROM places
+                WHERE fid = ? AND placeID = ? AND matchName <> ''"""
+            matched = connection.execute(query, (int(items[decision.id].rank), decision.id)).fetchall()
         is_near = np.square(self._points - cartesian(*position)[:, None]).sum(axis=0) < NEARBY_KM**2
         ids = dict.fromkeys([*(self._as_run[at].id for at in np.flatnonzero(is_near).tolist()), *decided])
         candidates = [
@@ -43,16 +53,43 @@ class Offers:
             and item.latitude is not None
             and item.longitude is not None
         ]
+        doubles = _doubles(candidates, decision.name, position)[:_MOST_CANDIDATES]
+        others = [one for one in _best(candidates, decision.name, position, _CANDIDATE_LIKENESS) if one not in doubles]
+        entries = _best([Offer("gazetteer", *row) for row in rows], decision.name, position, 0)[:_MOST_ENTRIES]
+        # What screening came closest to is offered however far it is: the point of a gulf or a river can be anywhere.
+        far = [Offer("gazetteer", *row) for row in matched if row[0] not in {entry.name for entry in entries}]
         return [
-            *_best([Offer("gazetteer", *row) for row in rows], decision.name, position, 0)[:_MOST_ENTRIES],
-            *_best(candidates, decision.name, position, _CANDIDATE_LIKENESS)[:_MOST_CANDIDATES],
+            *(one._replace(about=f"{LIKELY_DOUBLE}: {one.about}") for one in doubles),
+            *far,
+            *entries[: _MOST_ENTRIES - len(far)],
+            *others[: _MOST_CANDIDATES - len(doubles)],
         ]
+
+    def cover_notice(self) -> str:
+        """Where the run's gazetteers had no cover, and what to download; or ""."""
+        with self._result.reading() as connection:
+            if "coverGap" not in {column[1] for column in connection.execute("PRAGMA table_info(places)")}:
+                return ""
+            return cover_notice(
+                gap for (gap,) in connection.execute("SELECT coverGap FROM places WHERE coverGap <> ''")
+            )
+
+
+def _apart_km(offers: list[Offer], position: tuple[float, float]) -> Array:
+    positions = np.array([(offer.latitude, offer.longitude) for offer in offers]).reshape(-1, 2)
+    return np.linalg.norm(cartesian(*positions.T) - cartesian(*position), axis=1)
+
+
+def _doubles(candidates: list[Offer], name: str, position: tuple[float, float]) -> list[Offer]:
+    """Those that are probably the same place, the nearest first."""
+    key, apart = name_key(name), _apart_km(candidates, position)
+    near = [(candidates[at], name_key(candidates[at].name)) for at in np.argsort(apart) if apart[at] < REACH_KM]
+    return [offer for offer, other in near if are_doubles(key, other) or are_doubles(other, key)]
 
 
 def _best(offers: list[Offer], name: str, position: tuple[float, float], least_likeness: float) -> list[Offer]:
     """Those nearby, by likeness of name and then by closeness."""
-    positions = np.array([(offer.latitude, offer.longitude) for offer in offers]).reshape(-1, 2)
-    apart = np.linalg.norm(cartesian(*positions.T) - cartesian(*position), axis=1)
+    apart = _apart_km(offers, position)
     near = np.flatnonzero(apart < NEARBY_KM)
     names = [name_key(offers[at].name) for at in near]
     (likeness,) = process.cdist([name_key(name)], names, scorer=fuzz.token_set_ratio)

@@ -106,9 +106,7 @@ def by_itself(located: Located) -> Located:
     )
 
 
-def joined_places(
-    records: Records, regions: Sequence[Region], parts: Sequence[Located], priorities: Sequence[Array]
-) -> Located:
+def joined_places(records: Records, regions: Sequence[Region], parts: Sequence[Located]) -> Located:
     """The places of all the regions, in the order for review."""
 
     def column(holders: Sequence[object], name: str) -> Array:
@@ -128,7 +126,7 @@ def joined_places(
     candidates = Candidates(places, Verdicts(*(column(verdicts, field.name) for field in fields(Verdicts))))
     decided = (column(parts, name) for name in ("is_changed", "decided_protocol", "decided_marks"))
     located = Located(candidates, Estimates.joined([part.estimates for part in parts]), parts[0].locator, *decided)
-    return located.take(review_order(candidates, np.concatenate(priorities)))
+    return located.take(review_order(candidates))
 
 
 def _joined_mentions(records: Records, regions: Sequence[Region], parts: Sequence[Mentions]) -> Mentions:

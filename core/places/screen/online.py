@@ -11,7 +11,7 @@ from ...paced_service import Unanswered
 from ...progress import SILENT, Progress
 from ...settings import ScreenSettings
 from ..places import Places
-from .confidence import priority
+from .kinds import ranked
 from .nominatim import Nominatim
 from .nominatim_policy import POLICY
 from .screening import match_places
@@ -25,7 +25,7 @@ def screen_online(candidates: Candidates, nominatim: Nominatim, settings: Screen
     """
     verdicts = candidates.verdicts
     unlisted = np.flatnonzero(verdicts.outcome == UNLISTED)
-    unlisted = unlisted[np.argsort(-priority(candidates.take(unlisted)), kind="stable")]
+    unlisted = unlisted[np.argsort(-ranked(candidates.take(unlisted)).verdicts.priority, kind="stable")]
     if nominatim.is_public:
         progress.warn(POLICY)
     progress.inform(f"Looking up {len(unlisted):,} names in Nominatim. Its data is {ATTRIBUTION}.")

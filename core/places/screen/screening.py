@@ -1,5 +1,7 @@
 """Sorts places into listed, administrative, doubtful and unlisted."""
 
+from collections.abc import Iterator
+
 import numpy as np
 from rapidfuzz import fuzz
 
@@ -14,7 +16,9 @@ from ...settings import ScreenSettings
 from ..places import Places
 from .by_location import match_by_location
 from .by_spelling import match_by_spelling
-from .confidence import SAMPLE, confidence
+from .confidence import confidence, shipped_effects
+from .doubles import have_better_doubles
+from .signs import SAMPLE, Signs, signs_of
 from .verdicts import ADMINISTRATIVE, DOUBTFUL, LISTED, UNLISTED, Candidates, Verdicts
 
 _AREA_SPREAD_KM = 10.0
@@ -31,20 +35,36 @@ def screen(
 
     `namesake_mentions` counts the mentions of each one's name, where these places are only some of the collection's.
     """
-    verdicts = match_places(places, gazetteer, settings, progress.part(0, 0.7))
+    candidates = Candidates(places, match_places(places, gazetteer, settings, progress.part(0, 0.7)))
+    verdicts = candidates.verdicts
+    for keys, signs in unlisted_signs(candidates, gazetteer, progress.part(0.7, 1), namesake_mentions):
+        verdicts.confidence[keys] = confidence(signs, shipped_effects())
+    is_doubtful = verdicts.confidence < settings.min_confidence
+    if settings.min_records > 1:
+        is_doubtful |= places.records < settings.min_records
+    verdicts.outcome[is_doubtful & (verdicts.outcome == UNLISTED)] = DOUBTFUL
+    return candidates
+
+
+def unlisted_signs(
+    matched: Candidates, gazetteer: Gazetteer, progress: Progress, namesake_mentions: Array | None = None
+) -> Iterator[tuple[Array, Signs]]:
+    """Marks the counties and states as such, and gives the keys and signs of the other unlisted places, in batches."""
+    places, verdicts = matched.places, matched.verdicts
     if namesake_mentions is None:
         namesake_mentions = np.bincount(places.key.codes, places.groups.sizes)[places.key.codes]
-    for keys, batch, _ in places.batches(progress.part(0.7, 1)):
+    is_double = progress.wait_for(lambda: have_better_doubles(places))
+    for keys, batch, _ in places.batches(progress):
         is_unlisted = verdicts.outcome[keys] == UNLISTED
         is_area = is_unlisted & _is_administrative(batch)
         verdicts.outcome[keys[is_area]] = ADMINISTRATIVE
-
-        left = np.flatnonzero(is_unlisted & ~is_area)
-        sureness = confidence(batch.take(left), verdicts.take(keys[left]), namesake_mentions[keys[left]])
-        is_doubtful = (sureness < settings.min_confidence) | (batch.records[left] < settings.min_records)
-        verdicts.confidence[keys[left]] = sureness
-        verdicts.outcome[keys[left[is_doubtful]]] = DOUBTFUL
-    return Candidates(places, verdicts)
+        # A numbered route is no place, and keeps a confidence of 0.
+        if len(rows := np.flatnonzero(is_unlisted & ~is_area & ~batch.kind.is_in("route"))):
+            left = keys[rows]
+            yield (
+                left,
+                signs_of(batch.take(rows), verdicts.take(left), gazetteer, namesake_mentions[left], is_double[left]),
+            )
 
 
 def match_places(places: Places, gazetteer: Gazetteer, settings: ScreenSettings, progress: Progress) -> Verdicts:

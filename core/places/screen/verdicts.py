@@ -28,9 +28,11 @@ MATCH_KINDS = {
     "variant": "Another word for the same feature: Bowscale Lake for Bowscale Tarn.",
     "spelling": "A slip of a letter or two; under the published rule, any name over the threshold.",
     "short form": "The everyday part of a longer listed name at the same spot.",
-    "related": "A nearby name with the same proper part. It does not make the place listed.",
+    "fragment": "A piece of a listed name that the descriptions give whole: Toko in Toko Mouth.",
+    "related": "A nearby name with the same proper part, or nearly. It does not make the place listed.",
     "distant": "The same name, too far away to be the same place.",
 }
+_NUMBERS = ("score", "distance_km", "confidence", "priority")
 
 
 class Verdict(NamedTuple):
@@ -46,6 +48,11 @@ class Verdict(NamedTuple):
     distance_km: float | None = None
     confidence: float = 0.0
     """That this is a real place which the gazetteers lack."""
+    gap: str = ""
+    """The state that it lies in, with its country's code, if the gazetteers do not cover that."""
+    place_kind: str = ""
+    """One of the `PLACE_KINDS`. This and the priority are given to the places that are located."""
+    priority: float = 0.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,11 +65,14 @@ class Verdicts:
     score: Array
     distance_km: Array
     confidence: Array
+    gap: Array
+    place_kind: Array
+    priority: Array
 
     @classmethod
     def of(cls, verdicts: Sequence[Verdict]) -> "Verdicts":
-        columns = [objects([verdict[field] for verdict in verdicts]) for field in range(len(Verdict._fields))]
-        return cls(*columns[:3], *(numbers.astype(float) for numbers in columns[3:]))
+        columns = {name: objects([getattr(verdict, name) for verdict in verdicts]) for name in Verdict._fields}
+        return cls(**{name: cells.astype(float) if name in _NUMBERS else cells for name, cells in columns.items()})
 
     @classmethod
     def unmatched(cls, count: int) -> "Verdicts":

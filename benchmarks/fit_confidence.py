@@ -1,0 +1,121 @@
+"""Fits resources/confidence.json: what each sign adds to the log odds that an unlisted name is a real place.
+
+It learns from the train and validation rows, in two ways. screening_labels.csv has the IDs of candidates drawn at
+random, half of them from those with several records, each model-labelled real or false. And the names of places.csv
+are real places once they are removed from the gazetteer.
+"""
+
+import json
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import expit
+
+from relatum.core.folding import fold
+from relatum.core.geodesy import cartesian
+from relatum.core.geography.index import Gazetteer
+from relatum.core.places.grouping import group_mentions
+from relatum.core.places.places import Places
+from relatum.core.places.screen.confidence import EFFECTS_FILE
+from relatum.core.places.screen.screening import match_places, unlisted_signs
+from relatum.core.places.screen.signs import Signs
+from relatum.core.places.screen.verdicts import Candidates
+from relatum.core.places.steps import extract
+from relatum.core.progress import SILENT
+from relatum.core.settings import ScreenSettings
+from relatum.core.tables.record_set import Records
+
+from corpora import region_of, rows, split, truths
+from corpus_maps import sources_of
+
+LABELS = rows(Path(__file__).with_name("screening_labels.csv"))
+LABELLED = tuple(dict.fromkeys(row["corpus"] for row in LABELS if row["sample"] == "random"))
+REPORTED_WITHIN_KM = 50
+
+_SHRINKAGE = 1.0
+# Removed names are all real and well cited, so they would otherwise make every name seem surer than it is.
+_REMOVED_WEIGHT = 0.3
+_MOST_REMOVED = 60
+
+
+class Examples(NamedTuple):
+    signs: Signs
+    is_real: np.ndarray
+    is_labelled: np.ndarray
+
+
+def gazetteer_of(corpus: str, without: Sequence[str] = ()) -> Gazetteer:
+    removed = set(map(fold, without))
+    return Gazetteer([entry for entry in sources_of(corpus, ()).entries if fold(entry.name) not in removed])
+
+
+def keys_of_truths(corpus: str, places: Places) -> list[list[int]]:
+    """For each name in places.csv, the places that have it and lie near it."""
+    named: dict[str, list[int]] = {}
+    for key, (name, variants) in enumerate(zip(places.name.tolist(), places.variants(), strict=True)):
+        for spelling in set(map(fold, [name, *variants])):
+            named.setdefault(spelling, []).append(key)
+    return [
+        [
+            key
+            for key in named.get(fold(truth.name), [])
+            if np.linalg.norm(places.centre[key] - cartesian(truth.latitude, truth.longitude)) < REPORTED_WITHIN_KM
+        ]
+        for truth in truths(corpus)
+    ]
+
+
+@cache
+def examples(corpus: str) -> Examples:
+    """The labelled candidates that are still unlisted, and then the removed names."""
+    whole, thinned = gazetteer_of(corpus), gazetteer_of(corpus, [truth.name for truth in truths(corpus)])
+    records = Records.of(split(corpus, "train") + split(corpus, "validation"))
+    places = group_mentions(extract(records, whole, "", SILENT))
+    label_of = {row["placeID"]: row["label"] for row in LABELS if (row["corpus"], row["sample"]) == (corpus, "random")}
+    labels = places.place_id.each(lambda id_: label_of.get(id_, ""))
+    keys, labelled = _signs(places, whole, np.flatnonzero(labels != ""))
+
+    found = [
+        own[0]
+        for truth, own in zip(truths(corpus), keys_of_truths(corpus, places), strict=True)
+        if own and not truth.is_held_out
+    ]
+    others, removed = _signs(places, thinned, np.array(found[:_MOST_REMOVED], int))
+    signs = {name: np.r_[values, removed[name]] for name, values in labelled.items()}
+    is_labelled = np.arange(len(keys) + len(others)) < len(keys)
+    return Examples(signs, np.r_[labels[keys] == "real", np.ones(len(others), bool)], is_labelled)
+
+
+def _signs(places: Places, gazetteer: Gazetteer, wanted: np.ndarray) -> tuple[np.ndarray, Signs]:
+    """The keys and signs of those of the wanted places that are unlisted."""
+    matched = Candidates(places, match_places(places, gazetteer, ScreenSettings(), SILENT))
+    batches, signs = zip(*unlisted_signs(matched, gazetteer, SILENT), strict=True)
+    keys = np.concatenate(batches)
+    is_wanted = np.isin(keys, wanted)
+    return keys[is_wanted], {name: np.concatenate([one[name] for one in signs])[is_wanted] for name in signs[0]}
+
+
+def fit_without(corpus: str = "") -> dict[str, float]:
+    """A logistic regression on the examples of all the other regions."""
+    parts = [examples(other) for other in LABELLED if region_of(other) != region_of(corpus)]
+    names = list(parts[0].signs)
+    signs = np.vstack([np.column_stack([part.signs[name] for name in names]) for part in parts]).astype(float)
+    is_real = np.concatenate([part.is_real for part in parts])
+    weights = np.concatenate([np.where(part.is_labelled, 1, _REMOVED_WEIGHT) for part in parts])
+
+    def loss(effects: np.ndarray) -> tuple[float, np.ndarray]:
+        odds = signs @ effects
+        misfit = weights @ (np.logaddexp(0, odds) - is_real * odds) + _SHRINKAGE * effects @ effects / 2
+        return misfit, (weights * (expit(odds) - is_real)) @ signs + _SHRINKAGE * effects
+
+    effects = minimize(loss, np.zeros(len(names)), jac=True, method="L-BFGS-B").x
+    return dict(zip(names, effects.round(2).tolist(), strict=True))
+
+
+if __name__ == "__main__":
+    about = "Fitted by benchmarks/fit_confidence.py on model-labelled candidates and on names removed from gazetteers."
+    EFFECTS_FILE.write_text(json.dumps({"about": about, "effects": fit_without()}, indent=1) + "\n", encoding="utf-8")

@@ -1,0 +1,64 @@
+"""What kind of place each candidate is, and what it is worth to review."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ...language.keys import LINE_KINDS, name_parts
+from ...language.parser.cues import MEASURED
+from .verdicts import Candidates
+from .word_lists import BUILDINGS, INSTITUTIONS, OF_BUILDINGS, POSITIONS, WIDE
+
+LOCAL, LINE, ROAD, REGION, INSTITUTION = "local", "line", "road", "region", "institution"
+UNNAMED, NOT_COVERED = "unnamed", "not covered"
+PLACE_KINDS = {
+    LOCAL: "A settlement, building, hill, spring, small reserve or other name that one point can stand for.",
+    LINE: "A stream, valley or ridge.",
+    ROAD: "A highway, street, track or railway.",
+    REGION: "A range, desert, large park or district, or a name whose records are spread as one's are.",
+    INSTITUTION: "A university, museum, garden or company.",
+    UNNAMED: "Only words for a building, such as Ranger Station. It may stand for several.",
+    NOT_COVERED: "It lies in a state that the gazetteers do not cover, so it may be well known.",
+}
+SET_ASIDE = frozenset({ROAD, REGION, INSTITUTION, UNNAMED, NOT_COVERED})
+"""These come after the others, and the dock shows them on request."""
+
+_WORTH = {LOCAL: 1.0, LINE: 0.5, **dict.fromkeys(SET_ASIDE, 0.05)}
+_SECTOR = "sector"
+_WIDE_KM = 6.0
+_ORIGINS_OF_A_POINT = 0.2
+
+
+def ranked(candidates: Candidates) -> Candidates:
+    """The candidates with their kinds and priorities.
+
+    Well-cited local names come first, since deciding one settles the most records; but being sure counts for more.
+    """
+    places, verdicts = candidates.places, candidates.verdicts
+    kinds = places.key.compact().each(_kind_by_name)
+    is_origin = places.mentions.readings.has_relation(*MEASURED)[places.mentions.reading_keys]
+    is_landmark = places.groups.sum(is_origin) >= _ORIGINS_OF_A_POINT * places.groups.sizes
+    # East Ely is a town that distances are measured from, and East Otago is not.
+    is_wide = (kinds == _SECTOR) | ((kinds == LOCAL) & (places.spread_km > _WIDE_KM))
+    kinds[is_wide] = REGION
+    kinds[is_wide & is_landmark] = LOCAL
+    kinds[verdicts.gap != ""] = NOT_COVERED
+    priority = (
+        verdicts.confidence**3 * np.log2(1 + places.records) * np.fromiter(map(_WORTH.get, kinds), float, len(kinds))
+    )
+    return Candidates(places, replace(verdicts, place_kind=kinds, priority=priority))
+
+
+def _kind_by_name(key: str) -> str:
+    kind, words = name_parts(key).kind, key.split()
+    if kind in ("road", "route"):
+        return ROAD
+    if kind in LINE_KINDS:
+        return LINE
+    if OF_BUILDINGS.issuperset(words) and not BUILDINGS.isdisjoint(words):
+        return UNNAMED
+    if not INSTITUTIONS.isdisjoint(words) and kind in ("", "building", "reserve"):
+        return INSTITUTION
+    if kind in ("range", "region", "admin") or (kind in ("", "reserve") and not WIDE.isdisjoint(words)):
+        return REGION
+    return _SECTOR if not kind and len(words) > 1 and words[0] in POSITIONS else LOCAL

@@ -1,0 +1,174 @@
+"""The signs that an unlisted name is a real place, or is not: in its words, its use and its neighbours."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping
+
+import numpy as np
+
+from ...folding import fold
+from ...geodesy import Array
+from ...geography.index import Gazetteer
+from ...groups import Groups
+from ...language.keys import LINE_KINDS, name_key, name_parts
+from ...language.parser.cues import MEASURED
+from ...language.relations import IMPLICIT
+from ...tables.record_set import Texts
+from ..places import Places
+from . import word_lists as lists
+from .verdicts import Verdicts
+
+SAMPLE = 200
+"""A place is judged on no more than this many of its mentions."""
+
+Signs = dict[str, Array]
+"""By each sign's name, how far it applies to each place."""
+
+_MENTIONS_READ = 2
+_DENSE_WITHIN_KM = 15.0
+_DENSE_LISTINGS = 12
+_KEYS_SAMPLED = 1000
+_COMMON_SHARE = 0.05
+_HAS_EVERYDAY_ENDING = re.compile(
+    r"\w{3,}(ed|ing|ly|ous|tion|sion|ive|ment|ness|ary|ery|ish|ful|ic|ical|ate|ity|ence|ance)s?$"
+).match
+_IS_ODD = re.compile(r"\d|^[^aeiouy]+$|^.$").search
+_NEXT_WORD = re.compile(r"(?:-| *)[^\W\d_]+|\.")
+_LONGEST_WORD = 14
+_LONGEST_ABBREVIATION = 5
+
+
+def signs_of(
+    places: Places, verdicts: Verdicts, gazetteer: Gazetteer, namesake_mentions: Array, is_double: Array
+) -> Signs:
+    """`namesake_mentions` counts each name's mentions in the whole collection."""
+    signs = _in_words(places) | _in_use(places) | _in_text(places) | _in_related_names(places, verdicts)
+    has_capitals, is_large = signs.pop("has capitals"), signs.pop("is large")
+    mentions, is_bare = places.groups.sizes, ~signs["has a feature word"]
+    is_plain = signs["has a feature word"] & ~signs["is everyday words"]
+    is_only_named = is_bare & ~signs["is often an origin"] & ~signs["often has a relation"]
+
+    # Where a gazetteer has many names of some kind, one that it lacks is more often a mistake.
+    km, _ = gazetteer.tree.query(places.centre, [_DENSE_LISTINGS], distance_upper_bound=_DENSE_WITHIN_KM)
+    density, shares = np.clip(2 - 2 * km[:, 0] / _DENSE_WITHIN_KM, 0, 1), _shares_of_kinds(gazetteer)
+    fullness = density * (1 - shares.get("", 0))
+    return signs | {
+        "any name": np.ones(len(places)),
+        "is a double": is_double,
+        "is scattered": ~is_plain * np.log(places.namesakes) * (mentions < namesake_mentions / 2),
+        "is a stray": (signs["recurs"] < 1) & (namesake_mentions >= 3 * mentions) & (places.namesakes <= 3),
+        # A feature word already shows that it is a name, so the other signs of that count for more without one.
+        "is bare, and often has a relation": is_bare & signs["often has a relation"],
+        "is bare, with an offset": is_bare & signs["has an offset"],
+        "is bare, with capitals": is_bare & has_capitals,
+        "is bare, beside a related name": is_only_named & (verdicts.kind == "related"),
+        "is bare, in a full gazetteer": is_only_named * fullness,
+        "is large, in a full gazetteer": is_large * fullness,
+        "is of a kind that is listed": ~is_bare
+        * density
+        * places.kind.each(lambda kind: min(shares.get(kind, 0) / _COMMON_SHARE, 1), float),
+    }
+
+
+def _shares_of_kinds(gazetteer: Gazetteer) -> Mapping[str, float]:
+    """The share of its names that have each kind of feature word."""
+    keys = gazetteer.keys.values[:: len(gazetteer.keys.values) // _KEYS_SAMPLED + 1]
+    return {kind: count / len(keys) for kind, count in Counter(name_parts(key).kind for key in keys).items()}
+
+
+def _in_words(places: Places) -> Signs:
+    keys = places.key.compact()
+    split = [key.split() or ["?"] for key in keys.values]
+    by_key, words = Groups.of_sizes(list(map(len, split))), Texts.of(word for own in split for word in own)
+    first, last = by_key.starts, by_key.starts + by_key.sizes - 1
+
+    def among(listed: frozenset[str]) -> Array:
+        return words.each(listed.__contains__, bool)
+
+    parts = list(map(name_parts, keys.values))
+    kinds = Texts.of(one.kind for one in parts)
+    is_proper, is_feature = ~among(lists.EVERYDAY), among(lists.FEATURES)
+    proper, has_kind = by_key.sum(is_proper), kinds.is_filled()
+    holds_a_name = has_kind & (by_key.sizes > 2) & is_feature[np.maximum(last - 1, 0)]
+    signs = {
+        "has a feature word": has_kind,
+        "is a road": kinds.is_in("road"),
+        "is large": np.array([one.kind == "range" or one.group == "stream.river" for one in parts], bool),
+        "is everyday words": proper == 0,
+        "is a branch of something": (proper == 0) & among(lists.BRANCHES)[last],
+        "has an everyday ending": by_key.any(is_proper & words.each(_HAS_EVERYDAY_ENDING, bool)),
+        "has odd tokens": by_key.any(words.each(_IS_ODD, bool)),
+        "is very short": (proper > 0) & np.array([len(one.specific) <= 3 for one in parts], bool),
+        "has two proper words": proper > 1,
+        "is long": np.minimum(np.maximum(proper - 2, 0) + np.maximum(by_key.sizes - 4, 0), 3),
+        "opens with a last word": among(lists.ENDINGS_ONLY)[first] & (by_key.sizes > 1),
+        # "Jackson Bay stream" and "Cobb River valley" describe ground at a named place, and are not names.
+        "describes part of another name": holds_a_name & among(lists.PARTS)[last],
+    }
+    return {name: values[keys.codes] for name, values in signs.items()}
+
+
+def _in_use(places: Places) -> Signs:
+    groups, rows = places.groups.take(np.arange(len(places)), SAMPLE)
+    mentions = places.mentions.take(rows)
+    readings, keys, records = mentions.readings, mentions.reading_keys, mentions.records
+    relation, names = readings.relation.take(keys), places.name.compact()
+    origins, relations = groups.sum(relation.is_in(*MEASURED)), groups.sum(~relation.is_in(*IMPLICIT))
+    sites = groups.distinct(records.latitude[mentions.record_keys], records.longitude[mentions.record_keys])[0].sizes
+    written = readings.name.take(keys).compact()
+    return {
+        "has an offset": groups.any(relation.is_in("offset")),
+        "is often an origin": origins > 1,
+        "has a relation": relations > 0,
+        "often has a relation": relations > 2,
+        "recurs": np.minimum(np.log(sites), 3),
+        "has capitals": groups.any(written.each(lambda name: not name.islower() and not name.isupper(), bool)),
+        "has a lower-case tail": names.each(lambda name: name[0].isupper() and name.split()[-1].islower(), bool),
+        "is hyphenated": names.each(lambda name: "-" in name, bool),
+    }
+
+
+def _in_text(places: Places) -> Signs:
+    """What stands on each side of the name. A piece of a longer name or of a sentence runs into other words."""
+    groups, rows = places.groups.take(np.arange(len(places)), _MENTIONS_READ)
+    mentions = places.mentions.take(rows)
+    texts = mentions.records.description.take(mentions.record_keys).tolist()
+    starts, ends = mentions.readings.name_span[mentions.reading_keys].T
+    spans = list(zip(texts, starts.tolist(), ends.tolist(), strict=True))
+    before = Texts.of(_word_before(text, start) for text, start, _ in spans)
+    after = Texts.of(found[0] if end > 0 and (found := _NEXT_WORD.match(text, end)) else "" for text, _, end in spans)
+    lacks_capitals = [text[start:end].islower() and not text.islower() for text, start, end in spans]
+    signs = {
+        "runs into the word before": before.each(_is_part_of_a_name, bool),
+        "runs into the word after": after.each(_is_part_of_a_name, bool),
+        "is cut at a hyphen": before.each(lambda word: "-" in word, bool) | after.each(lambda word: "-" in word, bool),
+        "may be an abbreviation": after.is_in(".") & (ends - starts <= _LONGEST_ABBREVIATION),
+        "lacks its description's capitals": np.array(lacks_capitals, bool),
+    }
+    return {name: groups.sum(is_so) / groups.sizes for name, is_so in signs.items()}
+
+
+def _word_before(text: str, start: int) -> str:
+    """With any hyphen that joins it to the name."""
+    word = text[max(start - _LONGEST_WORD, 0) : max(start, 0)].rstrip().rpartition(" ")[2]
+    return word if word.removesuffix("-").isalpha() else ""
+
+
+def _is_part_of_a_name(written: str) -> bool:
+    word = fold(written.strip(" -."))
+    return bool(word) and word not in lists.PROSE
+
+
+def _in_related_names(places: Places, verdicts: Verdicts) -> Signs:
+    rows = np.flatnonzero(verdicts.kind == "related")
+    pairs = [
+        (name_parts(key), name_parts(name_key(entry.name)))
+        for key, entry in zip(places.key.take(rows).tolist(), verdicts.entry[rows].tolist(), strict=True)
+    ]
+    is_same_kind, adds_a_word = np.zeros((2, len(places)), bool)
+    is_same_kind[rows] = [own.kind == listed.kind for own, listed in pairs]
+    adds_a_word[rows] = [
+        own.kind in LINE_KINDS - {"road"} and bool(listed.kind) and name_parts(own.specific) == listed
+        for own, listed in pairs
+    ]
+    return {"has a related name of its kind": is_same_kind, "adds a word to a listed name": adds_a_word}

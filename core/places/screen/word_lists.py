@@ -1,0 +1,49 @@
+"""What screening knows of single words: the lexicons' classes, and the lists in resources/place-kinds.ini."""
+
+from functools import lru_cache
+
+from ...folding import fold
+from ...language.lexicon import any_language, read_sections
+from ...resources import RESOURCES
+
+_LISTS = read_sections(RESOURCES / "place-kinds.ini")
+_LEXICON = any_language()
+
+
+def _listed(section: str, key: str) -> frozenset[str]:
+    return frozenset(word for word, own in _LISTS[section] if own == key)
+
+
+def _grammar(*keys: str) -> frozenset[str]:
+    return frozenset().union(*(_LEXICON.entries("grammar", key) for key in keys))
+
+
+INSTITUTIONS, WIDE, OPEN_WATER, PARTS, BRANCHES = (
+    _listed("names", key) for key in ("institution", "wide", "open water", "part", "branch")
+)
+FEATURES = frozenset(_LEXICON.features)
+ENDINGS_ONLY = frozenset(word for word, feature in _LEXICON.features.items() if not feature.leads)
+QUALIFIERS, TOWNS = _grammar("qualifier"), _grammar("town")
+LINKS = _grammar("of", "joining of", "definite", "name article", "and")
+HABITATS = _LEXICON.entries("words", "habitat")
+POSITIONS = _grammar("modifier").union(_LEXICON.meanings("compass"), _LEXICON.meanings("compass adjectives"))
+"""Such as "north" and "upper"."""
+BUILDINGS = frozenset(
+    word for words, feature in _LEXICON.features.items() if feature.kind == "building" for word in words.split()
+)
+OF_BUILDINGS = BUILDINGS | QUALIFIERS | LINKS | HABITATS
+EVERYDAY = FEATURES.union(QUALIFIERS, LINKS, HABITATS, POSITIONS, _LEXICON.entries("words", "descriptive"))
+"""Any other word in a name is a proper one."""
+PROSE = _grammar("from", "to", "indefinite", "between", "filler", "elevation").union(
+    LINKS,
+    _LEXICON.bearings,
+    _LEXICON.entries("words", "stop"),
+    *map(_LEXICON.meanings, ("relations", "parts", "trailing", "units")),
+)
+"""Words that may stand beside a name without being part of it."""
+
+
+@lru_cache(maxsize=5000)
+def is_type_of(sort: str, feature_type: str) -> bool:
+    """Whether a gazetteer's feature type is that of a "facility", or of a "settlement"."""
+    return not _listed("types", sort).isdisjoint(fold(feature_type).replace("_", " ").split())
