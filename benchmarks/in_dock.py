@@ -1,6 +1,6 @@
 """Runs in the full desktop, and times each action until the map is drawn.
 
-RELATUM_RESULT names a result of findplaces.
+RELATUM_RESULT names a result. RELATUM_DRAWN may list layers, parted by "|", to be drawn beneath the review's.
 """
 
 import json
@@ -8,13 +8,16 @@ import os
 import random
 import time
 import traceback
+from collections import defaultdict
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from statistics import median
+from typing import Any
 
-from qgis.core import QgsProject, QgsSettings
-from qgis.PyQt.QtCore import QEventLoop, Qt, QTimer
+from qgis.core import QgsProject, QgsSettings, QgsVectorLayer
+from qgis.PyQt.QtCore import QEventLoop, QPoint, Qt, QTimer
+from qgis.PyQt.QtTest import QTest
 from qgis.PyQt.QtWidgets import QDockWidget
 from qgis.utils import iface
 
@@ -22,6 +25,8 @@ from relatum.algorithms.parameters.review import DECISIONS_SETTING, desktop
 
 
 def until_drawn(act: Callable[[], object]) -> float:
+    QTest.qWait(100)  # As a person would, it lets the last action end.
+    iface.mapCanvas().waitWhileRendering()
     loop, start = QEventLoop(), time.perf_counter()
     iface.mapCanvas().mapCanvasRefreshed.connect(loop.quit)
     act()
@@ -29,32 +34,45 @@ def until_drawn(act: Callable[[], object]) -> float:
     return 1000 * (time.perf_counter() - start)
 
 
-def times(result: Path) -> dict[str, str]:
+def put_point(panel: Any) -> None:
+    """Drags the star a little way, or puts one where there is none."""
+    viewport, left = iface.mapCanvas().viewport(), Qt.MouseButton.LeftButton
+    if panel.map.handles:
+        QTest.mousePress(viewport, left, pos=viewport.rect().center())
+    else:
+        panel.keys.actions["move"].trigger()
+    QTest.mouseRelease(viewport, left, pos=viewport.rect().center() + QPoint(20, 20))
+
+
+def times(result: Path, drawn: list[str]) -> dict[str, str]:
     QgsSettings().setValue(DECISIONS_SETTING, str(result.with_name(f"decisions-{os.getpid()}.gpkg")))
+    QgsSettings().setValue("relatum/reviewer", "benchmark")
     iface.mainWindow().setGeometry(0, 0, 1366, 768)
-    opening = until_drawn(partial(desktop.result_ready.emit, str(result)))
+    taken = defaultdict(list)
+    taken["opening, with imports"].append(until_drawn(partial(desktop.result_ready.emit, str(result))))
+    for path in drawn:
+        layer = QgsProject.instance().addMapLayer(QgsVectorLayer(path, Path(path).stem), False)
+        QgsProject.instance().layerTreeRoot().addLayer(layer)
     panel = iface.mainWindow().findChild(QDockWidget, "RelatumReviewDock").widget()
-    table, lines = panel.queue.table, panel.detail.model
+    table, lines = panel.queue.table, panel.detail.answer.lines.model()
     top = range(1, min(table.model().rowCount(), 2000))
-    taken: dict[str, list[float]] = {
-        "opening, with imports": [opening],
-        "selecting": [],
-        "unticking": [],
-        "accepting": [],
-    }
-    for row in random.Random(1).sample(top, min(len(top), 40)):
+    for turn, row in enumerate(random.Random(1).sample(top, min(len(top), 60))):
         if row != table.currentIndex().row():
             taken["selecting"].append(until_drawn(partial(table.selectRow, row)))
+        if turn % 2 or not panel.map.handles:
+            taken["dragging"].append(until_drawn(partial(put_point, panel)))
+            continue
         if len(lines.lines) > 1:
             taken["unticking"].append(until_drawn(partial(lines.setData, lines.index(0), Qt.CheckState.Unchecked)))
         taken["accepting"].append(until_drawn(panel.keys.actions["accept"].trigger))
-    shown = {label: f"{median(own):,.0f} ms" if own else "" for label, own in taken.items()}
-    return {"places": f"{table.model().rowCount():,}", **shown}
+    shown = {label: f"{median(own):,.0f} ms" for label, own in taken.items()}
+    return {"rows": f"{table.model().rowCount():,}", **shown}
 
 
 def main() -> None:
     try:
-        print(json.dumps(times(Path(os.environ["RELATUM_RESULT"]))), flush=True)
+        drawn = list(filter(None, os.environ.get("RELATUM_DRAWN", "").split("|")))
+        print(json.dumps(times(Path(os.environ["RELATUM_RESULT"]), drawn)), flush=True)
     except Exception:  # The desktop would show it in a dialog, and wait.
         traceback.print_exc()
         os._exit(1)

@@ -17,6 +17,7 @@ from workloads import MILLION, SIZES, Workload
 BY_DEFAULT = {"release": against_release.compare, "scaling": scaling.tenfold_and_workers, "accuracy": accuracy.tables}
 ONCE = BY_DEFAULT | {
     "maps": with_maps.compare,
+    "review": with_maps.reviewing,
     "memory": scaling.million,
     "published": against_published.compare,
     "loading": waiting.loading,

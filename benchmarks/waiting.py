@@ -24,14 +24,18 @@ def loading(_: Path) -> None:
 
 
 def dock(workloads: Sequence[Workload]) -> None:
-    def timed(load: Workload) -> dict[str, str]:
-        os.environ["RELATUM_RESULT"] = str(load.result)
-        desktop = ROOT / "tools" / "on_virtual_screen", ROOT / "dev", "qgis", "--nologo", "--code"
-        return json.loads(output_of(*desktop, _HERE / "in_dock.py").splitlines()[-1])
+    print_dock({load.label: timed_in_dock(load.result) for load in workloads})
 
-    columns = list(map(timed, workloads))
-    lines = ([label, *(column[label] for column in columns)] for label in columns[0])
-    print_table(["the dock", *(load.label for load in workloads)], lines)
+
+def timed_in_dock(result: Path, drawn: Sequence[Path] = ()) -> dict[str, str]:
+    os.environ.update(RELATUM_RESULT=str(result), RELATUM_DRAWN="|".join(map(str, drawn)))
+    desktop = ROOT / "tools" / "on_virtual_screen", ROOT / "dev", "qgis", "--nologo", "--code"
+    return json.loads(output_of(*desktop, _HERE / "in_dock.py").splitlines()[-1])
+
+
+def print_dock(columns: dict[str, dict[str, str]]) -> None:
+    labels = dict.fromkeys(label for column in columns.values() for label in column)
+    print_table(["the dock", *columns], ([label, *(one.get(label, "") for one in columns.values())] for label in labels))
 
 
 def cancelling(workloads: Sequence[Workload]) -> None:

@@ -1,10 +1,11 @@
-"""What California's maps add to the time of georeferencing, through qgis_process."""
+"""What California's maps add to the time of georeferencing, through qgis_process, and of reviewing."""
 
 from pathlib import Path
 
 from corpora import print_table
 from corpus_maps import FOLDER
-from timing import measured
+from timing import measured, output_of
+from waiting import print_dock, timed_in_dock
 from workloads import Workload
 
 _MAPS = (
@@ -26,3 +27,16 @@ def compare(folder: Path) -> None:
     with_maps = measured(*command, *(f"{name}={FOLDER / file}" for name, file in _MAPS))
     line = ["california", without, with_maps, f"{with_maps.seconds / without.seconds:.1f}x"]
     print_table(["georeferencelocalities", "no maps", "all maps", "time grows by"], [line])
+
+
+def reviewing(folder: Path) -> None:
+    """The queue of records, alone on the map and over the roads and waterways."""
+    result, load = folder / "records.gpkg", Workload.shared("california", folder)
+    parameters = load.parameters("georeferencelocalities") | {"OUTPUT": folder / "records.csv", "RESULT": result}
+    arguments = [f"{name}={value}" for name, value in (*parameters.items(), *((one, FOLDER / file) for one, file in _MAPS))]
+    output_of("qgis_process", "run", "relatum:georeferencelocalities", "--", *arguments)
+    # The copies have a spatial index, as downloaded maps do.
+    drawn = {folder / f"{name}.gpkg": FOLDER / file for name, file in _MAPS[:2]}
+    for copy, source in drawn.items():
+        output_of("ogr2ogr", copy, source)
+    print_dock({"maps not drawn": timed_in_dock(result), "roads and waterways drawn": timed_in_dock(result, list(drawn))})

@@ -25,7 +25,7 @@ class AnswerView(QWidget):
         self.lines = LinesView(self)
         self.offers = QListWidget(self, uniformItemSizes=True, accessibleName=tr("Offers"))
         self.offers.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.take = QToolButton(self)
+        self.take = QToolButton(self, toolButtonStyle=Qt.ToolButtonStyle.ToolButtonTextOnly)
         self._offers: list[Offer] = []
 
         offer_row, layout = QHBoxLayout(), QVBoxLayout(self)
@@ -82,12 +82,12 @@ def account_of(item: Item, detail: Detail) -> str:
         notes.append(tr("{} by {} on {}").format(verdict, decision.decided_by, decision.decided_at[:10]))
     notes += [tr("verified by {}").format(decision.verifier)] * bool(decision.verifier)
     lines = [" · ".join([f"<b>{escape(notes[0])}</b>", *map(escape, notes[1:])])]
-    lines += [f'<span style="{WARNING_STYLE}">{escape(warning)}</span>' for warning in warnings_of(item, detail)]
+    lines += [f'<span style="{WARNING_STYLE}">{escape(warning)}</span>' for warning in _warnings(item, detail)]
     lines += [escape(detail.remarks), decision.note and f"<i>{escape(decision.note)}</i>"]
     return "<br>".join(filter(None, lines))
 
 
-def warnings_of(item: Item, detail: Detail) -> list[str]:
+def _warnings(item: Item, detail: Detail) -> list[str]:
     decision = detail.decision
     warnings = {
         tr("These decisions clash. Choose one below and press Keep (L), or decide afresh."): item.has_clash,

@@ -10,7 +10,7 @@ from ..core.review.by_hand import POSITION
 from ..core.review.decisions import PLACES, Decision
 from ..core.review.shown import Detail, Item
 from ..qgis_io.translation import tr
-from .answer_view import AnswerView, account_of, warnings_of
+from .answer_view import AnswerView, account_of
 from .guide_form import GuideForm
 from .hand_form import HandForm
 from .label_view import LabelView
@@ -58,7 +58,7 @@ class DetailView(QWidget):
         self.shown = None
         self.label.setPlainText(tr("Nothing in the queue matches the search and filters."))
         self.answer.show_nothing()
-        self.form.show_decision(Decision("", "", ""), [])
+        self.form.show_decision(Decision("", "", ""), "")
         self.form.setEnabled(False)
         self._fit_label()
 
@@ -70,7 +70,7 @@ class DetailView(QWidget):
             self.label.show_label(item, detail)
         self.answer.show_detail(item, detail, is_same)
         self.form.setEnabled(True)
-        self.form.show_decision(detail.decision, warnings_of(item, detail))
+        self.form.show_decision(detail.decision, detail.warning)
         if not is_same and self.pages.currentWidget() in (self.form, self.guide):
             self.pages.setCurrentWidget(self.answer)
         self._fit_label()

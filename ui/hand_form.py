@@ -35,7 +35,7 @@ class HandForm(QWidget):
         self._typing_for: dict[str, list[str]] = {}
         self.fields = {field: self._field(field, title) for field, (title, _) in _FIELDS.items()}
         self.calculate = QToolButton(self)
-        self.warning = QLabel(self, wordWrap=True, styleSheet=WARNING_STYLE, textFormat=Qt.TextFormat.PlainText)
+        self.warning = QLabel(self, styleSheet=WARNING_STYLE, textFormat=Qt.TextFormat.PlainText, minimumWidth=1)
 
         grid = QGridLayout(self)
         grid.setContentsMargins(2, 2, 0, 0)
@@ -70,7 +70,7 @@ class HandForm(QWidget):
     def discard(self) -> None:
         self._typing_for.clear()
 
-    def show_decision(self, decision: Decision, warnings: list[str]) -> None:
+    def show_decision(self, decision: Decision, warning: str) -> None:
         """The machine's words are only a placeholder, so that none can be left in what the reviewer writes."""
         texts = {
             POSITION: "" if decision.latitude is None else f"{decision.latitude:.6f}, {decision.longitude:.6f}",
@@ -88,5 +88,5 @@ class HandForm(QWidget):
             if field not in self._typing_for and box.text() != (shown := "" if is_machines else text):
                 box.setText(shown)
                 box.setCursorPosition(0)
-        self.warning.setText(" ".join(warnings))
-        self.warning.setVisible(bool(warnings))
+        self.warning.setText(warning)
+        self.warning.setVisible(bool(warning))

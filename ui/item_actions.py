@@ -137,7 +137,7 @@ class ItemActions:
 
     def _name_offer(self) -> None:
         if offer := self._answer.offer():
-            self._answer.take.setText(_OFFER_VERBS[offer.kind])
+            self._answer.take.defaultAction().setIconText(_OFFER_VERBS[offer.kind])
 
     def _next_offer(self) -> None:
         if count := self._answer.offers.count():

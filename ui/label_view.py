@@ -40,7 +40,7 @@ class LabelView(QTextBrowser):
         reasoning = detail.reasoning or Reasoning(item.name)
         self._names = [span.name for span in reasoning.spans]
         lines = [marked(reasoning)]
-        if reasoning.text.split() != item.name.split():
+        if not " ".join(reasoning.text.split()).startswith(" ".join(item.name.split())):
             lines.append(_field(tr("As written:"), item.name))
         lines.append(f"<b>{escape(item.area)}</b>" if item.area else "")
         lines += [_record(label) for label in detail.labels]

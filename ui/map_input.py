@@ -16,7 +16,7 @@ from .wording import length
 
 _HINTS = {
     POINT: tr("Click to put the point. Esc cancels."),
-    RADIUS: tr("Click the edge of the circle. Esc cancels."),
+    RADIUS: tr("Click the edge, or type the radius."),
     LINE: tr("Click along the line, then right-click."),
     POLYGON: tr("Click round the area, then right-click."),
 }

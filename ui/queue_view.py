@@ -44,8 +44,8 @@ class QueueView(QWidget):
 
         foot, layout = QHBoxLayout(), QVBoxLayout(self)
         foot.setSpacing(6)
-        foot.addWidget(self.progress, 2)
-        foot.addWidget(self.news, 3)
+        foot.addWidget(self.progress)
+        foot.addWidget(self.news, 1)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(2)
         layout.addWidget(self.filters)
@@ -107,7 +107,8 @@ class QueueView(QWidget):
         self.progress.setRange(0, max(len(items), 1))
         self.progress.setValue(settled)
         shown = tr(" · {:,} shown").format(len(rows)) if len(rows) < len(items) else ""
-        self.progress.setFormat(tr("{:,} of {:,} decided").format(settled, len(items)) + shown)
+        self.progress.setFormat(text := tr("{:,} of {:,} decided").format(settled, len(items)) + shown)
+        self.progress.setFixedWidth(self.fontMetrics().horizontalAdvance(text) + 16)
 
     def _filtered(self, session: Session, kept: set[str]) -> list[Item]:
         rows = sorted(session.items.values(), key=attrgetter("rank"))

@@ -147,7 +147,7 @@ class RecordSession(Session):
             if (km := area.outside_km(item.latitude, item.longitude)) > _BORDERS_ERROR_KM:
                 which = "This point" if len(ids) == 1 else f"'{item.name[:60]}'"
                 where = area.name if area.is_outline else f"the places that are known in {area.name}"
-                return f"{which} is {km:,.{int(km < 10)}f} km outside {where}, which the label states."
+                return f"{which} is {km:,.{int(km < 10)}f} km outside {where}."
         return ""
 
     def rows_by(self, field: str) -> Mapping[str, set[str]]:
