@@ -35,7 +35,9 @@ def timed_in_dock(result: Path, drawn: Sequence[Path] = ()) -> dict[str, str]:
 
 def print_dock(columns: dict[str, dict[str, str]]) -> None:
     labels = dict.fromkeys(label for column in columns.values() for label in column)
-    print_table(["the dock", *columns], ([label, *(one.get(label, "") for one in columns.values())] for label in labels))
+    print_table(
+        ["the dock", *columns], ([label, *(one.get(label, "") for one in columns.values())] for label in labels)
+    )
 
 
 def cancelling(workloads: Sequence[Workload]) -> None:

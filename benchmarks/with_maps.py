@@ -33,10 +33,14 @@ def reviewing(folder: Path) -> None:
     """The queue of records, alone on the map and over the roads and waterways."""
     result, load = folder / "records.gpkg", Workload.shared("california", folder)
     parameters = load.parameters("georeferencelocalities") | {"OUTPUT": folder / "records.csv", "RESULT": result}
-    arguments = [f"{name}={value}" for name, value in (*parameters.items(), *((one, FOLDER / file) for one, file in _MAPS))]
+    arguments = [
+        f"{name}={value}" for name, value in (*parameters.items(), *((one, FOLDER / file) for one, file in _MAPS))
+    ]
     output_of("qgis_process", "run", "relatum:georeferencelocalities", "--", *arguments)
     # The copies have a spatial index, as downloaded maps do.
     drawn = {folder / f"{name}.gpkg": FOLDER / file for name, file in _MAPS[:2]}
     for copy, source in drawn.items():
         output_of("ogr2ogr", copy, source)
-    print_dock({"maps not drawn": timed_in_dock(result), "roads and waterways drawn": timed_in_dock(result, list(drawn))})
+    print_dock(
+        {"maps not drawn": timed_in_dock(result), "roads and waterways drawn": timed_in_dock(result, list(drawn))}
+    )

@@ -3,12 +3,14 @@
 from html import escape
 from typing import Any
 
-from qgis.PyQt.QtCore import Qt
+from qgis.core import QgsApplication
+from qgis.PyQt.QtCore import QSize, Qt
 from qgis.PyQt.QtWidgets import QHBoxLayout, QListWidget, QTextBrowser, QToolButton, QVBoxLayout, QWidget
 
 from ..core.geodesy import bearing_and_distance
 from ..core.review.decisions import DISPUTED, PENDING, PLACES, Decision
 from ..core.review.guide_radius import HEADINGS
+from ..core.review.place_offers import LIKELY_DOUBLE
 from ..core.review.shown import Detail, Item, Offer
 from ..qgis_io.translation import tr
 from .lines_view import LinesView
@@ -23,7 +25,7 @@ class AnswerView(QWidget):
         self.account = QTextBrowser(self, openLinks=False, accessibleName=tr("Answer"), minimumHeight=1)
         self.account.document().setDocumentMargin(3)
         self.lines = LinesView(self)
-        self.offers = QListWidget(self, uniformItemSizes=True, accessibleName=tr("Offers"))
+        self.offers = QListWidget(self, uniformItemSizes=True, iconSize=QSize(13, 13), accessibleName=tr("Offers"))
         self.offers.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.take = QToolButton(self, toolButtonStyle=Qt.ToolButtonStyle.ToolButtonTextOnly)
         self._offers: list[Offer] = []
@@ -57,6 +59,8 @@ class AnswerView(QWidget):
         for number, offer in enumerate(offers, start=1):
             self.offers.addItem(text := f"{number}   {_offer_text(offer, decision)}")
             self.offers.item(number - 1).setToolTip(f"<p>{escape(text)}</p>")
+            if offer.about.startswith(LIKELY_DOUBLE):
+                self.offers.item(number - 1).setIcon(QgsApplication.getThemeIcon("mActionMergeFeatures.svg"))
         self.offers.setCurrentRow(0)
         rows = min(len(offers), _OFFERS_IN_VIEW - (decision.queue == PLACES))
         self.offers.setFixedHeight(max(rows * self.offers.sizeHintForRow(0) + 4, self.take.sizeHint().height()))

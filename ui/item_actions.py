@@ -39,7 +39,7 @@ class ItemActions:
             add("accept", tr("Accept"), "mIconSuccess.svg", "A", lambda: self._decide(ACCEPTED)),
             add("reject", tr("Reject"), "mIconDelete.svg", "X", lambda: self._decide(REJECTED)),
             add("skip", tr("Skip"), "mActionArrowRight.svg", "S", lambda: self._decide(SKIPPED)),
-            add("give up", tr("Give up"), "mTaskCancel.svg", "G", self._give_up, [RECORDS]),
+            add("give up", tr("Give up"), "mTaskTerminated.svg", "G", self._give_up, [RECORDS]),
         ]
         title = tr("Show the collector's other stops that week")
         self._stops = add("stops", title, "mIconFieldDate.svg", "T", self._toggle_stops, [RECORDS, FLAGGED])

@@ -50,14 +50,15 @@ class ReviewLayers:
 
     def show(self, detail: Detail, zoom: bool = True) -> None:
         self._shown, self._stops = detail, () if zoom else self._stops
-        if not QgsProject.instance().mapLayers():
-            # QGIS is about to give the project these layers' CRS, in which circles look squashed, and to zoom out.
-            QTimer.singleShot(0, self._set_up)
+        is_first = not QgsProject.instance().mapLayers()
         self._fill("regions", area_marks(detail))
         self._fill("lines", line_marks(detail))
         self._fill("points", [*stop_marks(self._stops), *point_marks(detail)])
         self._show_surface(detail.surface)
         _put_away_other_outlines()
+        if is_first:
+            # QGIS is about to give the project these layers' CRS, in which circles look squashed, and to zoom out.
+            QTimer.singleShot(0, self._set_up)
         if zoom:
             self.frame()
 

@@ -1,14 +1,16 @@
 """The search and the filters above the queue."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import lru_cache
 
 from qgis.core import QgsApplication
 from qgis.gui import QgsFilterLineEdit
-from qgis.PyQt.QtCore import QTimer, pyqtSignal
+from qgis.PyQt.QtCore import Qt, QTimer, pyqtSignal
 from qgis.PyQt.QtWidgets import QCheckBox, QComboBox, QHBoxLayout, QSpinBox, QToolButton, QVBoxLayout, QWidget
 
 from ..core.folding import fold
+from ..core.places.screen.kinds import PLACE_KINDS, SET_ASIDE
 from ..core.review.decisions import DISPUTED, PLACES, SETTLED
 from ..core.review.session import Session
 from ..core.review.shown import Item
@@ -37,6 +39,8 @@ class QueueFilters(QWidget):
         self.search.setShowSearchIcon(True)
         self.status = QComboBox(self)
         self.status.setAccessibleName(tr("Status"))
+        self.kind = QComboBox(self, accessibleName=tr("Kind"))
+        self.kind.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.more = QToolButton(self, checkable=True, icon=QgsApplication.getThemeIcon("mActionFilter2.svg"))
         self.more.setToolTip(tr("More filters (Ctrl+F). Closing them clears them."))
         self.fields = {field: self._box(title) for field, title in _FIELDS.items()}
@@ -52,7 +56,8 @@ class QueueFilters(QWidget):
             box.textChanged.connect(self._change)
         for signal in (self.on_map.toggled, self.mine.toggled, self.records.valueChanged, self.confidence.valueChanged):
             signal.connect(self._change)
-        self.status.currentIndexChanged.connect(self._change)
+        for choice in (self.status, self.kind):
+            choice.currentIndexChanged.connect(self._change)
         self.more.toggled.connect(self._show_others)
 
     def _box(self, title: str) -> QgsFilterLineEdit:
@@ -64,7 +69,7 @@ class QueueFilters(QWidget):
     def _lay_out(self) -> None:
         layout, others = QVBoxLayout(self), QVBoxLayout(self._others)
         for parent, widgets in (
-            (layout, (self.search, self.status, self.more)),
+            (layout, (self.search, self.kind, self.status, self.more)),
             (others, self.fields.values()),
             (others, (self.on_map, self.mine, self.records, self.confidence)),
         ):
@@ -87,8 +92,22 @@ class QueueFilters(QWidget):
         if not is_places:
             self.status.insertItem(2, tr("Refused"), REFUSED)
         self.confidence.setVisible(is_places)
+        self._offer_kinds(Counter(item.kind for item in session.items.values() if item.kind))
         self.blockSignals(False)
         self._matches.clear()
+
+    def _offer_kinds(self, counts: Counter[str]) -> None:
+        """Each choice holds the kinds that it hides. At first, those are the ones that no point can stand for."""
+        self.kind.clear()
+        if 0 < (hidden := sum(counts[kind] for kind in SET_ASIDE)) < counts.total():
+            self.kind.addItem(tr("{:,} set aside").format(hidden), sorted(SET_ASIDE))
+            about = tr("Hides these kinds: {}").format(", ".join(kind for kind in counts if kind in SET_ASIDE))
+            self.kind.setItemData(0, about, Qt.ItemDataRole.ToolTipRole)
+        self.kind.addItem(tr("All kinds"), [])
+        for kind, count in counts.most_common():
+            self.kind.addItem(f"{kind} ({count:,})", [other for other in counts if other != kind])
+            self.kind.setItemData(self.kind.count() - 1, PLACE_KINDS.get(kind), Qt.ItemDataRole.ToolTipRole)
+        self.kind.setVisible(len(counts) > 1)
 
     def open_others(self) -> None:
         self.more.setChecked(True)
@@ -118,6 +137,8 @@ class QueueFilters(QWidget):
         records, confidence = self.records.value(), self.confidence.value() / 100
         if records > 1 or confidence:
             yield lambda item: item.records >= records and (item.confidence or 0) >= confidence
+        if hidden := set(self.kind.currentData() or ()):
+            yield lambda item: item.kind not in hidden
         if status := self.status.currentData():
             yield _status_test(session, status)
         if self.mine.isChecked():

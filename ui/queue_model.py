@@ -44,9 +44,11 @@ def columns_of(session: Session) -> list[Column]:
     def status(item: Item) -> str:
         if item.has_clash:
             return STATUS_NAMES[DISPUTED]
+        decision = session.decisions.get(item.id)
         if item.status != PENDING:
-            decision = session.decisions.get(item.id)
             return tr("Verified") if decision and decision.verifier else STATUS_NAMES[item.status]
+        if decision and decision.lacks_radius:
+            return tr("No radius")
         return session.assignees.get(item.id) or (tr("Refused") if item.is_refused and item.latitude is None else "")
 
     def name(item: Item) -> str:

@@ -23,6 +23,7 @@ from ..core.review.shown import Item
 from ..qgis_io.translation import tr
 from .queue_filters import QueueFilters
 from .queue_model import QueueModel, columns_of
+from .wording import NOTICE_STYLE
 
 _SELECT_ROWS = QItemSelectionModel.SelectionFlag.ClearAndSelect | QItemSelectionModel.SelectionFlag.Rows
 
@@ -35,6 +36,9 @@ class QueueView(QWidget):
         super().__init__(parent)
         self._session: Session | None = None
         self._model = QueueModel(self)
+        self.notice = QLabel(self, wordWrap=True, visible=False, textFormat=Qt.TextFormat.RichText, margin=2)
+        self.notice.setStyleSheet(NOTICE_STYLE)
+        self.notice.linkActivated.connect(self.notice.hide)
         self.filters = QueueFilters(self)
         self.table = self._table()
         self.progress = QProgressBar(self)
@@ -48,6 +52,7 @@ class QueueView(QWidget):
         foot.addWidget(self.news, 1)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(2)
+        layout.addWidget(self.notice)
         layout.addWidget(self.filters)
         layout.addWidget(self.table)
         layout.addLayout(foot)
@@ -85,6 +90,8 @@ class QueueView(QWidget):
         for at, column in enumerate(self._model.columns):
             header.resizeSection(at, self.fontMetrics().horizontalAdvance(column.widest) + 10)
         header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+        self.notice.setText(f'{escape(session.notice)} <a href="#">{tr("Close")}</a>')
+        self.notice.setVisible(bool(session.notice))
         self.filters.reset_for(session)
         self._session = session
         self.show_rows("")

@@ -110,7 +110,7 @@ class ReviewPanel(QWidget):
         for group in (actions.verdicts, placing.tools, actions.tools):
             tools.addActions(group)
             tools.addSeparator()
-        for action in actions.verdicts[:2]:
+        for action in actions.verdicts:
             tools.widgetForAction(action).setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         # The actions up to here need a current item.
         self._of_items = list(self.keys.actions.values())

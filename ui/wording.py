@@ -12,6 +12,7 @@ STATUS_NAMES = {
     GIVEN_UP: tr("Given up"),
     DISPUTED: tr("Clashes"),
 }
+NOTICE_STYLE = "background:#fff3c4;color:#000"
 WARNING_STYLE = "background:#ffd9d0;color:#7a1500"
 
 

@@ -6,7 +6,7 @@ sample of its records, and by where they lie, unless the user names it.
 
 import json
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import cached_property
 from heapq import nsmallest
 
@@ -46,7 +46,7 @@ class Collection:
         return cls(saved["name"], tuple(saved["sample"]), tuple(map(tuple, saved["cells"])))
 
     def to_json(self) -> str:
-        return json.dumps(asdict(self), ensure_ascii=False)
+        return json.dumps({"name": self.name, "sample": self.sample, "cells": self.cells}, ensure_ascii=False)
 
     @cached_property
     def id(self) -> str:

@@ -59,6 +59,7 @@ class PlaceSession(Session):
         self._run = PlaceRun(result)
         self.items = dict(self._run.items)
         self._offers = Offers(result, list(self._run.items.values()))
+        self.notice = self._offers.cover_notice()
         self._taken: set[str] = set()
         self._members: dict[str, list[str]] = {}
         self._last_estimates: dict[str, tuple[list, list[Estimate]]] = {}

@@ -40,10 +40,11 @@ class PlaceRun(RunMentions):
     def __init__(self, result: SavedResult) -> None:
         super().__init__()
         self._result = result
-        query = """SELECT placeID, name, records, confidence, decimalLatitude, decimalLongitude, fid, ?, false, variants
-            FROM places"""
         with result.reading() as connection:
             connection.row_factory = None
+            has_kinds = any(column[1] == "placeKind" for column in connection.execute("PRAGMA table_info(places)"))
+            query = f"""SELECT placeID, name, records, confidence, decimalLatitude, decimalLongitude, fid, ?, false,
+                variants, {"placeKind" if has_kinds else "''"} FROM places"""  # nosec B608
             self.items = {row[0]: Item(*row) for row in connection.execute(query, [PENDING])}
         self._specimens: dict[tuple[Any, ...], Specimen] = {}
         self._places_by: dict[str, dict[str, set[str]]] = {}

@@ -26,6 +26,8 @@ Ids = str | Sequence[str]
 
 class Session(ABC):
     queue: ClassVar[str]
+    notice = ""
+    """What the reviewer should know of the whole queue."""
 
     def __init__(self, result: SavedResult, decisions_file: Path, who: str) -> None:
         self.result = result

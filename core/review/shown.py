@@ -30,13 +30,13 @@ class Item:
     is_changed: bool = False
     """True if its evidence is no longer what it was decided on."""
     also_known_as: str = ""
+    kind: str = ""
+    """What sort of place it is: a key of `PLACE_KINDS`, or "" where that is not known."""
     has_clash: bool = False
     radius_km: float | None = None
     is_refused: bool = False
     """True if the machine gave it no position."""
     area: str = ""
-    kind: str = ""
-    """What sort of place it is."""
 
 
 class Line(NamedTuple):
