@@ -20,6 +20,7 @@ from ..tables.position_columns import written_positions
 from ..tables.record_set import Texts
 from .entered import ENTERED_NOTE, Entered
 from .georeferenced_table import OUTCOME, WITHOUT_POSITION
+from .reworked_rows import reworked_rows
 
 # More than rounding, and a datum's conversion there and back, can move a position.
 _SAME_KM = 0.002
@@ -29,6 +30,7 @@ class ExportDecisions(NamedTuple):
     """By record key."""
 
     settled: dict[int, Decision]
+    """One that is still `PENDING` stands for an estimate that the dock has worked out again."""
     results: dict[int, Georeference]
     taken_back: set[int]
     """The rows that still show a decision which is no longer in force."""
@@ -60,6 +62,10 @@ def export_decisions(table: WholeTable, reviewed: Reviewed, progress: Progress) 
         for key, (id_, status) in from_decisions.items()
         if key not in results and (RECORDS, id_) in known and (id_, status) not in in_force
     }
+    is_waiting = is_sound & is_open
+    is_waiting[[*results, *from_decisions]] = False
+    for key, estimate in reworked_rows(table, np.flatnonzero(is_waiting), entered, decisions, reviewed).items():
+        decisions[key], results[key] = estimate.as_decision(), estimate.as_georeference()
     return ExportDecisions({key: decisions[key] for key in results}, results, taken_back, is_edited)
 
 

@@ -17,6 +17,7 @@ from ..records.darwin_core import (
     footprints,
     georeference_terms,
 )
+from ..review.decisions import PENDING
 from ..specimens.exclusions import is_set
 from ..specimens.layout import Layout, Sheet, Term
 from ..specimens.views import TEXT_VIEWS, changed_views
@@ -121,6 +122,7 @@ class ExportedTable:
         keys = [key for key in rows if key in results]
         for key, footprint in zip(keys, footprints([results[key] for key in keys]), strict=True):
             row, terms = rows[key], georeference_terms(results[key], footprint, "", "")
-            self._entries.enter(sheet, row, terms, results[key].marks, (settled[key].id, settled[key].status))
+            decision = () if settled[key].status == PENDING else (settled[key].id, settled[key].status)
+            self._entries.enter(sheet, row, terms, results[key].marks, decision)
             sheet.positions[row] = terms.get(LATITUDE, np.nan), terms.get(LONGITUDE, np.nan)
             radii_m[row] = terms.get(RADIUS) or np.nan

@@ -34,23 +34,14 @@ class Outcomes:
         unusable = self.table.unusable[key]
         if not self.answers.status[key]:
             return Georeference(REFUSED, f"Not georeferenced: {unusable}.")
-        answer = self.answers[key]
-        if unusable == CULTIVATED:
-            answer = replace(answer, account=f"Cultivated or captive: this is where it was kept. {answer.account}")
-        if not self.settings.calculator_radius or answer.radius_km is None or answer.terms:
-            return answer
-        if answer.calculator_radius_km:
-            return replace(answer, radius_km=answer.calculator_radius_km)
-        return replace(answer, account=f"{answer.account} {_NOT_BY_THE_RULES}")
+        return as_chosen(self.answers[key], self.settings, unusable == CULTIVATED)
 
     def reviewed(self) -> dict[int, Georeference]:
         """The reviewers' result for each row that they have settled."""
         return {key: result for key, decision in self.decisions.items() if (result := decided(decision))}
 
     def protocol_of(self, result: Georeference) -> str:
-        is_by_rules = self.settings.calculator_radius and result.radius_km == result.calculator_radius_km
-        protocol = result.protocol or self.protocol
-        return _CALCULATOR_PROTOCOL.format(protocol) if is_by_rules else protocol
+        return protocol_as_chosen(result, self.settings, self.protocol)
 
     def to_review(self) -> ToReview:
         was_asked = self.answers.status.is_filled()[: len(self.table)]
@@ -67,3 +58,20 @@ class Outcomes:
             decided_as,
             self.answers.reasoning,
         )
+
+
+def as_chosen(answer: Georeference, settings: BatchSettings, is_cultivated: bool) -> Georeference:
+    """A method's answer, with the user's kind of radius."""
+    if is_cultivated:
+        answer = replace(answer, account=f"Cultivated or captive: this is where it was kept. {answer.account}")
+    if not settings.calculator_radius or answer.radius_km is None or answer.terms:
+        return answer
+    if answer.calculator_radius_km:
+        return replace(answer, radius_km=answer.calculator_radius_km)
+    return replace(answer, account=f"{answer.account} {_NOT_BY_THE_RULES}")
+
+
+def protocol_as_chosen(result: Georeference, settings: BatchSettings, protocol: str) -> str:
+    is_by_rules = settings.calculator_radius and result.radius_km == result.calculator_radius_km
+    protocol = result.protocol or protocol
+    return _CALCULATOR_PROTOCOL.format(protocol) if is_by_rules else protocol

@@ -13,7 +13,7 @@ from ..batches import batched
 from ..errors import RelatumError
 from ..progress import Progress
 from ..records.darwin_core import DATUM, LATITUDE, LONGITUDE, RADIUS, REMARKS, SECONDED, STATUS, VERIFIED, cited
-from ..review.decisions import ACCEPTED
+from ..review.decisions import ACCEPTED, PENDING
 from ..review.own_gazetteer import provenance
 from ..specimens.layout import Filling, Sheet
 from ..specimens.whole import WholeTable
@@ -128,7 +128,9 @@ class Upload:
 
     def _standing(self, sheet: Sheet, row: int) -> str:
         key = sheet.keys.item(row)
-        if decision := self._decisions.settled.get(key):
+        if (decision := self._decisions.settled.get(key)) and decision.status == PENDING:
+            return _NOT_VERIFIED
+        if decision:
             return provenance(replace(decision, account=""))[REMARKS] if decision.status == ACCEPTED else ""
         if self._decisions.is_edited[key] or not self._table.is_estimated[key]:
             return "Edited by hand."

@@ -18,7 +18,7 @@ from ..progress import Progress
 from ..records.darwin_core import NOT_DONE, SECONDED, STATUS, VERIFIED
 from ..records.results import GEOREFERENCED, PROPOSED
 from ..review.collection import collection_of_table
-from ..review.decisions import GIVEN_UP
+from ..review.decisions import GIVEN_UP, PENDING
 from ..settings import PUBLIC_DEGREES
 from ..specimens.layout import Filling
 from ..specimens.whole import WholeTable, read_whole
@@ -109,7 +109,8 @@ def _kinds(table: WholeTable, decisions: ExportDecisions, has_changed_view: NDAr
     codes = np.select(states, [verified, unverified, edited, marked]).astype(np.int32)
     codes[list(decisions.taken_back)] = left
     for key, result in decisions.results.items():
-        codes[key] = verified if result.status == GEOREFERENCED else left
+        placed, unplaced = (unverified, marked) if decisions.settled[key].status == PENDING else (verified, left)
+        codes[key] = placed if result.status == GEOREFERENCED else unplaced
     return Texts(codes, names)
 
 

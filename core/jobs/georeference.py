@@ -20,6 +20,8 @@ from ..records.municipalities import with_municipalities
 from ..records.rank.georeferencer import RankedGeoreferencer
 from ..records.unnamed_towns import with_towns_named
 from ..review.collection import Collection, collection_of_table
+from ..review.decisions import PLACES
+from ..review.lessons import lessons_of, taught
 from ..review.record_groups import Setting, save_groups
 from ..settings import BatchSettings
 from ..specimens.exclusions import CULTIVATED, ESTIMATED
@@ -28,6 +30,7 @@ from ..tables.record_set import Keys, Records, Texts, distinct_rows
 from .regions.finished import finished, joined_answers
 from .regions.records import Part, Shared, divided, places_among
 from .sources import Run, Sources, Written
+from .verified import with_earlier_decisions, with_verified_as_evidence
 
 MakeMethod = Callable[[Knowledge], Georeferencer]
 _PROVENANCE = re.compile(
@@ -55,18 +58,26 @@ def georeference(
     reviewed = sources.reviewed(collection, table.records, reference)
     gazetteer = sources.gazetteer(reviewed, part(0, 0.05))
     table, labelled, has_label = progress.wait_for(partial(with_labels_asked, table))
-    records, asked, evidence = progress.wait_for(
-        partial(_questions, table, labelled, as_read.is_evidence, reference, settings)
-    )
+    is_evidence = with_verified_as_evidence(as_read).is_evidence
+    records, asked, evidence = progress.wait_for(partial(_questions, table, labelled, is_evidence, reference, settings))
     if settings.names_towns:
         records = with_towns_named(records, gazetteer, part(0.05, 0.05))
     records = with_municipalities(records, asked, gazetteer, part(0.05, 0.05))
+    decisions = reviewed.on_records(table.records, asked[table.lacks_coordinates[asked]], progress)
+    if len(reviewed.log):
+        in_the_queue = {one.id for one in decisions.values()}
+        records, evidence = with_earlier_decisions(table, records, evidence, reviewed, in_the_queue, sources.withheld)
+    # The dock is given the records without what this queue's decisions teach, since it may take those back.
+    setting = Setting(table, records, evidence, sources.entries, sources.maps, sources.parameters)
+    if decisions:
+        records, verified = taught(records, decisions, ~table.unusable.is_in(CULTIVATED))
+        evidence = np.union1d(evidence, verified)
     has_secrets = bool(records.withheld[evidence].any()) or any(entry.withheld for entry in gazetteer.entries)
     shared = Shared.of(gazetteer, sources), make_method
     regions = progress.wait_for(partial(divided, records, asked, evidence, gazetteer)) if settings.by_region else []
     if len(regions) > 1:
         # Where a proposal may rest on a withheld record, its marks are needed too.
-        needs_whole = np.r_[table.lacks_coordinates, np.zeros(len(reference), bool)] | has_secrets
+        needs_whole = np.r_[table.lacks_coordinates, np.zeros(len(records) - len(table), bool)] | has_secrets
         workers = sources.workers
         parts = ((Part.of(records, one, needs_whole), has_label[one.own]) for one in progress.watch(regions, every=1))
         answered = workers.collect(_answer_region, workers.deal(parts, regions), workers.share(shared), part(0.05, 1))
@@ -77,14 +88,16 @@ def georeference(
     else:
         found, protocol = _answer(records, asked, has_label[asked], evidence, *shared, part(0.05, 1))
 
-    decisions = reviewed.on_records(table.records, asked[table.lacks_coordinates[asked]], progress)
     outcomes = Outcomes(table, found, decisions, settings, protocol, has_secrets)
     output, rows, statuses = progress.wait_for(partial(georeferenced_table, outcomes))
     progress.inform(statuses)
 
     def save_for_review(path: Path, progress: Progress) -> None:
-        setting = Setting(table.cells, records, evidence, sources.entries, sources.maps, sources.parameters)
-        save_groups(path, outcomes.to_review(), setting, collection(), progress)
+        lessons = lessons_of(
+            {one.id: one for one in decisions.values()}.values(), reviewed.log.in_force(reviewed.log.items(PLACES))
+        )
+        as_taught = setting._replace(lessons=lessons, marks_now=reviewed.marks_now)
+        save_groups(path, outcomes.to_review(), as_taught, collection(), progress)
 
     return Run({"records": Written(output, rows)}, save_for_review)
 

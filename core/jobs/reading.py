@@ -9,12 +9,14 @@ from ..geography.entries import GAZETTEER_ROLES, Entry, read_entries
 from ..memory import return_freed_memory
 from ..places.read_mentions import MENTION_ROLES, MentionTable, read_mentions
 from ..progress import Progress
+from ..records.darwin_core import STATUS
 from ..specimens.exclusions import WITHHELD
 from ..specimens.options import SPECIMEN_ROLES, ReadOptions, summarise
 from ..specimens.whole import WholeTable, read_whole
-from ..tables.columns import Roles
+from ..tables.columns import Roles, find_columns
 from ..tables.record_set import Records
 from ..tables.table import SkippedRow, Table
+from .verified import with_verified_as_evidence
 
 
 class TableSource(Protocol):
@@ -41,13 +43,17 @@ class Reader:
 
     def reference(self, parts: Sequence[TableSource], progress: Progress) -> Records:
         """The same, for a second table, to which the user's choice of columns does not apply. There may be none."""
-        return self._evidence(parts, replace(self.options, columns={}), progress) if parts else Records.of([])
+        return self._evidence(parts, replace(self.options, columns={}), progress, True) if parts else Records.of([])
 
-    def _evidence(self, parts: Sequence[TableSource], options: ReadOptions, progress: Progress) -> Records:
+    def _evidence(
+        self, parts: Sequence[TableSource], options: ReadOptions, progress: Progress, with_verified: bool = False
+    ) -> Records:
         found = []
         for source, part in progress.shares(parts):
             table = opened(source, SPECIMEN_ROLES, options.columns.values(), progress)
-            whole = read_whole(table, options, part, needs_position=True, also_kept=())
+            status = list(find_columns(table.header, {STATUS: (STATUS,)}).values()) if with_verified else []
+            whole = read_whole(table, options, part, needs_position=True, also_kept=status)
+            whole = with_verified_as_evidence(whole) if status else whole
             if len(parts) == 1:
                 whole.require_evidence()
             self.pass_over(whole.skipped(), progress)

@@ -12,10 +12,10 @@ from ..per_group import looked_up
 from ..progress import Progress
 from ..tables.record_set import Keys, Records, Texts
 from .reasoning import Reasoning
-from .results import AMBIGUOUS, GEOREFERENCED, REFUSED, Georeference
+from .results import AMBIGUOUS, GEOREFERENCED, REFUSED, WAITING, Georeference
 
 NOT_ASKED = ""
-ANSWER_STATUSES = (GEOREFERENCED, AMBIGUOUS, REFUSED, NOT_ASKED)
+ANSWER_STATUSES = (GEOREFERENCED, AMBIGUOUS, REFUSED, WAITING, NOT_ASKED)
 
 
 class Details(Protocol):

@@ -14,12 +14,14 @@ GEOLOCATE_PAUSE_S = 3.0
 GEOREFERENCED = "georeferenced"
 AMBIGUOUS = "ambiguous"
 REFUSED = "refused"
+WAITING = "waiting"
 PROPOSED = "proposed"
 HAS_COORDINATES = "has coordinates"
 STATUSES = {
     GEOREFERENCED: "The row had no coordinates, and has been given some.",
     AMBIGUOUS: "Places far apart fit equally well. They are in the alternatives, and the row has no coordinates.",
     REFUSED: "Relatum cannot tell, or must not. The remarks say why.",
+    WAITING: "A language model's batch has not answered yet. Run the job again to collect it.",
     PROPOSED: "A cell of the row's own is in the estimate's way. The estimate is in the proposed columns, for review.",
     HAS_COORDINATES: "The row had coordinates and is unchanged. Any suggestion is in the proposed columns.",
 }

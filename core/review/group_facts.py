@@ -1,5 +1,6 @@
 """What a result file holds about each group of records beside its answer: labels, reasoning, area and trip."""
 
+import json
 from collections import defaultdict
 from functools import cached_property
 from typing import Any
@@ -11,9 +12,11 @@ import shapely
 from ..groups import gather
 from ..records.learn.trips import day_number
 from ..records.reasoning import Pin, Reasoning
+from ..tables.marks import Marks
 from .files.record_columns import AREAS, EVIDENCE, WAITING, read_columns, records_in, texts_in
 from .files.result_file import SavedResult
 from .labels import Label, label_in
+from .lessons import Lesson
 from .stated_areas import StatedArea
 
 _MOST_STOPS = 200
@@ -57,6 +60,15 @@ class GroupFacts:
                 for one in theirs.take(is_near & ~theirs.withheld):
                     found[Pin(f"{one.date}: {one.description}", one.latitude, one.longitude)] = day_number(one.date)
         return sorted(found, key=lambda pin: (found[pin], pin.label))[:_MOST_STOPS]
+
+    @cached_property
+    def lessons(self) -> dict[str, Lesson]:
+        """Those that the run had learned, by their digests."""
+        return {digest: Lesson(*one) for digest, one in json.loads(self._result.facts.get("lessons", "{}")).items()}
+
+    @cached_property
+    def marks_now(self) -> dict[str, Marks]:
+        return {key: Marks(*one) for key, one in json.loads(self._result.facts.get("marks_now", "{}")).items()}
 
     @cached_property
     def waiting(self) -> Any:

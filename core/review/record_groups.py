@@ -20,7 +20,9 @@ from ..records.answering import rows_among
 from ..records.darwin_core import UNABLE
 from ..records.reasoning import Reasoning
 from ..records.results import GEOREFERENCED, REFUSED, Georeference
-from ..tables.cells import Cells
+from ..specimens.exclusions import CULTIVATED
+from ..specimens.whole import WholeTable
+from ..tables.marks import Marks
 from ..tables.outputs import Column, Output
 from ..tables.record_set import Keys, Records, Specimen, Texts
 from .collection import Collection
@@ -29,6 +31,7 @@ from .files.record_columns import AREAS, EVIDENCE, ROWS_AT_ONCE, WAITING, column
 from .files.result_file import write_result
 from .keys import group_ids, member_key
 from .labels import label_columns
+from .lessons import Lesson
 from .own_gazetteer import provenance
 from .stated_areas import StatedAreas
 
@@ -159,10 +162,20 @@ _GROUPS = Output(
 )
 
 
+_OF_THE_ANSWER = ("decimalLatitude", "decimalLongitude", "radiusKm", "account", "footprint", "protocol", "sources",
+                  "alternatives", "withheld", "taxa", "reasoning")  # fmt: skip
+
+
+def answer_cells(result: Georeference, protocol: str, reasoning: Reasoning) -> dict[str, Any]:
+    """The cells of a group's row that hold its answer."""
+    group = Group("", result, protocol, "", [], reasoning)
+    return {column.name: column.value(group) for column in _GROUPS.columns if column.name in _OF_THE_ANSWER}
+
+
 class Setting(NamedTuple):
     """What a run worked with, for the dock to show and to work with again."""
 
-    cells: Cells
+    table: WholeTable
     records: Records
     """As the engine was given them: the table's, followed by the reference's."""
     evidence: Keys
@@ -170,11 +183,16 @@ class Setting(NamedTuple):
     maps: "Maps | None"
     parameters: Mapping[str, Any]
     """Those that name the run's sources and settings. Without any, the dock works nothing out again."""
+    lessons: Mapping[str, Lesson] = {}
+    """Those that the run had learned."""
+    marks_now: Mapping[str, Marks] = {}
+    """As in `Reviewed`."""
 
 
 def save_groups(path: Path, to_review: ToReview, setting: Setting, collection: Collection, progress: Progress) -> None:
     grouped = progress.wait_for(to_review.grouped)
-    facts = {"queue": RECORDS, "collection": collection.to_json(), "parameters": json.dumps(setting.parameters)}
+    facts = {"queue": RECORDS, "collection": collection.to_json()}
+    facts |= {name: json.dumps(getattr(setting, name)) for name in ("parameters", "lessons", "marks_now")}
     facts["kind of queue"] = RECORDS if to_review.issues is None else FLAGGED
     by_columns = {
         WAITING: _waiting(to_review, grouped, setting),
@@ -194,9 +212,10 @@ def _waiting(to_review: ToReview, grouped: list[tuple[str, Keys]], setting: Sett
     for number, (_, keys) in enumerate(grouped):
         group_of[keys] = number
     own_rows = rows_among(setting.evidence, len(setting.records))
+    is_wild = ~setting.table.unusable.is_in(CULTIVATED)
     for keys in _in_parts(to_review.keys):
-        own = {"group": Texts(group_of[keys], ids), "own_row": own_rows[keys]}
-        yield columns_of(setting.records.take(keys)) | label_columns(setting.cells, keys) | own
+        own = {"group": Texts(group_of[keys], ids), "own_row": own_rows[keys], "is_wild": is_wild[keys]}
+        yield columns_of(setting.records.take(keys)) | label_columns(setting.table.cells, keys) | own
 
 
 def _outlines(to_review: ToReview, setting: Setting) -> Iterator[dict[str, Any]]:

@@ -35,9 +35,7 @@ class RecordSession(Session):
     def __init__(self, result: SavedResult, decisions_file: Path, who: str) -> None:
         super().__init__(result, decisions_file, who)
         with result.reading() as connection:
-            self._rows: dict[str, sqlite3.Row] = {
-                row["groupID"]: row for row in connection.execute("SELECT * FROM groups")
-            }
+            self._rows: dict[str, Any] = {row["groupID"]: row for row in connection.execute("SELECT * FROM groups")}
         self.facts = GroupFacts(result)
         self._rows_by: dict[str, dict[str, set[str]]] = {}
         self.items = {id_: self._item(id_) for id_ in self._rows}

@@ -19,6 +19,7 @@ from .assignment import RunMentions
 from .collection import Collection
 from .decisions import ACCEPTED, PLACES, RECORDS, SETTLED, Decision
 from .keys import county_group_ids, group_ids, is_flagged_group, keyed_area, member_key, record_key, words_of
+from .lessons import told_entries
 from .log import DecisionLog, Item
 from .own_gazetteer import entry_of, is_listed
 
@@ -46,12 +47,16 @@ class Reviewed:
     def in_force(self, items: Iterable[Item]) -> list[Decision]:
         """Every collection's decisions on these items. This collection's come last, and so prevail in a dict."""
         self.log.collections.add(self.collection)
+        return sorted(self.allowed(map(self._marked_now, self.log.in_force(items))), key=self.is_own)
+
+    def allowed(self, decisions: Iterable[Decision]) -> list[Decision]:
+        """Without those that rest on protected records, unless these are used; then they are marked."""
         allowed = []
-        for decision in map(self._marked_now, self.log.in_force(items)):
+        for decision in decisions:
             is_protected = self.options.is_protected(decision)
             if not is_protected or self.options.use_withheld:
                 allowed.append(replace(decision, rests_on_withheld=True) if is_protected else decision)
-        return sorted(allowed, key=self.is_own)
+        return allowed
 
     def _marked_now(self, decision: Decision) -> Decision:
         records = {key.partition(":")[0] for key in decision.members} if self.marks_now else ()
@@ -61,6 +66,11 @@ class Reviewed:
         return replace(decision, rests_on_withheld=marks.withheld, taxa=marks.taxa)
 
     def gazetteer_entries(self, areas_at: AreasAt = no_areas) -> list[Entry]:
+        """The accepted places, and what reviewers have said that this collection's names stand for."""
+        own = filter(self.is_own, self.in_force(self.log.items(RECORDS)))
+        return [*self.place_entries(areas_at), *told_entries(own)]
+
+    def place_entries(self, areas_at: AreasAt = no_areas) -> list[Entry]:
         """The accepted places. Those of other collections say where they lie, to serve only the records that fit."""
         entries: list[Entry] = []
         for decision in filter(is_listed, self.in_force(self.log.items(PLACES))):

@@ -144,15 +144,19 @@ class Session(ABC):
 
     def decide(self, ids: Sequence[str], status: str) -> None:
         decisions = self._current(ids)
-        if status == ACCEPTED and (disputed := [one.name for one in decisions if self._has_rival_positions(one.id)]):
+        if status == ACCEPTED:
+            self._require_acceptable(decisions)
+        self._commit(status, [self._with_status(one, status) for one in decisions], insisting=[VERDICT])
+
+    def _require_acceptable(self, decisions: Sequence[Decision]) -> None:
+        if disputed := [one.name for one in decisions if self._has_rival_positions(one.id)]:
             raise RelatumError(
                 f"'{disputed[0]}' has been decided in different ways. Keep one of them, or place it afresh, first."
             )
-        if status == ACCEPTED and (unplaced := [one.name for one in decisions if one.latitude is None]):
+        if unplaced := [one.name for one in decisions if one.latitude is None]:
             raise RelatumError(f"'{unplaced[0]}' has no position to accept. Place it on the map first.")
-        if status == ACCEPTED and (bare := [one.name for one in decisions if one.lacks_radius]):
+        if bare := [one.name for one in decisions if one.lacks_radius]:
             raise RelatumError(f"'{bare[0]}' has no radius. Type one, drag its handle, or calculate it.")
-        self._commit(status, [self._with_status(one, status) for one in decisions], insisting=[VERDICT])
 
     def _has_rival_positions(self, id_: str) -> bool:
         """Then the machine's position is shown, and accepting that would set aside one that a person chose."""

@@ -50,10 +50,12 @@ def exclusion(cells: Mapping[str, str]) -> str:
     """Why a record's position is no evidence, or "". `cells` has its cells in `EXCLUSION_ROLES`."""
     if any("relatum" in cells.get(role, "").lower() for role in ("georeferencer", "protocol", "sources")):
         return ESTIMATED
+    return CULTIVATED if is_cultivated(cells) else ""
+
+
+def is_cultivated(cells: Mapping[str, str]) -> bool:
     status = " ".join(cells.get(role, "") for role in ("establishment", "degree", "basis", "cultivation")).lower()
-    if _GROWN.search(status) or cells.get("cultivation", "").lower() in ("1", "true", "yes", "y"):
-        return CULTIVATED
-    return ""
+    return bool(_GROWN.search(status)) or cells.get("cultivation", "").lower() in ("1", "true", "yes", "y")
 
 
 def tell_of_cultivation(descriptions: Iterable[str]) -> NDArray[np.bool_]:

@@ -1,0 +1,200 @@
+"""The queue of records, with what a reviewer can teach and the answers that have been worked out again from it."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
+from datetime import datetime, timezone
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ..errors import RelatumError
+from ..geodesy import distance_km
+from ..geography.entries import Entry
+from ..specimens.options import MAX_DESCRIPTION_CHARACTERS, ReadOptions
+from .by_hand import POSITION, RADIUS, without
+from .combining import VERDICT, with_aspects
+from .decisions import ACCEPTED, DISPUTED, PENDING, PLACES, SETTLED, Decision
+from .estimates import Estimate, Replaced, read_estimates, save_estimates
+from .files.result_file import SavedResult
+from .group_facts import GroupFacts
+from .lessons import READING, Lesson, Told, lessons_of
+from .record_review import RecordSession
+from .reviewed import AreasAt, no_areas
+
+# An answer that moves or shrinks by less than this share of its radius is the same to a reviewer.
+_NOTICEABLE = 0.1
+
+
+class Taught(NamedTuple):
+    """The decisions at one moment, for another thread to learn from."""
+
+    decisions: dict[str, Decision]
+    """By group; without those that rest on records which the run may not use."""
+    places: list[Entry]
+    lessons: dict[str, Lesson]
+    settled: set[str]
+    stale: set[str]
+    """The groups whose estimates have lapsed, and are yet to be worked out again."""
+
+
+class Reworked(NamedTuple):
+    """As the same fields of an `Estimate`."""
+
+    cells: dict[str, Any]
+    terms: dict[str, str]
+    lessons: list[str]
+
+
+class Changes(NamedTuple):
+    ids: list[str]
+    """Of all the groups that now show something else."""
+    improved: list[str]
+    """Those that have a position for the first time, or a smaller radius."""
+    changed: list[str]
+    """Those that have moved, or are less sure."""
+
+
+class LearningSession(RecordSession):
+    def __init__(self, result: SavedResult, decisions_file: Path, who: str) -> None:
+        self._lessons: dict[str, dict[str, Lesson]] = {}
+        """By the group that taught them; those of the places are under ""."""
+        self._estimates: dict[str, Estimate] = {}
+        self._places: list[Entry] | None = None
+        self._lapsed: dict[str, Any] = {}
+        """The rows as they were last shown, for the groups whose estimates no longer hold."""
+        super().__init__(result, decisions_file, who)
+        self._as_run = dict(self._rows)
+        self._note_places()
+        for one in read_estimates(self.reviewed):
+            if one.group in self._rows and one.replaces == Replaced.of(self._as_run[one.group]):
+                self._show(one.group, one)
+        self._drop_lapsed()
+
+    def row(self, id_: str) -> Any:
+        """A group's row of the result, with the machine's latest answer."""
+        return self._rows[id_]
+
+    def correct_reading(self, id_: str, text: str) -> None:
+        """Has the group read as this text. Its own stays as it is, and an empty one goes back to that."""
+        if len(text := " ".join(text.split())) > MAX_DESCRIPTION_CHARACTERS:
+            raise RelatumError(f"A description may have at most {MAX_DESCRIPTION_CHARACTERS:,} characters.")
+        self._correct("reading", id_, READING, [text] if text else [])
+
+    def tell(self, id_: str, told: Told) -> None:
+        """Says what a name of the group's description stands for, there and in the rest of its county."""
+        now = datetime.now(timezone.utc).isoformat(timespec="milliseconds")
+        self.edits.who = self.edits.who or self.edits.ask_who()
+        is_withheld = told.withheld or bool(self._rows[id_]["hasWithheldRecord"])
+        self._correct(
+            "name", id_, told.correction, list(told._replace(withheld=is_withheld, by=self.edits.who, at=now))
+        )
+
+    def _correct(self, action: str, id_: str, key: str, value: list[Any]) -> None:
+        """The group waits for the new answer, whatever had been decided on the old."""
+        if self._rows[id_]["issue"]:
+            raise RelatumError("A flagged record has coordinates of its own, and is not worked out again.")
+        (old,) = self._current([id_])
+        corrections = {name: one for name, one in (old.corrections | {key: value}).items() if one}
+        if corrections != old.corrections:
+            waiting = replace(without(old, POSITION, RADIUS), status=PENDING, by_hand=False, radius_account="")
+            self._commit(action, [replace(waiting, corrections=corrections)])
+
+    def accept_alike(self, id_: str, others: Sequence[str]) -> None:
+        """Accepts a group, and gives others the same georeference, in one step."""
+        self._require_acceptable(own := self._current([id_]))
+        accepted, remark = replace(own[0], status=ACCEPTED), f"Georeferenced with '{own[0].name}'."
+        shared = replace(accepted, by_hand=True, account=f"{accepted.account} {remark}".strip())
+        alike = [
+            replace(
+                with_aspects(old, shared, [VERDICT]),
+                digest=old.digest,
+                rests_on_withheld=shared.withheld or bool(self._rows[old.id]["hasWithheldRecord"]),
+            )
+            for old in self._current(others)
+        ]
+        self._commit(ACCEPTED, [accepted, *alike], insisting=[VERDICT])
+
+    def taught(self, options: ReadOptions, areas_at: AreasAt = no_areas) -> Taught:
+        """`options` are the run's, which say whether what rests on withheld records may be learned from."""
+        reviewed = replace(self.reviewed, options=options, marks_now=self.facts.marks_now)
+        if self._places is None:
+            self._places = reviewed.place_entries(areas_at)
+        decisions = {one.id: one for one in reviewed.allowed(self.decisions[id_] for id_ in self._lessons if id_)}
+        lessons = {digest: one for id_ in ("", *decisions) for digest, one in self._lessons.get(id_, {}).items()}
+        settled = {id_ for id_, one in self.decisions.items() if one.status in SETTLED or one.status == DISPUTED}
+        return Taught(decisions, self._places, lessons, settled, set(self._lapsed))
+
+    def take(self, reworked: Mapping[str, Reworked]) -> Changes:
+        """Shows new answers, and keeps them for the export. One that was overtaken while it was worked out is not."""
+        lessons, kept, changes = self._digests(), dict[str, Estimate | None](), Changes([], [], [])
+        for id_, new in reworked.items():
+            as_run, is_settled = self._as_run[id_], self.items[id_].status in SETTLED
+            cells = new.cells | {"hasWithheldRecord": bool(as_run["hasWithheldRecord"])}
+            estimate = Estimate(id_, Replaced.of(as_run), cells, new.terms, new.lessons)
+            if is_settled or not estimate.holds(lessons):
+                continue
+            before = self._lapsed.get(id_, self._rows[id_])
+            if _is_same(as_run, cells):
+                if id_ in self._estimates or id_ in self._lapsed:
+                    kept[id_] = None
+            elif id_ not in self._estimates or not _is_same(before, cells):
+                kept[id_] = estimate
+            if id_ in kept and (verdict := _compared(before, cells)):
+                (changes.improved if verdict > 0 else changes.changed).append(id_)
+        if kept and self.reviewed.log.path:
+            dropped = {id_: Replaced.of(self._as_run[id_]) for id_, one in kept.items() if one is None}
+            save_estimates(self.reviewed.log.path, self.result.collection.id, filter(None, kept.values()), dropped)
+        for id_, one in kept.items():
+            self._lapsed.pop(id_, None)
+            self._show(id_, one)
+        return changes._replace(ids=list(kept))
+
+    def _show(self, id_: str, estimate: Estimate | None) -> None:
+        self._estimates.pop(id_, None)
+        self._rows[id_] = self._as_run[id_]
+        if estimate:
+            self._estimates[id_], self._rows[id_] = estimate, dict(self._as_run[id_]) | estimate.cells
+        self._refresh([id_])
+
+    def _take_in(self, changed: Iterable[tuple[str, str]]) -> set[str]:
+        items = list(changed)
+        ids, has_lost_one = super()._take_in(items), False
+        for id_ in ids:
+            before, after = self._lessons.pop(id_, {}), lessons_of(filter(None, [self.decisions.get(id_)]))
+            has_lost_one |= not before.keys() <= after.keys()
+            self._lessons |= {id_: after} if after else {}
+        if has_new_places := any(queue == PLACES for queue, _ in items):
+            self._note_places()
+        return ids | self._drop_lapsed() if has_lost_one or has_new_places else ids
+
+    def _note_places(self) -> None:
+        log = self.reviewed.log
+        self._lessons[""], self._places = lessons_of((), log.in_force(log.items(PLACES))), None
+
+    def _digests(self) -> Collection[str]:
+        return {digest for own in self._lessons.values() for digest in own}
+
+    def _drop_lapsed(self) -> set[str]:
+        """Whatever was taught by a decision that is no longer in force goes at once, as it does from an export."""
+        lessons = self._digests()
+        lapsed = {id_ for id_, one in self._estimates.items() if not one.holds(lessons)}
+        for id_ in lapsed:
+            self._lapsed[id_] = self._rows[id_]
+            self._show(id_, None)
+        return lapsed
+
+
+def _is_same(row: Any, cells: Mapping[str, Any]) -> bool:
+    """Whether two answers differ in nothing that a reviewer would notice."""
+    words = [(one["account"], GroupFacts.reasoning(dict(one) | {"name": ""}).text) for one in (row, cells)]
+    return words[0] == words[1] and not _compared(row, cells)
+
+
+def _compared(before: Any, after: Mapping[str, Any]) -> int:
+    """1 for an answer that is better than before, -1 for one that is otherwise different, and 0 for neither."""
+    was, now = ([one[name] for name in ("decimalLatitude", "decimalLongitude")] for one in (before, after))
+    if was[0] is None or now[0] is None:
+        return (now[0] is not None) - (was[0] is not None)
+    was_km, now_km = before["radiusKm"] or 0, after["radiusKm"] or 0
+    if now_km < was_km * (1 - _NOTICEABLE):
+        return 1
+    return -int(max(float(distance_km(*was, *now)), now_km - was_km) > was_km * _NOTICEABLE)
