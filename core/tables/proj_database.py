@@ -105,7 +105,7 @@ def country_boxes() -> list[tuple[str, float, float, float, float]]:
 
 
 def _query(sql: str, *values: int) -> list[Any]:
-    with closing(sqlite3.connect(f"{_path().as_uri()}?mode=ro", uri=True)) as database:
+    with closing(sqlite3.connect(_path())) as database:
         return database.execute(sql, values).fetchall()
 
 

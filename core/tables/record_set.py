@@ -63,7 +63,7 @@ class Texts:
     def of(cls, texts: Iterable[str]) -> "Texts":
         code_of: dict[str, int] = defaultdict(count().__next__)  # A new value gets the next code.
         codes = np.fromiter(map(code_of.__getitem__, texts), np.int32)
-        return cls(codes, list(code_of))
+        return cls(codes, tuple(code_of))  # The garbage collector goes through a list each time, but a tuple once.
 
     @classmethod
     def empty(cls, length: int) -> "Texts":
@@ -80,7 +80,7 @@ class Texts:
             return cls.empty(sum(map(len, parts)))
         code_of: dict[str, int] = defaultdict(count().__next__)
         recoded = [part.each(code_of.__getitem__, np.int32) for part in parts]
-        return cls(np.concatenate(recoded), list(code_of))
+        return cls(np.concatenate(recoded), tuple(code_of))
 
     @classmethod
     def first_filled(cls, columns: Sequence["Texts"]) -> "Texts":
@@ -119,7 +119,7 @@ class Texts:
         if len(self) and not self.has_text:
             return self
         used, codes = np.unique(self.codes, return_inverse=True)
-        return Texts(codes.astype(np.int32), [self.values[code] for code in used.tolist()])
+        return Texts(codes.astype(np.int32), tuple(map(self.values.__getitem__, used.tolist())))
 
     def each(self, function: Callable[[str], Any], dtype: Any = object) -> NDArray[Any]:
         """The function's result for every row. It is called once for each distinct value."""
