@@ -11,21 +11,25 @@ from relatum.core.resources import RESOURCES
 from relatum.core.settings import NAMESAKE_GAP_KM
 from relatum.core.tables.record_set import Records
 
-from corpora import ALL, entries, specimens
+from corpora import LARGER, region_of, specimens
+from corpus_maps import sources_of
 
+CORPORA = (*LARGER, "kansas", "california-full")
 CREDIT = (
-    "Specimens from iDigBio, GBIF, BELS, Manaaki Whenua and CONABIO; gazetteers from GNIS, NZGB, GeoNames and INEGI"
+    "Specimens from iDigBio, GBIF, the Consortium of California Herbaria, BELS, Manaaki Whenua and CONABIO; gazetteers "
+    "from GNIS, NZGB, GeoNames, INEGI and OpenStreetMap's contributors"
 )
 
 
 @cache
 def _known_places(corpus: str) -> list[PseudoPlace]:
-    return pseudo_places_in(Records.of(specimens(corpus)), Gazetteer(entries(corpus)), "", NAMESAKE_GAP_KM, SILENT)
+    gazetteer = Gazetteer(sources_of(corpus, kinds=()).entries)
+    return pseudo_places_in(Records.of(specimens(corpus)), gazetteer, "", NAMESAKE_GAP_KM, SILENT)
 
 
-def fit_without(left_out: str = "") -> RelationModel:
-    # Yosemite lies in California and shares its gazetteer, so the two are left out together.
-    corpora = [corpus for corpus in ALL if corpus != left_out and (corpus, left_out) != ("yosemite", "california")]
+@cache
+def fit_without(region: str = "") -> RelationModel:
+    corpora = [corpus for corpus in CORPORA if region_of(corpus) != region]
     return fit_relation_model([place for corpus in corpora for place in _known_places(corpus)], None, CREDIT)
 
 

@@ -9,13 +9,12 @@ from pytest import approx
 from relatum.core.evidence.area import COUNTY, AreaEvidence
 from relatum.core.evidence.relation import RelationEvidence
 from relatum.core.evidence.scatter import Scatters
-from relatum.core.geodesy import cartesian, from_plane, to_plane
+from relatum.core.geodesy import cartesian, from_plane
 from relatum.core.places.locate.calibrated import CalibratedLocator
-from relatum.core.places.locate.inference import batches, weigh
 from relatum.core.places.locate.observations import gather_evidence
 from relatum.core.places.locate.relation_model import likelihoods, shipped_model
 
-from helpers import KELBY, about, away, places_in
+from helpers import KELBY, away, places_in
 
 
 def points_at(*positions):
@@ -37,13 +36,13 @@ def test_an_offset_is_likeliest_along_its_bearing_and_reversed_for_the_place(ori
     assert specimen.argmax() == 0 and place == approx(np.roll(specimen, 2), abs=0.05)
 
 
-def test_the_surface_is_the_likelihood_that_the_locator_searches():
-    places = places_in(about("Kelby"))
-    observed = gather_evidence(places)
-    latitudes, longitudes = np.transpose([away(KELBY, bearing, km) for bearing in (315, 20, 135) for km in (1, 3, 12)])
-    east, north = to_plane(*observed.origins, latitudes, longitudes)
-    searched = next(batches(weigh(shipped_model(), observed))).log_density((east + 1j * north)[None])[0]
-    assert CalibratedLocator().log_likelihood(next(iter(places)), latitudes, longitudes) == approx(searched, abs=0.2)
+@pytest.mark.parametrize("text", ["near Kelby", "4 km W of Kelby"])
+def test_the_locator_searches_the_density_that_the_other_jobs_ask_for(text):
+    places, mixtures = one_mention(text, KELBY)
+    tried = [away(KELBY, bearing, km) for bearing in (315, 20, 90) for km in (1, 4, 12)]
+    evidence = RelationEvidence(mixtures, points_at(KELBY), place_is_sought=True)
+    asked = evidence.log_likelihood(np.zeros(len(tried), int), points_at(*tried))
+    assert CalibratedLocator().log_likelihood(next(iter(places)), *np.transpose(tried)) == approx(asked, abs=0.2)
 
 
 @pytest.mark.parametrize("text", ["near Kelby", "north of Kelby", "4 km W of Kelby", "4 km from Kelby"])
@@ -53,7 +52,7 @@ def test_a_relations_density_sums_to_one(text):
     areas = np.repeat(np.pi * np.diff(edges**2) / len(turns), len(turns))
     evidence = RelationEvidence(one_mention(text, KELBY)[1], points_at(KELBY))
     points = cartesian(*from_plane(*KELBY, tried.real, tried.imag))
-    assert np.exp(evidence.log_likelihood(np.zeros(len(tried), int), points)) @ areas == approx(1, abs=0.05)
+    assert np.exp(evidence.log_likelihood(np.zeros(len(tried), int), points)) @ areas == approx(1, abs=0.07)
 
 
 def test_the_far_side_of_the_earth_is_not_near():

@@ -100,6 +100,12 @@ def test_one_trip_counts_less_than_as_many_collectors():
     assert total_weight("AAAAAA") == approx(1) and total_weight("ABCDEF") > 2
 
 
+def test_a_crowd_of_specimens_from_one_canyon_does_not_pull_the_place_to_it():
+    canyon = away(KELBY, 20, 3)
+    crowd = [(f"Kelby, Slate Canyon, plot {n}", *away(canyon, 47 * n, 0.2 + n / 25)) for n in range(40)]
+    assert error_km(estimate("calibrated", [*about("Kelby")[:3], *crowd]), KELBY) < 0.3
+
+
 def test_more_evidence_gives_a_smaller_radius():
     assert estimate("calibrated", about("Kelby")).radius_km < estimate("calibrated", about("Kelby")[3:]).radius_km
 

@@ -63,8 +63,10 @@ def test_a_decisions_file_of_format_1_is_migrated_by_the_first_edit_and_its_orig
     assert run("findplaces", **sample, DECISIONS=review.decisions).named()["Cabstand"]["remarks"] == "checked"
 
 
-def test_a_model_in_format_1_locates(root, run, table):
-    places = run("findplaces", INPUT=table(about("Kelby")), MODEL=root / "tests/fixtures/model-format-1.json").named()
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_stored_model_locates(root, run, table, version):
+    model = root / f"tests/fixtures/model-format-{version}.json"
+    places = run("findplaces", INPUT=table(about("Kelby")), MODEL=model).named()
     assert abs(places["Kelby"]["decimalLatitude"] - KELBY[0]) < 0.005
 
 

@@ -10,10 +10,10 @@ from ..places.locate.observations import DISTANCE, FAMILIES, Observations
 from ..places.locate.relation_model import RING_WIDTH, Mixture, component_shapes, trait_matrix
 from ..progress import Progress
 
-_GATE_STIFFNESS = 4.0
+_GATE_STIFFNESS = 8.0
 _SHAPE_STIFFNESS = 10.0
 _MIN_WIDTH_KM = 0.04
-_ITERATIONS = 150
+_ITERATIONS = 80
 
 
 def _round(km: float, share: float = 0.0) -> list[float]:
@@ -24,9 +24,10 @@ def _ahead(km: float) -> list[float]:
     return [km, 0, 0.5 * km, 0, 0.45 * km, 0]
 
 
+# In the order of the `BANDS`: one exact component, two close ones, and then the broad ones.
 _STARTING_SHAPES = {
     "plain": [_round(km) for km in (0.04, 0.2, 0.5, 1.1, 2.5, 5, 11, 25, 80)],
-    "direction": [*map(_ahead, (0.3, 1, 2.5, 6, 16)), *map(_round, (0.06, 0.8, 6, 60))],
+    "direction": [_round(0.06), _ahead(0.3), _round(0.8), *map(_ahead, (1, 2.5, 6, 16)), _round(6), _round(60)],
     "offset": [
         [0, 1, 0.04, 0.004, 0.04, 0.004],
         [0, 1, 0.15, 0.03, 0.15, 0.07],
@@ -39,9 +40,10 @@ _STARTING_SHAPES = {
         _round(60, 0.5),
     ],
     "distance": [
+        [0, 0, 0.1, 0.01, 0, 0],
         [0, 0.95, 0.15, 0.08, 0, 0],
         [0, 0.7, 0.4, 0.2, 0, 0],
-        *([0, 0, km, share, 0, 0] for km, share in ((0.1, 0.01), (1.5, 0.5), (8, 0.5), (60, 0.5))),
+        *([0, 0, km, share, 0, 0] for km, share in ((1.5, 0.5), (8, 0.5), (60, 0.5))),
     ],
 }
 

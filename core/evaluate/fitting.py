@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..errors import RelatumError
+from ..evidence.relation import BANDS
 from ..geodesy import Array, bearing_and_distance, cartesian, wrap_degrees
 from ..places.locate.observations import Observations, gather_evidence
 from ..places.locate.published import constraints
@@ -14,8 +15,9 @@ from ..places.locate.relation_model import RelationModel
 from ..places.places import Places
 from ..progress import SILENT, Progress
 from ..settings import BENCHMARK_RELATIONS
-from .fit_calibration import fit_powers, fit_scales
+from .fit_calibration import fit_scales
 from .fit_mixtures import fit_mixtures, starting_mixtures
+from .fit_powers import fit_powers
 from .pseudo_places import PseudoPlace, truths_on_planes
 
 MIN_PLACES = 30
@@ -25,7 +27,7 @@ MIN_PLACES_FOR_COVERAGE = 200
 _SAME_PLACE_KM = 40.0
 _MIN_SAMPLE = 5
 _MENTIONS_A_PLACE = 30
-_STARTING_POWERS = {"size": -0.4}
+_STARTING_POWERS = {band: {"always": 0.3, "size": -0.1, "neighbours": -0.2, "same heading": -0.2} for band in BANDS}
 
 
 def fit_relation_model(
@@ -53,7 +55,9 @@ def fit_relation_model(
     model = replace(
         model, mixtures=fit_mixtures(evidence, truths, by_mention, model.mixtures, progress.part(0.05, 0.7))
     )
-    model = replace(model, powers=fit_powers(model, evidence, truths, weights, progress.part(0.7, 0.9)))
+    # Some unlisted places have a point that their records were copied from, and some have none.
+    both = progress.wait_for(lambda: _training_set([*pseudo, *strict]))
+    model = replace(model, powers=fit_powers(model, *both, progress.part(0.7, 0.9)))
     if prior is None or len(strict) >= MIN_PLACES_FOR_COVERAGE:
         model = replace(
             model, scales=fit_scales(model, *progress.wait_for(lambda: _training_set(strict)), progress.part(0.9, 1))

@@ -4,6 +4,7 @@ A `RelationModel` turns the words of each statement into a mixture of heavy-tail
 the `Likelihoods`. The locator's search, whose mentions already lie on planes, calls them directly.
 """
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +12,8 @@ import numpy as np
 from ..geodesy import EARTH_RADIUS_KM, Array
 
 FLOOR_DENSITY = 1e-9
+BANDS = {"broad": 3, "close": 1, "exact": 0}
+"""The first component of each band. A mixture lists its sharpest components first."""
 _EACH = slice(None)
 
 
@@ -36,14 +39,22 @@ class Likelihoods(NamedTuple):
 
         Its rows are for each mention in turn, or else for those that `mentions` numbers.
         """
-        return np.log(self._sum(places, self.heights(), 3, mentions) + np.float32(FLOOR_DENSITY))
+        (density,) = self._sums(places, self.heights(), 3, mentions)
+        return np.log(density)
+
+    def log_densities_by_band(self, places: Array) -> Iterator[Array]:
+        """The log density of the broad components alone, then with the close ones, and then with them all."""
+        return map(np.log, self._sums(places, self.heights(), 3, _EACH, tuple(BANDS.values())))
 
     def surprise_odds(self, places: Array) -> Array:
         """The chance that a specimen would lie at least this far out in its components' tails."""
-        return self._sum(places, self.weight, 2, _EACH)
+        (odds,) = self._sums(places, self.weight, 2, _EACH)
+        return odds
 
-    def _sum(self, places: Array, factors: Array, power: int, mentions: Array | slice) -> Array:
-        """Over the components, each one's factor divided by a power of its spread.
+    def _sums(
+        self, places: Array, factors: Array, power: int, mentions: Array | slice, firsts: tuple[int, ...] = (0,)
+    ) -> Iterator[Array]:
+        """Over the components from each of the `firsts` on, each one's factor divided by a power of its spread.
 
         This is where locating spends its time, so the arithmetic is done in place.
         """
@@ -59,9 +70,9 @@ class Likelihoods(NamedTuple):
         width = 1 / np.where(self.along_scale > 0, self.along_scale, 1)
         aspect, factors = self.across_scale * width, factors * width**power
         is_round = (self.offset == 0) & (self.along_scale == self.across_scale)
-        squared, total = along**2 + across, np.zeros_like(along)
+        squared, total = along**2 + across, np.full_like(along, FLOOR_DENSITY)
         spread, term = np.empty_like(along), np.empty_like(along)
-        for component in range(self.offset.shape[-1]):
+        for component in reversed(range(self.offset.shape[-1])):
             if is_round[..., component].all():
                 np.add(squared, of(width, component), out=spread)
             else:
@@ -72,7 +83,8 @@ class Likelihoods(NamedTuple):
             for _ in range(power - 2):
                 term *= spread
             total += np.divide(of(factors, component), term, out=term)
-        return total
+            if component in firsts:
+                yield total
 
 
 class RelationEvidence:

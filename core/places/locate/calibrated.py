@@ -6,26 +6,25 @@ from typing import TYPE_CHECKING, ClassVar
 import numpy as np
 import shapely
 
-from ...evidence.interface import Evidence
-from ...evidence.relation import RelationEvidence
-from ...geodesy import Array, bearing_and_distance, cartesian, from_plane
+from ...geodesy import Array, bearing_and_distance, cartesian, from_plane, to_plane
 from ...groups import Groups, repeated
 from ...language.keys import EXTENDED_KINDS
 from ...progress import Progress
 from ..places import LOCATED, Place, Places
 from .estimates import Estimates, Outlines
 from .footprints import footprints
-from .inference import WeighedEvidence, weigh
+from .inference import batches
 from .observations import Observations, gather_evidence
 from .regions import summarise
 from .relation_model import RelationModel, shipped_model
 from .sampling import as_pairs, outlines
+from .weighing import WeighedEvidence, weigh
 
 if TYPE_CHECKING:
     from ...geography.maps.maps import Maps
 
 # A point needs fewer samples than the outline of a region does.
-_ROUGHLY = 0.5
+_ROUGHLY = 0.7
 _ON_THE_FEATURE = frozenset({"listed", "on", "in", "at", "near", "side", "head", "mouth", "top", "base", "junction"})
 
 
@@ -59,14 +58,10 @@ class CalibratedLocator:
 
     def log_likelihood(self, place: Place, latitudes: Array, longitudes: Array) -> Array:
         """How well the place's mentions agree with its lying at each of these positions."""
-        weighed = weigh(self.model, observed := gather_evidence(Places.of([place])))
-        latitude, longitude = (degrees[observed.place] for degrees in observed.origins)
-        specimens = cartesian(*from_plane(latitude, longitude, observed.position.real, observed.position.imag))
-        relations: Evidence = RelationEvidence(weighed.likelihoods, specimens, place_is_sought=True)
-        points, total = cartesian(latitudes.ravel(), longitudes.ravel()), np.zeros(latitudes.size)
-        for mention in np.flatnonzero(weighed.shares):
-            total += weighed.powers[mention] * relations.log_likelihood(np.full(len(points), mention), points)
-        return total.reshape(latitudes.shape)
+        evidence = gather_evidence(Places.of([place]))
+        (batch,) = batches(weigh(self.model, evidence))
+        east, north = to_plane(evidence.origins[0][0], evidence.origins[1][0], latitudes.ravel(), longitudes.ravel())
+        return batch.log_density((east + 1j * north).astype(np.complex64)[None]).reshape(latitudes.shape)
 
     def _locate(self, places: Places, remarks: Array, progress: Progress) -> Estimates:
         evidence = gather_evidence(places)
@@ -123,4 +118,4 @@ def _mention_weights(weighed: WeighedEvidence) -> Array:
     """Mentions that make one claim divide its weight."""
     standing_for = weighed.standing_for
     copies = np.bincount(standing_for + 1)[standing_for + 1]
-    return np.where(standing_for >= 0, weighed.powers[standing_for] / copies, 0.0)
+    return np.where(standing_for >= 0, weighed.powers.mean(axis=1)[standing_for] / copies, 0.0)

@@ -2,73 +2,23 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 
 from ...evidence.relation import Likelihoods
 from ...geodesy import Array
-from .observations import DIRECTION, DISTANCE, OFFSET, PLAIN, Observations
-from .relation_model import RelationModel, likelihoods
+from .observations import OFFSET, PLAIN, Observations
 from .sampling import Posterior, Spiral
+from .weighing import MAX_MENTIONS, WeighedEvidence
 
-MAX_MENTIONS = 128
 _BATCH_WIDTHS = np.array([1, 2, 3, 4, 6, 8, 11, 16, 22, 32, 45, 64, 90, MAX_MENTIONS])
-_MENTIONS_A_BATCH = 512
+_MENTIONS_A_BATCH = 640
 _SEEDS = 32
+_SAMPLES_A_SEED, _CLOSER_SAMPLES = 56, 200
+# One or two mentions make a simple posterior, and most places have no more.
+_FINENESS_OF_WIDTH = {1: 0.6, 2: 0.8}
 _REACH_KM = 250.0
-
-
-@dataclass(frozen=True)
-class WeighedEvidence:
-    evidence: Observations
-    likelihoods: Likelihoods
-    standing_for: Array
-    """The row that stands for each row's claim, or -1 where the place has enough better ones."""
-    shares: Array
-    """Each standing row's share of its site; 0 for the other rows."""
-    company: dict[str, Array]
-    """What sets a mention's weight among the others of its place."""
-    powers: Array
-
-
-def weigh(model: RelationModel, evidence: Observations) -> WeighedEvidence:
-    mixtures = likelihoods(model, evidence)
-    # The mean log height of the components: high where a mention pins its place down.
-    sharpness = (mixtures.weight * np.log(mixtures.along_scale * mixtures.across_scale + 1e-30)).sum(axis=1) / 2
-    ranked = np.lexsort((evidence.position.imag, evidence.position.real, -sharpness, evidence.place))
-    best_of_claim = ranked[np.sort(np.unique(evidence.claim[ranked], return_index=True)[1])]
-    owners = evidence.place[best_of_claim]
-    standing = best_of_claim[np.arange(len(owners)) - np.searchsorted(owners, owners) < MAX_MENTIONS]
-    by_claim = np.full(evidence.claim.max() + 1, -1)
-    by_claim[evidence.claim[standing]] = standing
-
-    shares = np.zeros(len(ranked))
-    shares[standing] = 1 / np.bincount(evidence.site[standing])[evidence.site[standing]]
-    count = np.bincount(evidence.place, shares)[evidence.place]
-    company = _company(evidence, sharpness, shares, count)
-    powers = shares * np.exp(sum(model.powers.get(name, 0.0) * values for name, values in company.items()))
-    return WeighedEvidence(evidence, mixtures, by_claim[evidence.claim], shares, company, powers)
-
-
-def _company(evidence: Observations, sharpness: Array, shares: Array, count: Array) -> dict[str, Array]:
-    size = np.log(np.maximum(count, 1))
-    mean_sharpness = np.bincount(evidence.place, shares * sharpness)[evidence.place] / count
-    traits = {
-        "always": np.ones(len(size)),
-        "size": size,
-        "plain": evidence.family == PLAIN,
-        "plain by size": (evidence.family == PLAIN) * size,
-        "direction": evidence.family == DIRECTION,
-        "offset": evidence.family == OFFSET,
-        "distance": evidence.family == DISTANCE,
-        "sharper than the rest": (sharpness - mean_sharpness) / 2,
-        "shared site": -np.log(np.where(shares > 0, shares, 1)),
-        **{
-            name: evidence.traits[name] for name in ("copies", "only name", "length", "near", "line", "area", "rounded")
-        },
-    }
-    # A mention that stands alone is taken at its word.
-    return {name: values * (count > 1.001) for name, values in traits.items()}
 
 
 @dataclass(frozen=True)
@@ -78,9 +28,13 @@ class Batch:
     """Evidence rows, by place and mention, best first. Short places are padded with rows of no power."""
     likelihoods: Likelihoods
     powers: Array
+    """By band, place and mention."""
 
     def log_density(self, points: Array) -> Array:
-        return (self.powers[:, None] @ self.likelihoods.log_density(points[:, None]))[:, 0]
+        """Of each place's posterior at its row of points: what each band adds to a mention, times the band's power."""
+        steps = -np.diff(self.powers, axis=0, append=np.float32(0))
+        logs = self.likelihoods.log_densities_by_band(points[:, None])
+        return reduce(np.add, [(step[:, None] @ log)[:, 0] for step, log in zip(steps, logs, strict=True)])
 
 
 def batches(weighed: WeighedEvidence, fineness: float = 1.0) -> Iterator[Batch]:
@@ -103,9 +57,8 @@ def batches(weighed: WeighedEvidence, fineness: float = 1.0) -> Iterator[Batch]:
             slots = np.arange(width)
             is_real = slots < counts[places, None]
             rows = standing[starts[places, None] + slots * is_real]
-            yield Batch(
-                places, rows, weighed.likelihoods.take(rows), (weighed.powers[rows] * is_real).astype(np.float32)
-            )
+            powers = (weighed.powers.T[:, rows] * is_real).astype(np.float32)
+            yield Batch(places, rows, weighed.likelihoods.take(rows), powers)
 
 
 def posterior(batch: Batch, evidence: Observations, fineness: float = 1.0) -> Posterior:
@@ -113,6 +66,7 @@ def posterior(batch: Batch, evidence: Observations, fineness: float = 1.0) -> Po
 
     `fineness` is the share of the usual number of samples.
     """
+    fineness *= _FINENESS_OF_WIDTH.get(batch.rows.shape[1], 1)
     seeding = batch.rows[:, :_SEEDS]
     seeds = (
         evidence.position[seeding]
@@ -123,14 +77,14 @@ def posterior(batch: Batch, evidence: Observations, fineness: float = 1.0) -> Po
     spirals = []
     for turn in range(min(3, seeds.shape[1])):
         centre = np.take_along_axis(seeds, scores.argmax(axis=1)[:, None], axis=1)
-        spirals.append(Spiral(centre[:, 0], 0.08, reach, round(96 * fineness), turn))
+        spirals.append(Spiral(centre[:, 0], 0.08, reach, round(_SAMPLES_A_SEED * fineness), turn))
         scores = np.where(np.abs(seeds - centre) < 0.3, scores - 1e3, scores)
     points = np.hstack([spiral.points() for spiral in spirals])
     rough = Posterior.of(spirals, points, batch.log_density(points))
 
-    middle = rough.best_point()
+    middle = rough.best_point(is_rough=True)
     core, most = rough.distance_quantiles(middle, [0.5, 0.99])
-    closer = Spiral(middle, core + 0.05, 1.5 * most + 0.3, round(256 * fineness))
+    closer = Spiral(middle, core + 0.05, 1.5 * most + 0.3, round(_CLOSER_SAMPLES * fineness))
     more = closer.points()
     return Posterior.of(
         [*spirals, closer], np.hstack([points, more]), np.hstack([rough.log_density, batch.log_density(more)])

@@ -22,6 +22,8 @@ PLAIN, DIRECTION, OFFSET, DISTANCE = range(4)
 STOCK_RADII_M = (301, 3036, 999, 9999, 99999)
 _SAME_SPOT_KM = 0.06
 _TYPICAL_SITES = 4
+# The mean of each trait over a typical place's mentions. A place of which no more is known is taken to be typical.
+_TYPICAL_HABITS = {"plain": 0.6, "length": 1.2, "names": 0.9, "only name": 0.2}
 _RELATION_GROUPS = {
     "near": ("near", "behind", "opposite"),
     "at": ("at", "top"),
@@ -77,6 +79,7 @@ def gather_evidence(places: Places) -> Observations:
         | _record_traits(specimen, rounding, claim)
         | _place_traits(places, spot, distance)
     )
+    traits |= _habits(owner, claim, traits | {"plain": family == PLAIN})
     site = _sites(specimen, owner, spot, family)
     return Observations(owner, origins, east + 1j * north, heading, distance, rounding, family, traits, site, claim)
 
@@ -185,11 +188,23 @@ def _place_traits(places: Places, spot: Array, distance: Array) -> dict[str, Arr
     distinct = first_rows(spot)
     sites = np.bincount(owner[distinct])
     apart = np.linalg.norm(implied_points(mentions.take(distinct)) - places.centre[owner[distinct]], axis=1)
-    spread = medians(apart, owner[distinct])
+    spread = np.where(sites > 2, np.log((medians(apart, owner[distinct]) + 0.3) / 2), 0)[owner]
     counties = mentions.specimen.county.compact().composed().each(str.lower)
     return traits | {
         "sites": np.log(sites)[owner],
-        "spread": np.where(sites > 2, np.log((spread + 0.3) / 2), 0)[owner],
+        "spread": spread,
+        "extreme spread": spread**2 / 2,
+        "no feature word": places.kind.is_in("")[owner] - 0.5,
         "offset share": (places.groups.sum(distance > 2) / (places.groups.sizes + 1))[owner],
         "is county": np.fromiter(map(str.startswith, counties, mentions.reading.key.tolist()), bool, len(owner)),
+    }
+
+
+def _habits(owner: Array, claim: Array, traits: dict[str, Array]) -> dict[str, Array]:
+    """How each place is usually cited. A district is listed among other names, while offsets start from a point."""
+    rows = first_rows(claim)
+    claims = np.bincount(owner[rows])
+    return {
+        f"usually {name}": (np.bincount(owner[rows], traits[name][rows]) / claims - typical)[owner]
+        for name, typical in _TYPICAL_HABITS.items()
     }

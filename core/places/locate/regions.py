@@ -10,14 +10,20 @@ import numpy as np
 
 from ...geodesy import Array
 from ...progress import Progress
-from .inference import Batch, WeighedEvidence, batches, posterior
+from .inference import Batch, batches, posterior
+from .sampling import SIDES
+from .weighing import WeighedEvidence
 
 SHAPE_SHARES = {"50%": 0.5, "95%": 0.8}
-_ROUNDING = 0.25
+_MARGIN = 0.25
+# A place that is far from its estimate may be so in any direction, so the outer region is drawn most of the way to a
+# circle.
+_ROUNDNESS = np.array([0.0, 0.8])
+_BELIEFS = {"full": 1.0, "half": 0.5, "quarter": 0.25}
 _MIN_KM = 0.1
 _AGREES_ABOVE = 0.05
 _AVERAGED_TRAITS = ("line", "area", "small", "summit", "patch", "spread", "offset share", "distance km", "only name",
-                    "length", "uncertainty", "is county", "legs", "near")  # fmt: skip
+                    "length", "uncertainty", "is county", "legs", "near", "rounded")  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -40,27 +46,22 @@ class Summary:
 
 def summarise(weighed: WeighedEvidence, progress: Progress, fineness: float = 1.0) -> Summary:
     evidence = weighed.evidence
-    order, bests, reaches = [], [], []
-    done, count = 0, evidence.place[-1] + 1
+    count, done = evidence.place[-1] + 1, 0
+    points = np.zeros(count, complex)
+    extents, errors = np.zeros((len(SHAPE_SHARES), count, SIDES)), np.zeros((2, len(_BELIEFS), count))
 
-    def sample(batch: Batch) -> tuple[Array, Array, Array]:
+    def sample(batch: Batch) -> int:
         sampled = posterior(batch, evidence, fineness)
-        best = sampled.best_point()
-        return batch.places, best, np.stack(sampled.extents(best, list(SHAPE_SHARES.values())))
+        points[batch.places] = best = sampled.best_point()
+        extents[:, batch.places] = sampled.extents(best, list(SHAPE_SHARES.values()))
+        errors[..., batch.places] = sampled.expected_errors(best, tuple(_BELIEFS.values()))
+        return len(best)
 
-    for places, best, reach in progress.side_by_side(sample, batches(weighed, fineness)):
-        order.append(places)
-        bests.append(best)
-        reaches.append(reach)
-        done += len(places)
+    for sampled in progress.side_by_side(sample, batches(weighed, fineness)):
+        done += sampled
         progress.report(done / count)
-    back = np.concatenate(order).argsort()
-    points, extents = (
-        np.concatenate(bests)[back].astype(complex),
-        np.concatenate(reaches, axis=1)[:, back].astype(float),
-    )
     radii = extents.max(axis=2)
-    extents += _ROUNDING * radii[..., None] + _MIN_KM
+    extents += _ROUNDNESS[:, None, None] * (radii[..., None] - extents) + _MARGIN * radii[..., None] + _MIN_KM
 
     odds = weighed.likelihoods.surprise_odds(points[evidence.place, None].astype(np.complex64))[:, 0]
     sites = np.bincount(evidence.place, weighed.shares)
@@ -69,6 +70,8 @@ def summarise(weighed: WeighedEvidence, progress: Progress, fineness: float = 1.
         "inner radius": np.log(radii[0] + _MIN_KM),
         "outer radius": np.log(radii[1] + _MIN_KM),
         "small radius": 1 / (radii[1] + 0.5),
+        **{f"typical error at {belief} belief": own for belief, own in zip(_BELIEFS, errors[0], strict=True)},
+        **{f"mean error at {belief} belief": own for belief, own in zip(_BELIEFS, errors[1], strict=True)},
         "sites": np.log(sites),
         "one site": sites < 1.001,
         "surprise": np.bincount(evidence.place, weighed.shares * -np.log(odds + 0.01)) / sites - 1,

@@ -13,12 +13,12 @@ import numpy as np
 from scipy.special import softmax
 
 from ...errors import RelatumError
-from ...evidence.relation import Likelihoods
+from ...evidence.relation import BANDS, Likelihoods
 from ...geodesy import Array
 from ...resources import RESOURCES
 from .observations import DISTANCE, FAMILIES, Observations
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 SHAPE_PARAMETERS = ("shift_km", "share", "along_km", "along_share", "across_km", "across_share")
 # The area under a ring's cross-section, in units of its width.
 RING_WIDTH = 3 * np.pi / 4
@@ -35,8 +35,8 @@ class Mixture:
 @dataclass(frozen=True)
 class RelationModel:
     mixtures: dict[str, Mixture]
-    powers: dict[str, float]
-    """For each trait, what it adds to the log of a mention's weight among others."""
+    powers: dict[str, dict[str, float]]
+    """For each band and trait, what it adds to the log of a mention's weight among others."""
     scales: dict[str, dict[str, float]]
     """For each region and trait, what it adds to the log of the region's size."""
     fitted_on: str = ""
@@ -63,7 +63,9 @@ def parse_model(text: str | bytes, name: str) -> RelationModel:
             raise RelatumError(f"{name} was written by a newer Relatum. Upgrade the plugin to use it.")
         mixtures = {family: Mixture(**saved["mixtures"][family]) for family in FAMILIES}
         scales = {name: saved["scales"][name] for name in ("50%", "95%")}
-        return RelationModel(mixtures, saved["powers"], scales, saved["fitted_on"])
+        # In format 1 a mention has one weight for all its bands.
+        powers = {band: saved["powers"] if saved["format"] == 1 else saved["powers"][band] for band in BANDS}
+        return RelationModel(mixtures, powers, scales, saved["fitted_on"])
     except (ValueError, KeyError, TypeError) as error:
         raise RelatumError(f"{name} is not a model written by 'Fit the model' ({error}).") from error
 

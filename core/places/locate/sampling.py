@@ -12,11 +12,14 @@ import numpy as np
 from ...geodesy import Array
 
 _GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
-_SIDES = 24
-_NORMALS = np.exp(2j * np.pi * np.arange(_SIDES) / _SIDES)
-_MEDIAN_STEPS = 5
-_SOFTENINGS_KM = (2.0, 1.0, 0.5, 0.2, 0.1, 0.05, *[0.02] * 6)
-_INDIFFERENCE_KM = 0.3
+SIDES = 24
+_NORMALS = np.exp(2j * np.pi * np.arange(SIDES) / SIDES)
+_MEDIAN_STEPS = 4
+_SOFTENINGS_KM = (2.0, 0.8, 0.3, 0.1, 0.05, *[0.02] * 5)
+_ROUGH_STEPS = 6
+_LEAST_ERROR_KM, _GREATEST_ERROR_KM = 0.3, 30.0
+# Errors much smaller than this are all equally good.
+_INDIFFERENCE_KM = 0.8
 
 
 @dataclass(frozen=True)
@@ -66,17 +69,20 @@ class Posterior:
     @cached_property
     def masses(self) -> Array:
         """The share of each place's probability that each point stands for."""
-        masses = np.exp(self.log_density - self.log_density.max(axis=1, keepdims=True)) * self.areas
+        return self._masses(1.0)
+
+    def _masses(self, power: float) -> Array:
+        masses = np.exp(power * (self.log_density - self.log_density.max(axis=1, keepdims=True))) * self.areas
         return masses / masses.sum(axis=1, keepdims=True)
 
-    def best_point(self) -> Array:
+    def best_point(self, is_rough: bool = False) -> Array:
         """The point whose expected log error is least: robust like a median, but drawn to a sharp peak."""
         start = np.take_along_axis(self.points, self.log_density.argmax(axis=1)[:, None], axis=1)
         east, north = self.points.real - start.real, self.points.imag - start.imag
         moments = np.stack([east, north, np.ones_like(east)], axis=1) * self.masses[:, None]
         centre = np.zeros((len(start), 2, 1), east.dtype)
         # First toward the geometric median, so that a tall peak with little mass cannot hold the search.
-        for step, softening in enumerate(_SOFTENINGS_KM):
+        for step, softening in enumerate(_SOFTENINGS_KM[: _ROUGH_STEPS if is_rough else None]):
             distances = np.sqrt((east - centre[:, 0]) ** 2 + (north - centre[:, 1]) ** 2)
             resistance = distances + softening
             if step >= _MEDIAN_STEPS:
@@ -92,13 +98,23 @@ class Posterior:
         held = self.masses.take(order).cumsum(axis=1)
         return [distances.take(order[places, (held >= share).argmax(axis=1)]) for share in shares]
 
+    def expected_errors(self, centre: Array, powers: tuple[float, ...]) -> Array:
+        """The logs of the geometric and the plain mean distance from the centre, by power and place.
+
+        A power below 1 believes the mentions less, and so shows the rival positions that they only just rule out.
+        """
+        distances = np.abs(self.points - centre[:, None].astype(np.complex64)) + np.float32(_LEAST_ERROR_KM)
+        measures = np.stack([np.log(distances), np.minimum(distances, _GREATEST_ERROR_KM)])
+        means = np.stack([np.einsum("mps,ps->mp", measures, self._masses(power)) for power in powers], axis=1)
+        return np.stack([means[0], np.log(means[1])])
+
     def extents(self, centre: Array, shares: list[float]) -> list[Array]:
         """How far from the centre, in each of 24 directions, reach the densest points that hold each rising share."""
         order = _flat_order(-self.log_density)
         masses = self.masses.take(order)
         held_before = masses.cumsum(axis=1) - masses
         offsets = (self.points - centre[:, None]).astype(np.complex64)
-        extents, reach, last_share = [], np.zeros((len(centre), _SIDES), np.float32), -1.0
+        extents, reach, last_share = [], np.zeros((len(centre), SIDES), np.float32), -1.0
         for share in shares:
             # Each region holds the one before, so only the points that it adds need be measured.
             is_added = (held_before >= last_share) & (held_before < share)
@@ -110,12 +126,12 @@ class Posterior:
 def _reach_of(points: Array, counts: Array) -> Array:
     """How far each place's points reach in each direction. `counts` says how many of the points are each place's."""
     east, north, starts = points.real.copy(), points.imag.copy(), (counts.cumsum() - counts)[counts > 0]
-    half = _SIDES // 2
-    farthest = np.empty((_SIDES, len(starts)), np.float32)
+    half = SIDES // 2
+    farthest = np.empty((SIDES, len(starts)), np.float32)
     for side, normal in enumerate(_NORMALS[:half].tolist()):
         along = east * normal.real + north * normal.imag
         farthest[side], farthest[side + half] = np.maximum.reduceat(along, starts), -np.minimum.reduceat(along, starts)
-    reach = np.zeros((len(counts), _SIDES), np.float32)
+    reach = np.zeros((len(counts), SIDES), np.float32)
     reach[counts > 0] = farthest.T
     return reach
 
@@ -128,7 +144,7 @@ def _flat_order(values: Array) -> Array:
 def outlines(extents: Array) -> Array:
     """The corners of the convex polygons with these extents."""
     following = np.roll(extents, -1, axis=-1)
-    step = 2 * np.pi / _SIDES
+    step = 2 * np.pi / SIDES
     return _NORMALS * (extents + 1j * (following - extents * np.cos(step)) / np.sin(step))
 
 

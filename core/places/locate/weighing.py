@@ -1,0 +1,98 @@
+"""How much each mention counts among the others of its place.
+
+Mentions share errors: thirty specimens from one canyon above a town all pull it up that canyon. So a mention's
+likelihood is raised to a power that falls in a crowd. Each band of the likelihood has its own power, because records
+that agree exactly on a point tell more than records that merely lie in one district.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...evidence.relation import BANDS, Likelihoods
+from ...geodesy import Array
+from ...groups import numbered
+from .observations import DIRECTION, DISTANCE, OFFSET, PLAIN, Observations
+from .relation_model import RelationModel, likelihoods
+
+MAX_MENTIONS = 128
+MAX_LOG_POWER = 3.0
+_NEIGHBOURHOOD_KM = 1.5
+
+
+@dataclass(frozen=True)
+class WeighedEvidence:
+    evidence: Observations
+    likelihoods: Likelihoods
+    standing_for: Array
+    """The row that stands for each row's claim, or -1 where the place has enough better ones."""
+    shares: Array
+    """Each standing row's share of its site; 0 for the other rows."""
+    company: dict[str, Array]
+    """What sets a mention's weight among the others of its place."""
+    powers: Array
+    """By row and band."""
+
+
+def weigh(model: RelationModel, evidence: Observations) -> WeighedEvidence:
+    mixtures = likelihoods(model, evidence)
+    # The mean log height of the components: high where a mention pins its place down.
+    sharpness = (mixtures.weight * np.log(mixtures.along_scale * mixtures.across_scale + 1e-30)).sum(axis=1) / 2
+    ranked = np.lexsort((evidence.position.imag, evidence.position.real, -sharpness, evidence.place))
+    best_of_claim = ranked[np.sort(np.unique(evidence.claim[ranked], return_index=True)[1])]
+    owners = evidence.place[best_of_claim]
+    standing = best_of_claim[np.arange(len(owners)) - np.searchsorted(owners, owners) < MAX_MENTIONS]
+    by_claim = np.full(evidence.claim.max() + 1, -1)
+    by_claim[evidence.claim[standing]] = standing
+
+    shares = np.zeros(len(ranked))
+    shares[standing] = 1 / np.bincount(evidence.site[standing])[evidence.site[standing]]
+    count = np.bincount(evidence.place, shares)[evidence.place]
+    company = _company(evidence, sharpness, shares, count)
+    logs = [sum(model.powers[band].get(name, 0.0) * values for name, values in company.items()) for band in BANDS]
+    powers = shares[:, None] * np.exp(np.minimum(np.column_stack(logs), MAX_LOG_POWER))
+    return WeighedEvidence(evidence, mixtures, by_claim[evidence.claim], shares, company, powers)
+
+
+def _company(evidence: Observations, sharpness: Array, shares: Array, count: Array) -> dict[str, Array]:
+    size = np.log(np.maximum(count, 1))
+    mean_sharpness = np.bincount(evidence.place, shares * sharpness)[evidence.place] / count
+    traits = {
+        "always": np.ones(len(size)),
+        "size": size,
+        "plain": evidence.family == PLAIN,
+        "plain by size": (evidence.family == PLAIN) * size,
+        "direction": evidence.family == DIRECTION,
+        "offset": evidence.family == OFFSET,
+        "distance": evidence.family == DISTANCE,
+        "sharper than the rest": (sharpness - mean_sharpness) / 2,
+        "shared site": -np.log(np.where(shares > 0, shares, 1)),
+        **_crowds(evidence, shares),
+        **{
+            name: evidence.traits[name] for name in ("copies", "only name", "length", "near", "line", "area", "rounded")
+        },
+    }
+    # A mention that stands alone is taken at its word.
+    return {name: values * (count > 1.001) for name, values in traits.items()}
+
+
+def _crowds(evidence: Observations, shares: Array) -> dict[str, Array]:
+    """The log of how many sites are like each mention's: in its family, its heading, or its neighbourhood."""
+
+    def alike(counted: Array, *columns: Array) -> Array:
+        labels = numbered(evidence.place, *(column.astype(int) for column in columns))
+        return np.log(np.maximum(np.bincount(labels, counted)[labels], 1))
+
+    has_heading = (evidence.family == DIRECTION) | (evidence.family == OFFSET)
+    compass_point = np.round(np.angle(evidence.heading) * 4 / np.pi) % 8
+    cells = evidence.position / _NEIGHBOURHOOD_KM
+    # On two grids, so that it matters less where their lines fall.
+    neighbours = (
+        sum(alike(shares, np.floor(cells.real + shift), np.floor(cells.imag + shift)) for shift in (0.25, 0.75)) / 2
+    )
+    return {
+        "same family": alike(shares, evidence.family),
+        "same heading": alike(shares * has_heading, compass_point) * has_heading,
+        "neighbours": neighbours,
+        "plain by neighbours": neighbours * (evidence.family == PLAIN),
+    }
