@@ -3,7 +3,9 @@ from typing import Any
 
 from qgis.core import QgsProcessingOutputString, QgsProcessingParameterBoolean
 
-from ..core.install.packages import OPTIONAL, missing
+from ..core.errors import RelatumError
+from ..core.install.packages import OPTIONAL, faults, missing
+from ..qgis_io.llm_server import proxy_for
 from ..qgis_io.profile import package_folder
 from ..qgis_io.translation import tr
 from .parameters.common import described
@@ -25,7 +27,10 @@ class InstallPackages(RelatumAlgorithm):
     def perform(self, job: Job) -> None:
         from ..core.install.pip import install
 
-        wanted = missing(*(module for module in OPTIONAL if job.value(module.upper())))
-        requirements = [package.requirement for package in wanted.values()]
-        job.results["INSTALLED"] = " ".join(install(requirements, package_folder(), job.progress) if wanted else [])
-        job.progress.inform(tr("Installed in {}.").format(package_folder()) if wanted else tr("Nothing is missing."))
+        optional, folder = [module for module in OPTIONAL if job.value(module.upper())], package_folder()
+        requirements = [package.requirement for package in missing(*optional).values()]
+        installed = install(requirements, folder, job.progress, proxy_for("https://")) if requirements else []
+        job.results["INSTALLED"] = " ".join(installed)
+        if found := faults(folder, *optional):
+            raise RelatumError("\n".join(found))
+        job.progress.inform(tr("Installed in {}.").format(folder) if installed else tr("Nothing is missing."))

@@ -3,6 +3,7 @@
 import os
 import socket
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from importlib import import_module
 
 import pytest
@@ -69,6 +70,24 @@ def test_no_network(folder, monkeypatch):
         monkeypatch.setenv("PIP_INDEX_URL", f"http://127.0.0.1:{deaf.getsockname()[1]}/")
         with pytest.raises(RelatumError, match="could not be reached"):
             install(["tarrow"], folder, SILENT)
+
+
+def test_pip_goes_through_the_proxy_that_it_is_given(folder, monkeypatch):
+    for name in [name for name in os.environ if name.lower().endswith(("_proxy", "index", "index_url"))]:
+        monkeypatch.delenv(name)
+    with socket.socket() as deaf, socket.create_server(("127.0.0.1", 0)) as proxy, ThreadPoolExecutor(1) as thread:
+        deaf.bind(("127.0.0.1", 0))
+        monkeypatch.setenv("PIP_INDEX_URL", f"https://127.0.0.1:{deaf.getsockname()[1]}/")
+        proxy.settimeout(60)
+
+        def first_request():
+            with proxy, proxy.accept()[0] as connection:
+                return connection.recv(8)
+
+        asked = thread.submit(first_request)
+        with pytest.raises(RelatumError, match="could not be reached") as failure:
+            install(["tarrow"], folder, SILENT, f"http://me:hidden@127.0.0.1:{proxy.getsockname()[1]}")
+    assert asked.result() == b"CONNECT " and "hidden" not in str(failure.value)
 
 
 def test_cancelling(folder):

@@ -2,12 +2,16 @@
 
 import ast
 import csv
+import json
 import os
+import re
 import shutil
 import subprocess
 import sys
 from configparser import ConfigParser
 from graphlib import TopologicalSorter
+from importlib.metadata import version
+from pathlib import Path
 from zipfile import ZipFile
 
 import pytest
@@ -100,8 +104,16 @@ def test_the_zip_meets_the_repositorys_rules(archive, tmp_path):
         "repository",
     ):
         assert metadata["general"][key]
+    assert "supportsQt6" not in metadata["general"] and "plugin" not in metadata["general"]["name"].lower()
+    assert Path(archive).stat().st_size <= 25_000_000
+    assert not [name for name in names if re.search(r"\.(pyc|so|dll|exe|dylib)$|\.\.|\\|__MACOSX", name)]
+
+    # A finding of either blocks a version. Before 1.9.3, Bandit did not look for passwords among a dictionary's keys.
+    assert tuple(map(int, version("bandit").split(".")[:3])) >= (1, 9, 3)
     bandit = subprocess.run(["bandit", "-q", "-r", tmp_path], capture_output=True, text=True)
     assert bandit.returncode == 0, bandit.stdout
+    secrets = subprocess.check_output(["detect-secrets", "scan", "--all-files", "--no-verify"], cwd=tmp_path)
+    assert json.loads(secrets)["results"] == {}
 
 
 def test_the_zip_runs_from_a_clean_profile(archive, tmp_path):

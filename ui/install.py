@@ -3,27 +3,51 @@
 from html import escape
 from typing import Any
 
-from qgis.core import Qgis, QgsApplication, QgsProcessingAlgRunnerTask, QgsProcessingContext, QgsProcessingFeedback
+from qgis.core import (
+    Qgis,
+    QgsApplication,
+    QgsProcessingAlgRunnerTask,
+    QgsProcessingContext,
+    QgsProcessingFeedback,
+    QgsSettings,
+)
 from qgis.PyQt import sip
 from qgis.PyQt.QtCore import Qt, QTimer
 from qgis.PyQt.QtWidgets import QMessageBox, QProgressBar, QPushButton
 
-from ..core.install.packages import missing
-from ..qgis_io.profile import use_profile_packages
+from ..core.install.packages import faults, fingerprint, missing
+from ..qgis_io.profile import package_folder, use_profile_packages
 from ..qgis_io.translation import tr
 
 # QGIS keeps only the C++ half of a task and its feedback alive, and the bar may be closed while they run.
 _running: set["_Installation"] = set()
+_LAST_WORKING = "relatum/workingPackages"
 
 
 def offer_missing_packages(iface: Any) -> None:
-    """Does nothing where nothing is missing. The provider must be registered before the button is pressed."""
+    """Does nothing where all of them work. The provider must be registered before the button is pressed."""
     use_profile_packages()
     if packages := missing():
         uses = "\n".join(f"{module}, for {package.purpose}" for module, package in packages.items())
         details = tr("{}\n\nInstall downloads them into your QGIS profile, and changes nothing of QGIS's own.")
         text = tr("needs Python packages: {}.").format(", ".join(packages))
         _offer(iface.messageBar(), text, details.format(uses), tr("Install"), Qgis.MessageLevel.Warning)
+    elif details := _faults():
+        _offer_again(iface.messageBar(), details)
+
+
+def _faults() -> str:
+    """Importing every package takes a second or two, so it is done only when one has changed since they last worked."""
+    now = f"{Qgis.version()} {fingerprint()}"
+    if QgsSettings().value(_LAST_WORKING) == now:
+        return ""
+    if not (found := faults(package_folder())):
+        QgsSettings().setValue(_LAST_WORKING, now)
+    return "\n".join(found)
+
+
+def _offer_again(bar: Any, details: str) -> None:
+    _offer(bar, details.partition("\n")[0], details, tr("Try again"), Qgis.MessageLevel.Critical)
 
 
 def _offer(bar: Any, text: str, details: str, action: str, level: Any) -> None:
@@ -76,8 +100,9 @@ class _Installation(QgsProcessingFeedback):
         if not sip.isdeleted(self._item):
             self._bar.popWidget(self._item)
         if missing():
-            details = self._error or tr("Nothing was installed.")
-            _offer(self._bar, details.partition("\n")[0], details, tr("Try again"), Qgis.MessageLevel.Critical)
+            _offer_again(self._bar, self._error or tr("Nothing was installed."))
+        elif details := _faults():
+            _offer_again(self._bar, details)
         else:
             self._bar.pushMessage(
                 "Relatum", tr("is ready. Its tools are in the Processing Toolbox."), Qgis.MessageLevel.Success, 0

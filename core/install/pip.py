@@ -19,13 +19,15 @@ from .packages import ONLY_FROM_QGIS, is_present
 
 _POLL_SECONDS = 0.2
 _PLAIN_VERSION = re.compile(r"\d+(\.\d+)*((a|b|rc)\d+)?(\.post\d+)?(\.dev\d+)?")
+_PASSWORD_IN_URL = re.compile(r"//[^/\s]*@")
 _SYSTEM_ADVICE = "Add it with the installer that QGIS came from (on Debian or Ubuntu, the package python3-{})."
 _CAUSES = (
     (r"no such option: --(dry-run|report)", "QGIS's pip is older than 22.2. Upgrade pip, and try again."),
     (
-        r"ConnectionError|ConnectTimeout|ReadTimeout|ProxyError|SSLError|Failed to establish|Could not fetch URL",
+        r"ConnectionError|ConnectTimeout|ReadTimeout|ProxyError|SSLError|Failed to establish|Could not fetch URL"
+        r"|connection broken",
         "The package index could not be reached. Check the connection.\n"
-        "Behind a proxy, set HTTPS_PROXY under Settings > Options > System > Environment.",
+        "Behind a proxy, set it under Settings > Options > Network.",
     ),
     (
         r"ResolutionImpossible|No matching distribution",
@@ -35,8 +37,11 @@ _CAUSES = (
 )
 
 
-def install(requirements: Sequence[str], folder: Path, progress: Progress) -> list[str]:
-    """Puts into `folder`, which is on `sys.path`, only what Python cannot yet import. Returns what that was."""
+def install(requirements: Sequence[str], folder: Path, progress: Progress, proxy: str = "") -> list[str]:
+    """Puts into `folder`, which is on `sys.path`, only what Python cannot yet import. Returns what that was.
+
+    `proxy` is a URL, for where the environment names none.
+    """
     for module in ONLY_FROM_QGIS:
         if not is_present(module):
             raise RelatumError(f"This QGIS has no {module}, which must be its own.\n{_SYSTEM_ADVICE.format(module)}")
@@ -44,7 +49,11 @@ def install(requirements: Sequence[str], folder: Path, progress: Progress) -> li
         pins, report = Path(scratch, "pins.txt"), Path(scratch, "report.json")
         pins.write_text("\n".join(_pins()), encoding="utf-8")
         progress.inform("Working out which versions suit this QGIS.")
-        _pip(["--dry-run", "--report", str(report), "--constraint", str(pins), *requirements], progress.part(0, 0.6))
+        _pip(
+            ["--dry-run", "--report", str(report), "--constraint", str(pins), *requirements],
+            progress.part(0, 0.6),
+            proxy,
+        )
         planned = [item["metadata"] for item in json.loads(report.read_text(encoding="utf-8"))["install"]]
     # Some builds of QGIS have a package without the record by which pip would know of it.
     wanted = [
@@ -53,7 +62,7 @@ def install(requirements: Sequence[str], folder: Path, progress: Progress) -> li
         if not (one["name"].lower() in (*ONLY_FROM_QGIS, "scipy", "shapely") and is_present(one["name"].lower()))
     ]
     if wanted:
-        _pip(["--no-deps", "--no-warn-conflicts", "--target", str(folder), *wanted], progress.part(0.6, 1))
+        _pip(["--no-deps", "--no-warn-conflicts", "--target", str(folder), *wanted], progress.part(0.6, 1), proxy)
         importlib.invalidate_caches()
     return wanted
 
@@ -71,7 +80,9 @@ def _python() -> Path:
     """On Windows and macOS, `sys.executable` is QGIS itself."""
     prefix, program, versioned = Path(sys.prefix), Path(sys.executable), f"python{sysconfig.get_python_version()}"
     beside = (program.with_name(name) for name in (versioned, "python", "python3", "python.exe"))
-    for path in (prefix / "python.exe", prefix / "bin" / versioned, *beside, prefix / "bin" / "python3"):
+    # In macOS's bundle only this wrapper tells Python where its library is. The bare program beside it fails.
+    wrapper = [program.with_name("python")] if program.parent.name == "MacOS" else []
+    for path in (*wrapper, prefix / "python.exe", prefix / "bin" / versioned, *beside, prefix / "bin" / "python3"):
         if path.is_file():
             return path
     raise RelatumError(f"QGIS's Python program was not found in {prefix} or {program.parent}. See docs/install.md.")
@@ -86,12 +97,14 @@ def _pip_program() -> list[str]:
     raise RelatumError(f"This QGIS has no pip, which installs packages.\n{_SYSTEM_ADVICE.format('pip')}")
 
 
-def _pip(arguments: list[str], progress: Progress) -> None:
+def _pip(arguments: list[str], progress: Progress, proxy: str) -> None:
     command = [str(_python()), *_pip_program(), "install", "--only-binary=:all:", "--no-user", "--no-input",
                "--disable-pip-version-check", "--progress-bar=off", "--retries=1", *arguments]  # fmt: skip
     # With QGIS's own path, pip sees exactly what QGIS can import.
     environment = os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path)), "PYTHONUNBUFFERED": "1",
                                 "PYTHONIOENCODING": "utf-8"}  # fmt: skip
+    if proxy.startswith("http") and "https_proxy" not in map(str.lower, environment):  # pip cannot use SOCKS.
+        environment["https_proxy"] = proxy
     progress.report(0)
     with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         log, shown = Path(scratch, "pip.log"), 0
@@ -127,4 +140,5 @@ def _pip(arguments: list[str], progress: Progress) -> None:
     if process.returncode:
         said = "\n".join(lines)
         cause = next((message for pattern, message in _CAUSES if re.search(pattern, said)), "")
-        raise RelatumError(f"Nothing was installed. {cause}\npip said: {' '.join(lines[-2:])}")
+        last_words = _PASSWORD_IN_URL.sub("//", " ".join(lines[-2:]))
+        raise RelatumError(f"Nothing was installed. {cause}\npip said: {last_words}")

@@ -7,7 +7,7 @@ into place. Until then, a failure, a full disk or Cancel leaves every earlier fi
 import os
 import shutil
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
 from types import TracebackType
@@ -110,7 +110,7 @@ def kept_message(name: str, kept: Path) -> str:
 
 def _replace(draft: Path, target: Path, kept: Path | None) -> None:
     target.parent.mkdir(parents=True, exist_ok=True)
-    if target.exists():
+    with suppress(OSError):  # There may be no earlier file, and some network drives have no modes to set.
         shutil.copymode(target, draft)
     try:
         if kept:
