@@ -26,7 +26,7 @@ REQUIRED = {
     "openpyxl": Package("openpyxl", "3", "reading workbooks"),
     "pycountry": Package("pycountry", "24.6", "recognising countries and states"),
     "matplotlib": Package("matplotlib", "3.6", "reports", ("figure",)),
-    "pyarrow": Package("pyarrow", "14", "holding and writing tables", ("compute", "csv")),
+    "pyarrow": Package("pyarrow", "17", "holding and writing tables", ("compute", "csv")),
     "scipy": Package("scipy", "1.11", "finding neighbours", ("spatial", "sparse.csgraph", "special")),
     "shapely": Package("shapely", "2", "regions"),
 }
