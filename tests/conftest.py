@@ -226,6 +226,13 @@ def check_as_task(project):
 
 
 @pytest.fixture
+def backlog(project, tmp_path_factory):
+    from backlog import georeferenced
+
+    return georeferenced(tmp_path_factory.getbasetemp())
+
+
+@pytest.fixture
 def desk(project, tmp_path, monkeypatch):
     from desk import Desk
 

@@ -91,12 +91,41 @@ class Desk(QWidget):
         area = lines.visualRect(index)
         self._click(lines, QPoint(area.left() + 10, area.center().y()) if on_tick else area.center())
 
+    def _pixel(self, position):
+        on_map = to_canvas(self.canvas).transform(QgsPointXY(*position[::-1]))
+        pixel = self.canvas.getCoordinateTransform().transform(on_map)
+        return QPoint(round(pixel.x()), round(pixel.y()))
+
     def click_map(self, position, button=Qt.MouseButton.LeftButton):
-        pixel = self.canvas.getCoordinateTransform().transform(
-            to_canvas(self.canvas).transform(QgsPointXY(*position[::-1]))
-        )
-        QTest.mouseClick(self.canvas.viewport(), button, pos=QPoint(round(pixel.x()), round(pixel.y())))
+        QTest.mouseClick(self.canvas.viewport(), button, pos=self._pixel(position))
         QApplication.processEvents()
+
+    def drag(self, start, end):
+        QTest.mousePress(self.canvas.viewport(), Qt.MouseButton.LeftButton, pos=self._pixel(start))
+        QTest.mouseRelease(self.canvas.viewport(), Qt.MouseButton.LeftButton, pos=self._pixel(end))
+        QApplication.processEvents()
+
+    def click(self, widget):
+        """Near its left edge, where a tick box has its box."""
+        QTest.mouseClick(widget, Qt.MouseButton.LeftButton, pos=QPoint(8, widget.height() // 2))
+        QApplication.processEvents()
+
+    def click_words(self, words):
+        label = self.panel.detail.label
+        cursor = label.document().find(words)
+        cursor.setPosition(cursor.selectionStart() + 1)
+        self._click(label, label.cursorRect(cursor).center())
+
+    def choose(self, box, text):
+        """Steps a list of choices to the one that starts so."""
+        box.setFocus()
+        self.press(Qt.Key.Key_Home)
+        for _ in range(box.findText(text, Qt.MatchFlag.MatchStartsWith)):
+            self.press(Qt.Key.Key_Down)
+
+    @staticmethod
+    def settle():
+        QTest.qWait(20)
 
     @staticmethod
     def _click(view, point, modifier=Qt.KeyboardModifier.NoModifier):

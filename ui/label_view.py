@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from html import escape
+from itertools import pairwise
 
 from qgis.PyQt.QtCore import QUrl, pyqtSignal
 from qgis.PyQt.QtGui import QDesktopServices
@@ -17,13 +18,13 @@ MARKS = {
     FOUND: "background:#ffe08a;color:#000;text-decoration:none",
     RELATION: "background:#bfe0ff;color:#000",
     UNKNOWN: "background:#ffc9bd;color:#000;text-decoration:underline",
-    UNREAD: "background:#dddddd;color:#000;text-decoration:line-through",
+    UNREAD: "background:#dddddd;color:#000;text-decoration:underline;font-style:italic",
 }
 _MEANINGS = {
     FOUND: tr("A name that was found. Click to say what it is."),
     RELATION: tr("Read as a relation"),
     UNKNOWN: tr("A name that was not found. Click to say what it is."),
-    UNREAD: tr("Not read"),
+    UNREAD: tr("This seems to be about the position, but was not used."),
 }
 
 
@@ -56,15 +57,17 @@ class LabelView(QTextBrowser):
 
 
 def marked(reasoning: Reasoning) -> str:
-    """The description as HTML. Each name links to its place among the spans."""
-    text, at, parts = reasoning.text, 0, []
-    for number, span in sorted(enumerate(reasoning.spans), key=lambda pair: pair[1].start):
-        link = f' href="name:{number}"' if span.name else ""
-        words = escape(text[max(span.start, at) : span.end])
-        parts.append(escape(text[at : span.start]))
-        parts.append(f'<a{link} style="{MARKS[span.kind]}" title="{escape(_MEANINGS[span.kind])}">{words}</a>')
-        at = max(at, span.end)
-    return "".join([*parts, escape(text[at:])])
+    """The description as HTML. Where spans overlap, the shortest shows. A name links to its place among them."""
+    text, spans, parts = reasoning.text, reasoning.spans, []
+    shortest_first = sorted(range(len(spans)), key=lambda number: spans[number].end - spans[number].start)
+    for start, end in pairwise(sorted({0, len(text), *(at for span in spans for at in span[:2])})):
+        words = escape(text[start:end])
+        number = next((one for one in shortest_first if spans[one].start <= start < spans[one].end), None)
+        if number is not None:
+            kind, link = spans[number].kind, f' href="name:{number}"' if spans[number].name else ""
+            words = f'<a{link} style="{MARKS[kind]}" title="{escape(_MEANINGS[kind])}">{words}</a>'
+        parts.append(words)
+    return "".join(parts)
 
 
 def _record(label: Label) -> str:

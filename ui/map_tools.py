@@ -59,17 +59,19 @@ class SketchTool(QgsMapTool):
         self._snap = QgsSnapIndicator(canvas)
         self.setCursor(Qt.CursorShape.CrossCursor)
 
-    def _position(self, event: Any) -> list[tuple[float, float]]:
-        """None for the mouse off the globe."""
+    def _position(self, event: Any, match: Any) -> list[tuple[float, float]]:
+        """Empty for the mouse off the globe."""
         try:
-            point = from_canvas(self.canvas()).transform(event.snapPoint())
+            point = from_canvas(self.canvas()).transform(match.point() if match.isValid() else event.mapPoint())
         except QgsCsException:
             return []
         return [(point.y(), float(wrap_degrees(point.x())))] if abs(point.y()) <= 90 else []
 
     def canvasMoveEvent(self, event: Any) -> None:
-        sketch = self._sketch._replace(positions=self._sketch.positions + self._position(event))
-        self._snap.setMatch(event.mapPointMatch())
+        # Unlike a click, a move does not wait for the layers to be indexed.
+        match = self.canvas().snappingUtils().snapToMap(event.mapPoint(), None, True)
+        sketch = self._sketch._replace(positions=self._sketch.positions + self._position(event, match))
+        self._snap.setMatch(match)
         if len(sketch.positions) >= min(_FEWEST[sketch.kind], 2):
             self._band.setToGeometry(geometry_of(sketch.shape), QgsCoordinateReferenceSystem(WGS84))
             if sketch.kind == RADIUS:
@@ -85,8 +87,9 @@ class SketchTool(QgsMapTool):
         elif event.button() == Qt.MouseButton.RightButton:
             self._finish()
         elif event.button() == Qt.MouseButton.LeftButton:
-            sketch.positions.extend(self._position(event))
-            sketch.snapped_to.extend(filter(lambda layer: layer is not None, [event.mapPointMatch().layer()]))
+            match = self.canvas().snappingUtils().snapToMap(event.mapPoint())
+            sketch.positions.extend(self._position(event, match))
+            sketch.snapped_to.extend([match.layer()] if match.layer() is not None else [])
             if sketch.kind in (POINT, RADIUS) and len(sketch.positions) == _FEWEST[sketch.kind]:
                 self._finish()
 
