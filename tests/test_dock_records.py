@@ -39,7 +39,7 @@ def test_the_whole_label_is_shown_as_text_with_what_was_read_marked(desk):
     for part in (OFFSET, "Alder", "HRB100", "Collector One 40", "1962-03-13", "Carex secta", "610 ft", "wet ground"):
         assert part in label.toPlainText()
     assert "sheet 12" in label.toPlainText() and not label.verticalScrollBar().maximum()
-    assert list(map(mark_on, ("2 mi S", "Kelby", "3 chains", "Carex"))) == ["relation", "name", "unread", None]
+    assert list(map(mark_on, ("2 mi S", "Kelby", "1/2 mile", "Carex"))) == ["relation", "name", "unread", None]
     desk.pick(REFUSED)
     assert mark_on("Zorbatch") == "unknown"
 

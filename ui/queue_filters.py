@@ -46,8 +46,8 @@ class QueueFilters(QWidget):
         self.fields = {field: self._box(title) for field, title in _FIELDS.items()}
         self.on_map = QCheckBox(tr("Selected on the map"), self)
         self.mine = QCheckBox(tr("Assigned to me"), self)
-        self.records = _least(self, tr("Fewest records"), "", 1, 9999)
-        self.confidence = _least(self, tr("Least confidence"), "%", 0, 100)
+        self.records = _least(self, tr("Fewest records"), tr(" records"), 1, 9999)
+        self.confidence = _least(self, tr("Least confidence"), tr("% sure"), 0, 100)
         self._matches: dict[object, set[str]] = {}
         """The rows that the slower filters let through, kept until a filter changes."""
         self._others = QWidget(self, visible=False)
@@ -100,7 +100,7 @@ class QueueFilters(QWidget):
         """Each choice holds the kinds that it hides. At first, those are the ones that no point can stand for."""
         self.kind.clear()
         if 0 < (hidden := sum(counts[kind] for kind in SET_ASIDE)) < counts.total():
-            self.kind.addItem(tr("{:,} set aside").format(hidden), sorted(SET_ASIDE))
+            self.kind.addItem(tr("Hide {:,} roads, regions…").format(hidden), sorted(SET_ASIDE))
             about = tr("Hides these kinds: {}").format(", ".join(kind for kind in counts if kind in SET_ASIDE))
             self.kind.setItemData(0, about, Qt.ItemDataRole.ToolTipRole)
         self.kind.addItem(tr("All kinds"), [])

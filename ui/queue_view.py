@@ -35,6 +35,7 @@ class QueueView(QWidget):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self._session: Session | None = None
+        self._is_count_shown = False
         self._model = QueueModel(self)
         self.notice = QLabel(self, wordWrap=True, visible=False, textFormat=Qt.TextFormat.RichText, margin=2)
         self.notice.setStyleSheet(NOTICE_STYLE)
@@ -75,7 +76,7 @@ class QueueView(QWidget):
         header.setMinimumSectionSize(1)
         header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
         header.setSortIndicatorShown(True)
-        table.selectionModel().currentRowChanged.connect(lambda *_: self.current_changed.emit(self.current_id()))
+        table.selectionModel().currentRowChanged.connect(lambda *_: self._moved())
         table.selectionModel().selectionChanged.connect(lambda *_: self._count_selected())
         return table
 
@@ -149,14 +150,20 @@ class QueueView(QWidget):
             self.show_rows(ids[0], ids)
             self.current_changed.emit(self.current_id())
 
+    def _moved(self) -> None:
+        if not self.signalsBlocked():
+            self.say("")
+            self.current_changed.emit(self.current_id())
+
     def _count_selected(self) -> None:
-        count = sum(part.height() for part in self.table.selectionModel().selection())
-        if count > 1:
+        if (count := sum(part.height() for part in self.table.selectionModel().selection())) > 1:
             self.say(tr("Edits apply to the {:,} selected rows.").format(count))
-        elif not self.signalsBlocked():
+            self._is_count_shown = True
+        elif self._is_count_shown:
             self.say("")
 
     def say(self, text: str) -> None:
+        self._is_count_shown = False
         self.news.setText(text)
         self.news.setToolTip(text and f"<p>{escape(text)}</p>")
 
