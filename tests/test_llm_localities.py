@@ -74,6 +74,16 @@ def test_an_unsound_reply_gives_no_coordinates(first_row, loopback, reply, remar
     assert row["georeferenceRemarks"].startswith(remarks)
 
 
+def test_a_description_in_a_batch_is_waiting_until_it_is_collected(run_llm, loopback, table, export):
+    rows = [*about("Kelby"), *((f"{km} km N of Kelby", "", "") for km in (5, 6))]
+    job, loopback.answer = {"INPUT": table(rows), "METHOD": "llm", "LLM_MODE": "batch"}, lambda _: point(*KELBY)
+    first = run_llm("georeferencelocalities", **job)
+    assert [row["georeferenceStatus"] for row in first.rows("OUTPUT")[-2:]] == ["georeferenced", "waiting"]
+    assert "0 refused, 1 waiting" in first.log and not export(first["OUTPUT"])[-1]["georeferenceRemarks"]
+    loopback.finish()
+    assert run_llm("georeferencelocalities", **job).rows("OUTPUT")[-1]["georeferenceStatus"] == "georeferenced"
+
+
 @pytest.mark.parametrize("latitude", [-41.2, 41.2])
 def test_a_place_that_only_the_model_knows_has_no_radius_and_must_be_in_its_state(first_row, table, loopback, latitude):
     loopback.answer = lambda _: point(latitude, 173.3)

@@ -18,7 +18,16 @@ from ..records.darwin_core import (
     list_alternatives,
     metres,
 )
-from ..records.results import AMBIGUOUS, GEOREFERENCED, HAS_COORDINATES, PROPOSED, REFUSED, STATUSES, Georeference
+from ..records.results import (
+    AMBIGUOUS,
+    GEOREFERENCED,
+    HAS_COORDINATES,
+    PROPOSED,
+    REFUSED,
+    STATUSES,
+    WAITING,
+    Georeference,
+)
 from ..specimens.layout import Filling, Layout, Sheet, Term
 from ..specimens.whole import WholeTable
 from ..tables.marks import Marks, marks_of
@@ -31,7 +40,7 @@ from .outcomes import Outcomes
 from .target_columns import TargetColumns
 
 OUTCOME, RESTS_ON_WITHHELD = "georeferenceStatus", "restsOnWithheld"
-WITHOUT_POSITION = (AMBIGUOUS, REFUSED, PROPOSED)
+WITHOUT_POSITION = (AMBIGUOUS, REFUSED, WAITING, PROPOSED)
 PROPOSAL = [
     Term(
         "proposedLatitude", float, "In WGS 84, for a row that has coordinates, or another cell in the estimate's way."
@@ -59,7 +68,7 @@ def georeferenced_table(outcomes: Outcomes) -> tuple[Output, Filling, str]:
     """The declaration of the table, its rows, and a sentence that counts them."""
     filler = _Filler(outcomes)
     counts = Counter(dict(zip(_ORDER, np.bincount(filler.statuses.codes, minlength=len(_ORDER)).tolist(), strict=True)))
-    shown = [status for status in STATUSES if status != PROPOSED or counts[status]]
+    shown = [status for status in STATUSES if status not in (WAITING, PROPOSED) or counts[status]]
     summary = f"Of {counts.total():,} rows: {', '.join(f'{counts[status]:,} {status}' for status in shown)}."
     rows = Filling(filler.layout, np.arange(len(outcomes.table)), filler.fill)
     return filler.layout.output("georeferenced"), rows, summary

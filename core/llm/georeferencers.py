@@ -15,7 +15,7 @@ from ..records.answers import Answers
 from ..records.gazetteer_matching import PAPER
 from ..records.learn.knowledge import Knowledge
 from ..records.rank.georeferencer import RankedGeoreferencer
-from ..records.results import GEOREFERENCED, REFUSED, Alternative, Georeference
+from ..records.results import GEOREFERENCED, REFUSED, WAITING, Alternative, Georeference
 from ..settings import LlmLocalitySettings
 from ..tables.marks import UNMARKED, Marks, marks_of
 from ..tables.record_set import Keys, Records, Specimen
@@ -50,7 +50,8 @@ class LlmGeoreferencer:
             try:
                 points[key] = point_in(reply, question.fields)
             except Unusable as unusable:
-                results[key] = Georeference(REFUSED, f"{unusable.status.capitalize()}: {unusable.remarks}")
+                status = WAITING if unusable.status == WAITING else REFUSED
+                results[key] = Georeference(status, f"{unusable.status.capitalize()}: {unusable.remarks}")
         if points:
             keys, judge = np.array(list(points)), RankedGeoreferencer(self.knowledge)
             own = None if own_rows is None else own_rows[keys]
