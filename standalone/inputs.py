@@ -119,6 +119,13 @@ class Inputs:
         self._options = options = options or InputOptions()
         self.reader = Reader(options.for_reading(precision))
         self.paths = [existing(options.sensitive)] if options.sensitive else []
+        self._parameters: dict[str, Any] = {
+            "SENSITIVE": list(map(str, self.paths)),
+            "USE_WITHHELD": options.use_withheld,
+            "LANGUAGE": options.language,
+            "GAZETTEER_NAME_FIELD": options.gazetteer_name_column,
+        }
+        """As Processing would be given them, for the dock."""
 
     def specimens(self, location: FilePath) -> list[FileSource]:
         return parts_of(self._noted(location), self._options.crs)
@@ -138,6 +145,7 @@ class Inputs:
         maps: "Maps | None" = None,
     ) -> Sources:
         files = [FileSource(self._noted(path)) for path in _as_list(gazetteers)]
+        self._parameters |= {"GAZETTEERS": [str(one.path) for one in files], "MODEL": model and [str(existing(model))]}
         return Sources(
             entries=self.reader.entries(files, self._options.gazetteer_name_column, progress),
             options=self.reader.options,
@@ -148,6 +156,7 @@ class Inputs:
             transform=to_wgs84,
             workers=_workers(client),
             maps=maps,
+            parameters=self._parameters,
         )
 
     def maps(
@@ -162,7 +171,9 @@ class Inputs:
             parts = (str(one).partition("|") for one in _as_list(given))
             return [f"{self._noted(path)}{bar}{layer}" for path, bar, layer in parts]
 
-        return load_maps(noted(roads), noted(waterways), noted(areas), self._noted(dem) if dem else None, progress)
+        layers, raster = [noted(roads), noted(waterways), noted(areas)], self._noted(dem) if dem else None
+        self._parameters |= dict(zip(("ROADS", "WATERWAYS", "AREAS"), layers, strict=True), DEM=dem and [str(raster)])
+        return load_maps(layers[0], layers[1], layers[2], raster, progress)
 
     def _noted(self, location: FilePath) -> Path:
         self.paths.append(existing(location))

@@ -14,7 +14,7 @@ from ..algorithms.running.base import ICON
 from ..qgis_io.translation import tr
 from .dialogs import open_dialog
 from .install import offer_missing_packages
-from .locator import ReviewedPlacesFilter
+from .locator import PlacesFilter
 from .options import OptionsFactory
 
 _MENU = "&Relatum"
@@ -50,7 +50,9 @@ class Desktop(QObject):
         for action in self._actions:
             iface.addPluginToVectorMenu(_MENU, action)
 
-        self._filter = ReviewedPlacesFilter(iface)
+        self._filter = PlacesFilter(
+            iface, lambda: self.dock.widget() and self.dock.widget().teaching.engines.engine(load=True)
+        )
         iface.registerLocatorFilter(self._filter)
         self._options = OptionsFactory()
         iface.registerOptionsWidgetFactory(self._options)

@@ -1,50 +1,84 @@
-"""Finds accepted places from QGIS's locator bar."""
+"""Finds places from QGIS's locator bar: the accepted ones, and those of the open result's gazetteers and maps."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
 
-from qgis.core import QgsLocatorFilter, QgsLocatorResult
+from qgis.core import QgsCsException, QgsLocatorFilter, QgsLocatorResult
 
 from ..algorithms.parameters.review import decisions_file
 from ..core.errors import RelatumError
-from ..core.folding import fold
 from ..qgis_io.translation import tr
-from .canvas import flash, zoom_to
+from .canvas import flash, from_canvas, zoom_to
+
+if TYPE_CHECKING:
+    from ..core.geography.entries import Entry
+    from .live_engine import LiveEngine
+
+_LOOK_EVERY_S = 0.05
+_VIEW_KM = 2.0
 
 
-class ReviewedPlacesFilter(QgsLocatorFilter):
-    def __init__(self, iface: Any) -> None:
+class PlacesFilter(QgsLocatorFilter):
+    def __init__(self, iface: Any, engine: "Callable[[], LiveEngine | None]") -> None:
+        """`engine` gives that of the dock's result, if there is one, and starts to load it."""
         super().__init__()
-        self._iface = iface
-        self._file = decisions_file()
+        self._iface, self._get_engine = iface, engine
         self.setUseWithoutPrefix(True)
 
-    def clone(self) -> "ReviewedPlacesFilter":
-        return ReviewedPlacesFilter(self._iface)
+    def clone(self) -> "PlacesFilter":
+        return PlacesFilter(self._iface, self._get_engine)
 
     def name(self) -> str:
         return "relatum"
 
     def displayName(self) -> str:
-        return tr("Reviewed places")
+        return tr("Relatum's places")
 
     def prefix(self) -> str:
         return "rel"
 
+    def prepare(self, text: str, context: Any) -> list[str]:
+        """This runs in the main thread, and the search in another."""
+        self._file, self._engine, canvas = decisions_file(), self._get_engine(), self._iface.mapCanvas()
+        try:
+            middle = from_canvas(canvas).transform(canvas.center())
+            self._near = (middle.y(), middle.x()) if abs(middle.y()) <= 90 and abs(middle.x()) <= 360 else None
+        except QgsCsException:
+            self._near = None
+        return []
+
     def fetchResults(self, text: str, context: Any, feedback: Any) -> None:
-        if len(text.strip()) < 2 or not self._file.exists():
+        if len(text.strip()) < 2 or not (self._engine or self._file.exists()):
             return
+        from ..core.review.name_search import NameSearch
+
+        self._offer(NameSearch(self._reviewed()).find(text, self._near), 1.0)
+        while self._engine and not self._engine.has_search.wait(_LOOK_EVERY_S):
+            if feedback.isCanceled():
+                return
+        if self._engine and (search := self._engine.search):
+            self._offer(search.find(text, self._near), 0.5)
+
+    def _reviewed(self) -> "list[Entry]":
+        from ..core.review.decisions import RECORDS
+        from ..core.review.lessons import told_entries
         from ..core.review.log import load_decisions
-        from ..core.review.own_gazetteer import is_listed
+        from ..core.review.own_gazetteer import entry_of, is_listed
 
         try:
-            places = list(filter(is_listed, load_decisions(self._file)))
+            decisions = load_decisions(self._file)
         except RelatumError:
-            return  # The dock says what is wrong with the file; a search is no place to.
-        for place in places:
-            if any(fold(text.strip()) in fold(name) for name in (place.name, place.linked_to, *place.variants)):
-                result = QgsLocatorResult(self, place.name, [place.latitude, place.longitude, place.radius_km or 1.0])
-                result.description = f"{place.latitude:.4f}, {place.longitude:.4f}"
-                self.resultFetched.emit(result)
+            return []  # The dock says what is wrong with the file; a search is no place to.
+        told = told_entries(one for one in decisions if one.queue == RECORDS)
+        return [*map(entry_of, filter(is_listed, decisions)), *told]
+
+    def _offer(self, found: list[Any], best_score: float) -> None:
+        from .wording import about_entry
+
+        for rank, (entry, _) in enumerate(found):
+            result = QgsLocatorResult(self, entry.name, [entry.latitude, entry.longitude, entry.radial_km or _VIEW_KM])
+            result.description, result.score = about_entry(entry), best_score - rank / 100
+            self.resultFetched.emit(result)
 
     def triggerResult(self, result: Any) -> None:
         latitude, longitude, radius_km = result.userData

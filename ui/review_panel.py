@@ -23,6 +23,7 @@ from ..algorithms.parameters.review import GEOPACKAGE_FILTER, decisions_file
 from ..core.errors import RelatumError
 from ..core.review.decisions import FLAGGED, PLACES, RECORDS
 from ..core.review.files.result_file import SavedResult
+from ..core.review.learning_session import LearningSession
 from ..core.review.place_review import PlaceSession
 from ..core.review.record_review import RecordSession
 from ..core.review.session import Session
@@ -40,12 +41,13 @@ from .map_marks import handles_of, position_of
 from .placing import Placing
 from .queue_view import QueueView
 from .reviewer import Reviewer
+from .teaching import Teaching
 from .welcome import LAST_RESULT_SETTING, Welcome
 
 _TABS = {PLACES: tr("Places"), RECORDS: tr("Records"), FLAGGED: tr("Flagged")}
 _SESSIONS: dict[str, Callable[[SavedResult, Path, str], Session]] = {
     PLACES: PlaceSession,
-    RECORDS: RecordSession,
+    RECORDS: LearningSession,
     FLAGGED: RecordSession,
 }
 _LOOK_FOR_COLLEAGUES_MS = 2000
@@ -114,6 +116,7 @@ class ReviewPanel(QWidget):
             tools.widgetForAction(action).setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         # The actions up to here need a current item.
         self._of_items = list(self.keys.actions.values())
+        self.teaching = Teaching(self)
         self._parts = [actions, placing, DockMenu(self)]
 
     def add_page(self, page: QWidget, title: str, key: str, queues: Collection[str] = ()) -> None:

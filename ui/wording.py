@@ -1,5 +1,7 @@
 """How the dock writes statuses and lengths."""
 
+from typing import Any
+
 from ..core.review.decisions import ACCEPTED, DISPUTED, GIVEN_UP, LINKED, PENDING, REJECTED, SKIPPED
 from ..qgis_io.translation import tr
 
@@ -24,3 +26,10 @@ def length(km: float) -> str:
 def exact_length(km: float | None) -> str:
     """To the metre, as it can be typed back."""
     return f"{km * 1000:.0f} m" if km else ""
+
+
+def about_entry(entry: Any) -> str:
+    """What tells a gazetteer's entry from its namesakes."""
+    return " · ".join(
+        filter(None, [entry.feature_type, ", ".join(filter(None, (entry.county, entry.state))), entry.source])
+    )

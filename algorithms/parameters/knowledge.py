@@ -11,6 +11,7 @@ from ...qgis_io.translation import tr
 from ..running.job import Job
 from . import common, review
 from .common import optional_table
+from .kept import kept_parameters
 from .maps import map_parameters, read_maps, with_saved_maps
 
 if TYPE_CHECKING:
@@ -48,4 +49,5 @@ def sources(job: Job, progress: Progress) -> "Sources":
         areas_at=areas_at,
         maps=read_maps(job, progress),
         world_map=world_map(),
+        parameters=kept_parameters(job),
     )

@@ -57,7 +57,7 @@ def check_coordinates(table: WholeTable, sources: Sources, threshold: float, pro
 
     def save_for_review(path: Path, progress: Progress) -> None:
         to_review = ToReview(table.records, flagged, ~np.isnan(found.latitude), found.proposal, found.issue, PROTOCOL)
-        setting = Setting(table, table.records, evidence, sources.entries, sources.maps, {})
+        setting = Setting(table, table.records, evidence, sources.entries, sources.maps, sources.parameters)
         save_groups(path, to_review, setting, collection(), progress)
 
     tables = {"records": Written(*checked_table(table, found)), "lines": Written(*shifts_table(table.records, found))}

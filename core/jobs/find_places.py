@@ -77,7 +77,7 @@ def find_places(records: Records, sources: Sources, settings: PlaceSettings, pro
     else:
         candidates, located = None, _by_region(records, regions, shared, workers, part(0.05, 1))
     warn_of_gaps(located.candidates, progress)
-    return _run(located, candidates, shared, collection)
+    return _run(located, candidates, shared, sources, collection)
 
 
 def _by_region(
@@ -105,7 +105,7 @@ def locate_places(
     collection = _collection(records, sources, progress)
     shared = _Shared.of(records, gazetteer, sources, settings, collection)
     located = locate_with_decisions(candidates, shared.reviewed, shared.settings.locator, progress)
-    return _run(located, candidates, shared, collection)
+    return _run(located, candidates, shared, sources, collection)
 
 
 def _gather(records: Records, shared: _Shared, progress: Progress) -> Places:
@@ -154,11 +154,27 @@ def _collection(records: Records, sources: Sources, progress: Progress) -> Calla
     return cache(lambda: progress.wait_for(partial(collection_of, sources.collection_name, records)))
 
 
-def _run(located: Located, candidates: Candidates | None, shared: _Shared, collection: Callable[[], Collection]) -> Run:
+def _run(
+    located: Located,
+    candidates: Candidates | None,
+    shared: _Shared,
+    sources: Sources,
+    collection: Callable[[], Collection],
+) -> Run:
     def save_for_review(path: Path, progress: Progress) -> None:
-        settings = shared.settings
+        settings, for_the_dock = (
+            shared.settings,
+            {"parameters": sources.parameters, "marks_now": shared.reviewed.marks_now},
+        )
         save_places(
-            path, located, shared.gazetteer, settings.locator, settings.locator_settings, collection(), progress
+            path,
+            located,
+            shared.gazetteer,
+            settings.locator,
+            settings.locator_settings,
+            collection(),
+            for_the_dock,
+            progress,
         )
 
     tables = {output.name: Written(output, located) for output in PLACE_TABLES}

@@ -68,7 +68,11 @@ def georeference(
         in_the_queue = {one.id for one in decisions.values()}
         records, evidence = with_earlier_decisions(table, records, evidence, reviewed, in_the_queue, sources.withheld)
     # The dock is given the records without what this queue's decisions teach, since it may take those back.
-    setting = Setting(table, records, evidence, sources.entries, sources.maps, sources.parameters)
+    chosen = {
+        "RADIUS": "calculator" if settings.calculator_radius else "calibrated",
+        "COUNTY_LEVEL": settings.county_level,
+    }
+    setting = Setting(table, records, evidence, sources.entries, sources.maps, {**sources.parameters, **chosen})
     if decisions:
         records, verified = taught(records, decisions, ~table.unusable.is_in(CULTIVATED))
         evidence = np.union1d(evidence, verified)

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from datetime import date
 from threading import Lock
+from typing import NamedTuple
 
 import numpy as np
 
@@ -23,17 +24,26 @@ from ..records.unnamed_towns import with_towns_named
 from ..review.bearing import Clue, clue_of_name, clues_of
 from ..review.files.record_columns import records_in
 from ..review.group_facts import GroupFacts
+from ..review.keys import is_flagged_group
 from ..review.learning_session import Reworked, Taught
 from ..review.lessons import Lesson, taught, told_entries
 from ..review.record_groups import answer_cells
 from ..settings import BatchSettings
 from ..specimens.options import MAX_DESCRIPTION_CHARACTERS
-from ..tables.record_set import Keys, Records, Specimen
+from ..tables.record_set import Keys, Records, Specimen, distinct_rows
 from .georeference import MakeMethod
 from .sources import Sources
 
 # Few enough that a label which is asked meanwhile hardly waits.
 _ROWS_AT_ONCE = 100
+# The first answer loads the trees and much else.
+_WARMING_UP = Specimen("", "2 km N of Kelby Creek", np.nan, np.nan)
+
+
+class Answered(NamedTuple):
+    answer: Georeference
+    reasoning: Reasoning
+    protocol: str
 
 
 class LiveGeoreferencer:
@@ -59,7 +69,7 @@ class LiveGeoreferencer:
             own_rows = np.array(facts.waiting["own_row"])
             keys = np.where(own_rows >= 0, own_rows, keys)
             self._is_wild[keys] = np.array(facts.waiting["is_wild"])
-        self._key_of = {id_: keys.item(rows[0]) for id_, rows in facts.rows_of.items()}
+        self._key_of = {id_: keys.item(rows[0]) for id_, rows in facts.rows_of.items() if not is_flagged_group(id_)}
 
         self._records, self._evidence = self._with_lessons(so_far)
         self._learned, self._worked_out = so_far.lessons, facts.lessons
@@ -74,11 +84,14 @@ class LiveGeoreferencer:
         self._clues: dict[str, set[Clue]] = {}
         self._groups_with: dict[Clue, set[str]] = defaultdict(set)
         self._note_clues(list(self._key_of))
-        if len(self._records):  # The first answer loads the trees and much else.
-            self._answers(self._knowledge, self._records.take(np.arange(1)).compact())
+        written, numbers = distinct_rows([self._records.country, self._records.state, self._records.county])
+        counted = sorted(zip((-np.bincount(numbers)).tolist(), written, strict=True))
+        self.areas = [areas for _, areas in counted]
+        """Each country, state and county that the records write, the commonest first."""
+        self.answer(_WARMING_UP)
 
-    def answer(self, record: Specimen) -> tuple[Georeference, Reasoning, str]:
-        """For a description of any kind, with its areas. Gives the protocol too."""
+    def answer(self, record: Specimen) -> Answered:
+        """For a description of any kind, with its areas."""
         if len(record.description) > MAX_DESCRIPTION_CHARACTERS:
             raise RelatumError(f"A description may have at most {MAX_DESCRIPTION_CHARACTERS:,} characters.")
         records, knowledge = Records.of([record]), self._knowledge
@@ -165,13 +178,15 @@ class LiveGeoreferencer:
 
     def _answers(
         self, knowledge: Knowledge, records: Records, own_rows: Keys | None = None, is_wild: Iterable[bool] = (True,)
-    ) -> list[tuple[Georeference, Reasoning, str]]:
+    ) -> list[Answered]:
         with self._lock:  # Only one thread at a time may touch the maps.
             method = self._make_method(knowledge)
             found = method.georeference(records, SILENT, own_rows)
             answers = [as_chosen(one, self._settings, not wild) for one, wild in zip(found, is_wild, strict=True)]
             return [
-                (one, found.reasoning(at) or Reasoning(""), protocol_as_chosen(one, self._settings, method.protocol))
+                Answered(
+                    one, found.reasoning(at) or Reasoning(""), protocol_as_chosen(one, self._settings, method.protocol)
+                )
                 for at, one in enumerate(answers)
             ]
 

@@ -16,6 +16,8 @@ class Span(NamedTuple):
     """A name that was `FOUND`, one that is `UNKNOWN`, a `RELATION`, or words about position that were left `UNREAD`."""
     name: str = ""
     """In full, for a name."""
+    relation: str = ""
+    """For a name, its relation in a form that is the same however that was worded."""
 
 
 class Pin(NamedTuple):

@@ -12,7 +12,6 @@ import shapely
 from ..groups import gather
 from ..records.learn.trips import day_number
 from ..records.reasoning import Pin, Reasoning
-from ..tables.marks import Marks
 from .files.record_columns import AREAS, EVIDENCE, WAITING, read_columns, records_in, texts_in
 from .files.result_file import SavedResult
 from .labels import Label, label_in
@@ -65,10 +64,6 @@ class GroupFacts:
     def lessons(self) -> dict[str, Lesson]:
         """Those that the run had learned, by their digests."""
         return {digest: Lesson(*one) for digest, one in json.loads(self._result.facts.get("lessons", "{}")).items()}
-
-    @cached_property
-    def marks_now(self) -> dict[str, Marks]:
-        return {key: Marks(*one) for key, one in json.loads(self._result.facts.get("marks_now", "{}")).items()}
 
     @cached_property
     def waiting(self) -> Any:

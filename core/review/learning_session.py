@@ -18,7 +18,8 @@ from .files.result_file import SavedResult
 from .group_facts import GroupFacts
 from .lessons import READING, Lesson, Told, lessons_of
 from .record_review import RecordSession
-from .reviewed import AreasAt, no_areas
+from .reviewed import AreasAt, Reviewed, no_areas
+from .session import Session
 
 # An answer that moves or shrinks by less than this share of its radius is the same to a reviewer.
 _NOTICEABLE = 0.1
@@ -34,6 +35,12 @@ class Taught(NamedTuple):
     settled: set[str]
     stale: set[str]
     """The groups whose estimates have lapsed, and are yet to be worked out again."""
+
+    @classmethod
+    def of_places(cls, session: Session, options: ReadOptions, areas_at: AreasAt) -> "Taught":
+        """For another queue, whose decisions teach only the accepted places."""
+        log, reviewed = session.reviewed.log, _as_in_the_run(session, options)
+        return cls({}, reviewed.place_entries(areas_at), lessons_of((), log.in_force(log.items(PLACES))), set(), set())
 
 
 class Reworked(NamedTuple):
@@ -77,7 +84,7 @@ class LearningSession(RecordSession):
         """Has the group read as this text. Its own stays as it is, and an empty one goes back to that."""
         if len(text := " ".join(text.split())) > MAX_DESCRIPTION_CHARACTERS:
             raise RelatumError(f"A description may have at most {MAX_DESCRIPTION_CHARACTERS:,} characters.")
-        self._correct("reading", id_, READING, [text] if text else [])
+        self._correct("reading", id_, {READING: [text] if text else []})
 
     def tell(self, id_: str, told: Told) -> None:
         """Says what a name of the group's description stands for, there and in the rest of its county."""
@@ -85,15 +92,18 @@ class LearningSession(RecordSession):
         self.edits.who = self.edits.who or self.edits.ask_who()
         is_withheld = told.withheld or bool(self._rows[id_]["hasWithheldRecord"])
         self._correct(
-            "name", id_, told.correction, list(told._replace(withheld=is_withheld, by=self.edits.who, at=now))
+            "name", id_, {told.correction: list(told._replace(withheld=is_withheld, by=self.edits.who, at=now))}
         )
 
-    def _correct(self, action: str, id_: str, key: str, value: list[Any]) -> None:
+    def take_back_corrections(self, id_: str) -> None:
+        self._correct("reading", id_, {key: [] for key in self._current([id_])[0].corrections})
+
+    def _correct(self, action: str, id_: str, changes: dict[str, list[Any]]) -> None:
         """The group waits for the new answer, whatever had been decided on the old."""
         if self._rows[id_]["issue"]:
             raise RelatumError("A flagged record has coordinates of its own, and is not worked out again.")
         (old,) = self._current([id_])
-        corrections = {name: one for name, one in (old.corrections | {key: value}).items() if one}
+        corrections = {name: one for name, one in (old.corrections | changes).items() if one}
         if corrections != old.corrections:
             waiting = replace(without(old, POSITION, RADIUS), status=PENDING, by_hand=False, radius_account="")
             self._commit(action, [replace(waiting, corrections=corrections)])
@@ -115,7 +125,7 @@ class LearningSession(RecordSession):
 
     def taught(self, options: ReadOptions, areas_at: AreasAt = no_areas) -> Taught:
         """`options` are the run's, which say whether what rests on withheld records may be learned from."""
-        reviewed = replace(self.reviewed, options=options, marks_now=self.facts.marks_now)
+        reviewed = _as_in_the_run(self, options)
         if self._places is None:
             self._places = reviewed.place_entries(areas_at)
         decisions = {one.id: one for one in reviewed.allowed(self.decisions[id_] for id_ in self._lessons if id_)}
@@ -181,6 +191,10 @@ class LearningSession(RecordSession):
             self._lapsed[id_] = self._rows[id_]
             self._show(id_, None)
         return lapsed
+
+
+def _as_in_the_run(session: Session, options: ReadOptions) -> Reviewed:
+    return replace(session.reviewed, options=options, marks_now=session.result.marks_now)
 
 
 def _is_same(row: Any, cells: Mapping[str, Any]) -> bool:

@@ -209,6 +209,8 @@ class PlaceSession(Session):
 
         def linked(old: Decision) -> Decision:
             placed = as_proposed(old, **entry, radius_km=None, protocol="Linked by a reviewer to a gazetteer entry")
+            withheld, taxa = marks_of([old, offer.marks])
+            placed = replace(placed, rests_on_withheld=withheld, taxa=taxa)
             return replace(placed, status=LINKED, linked_to=offer.name, by_hand=False)
 
         self._edit("link", ids, linked)

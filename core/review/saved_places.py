@@ -48,6 +48,7 @@ def save_places(
     locator: Locator,
     settings: Mapping[str, Any],
     collection: Collection,
+    more_facts: Mapping[str, Any],
     progress: Progress,
 ) -> None:
     """`settings` are the locator's. Any fitted model goes into the file, so that it opens on another machine."""
@@ -61,5 +62,6 @@ def save_places(
         "method": locator.method,
         "settings": json.dumps({name: value for name, value in settings.items() if name != "model"}),
         "model": Path(model).read_text(encoding="utf-8") if model else "",
+        **{name: json.dumps(value) for name, value in more_facts.items()},
     }
     write_result(path, facts, [(place_tables.PLACES, results), (_MENTIONS, results), (_NEARBY, nearby)], progress)

@@ -9,6 +9,7 @@ from ..learn.knowledge import Knowledge
 from ..reasoning import FOUND, RELATION, UNKNOWN, UNREAD, Pin, Span
 
 _DIGITS = 5
+_AT_THE_PLACE = ("listed", "at", "in")
 
 
 def spans_of(descriptions: Descriptions, number: int, unknown_keys: Container[int]) -> list[Span]:
@@ -17,7 +18,9 @@ def spans_of(descriptions: Descriptions, number: int, unknown_keys: Container[in
     spans = {Span(start, end, UNREAD) for _, start, end in descriptions.unread.of(number)}
     for key in range(rows.start, rows.stop):
         start, end = readings.name_span[key].tolist()
-        spans.add(Span(start, end, UNKNOWN if key in unknown_keys else FOUND, readings.full_name[key]))
+        measure = f"{readings.bearing.item(key):.0f} {readings.distance_km.item(key):.2f} {readings.route[key]}"
+        relation = "" if readings.relation[key] in _AT_THE_PLACE else f"{readings.relation[key]} {measure}"
+        spans.add(Span(start, end, UNKNOWN if key in unknown_keys else FOUND, readings.full_name[key], relation))
         start, end = readings.relation_span[key].tolist()
         spans.add(Span(start, end, RELATION))
     return sorted(span for span in spans if span.start >= 0)

@@ -1,8 +1,10 @@
 """The GeoPackage that a run leaves for the dock."""
 
+import json
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
 from shutil import copyfile
 from tempfile import TemporaryDirectory
@@ -10,6 +12,7 @@ from typing import Any
 
 from ...errors import RelatumError
 from ...progress import Progress
+from ...tables.marks import Marks
 from ...tables.outputs import Output
 from ...tables.writer import Layer, write_geopackage
 from ..collection import Collection
@@ -73,6 +76,11 @@ class SavedResult:
         with self.reading() as connection:
             first = connection.execute("SELECT issue FROM groups LIMIT 1").fetchone()
         return FLAGGED if first and first["issue"] else RECORDS
+
+    @cached_property
+    def marks_now(self) -> dict[str, Marks]:
+        """As the run's `Reviewed` had them."""
+        return {key: Marks(*one) for key, one in json.loads(self.facts.get("marks_now", "{}")).items()}
 
     @contextmanager
     def reading(self) -> Iterator[sqlite3.Connection]:

@@ -1,0 +1,66 @@
+"""Finds the waiting descriptions that are like a given one, so that they can be decided together."""
+
+from collections import defaultdict
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from rapidfuzz import fuzz, process
+
+from ..evidence.area_map import key_of
+from ..language.keys import name_key
+from ..records.reasoning import UNREAD
+from .decisions import PENDING, SKIPPED
+from .keys import words_of
+from .learning_session import LearningSession
+
+_MOST_COMPARED, _MOST_OFFERED = 60, 20
+_LEAST_SHARED, _LEAST_LIKENESS = 50, 75
+
+
+class Similar(NamedTuple):
+    id: str
+    says_the_same: bool
+    """Whether it was read as the same names in the same relations, and differs only in its other words."""
+
+
+class SimilarGroups:
+    def __init__(self, session: LearningSession) -> None:
+        self._session = session
+        self._words: dict[tuple[str, ...], dict[str, str]] = {}
+
+    def to(self, id_: str) -> list[Similar]:
+        """Those of its own county; any that say the same first, and then the most alike."""
+        session = self._session
+        area, items = _area_of(session.row(id_)), session.items
+        if area not in self._words:
+            ids = (one for written, own in self._by_area.items() if _area_of(dict(written)) == area for one in own)
+            self._words[area] = {one: " ".join(words_of(items[one].name)) for one in ids}
+        words, meaning = self._words[area], self._meaning(id_)
+        waiting = {one: text for one, text in words.items() if one != id_ and items[one].status in (PENDING, SKIPPED)}
+        close = process.extract(
+            words[id_], waiting, scorer=fuzz.token_sort_ratio, score_cutoff=_LEAST_SHARED, limit=_MOST_COMPARED
+        )
+        judged = [(Similar(one, bool(meaning) and self._meaning(one) == meaning), score) for _, score, one in close]
+        offered = [one for one, likeness in judged if one.says_the_same or likeness >= _LEAST_LIKENESS]
+        return sorted(offered, key=lambda one: not one.says_the_same)[:_MOST_OFFERED]
+
+    @cached_property
+    def _by_area(self) -> dict[tuple[tuple[str, str], ...], list[str]]:
+        ids = defaultdict(list)
+        for id_ in self._session.items:
+            row = self._session.row(id_)
+            ids[tuple((level, row[level]) for level in ("country", "state", "county"))].append(id_)
+        return ids
+
+    def _meaning(self, id_: str) -> tuple[Any, ...]:
+        """Empty where no name was read."""
+        reasoning = self._session.facts.reasoning(self._session.row(id_))
+        names = {(name_key(span.name), span.relation) for span in reasoning.spans if span.name}
+        unread = [words_of(reasoning.text[span.start : span.end]) for span in reasoning.spans if span.kind == UNREAD]
+        # A number may be a section's or an elevation, which no relation holds.
+        numbers = sorted(word for word in words_of(reasoning.text) if word[0].isdigit())
+        return (names, unread, numbers) if names else ()
+
+
+def _area_of(row: Any) -> tuple[str, ...]:
+    return tuple(key_of(level, row[level] or "") for level in ("country", "state", "county"))
