@@ -51,7 +51,11 @@ def georeferenced(session_folder: Path):
     parameters = {
         "INPUT": _written(folder / "backlog.csv", _HEADER, [(*row, *[""] * (len(_HEADER) - len(row))) for row in rows]),
         "GAZETTEERS": [_written(folder / "names.csv", ("name", "lat", "lon", "coordinateUncertaintyInMeters"), _NAMES)],
-        "AREAS": [write_layer(folder / "counties.gpkg", [(one, {"name": name, "featureType": "county"}) for one, name in counties])],
+        "AREAS": [
+            write_layer(
+                folder / "counties.gpkg", [(one, {"name": name, "featureType": "county"}) for one, name in counties]
+            )
+        ],
         "ROADS": [write_layer(folder / "roads.gpkg", [(road, {"name": "Harrow Road"})])],
         "OUTPUT": str(folder / "georeferenced.gpkg"),
         "RESULT": str(folder / "result.gpkg"),

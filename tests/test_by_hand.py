@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import pytest
+from backlog import CITING, DUNMOW, FORDELL, OFFSET, REFUSED, REFUSED_TOO, TRACED
 from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
@@ -15,7 +16,6 @@ from relatum.core.geodesy import distance_km
 from relatum.core.review import guide_radius as guide
 from relatum.core.review.typed import UNITS_KM, Length, read_length, read_position
 
-from backlog import CITING, DUNMOW, FORDELL, OFFSET, REFUSED, REFUSED_TOO, TRACED
 from helpers import KELBY, away
 
 CONTROL = Qt.KeyboardModifier.ControlModifier
@@ -30,7 +30,9 @@ def desk(desk, backlog):
 
 @pytest.fixture
 def exported(desk, backlog, export):
-    return lambda: {row["locality"]: row for row in export(backlog["OUTPUT"], DECISIONS=desk.decisions, ROWS="verified")}
+    return lambda: {
+        row["locality"]: row for row in export(backlog["OUTPUT"], DECISIONS=desk.decisions, ROWS="verified")
+    }
 
 
 def test_a_dragged_row_exports_nothing_of_the_machines_answer(desk, exported, backlog, project):
@@ -171,6 +173,27 @@ def test_words_on_the_machines_answer_leave_it_the_machines(desk, exported):
     desk.press("a")
     row = exported()[TRACED]
     assert row["georeferenceSources"].startswith("Sheet 12") and row["georeferencedBy"].endswith("(machine)")
+
+
+def test_a_button_first_saves_what_is_being_typed(desk):
+    accept = desk.panel.detail.tools.widgetForAction(desk.panel.keys.actions["accept"])
+    desk.pick(TRACED)
+    desk.press("zwide")
+    desk.click(accept)
+    assert "no length" in desk.message() and desk.stored() == {}
+    desk.press(Qt.Key.Key_Escape)
+    desk.press("z75")
+    desk.click(accept)
+    assert (desk.stored()[TRACED].status, desk.stored()[TRACED].radius_km) == ("accepted", 0.075)
+
+
+def test_the_machines_answer_can_be_taken_back(desk):
+    desk.pick(TRACED)
+    machines = desk.panel.detail.shown.decision
+    desk.type("c", "{}, {}, 100".format(*SPOT))
+    desk.press(f"{desk.panel.detail.answer.offers.count()}")
+    taken = desk.stored()[TRACED]
+    assert (taken.latitude, taken.radius_km, taken.account) == (machines.latitude, machines.radius_km, machines.account)
 
 
 def test_what_cannot_be_read_changes_nothing(desk):

@@ -28,14 +28,15 @@ RECORDS = [
     *about("Wexcombe", WEXCOMBE),
     *about("Harrow Top Hut", TOP_HUT)[:3],
 ]
+NAMES = [("Dunmow", *away(WEXCOMBE, 0, 0.2)), ("Fordell", *away(KELBY, 220, 70))]
 CONTROL = Qt.KeyboardModifier.ControlModifier
 
 
 @pytest.fixture
 def find(run, table, tmp_path):
-    def find(records=RECORDS, **parameters):
+    def find(records=RECORDS, names=NAMES, **parameters):
         specimens = table([(f"id{n}", *record, f"{1950 + n}-01-02") for n, record in enumerate(records)], HEADER)
-        gazetteer = table([("Dunmow", *away(WEXCOMBE, 0, 0.2))], ("name", "lat", "lon"), "names.csv")
+        gazetteer = table(names, ("name", "lat", "lon"), "names.csv")
         return run("findplaces", INPUT=specimens, GAZETTEERS=[gazetteer], RESULT=tmp_path / "result.gpkg", **parameters)
 
     return find
@@ -109,6 +110,18 @@ def test_search_filter_and_sort(desk):
     assert desk.names() == ["Wexcombe"] == [desk.current().name]
     queue.confidence.setValue(100)
     assert desk.names() == [] and not desk.panel.keys.actions["accept"].isEnabled()
+
+
+def test_roads_are_hidden_at_first_and_a_gap_in_cover_is_told(desk, find):
+    queue, far_north = desk.panel.queue, (-37.8, 175.3)
+    assert not queue.notice.isVisible()
+    records = [*RECORDS, *about("Tarrow Road", away(KELBY, 200, 20)), *about("Marlow Hut", far_north)]
+    names = [(f"Farm {n}", *away(KELBY, 220, 60 + n / 10)) for n in range(99)]
+    desk.panel.open_result(Path(find(records, names)["RESULT"]))
+    assert len(desk.names()) == 3 and queue.filters.kind.currentText().startswith("Hide 2")
+    assert queue.notice.isVisible() and "Waikato" in queue.notice.text()
+    desk.choose(queue.filters.kind, "road")
+    assert desk.names() == ["Tarrow Road"] == [desk.current().name]
 
 
 def test_unticking_and_correcting_move_the_estimate(desk):

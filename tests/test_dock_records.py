@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import pytest
+from backlog import AMBIGUOUS, CITING, FORDELL, OFFSET, REFUSED, REFUSED_TOO, TRACED
 from qgis.core import QgsVectorLayer
 from qgis.PyQt.QtCore import QObject, Qt, QUrl, pyqtSlot
 from qgis.PyQt.QtGui import QDesktopServices
@@ -12,7 +13,6 @@ from relatum.qgis_io.styles import apply_style
 from relatum.ui.canvas import is_in_view
 from relatum.ui.label_view import MARKS
 
-from backlog import AMBIGUOUS, CITING, FORDELL, OFFSET, REFUSED, REFUSED_TOO, TRACED
 from helpers import KELBY, id_of
 
 CONTROL = Qt.KeyboardModifier.ControlModifier
@@ -76,7 +76,9 @@ def test_the_map_shows_the_reasoning(desk):
 def test_alternatives_are_numbered_in_the_list_and_on_the_map(desk):
     desk.pick(AMBIGUOUS)
     offers, marks = desk.panel.detail.answer.offers, desk.drawn("points", "alternative")
-    assert [offers.item(row).text()[0] for row in range(offers.count())] == [one["label"] for one in marks] == ["1", "2"]
+    assert (
+        [offers.item(row).text()[0] for row in range(offers.count())] == [one["label"] for one in marks] == ["1", "2"]
+    )
     assert offers.isVisible() and not offers.verticalScrollBar().maximum()
     desk.press("2")
     assert distance_km(*desk.star(), *position_of(marks[1])) < 0.001

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from html import escape
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from qgis.core import Qgis, QgsApplication, QgsSettings
 from qgis.PyQt.QtWidgets import QFileDialog, QMessageBox, QToolButton
@@ -12,13 +11,11 @@ from ..algorithms.parameters.review import DECISIONS_SETTING, GEOPACKAGE_FILTER,
 from ..core.review.log import DecisionLog, load_decisions
 from ..qgis_io.translation import tr
 from .map_layers import add_basemap
-
-if TYPE_CHECKING:
-    from .review_panel import ReviewPanel
+from .workbench import Workbench
 
 
 class DockMenu:
-    def __init__(self, panel: "ReviewPanel") -> None:
+    def __init__(self, panel: Workbench) -> None:
         self._panel = panel
         add, top, menu, queue = panel.keys.add, panel.top, panel.menu, panel.queue
         top.addAction(add("open", tr("Open a result"), "mActionFileOpen.svg", "Ctrl+O", panel.choose_result))

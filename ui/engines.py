@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from qgis.PyQt.QtCore import QEvent, QObject, QTimer, pyqtSignal
 from qgis.PyQt.QtWidgets import QWidget
@@ -12,9 +12,7 @@ from ..core.review.learning_session import Changes
 from ..qgis_io.translation import tr
 from .background import Worker
 from .live_engine import LiveEngine
-
-if TYPE_CHECKING:
-    from .review_panel import ReviewPanel
+from .workbench import Workbench
 
 # The dock is drawn before anything else is begun.
 _BEFORE_LOADING_MS = 300
@@ -26,7 +24,7 @@ class Engines(QObject):
     loaded = pyqtSignal(object)
     """With the engine of which another part is ready, or which has failed."""
 
-    def __init__(self, panel: "ReviewPanel") -> None:
+    def __init__(self, panel: Workbench) -> None:
         super().__init__(panel)
         self.panel, self._asker = panel, Worker(self, panel.guard)
         self._engines: dict[str, LiveEngine] = {}

@@ -24,8 +24,8 @@ _FIELDS = {
 
 
 class HandForm(QWidget):
-    typed = pyqtSignal(list, str, str)
-    """With the IDs that were selected when the typing began, the field, and its text."""
+    finished = pyqtSignal()
+    """When a field has been left, and what was typed should be saved."""
     left = pyqtSignal()
     """When Enter has been pressed, before the text is saved."""
 
@@ -55,20 +55,17 @@ class HandForm(QWidget):
         box = QLineEdit(self, accessibleName=title)
         box.textEdited.connect(lambda: self._typing_for.setdefault(field, self._selected_ids()))
         box.returnPressed.connect(self.left)
-        box.editingFinished.connect(self.save)
+        box.editingFinished.connect(self.finished)
         return box
 
     @property
     def is_typing(self) -> bool:
         return bool(self._typing_for)
 
-    def save(self) -> None:
-        while self._typing_for:
-            field, ids = self._typing_for.popitem()
-            self.typed.emit(ids, field, self.fields[field].text().strip())
-
-    def discard(self) -> None:
-        self._typing_for.clear()
+    def take_typed(self) -> list[tuple[list[str], str, str]]:
+        """Hands over each unsaved field: the IDs that were selected when the typing began, its name and its text."""
+        typing_for, self._typing_for = self._typing_for, {}
+        return [(ids, field, self.fields[field].text().strip()) for field, ids in typing_for.items()]
 
     def show_decision(self, decision: Decision, warning: str) -> None:
         """The machine's words are only a placeholder, so that none can be left in what the reviewer writes."""

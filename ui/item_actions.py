@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from qgis.PyQt.QtCore import Qt
 from qgis.PyQt.QtWidgets import QInputDialog
@@ -15,9 +15,7 @@ from ..core.review.record_review import RecordSession
 from ..qgis_io.translation import tr
 from .canvas import flash
 from .relation_dialog import RelationDialog
-
-if TYPE_CHECKING:
-    from .review_panel import ReviewPanel
+from .workbench import Workbench
 
 _OFFER_VERBS = {"gazetteer": tr("Link"), "candidate": tr("Merge"), "alternative": tr("Use"), "version": tr("Keep")}
 # The Georeferencing Quick Reference Guide's grounds for giving no georeference.
@@ -32,7 +30,7 @@ _REASONS = (
 
 
 class ItemActions:
-    def __init__(self, panel: "ReviewPanel") -> None:
+    def __init__(self, panel: Workbench) -> None:
         self._panel, self._answer = panel, panel.detail.answer
         add, for_places = panel.keys.add, partial(panel.keys.add, queues=[PLACES])
         self.verdicts = [

@@ -120,6 +120,8 @@ class ReviewLayers:
             feature.setAttributes([mark.kind, mark.label])
             feature.setGeometry(geometry)
             features.append(feature)
+        if not features and not layer.featureCount():
+            return
         layer.dataProvider().truncate()
         layer.dataProvider().addFeatures(features)
         layer.updateExtents()

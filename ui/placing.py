@@ -1,7 +1,7 @@
 """Placing by hand: the point, its radius, a footprint, and the reviewer's own words. Each applies to the selection."""
 
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from qgis.core import QgsProject
 from qgis.PyQt.QtCore import QPoint
@@ -16,13 +16,11 @@ from .hand_form import NOTE
 from .map_layers import names_of_maps
 from .map_tools import LINE, POINT, POLYGON, RADIUS, Sketch
 from .wording import exact_length
-
-if TYPE_CHECKING:
-    from .review_panel import ReviewPanel
+from .workbench import Workbench
 
 
 class Placing:
-    def __init__(self, panel: "ReviewPanel") -> None:
+    def __init__(self, panel: Workbench) -> None:
         self._panel = panel
         detail, add, guard = panel.detail, panel.keys.add, panel.guard
         self.tools = [
@@ -42,7 +40,8 @@ class Placing:
         ):
             add(name, text, "", key, partial(detail.open_page, detail.form, detail.form.fields[field]))
         panel.map.grabbed.connect(lambda kind, pixel: guard(lambda: self._sketch(kind, pixel)))
-        detail.form.typed.connect(lambda *typed: guard(lambda: self._typed(*typed)))
+        detail.form.finished.connect(lambda: guard(self._save_typed))
+        panel.before_acting.append(self._save_typed)
         detail.form.left.connect(panel.setFocus)
         detail.guide.measure.clicked.connect(lambda: panel.map.sketch(RADIUS, self._measured))
         detail.guide.use.clicked.connect(lambda: guard(self._calculated))
@@ -66,6 +65,10 @@ class Placing:
         else:
             session.draw(ids, sketch.shape, sources)
         self._placed(ids, is_moved=sketch.kind != RADIUS)
+
+    def _save_typed(self) -> None:
+        for typed in self._panel.detail.form.take_typed():
+            self._typed(*typed)
 
     def _typed(self, ids: list[str], field: str, text: str) -> None:
         session = self._panel.session

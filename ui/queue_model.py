@@ -1,7 +1,6 @@
 """The rows and columns of the queue."""
 
 from collections.abc import Callable
-from functools import cache
 from html import escape
 from typing import Any, NamedTuple
 
@@ -24,7 +23,6 @@ _ICONS = {
 }
 _NO_PARENT = QModelIndex()
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
-_icon = cache(QgsApplication.getThemeIcon)
 
 
 class Column(NamedTuple):
@@ -110,7 +108,7 @@ class QueueModel(QAbstractTableModel):
         if role == Qt.ItemDataRole.DecorationRole and index.column() == len(self.columns) - 1:
             item = self.rows[index.row()]
             name = "mIconWarning.svg" if item.is_changed or item.has_clash else _ICONS.get(item.status)
-            return name and _icon(name)
+            return name and QgsApplication.getThemeIcon(name)
         if role == Qt.ItemDataRole.ToolTipRole:
             item = self.rows[index.row()]
             return f"<p>{escape(item.name[:1000])}</p><i>{escape(item.area)}</i>"

@@ -1,7 +1,5 @@
 """The dock's pages that draw on the run's gazetteers and maps, and when each is filled in."""
 
-from typing import TYPE_CHECKING
-
 from qgis.PyQt.QtCore import QObject, QTimer
 
 from ..core.review.decisions import RECORDS
@@ -14,16 +12,14 @@ from .label_box import LabelPage
 from .live_engine import LiveEngine
 from .reading_page import ReadingPage
 from .similar_page import SimilarPage
-
-if TYPE_CHECKING:
-    from .review_panel import ReviewPanel
+from .workbench import Workbench
 
 # Each row is drawn before it is compared with the others.
 _BEFORE_COMPARING_MS = 100
 
 
 class Teaching(QObject):
-    def __init__(self, panel: "ReviewPanel") -> None:
+    def __init__(self, panel: Workbench) -> None:
         super().__init__(panel)
         self.panel, self.engines, guard = panel, Engines(panel), panel.guard
         self._similar: SimilarGroups | None = None

@@ -39,7 +39,7 @@ def _placed(old: Decision, latitude: float, longitude: float, sources: Sequence[
         footprint="",
         linked_to="",
         protocol=BY_THE_GUIDE if is_calculated else BY_HAND,
-        sources=list(sources),
+        sources=list(sources or (old.sources if POSITION in old.stated else ())),
         account="",
         stated=sorted({*old.stated, POSITION}),
     )

@@ -120,9 +120,7 @@ class RecordSession(Session):
             for key, record_id, latitude, longitude in members
             if latitude is not None
         ]
-        offers = self._versions(id_) or alternatives_offered(
-            Alternative._make([*parts, Marks(*marks)]) for *parts, marks in json.loads(row["alternatives"])
-        )
+        offers = self._versions(id_) or alternatives_offered(_alternatives_in(row, with_answer=decision.by_hand))
         remarks = [decision.account, decision.radius_account]
         if row["issue"]:
             where = ", at {}, {}".format(*members[0][2:]) if members[0][2] is not None else ""
@@ -204,6 +202,17 @@ class RecordSession(Session):
         if any(self._rows[id_]["issue"] for id_ in ids):
             raise RelatumError("A flagged record has coordinates. Reject the repair to keep them.")
         self._commit(GIVEN_UP, given_up, insisting=[VERDICT])
+
+
+def _alternatives_in(row: sqlite3.Row, with_answer: bool) -> Iterator[Alternative]:
+    """The machine's own answer comes last, for a reviewer who has set it aside and may want it back."""
+    for *parts, marks in json.loads(row["alternatives"]):
+        yield Alternative._make([*parts, Marks(*marks)])
+    if with_answer and row["decimalLatitude"] is not None:
+        circle = row["decimalLatitude"], row["decimalLongitude"], row["radiusKm"]
+        yield Alternative(
+            *circle, row["account"], json.loads(row["sources"]), Marks(bool(row["withheld"]), row["taxa"])
+        )
 
 
 def alternatives_offered(alternatives: Iterable[Alternative]) -> list[Offer]:
