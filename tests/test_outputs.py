@@ -306,10 +306,11 @@ def test_an_earlier_table_is_kept_only_if_something_of_the_users_would_be_lost(r
 
 
 @pytest.mark.parametrize("added", [("issue", "suspicion", "proposedRemarks"), ("recordID", "importRemarks")])
-def test_an_output_of_the_first_release_can_be_written_over(run, table, added):
-    earlier = table([(*row, *[""] * len(added)) for row in ROWS], (*RECORDS, *added), "out.csv")
+def test_an_output_of_the_first_release_can_be_written_over(run, table, added, tmp_path):
+    findings = ["" if name == "recordID" else "0.123" for name in added]
+    earlier = table([(*row, *findings) for row in ROWS], (*RECORDS, *added), "out.csv")
     run("checkcoordinates", INPUT=table(ROWS, RECORDS), OUTPUT=earlier)
-    assert "relatumChecked" in Path(earlier).read_text()
+    assert "relatumChecked" in Path(earlier).read_text() and not kept_in(tmp_path)
 
 
 @pytest.mark.parametrize("column", ["locality", "lat", "georeferenceSources", "georeferenceRemarks", "footprintWKT"])

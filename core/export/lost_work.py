@@ -3,6 +3,8 @@
 Rows are matched by their cells, in any order. Relatum's own estimates and findings may change from run to run.
 """
 
+import math
+import struct
 from collections.abc import Collection, Iterable
 from typing import Any
 
@@ -14,7 +16,7 @@ from ..specimens.layout import find_terms
 from ..specimens.taxa import NAME_ROLES
 from ..tables.columns import find_columns
 from ..tables.coordinates import parse_number
-from ..tables.steps import CHECK, GEOREFERENCE, own_columns, working_names
+from ..tables.steps import CHECK, GEOREFERENCE, own_columns, steps_taken
 from .entered import ENTERED_NOTE, Entered, checksum
 from .entering import ACCOUNT, ENTERED, TAXON_CODES, WITHHELD_NOTE
 from .public_copy import PUBLIC_NOTE, SHAREABLE
@@ -24,11 +26,13 @@ from .written_tables import GEOMETRY, ROLES, Columns
 _FINDINGS = {*GEOREFERENCE.columns, *CHECK.columns, "importRemarks", "hasRecordID", "relatumImport"}
 _TERM_OF_ROLE = {"latitude": LATITUDE, "longitude": LONGITUDE, "uncertainty": RADIUS, "datum": DATUM}
 _POSITION = (LATITUDE, LONGITUDE, RADIUS)
+_EMPTY_POINT = struct.pack("<BI2d", 1, 1, math.nan, math.nan)  # Release 0.1 gave it to a row with no position.
 _BETWEEN_CELLS = pa.scalar(b"\x1f", pa.large_binary())
 
 
 def loses_work(old: Columns, new: Columns) -> bool:
-    ours = (_FINDINGS & working_names(list(old))) | {ACCOUNT, TAXON_CODES, ENTERED_NOTE}
+    working = {name for step in steps_taken(list(old)) for name in step.columns}
+    ours = (_FINDINGS & working) | {ACCOUNT, TAXON_CODES, ENTERED_NOTE}
     if _length(old) > _length(new):
         return True
     if not _length(old) or all(
@@ -97,7 +101,7 @@ def _georeference_columns(header: list[str]) -> dict[str, str]:
 def _is_dispensable(term: str, cell: bytes, written_note: bytes, is_same_estimate: bool) -> bool:
     """Whether a cell that would change is a placeholder, or is still as Relatum entered it."""
     text, note = cell.decode(errors="replace").strip(), Entered.read(written_note.decode()) or Entered()
-    if is_placeholder(text):
+    if is_placeholder(text) or cell == _EMPTY_POINT:
         return True
     if term == STATUS:
         return text == note.status

@@ -48,7 +48,10 @@ GEOREFERENCE = Step(
 CHECK = Step(("relatumChecked",), ("issue", "remarks", "suspicion", "relatumChecked", *_PROPOSAL))
 _STEPS = (IMPORT, GEOREFERENCE, CHECK)
 # The first release's imported and checked tables have no column that marks them.
-_FROM_THE_FIRST_RELEASE = ({"importRemarks", "recordID"}, {"issue", "suspicion", "proposedRemarks"})
+_FIRST_RELEASE = (
+    IMPORT._replace(signature=("importRemarks", "recordID")),
+    CHECK._replace(signature=("issue", "suspicion", "proposedRemarks")),
+)
 
 
 def is_made_by_relatum(header: Sequence[str]) -> bool:
@@ -57,7 +60,12 @@ def is_made_by_relatum(header: Sequence[str]) -> bool:
 
 def is_working_table(header: Sequence[str]) -> bool:
     """Whether it is the output of importing, georeferencing or checking, in this release or the first."""
-    return is_made_by_relatum(header) or any(columns.issubset(header) for columns in _FROM_THE_FIRST_RELEASE)
+    return bool(steps_taken(header))
+
+
+def steps_taken(header: Sequence[str]) -> list[Step]:
+    """By this release or the first."""
+    return [step for step in (*_STEPS, *_FIRST_RELEASE) if step.was_taken(header)]
 
 
 def is_working_name(name: str) -> bool:
