@@ -10,3 +10,8 @@ _metadata.read(ROOT / "metadata.txt", encoding="utf-8")
 VERSION = _metadata["general"]["version"]
 AGENT = f"Relatum {VERSION}"
 HOMEPAGE = _metadata["general"]["homepage"]
+
+
+def cited(protocol: str) -> str:
+    """A protocol that names a page of the manual, with the address at which a reader of the record can find it."""
+    return protocol.replace(" in the plugin)", f" in the QGIS plugin, {HOMEPAGE})")

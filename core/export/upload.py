@@ -12,7 +12,7 @@ import pyarrow as pa
 from ..batches import batched
 from ..errors import RelatumError
 from ..progress import Progress
-from ..records.darwin_core import DATUM, LATITUDE, LONGITUDE, RADIUS, REMARKS, SECONDED, STATUS, VERIFIED, cited
+from ..records.darwin_core import DATUM, LATITUDE, LONGITUDE, RADIUS, REMARKS, SECONDED, STATUS, VERIFIED
 from ..review.decisions import ACCEPTED, PENDING
 from ..review.own_gazetteer import provenance
 from ..specimens.layout import Filling, Sheet
@@ -22,6 +22,7 @@ from ..tables.columns import describe_header, find_columns
 from ..tables.coordinates import is_blank, parse_number
 from ..tables.outputs import Column, Output
 from ..tables.table import cell_text, written_text
+from ..version import cited
 from .cutting import cut, cut_evenly, plain, size
 from .entered import ENTERED_NOTE, Entered
 from .entering import ACCOUNT

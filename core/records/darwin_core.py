@@ -10,7 +10,7 @@ import shapely
 from ..geodesy import shape_to_plane, shapes_from_plane
 from ..specimens.layout import Term
 from ..tables.datums import WGS84
-from ..version import AGENT, HOMEPAGE
+from ..version import AGENT, cited
 from .results import Alternative, Georeference
 
 UNVERIFIED = "requires verification"
@@ -69,11 +69,6 @@ def footprints(results: Sequence[Georeference]) -> list[str | None]:
             latitudes, longitudes, shapely.polygons(np.stack([corners.real, corners.imag], axis=-1))
         )
     return shapely.to_wkt(shapes, rounding_precision=_DIGITS).tolist() if len(shapes) else []
-
-
-def cited(protocol: str) -> str:
-    """A protocol that names a page of the manual, with the address at which a reader of the record can find it."""
-    return protocol.replace(" in the plugin)", f" in the QGIS plugin, {HOMEPAGE})")
 
 
 def georeference_terms(result: Georeference, footprint: str | None, protocol: str, today: str) -> dict[str, Any]:
