@@ -40,7 +40,6 @@ def test_a_dragged_row_exports_nothing_of_the_machines_answer(desk, exported, ba
     desk.pick(CITING)
     machines, target = desk.panel.detail.shown.decision, away(FORDELL, 90, 0.4)
     desk.drag(desk.star(), target)
-    desk.press(Qt.Key.Key_Escape)
     desk.press("a")
     assert "no radius" in desk.message() and desk.stored()[CITING].status == "to review"
     desk.type("z", "0.25 km")
@@ -85,13 +84,13 @@ def test_the_guides_calculation_with_a_typed_or_a_measured_extent(desk, exported
 
     desk.pick(REFUSED)
     desk.type("c", "-41, 173")
-    desk.click(desk.panel.detail.form.calculate)
+    desk.press("k")
     desk.click(form.measure)
     desk.click_map(SPOT)
     desk.click_map(away(SPOT, 0, 4))
     desk.click(form.use)
     assert desk.stored()[REFUSED].radius_km == approx(4, abs=0.3) and desk.star() == KELBY
-    desk.press("k")
+    desk.click(desk.panel.detail.form.calculate)
     desk.choose(form.locality_type, "Distance at a heading")
     for box, text in ((form.extent, "500"), (form.distance, "2 km"), (form.heading, "n")):
         desk.click(box)

@@ -9,6 +9,7 @@ from qgis.PyQt.QtWidgets import QGridLayout, QLabel, QLineEdit, QToolButton, QWi
 from ..core.review.by_hand import POSITION, RADIUS, WORDS
 from ..core.review.decisions import Decision
 from ..qgis_io.translation import tr
+from .keys import FOR_A_NUMBER
 from .wording import WARNING_STYLE, exact_length
 
 NOTE = "note"
@@ -34,6 +35,7 @@ class HandForm(QWidget):
         self._selected_ids = selected_ids
         self._typing_for: dict[str, list[str]] = {}
         self.fields = {field: self._field(field, title) for field, (title, _) in _FIELDS.items()}
+        self.fields[RADIUS].setProperty(FOR_A_NUMBER, True)
         self.calculate = QToolButton(self)
         self.warning = QLabel(self, styleSheet=WARNING_STYLE, textFormat=Qt.TextFormat.PlainText, minimumWidth=1)
 

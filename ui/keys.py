@@ -8,6 +8,8 @@ from qgis.PyQt.QtCore import QEvent, QObject, Qt, pyqtSignal
 from qgis.PyQt.QtGui import QKeySequence
 from qgis.PyQt.QtWidgets import QAction, QWidget
 
+FOR_A_NUMBER = "relatumNumber"
+"""A property of a text box."""
 _MODIFIERS = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.ShiftModifier | Qt.KeyboardModifier.AltModifier
 _KEY_EVENTS = (QEvent.Type.ShortcutOverride, QEvent.Type.KeyPress)
 
@@ -55,11 +57,15 @@ class Keys(QObject):
         if event.key() == Qt.Key.Key_Escape and event.type() == QEvent.Type.KeyPress:
             self.escaped.emit()
             return True
-        if _takes_text(self.parent().focusWidget()) or (action := self._action_for(event)) is None:
+        focus = self.parent().focusWidget()
+        is_passed_on = _starts_no_number(focus, event)
+        if (_takes_text(focus) and not is_passed_on) or (action := self._action_for(event)) is None:
             return False
         event.accept()
         # A key held down must not decide place after place.
         if event.type() == QEvent.Type.KeyPress and action.isEnabled() and not event.isAutoRepeat():
+            if is_passed_on:
+                self.parent().setFocus()
             action.trigger()
         return True
 
@@ -69,6 +75,12 @@ class Keys(QObject):
         if not event.text().isalpha() and not modifiers & Qt.KeyboardModifier.ControlModifier:
             pressed.add(event.text())  # Keyboards differ in which digits and signs need Shift.
         return next((action for key, action, _ in self._bound if key and key in pressed and action.isVisible()), None)
+
+
+def _starts_no_number(box: Any, event: Any) -> bool:
+    """Whether a letter is pressed in an empty box for a number, where it can only be meant as an action."""
+    is_letter = Qt.Key.Key_A <= event.key() <= Qt.Key.Key_Z and not event.matches(QKeySequence.StandardKey.Paste)
+    return is_letter and box is not None and bool(box.property(FOR_A_NUMBER)) and not box.text()
 
 
 def _takes_text(widget: Any) -> bool:
