@@ -1,8 +1,8 @@
 """Fits resources/confidence.json: what each sign adds to the log odds that an unlisted name is a real place.
 
-It learns from the train and validation rows, in two ways. screening_labels.csv has the IDs of candidates drawn at
-random, half of them from those with several records, each model-labelled real or false. And the names of places.csv
-are real places once they are removed from the gazetteer.
+It learns from the train and validation rows, in two ways. screening_labels.csv has the IDs of model-labelled
+candidates: some drawn at random, half of them from those with several records, and some from the heads of queues.
+And the names of places.csv are real places once they are removed from the gazetteer.
 """
 
 import json
@@ -17,6 +17,7 @@ from scipy.special import expit
 
 from relatum.core.folding import fold
 from relatum.core.geodesy import cartesian
+from relatum.core.geography.entries import Entry
 from relatum.core.geography.index import Gazetteer
 from relatum.core.places.grouping import group_mentions
 from relatum.core.places.places import Places
@@ -36,21 +37,29 @@ LABELS = rows(Path(__file__).with_name("screening_labels.csv"))
 LABELLED = tuple(dict.fromkeys(row["corpus"] for row in LABELS if row["sample"] == "random"))
 REPORTED_WITHIN_KM = 50
 
-_SHRINKAGE = 1.0
+_SHRINKAGE = 1.5
 # Removed names are all real and well cited, so they would otherwise make every name seem surer than it is.
-_REMOVED_WEIGHT = 0.3
+_REMOVED_WEIGHT = 0.5
 _MOST_REMOVED = 60
 
 
 class Examples(NamedTuple):
     signs: Signs
     is_real: np.ndarray
-    is_labelled: np.ndarray
+    is_removed: np.ndarray
+    is_random: np.ndarray
 
 
-def gazetteer_of(corpus: str, without: Sequence[str] = ()) -> Gazetteer:
-    removed = set(map(fold, without))
-    return Gazetteer([entry for entry in sources_of(corpus, ()).entries if fold(entry.name) not in removed])
+def labels_of(corpus: str, places: Places, sample: str = "") -> np.ndarray:
+    """ "real", "broad" for a real road, region or the like, "false", or "" for a place with no label."""
+    own = [row for row in LABELS if row["corpus"] == corpus and sample in ("", row["sample"])]
+    label_of = {row["placeID"]: row["label"] for row in own}
+    return places.place_id.each(lambda id_: label_of.get(id_, ""))
+
+
+def without_truths(corpus: str, entries: Sequence[Entry]) -> list[Entry]:
+    removed = {fold(truth.name) for truth in truths(corpus)}
+    return [entry for entry in entries if fold(entry.name) not in removed]
 
 
 def keys_of_truths(corpus: str, places: Places) -> list[list[int]]:
@@ -72,11 +81,11 @@ def keys_of_truths(corpus: str, places: Places) -> list[list[int]]:
 @cache
 def examples(corpus: str) -> Examples:
     """The labelled candidates that are still unlisted, and then the removed names."""
-    whole, thinned = gazetteer_of(corpus), gazetteer_of(corpus, [truth.name for truth in truths(corpus)])
+    entries = sources_of(corpus, ()).entries
+    whole, thinned = Gazetteer(entries), Gazetteer(without_truths(corpus, entries))
     records = Records.of(split(corpus, "train") + split(corpus, "validation"))
     places = group_mentions(extract(records, whole, "", SILENT))
-    label_of = {row["placeID"]: row["label"] for row in LABELS if (row["corpus"], row["sample"]) == (corpus, "random")}
-    labels = places.place_id.each(lambda id_: label_of.get(id_, ""))
+    labels, is_random = labels_of(corpus, places), labels_of(corpus, places, "random") != ""
     keys, labelled = _signs(places, whole, np.flatnonzero(labels != ""))
 
     found = [
@@ -86,8 +95,9 @@ def examples(corpus: str) -> Examples:
     ]
     others, removed = _signs(places, thinned, np.array(found[:_MOST_REMOVED], int))
     signs = {name: np.r_[values, removed[name]] for name, values in labelled.items()}
-    is_labelled = np.arange(len(keys) + len(others)) < len(keys)
-    return Examples(signs, np.r_[labels[keys] == "real", np.ones(len(others), bool)], is_labelled)
+    is_removed = np.arange(len(keys) + len(others)) >= len(keys)
+    every = np.r_[keys, others]
+    return Examples(signs, is_removed | (labels[every] != "false"), is_removed, ~is_removed & is_random[every])
 
 
 def _signs(places: Places, gazetteer: Gazetteer, wanted: np.ndarray) -> tuple[np.ndarray, Signs]:
@@ -105,7 +115,7 @@ def fit_without(corpus: str = "") -> dict[str, float]:
     names = list(parts[0].signs)
     signs = np.vstack([np.column_stack([part.signs[name] for name in names]) for part in parts]).astype(float)
     is_real = np.concatenate([part.is_real for part in parts])
-    weights = np.concatenate([np.where(part.is_labelled, 1, _REMOVED_WEIGHT) for part in parts])
+    weights = np.concatenate([np.where(part.is_removed, _REMOVED_WEIGHT, 1) for part in parts])
 
     def loss(effects: np.ndarray) -> tuple[float, np.ndarray]:
         odds = signs @ effects

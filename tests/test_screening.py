@@ -3,8 +3,16 @@ import shapely
 
 from relatum.core.geography.entries import Entry
 from relatum.core.geography.index import Gazetteer
-from relatum.core.places.screen.screening import screen
-from relatum.core.places.screen.verdicts import Verdict
+from relatum.core.language.keys import name_key
+from relatum.core.places.screen.confidence import shipped_effects
+from relatum.core.places.screen.doubles import are_doubles
+from relatum.core.places.screen.kinds import SET_ASIDE, ranked
+from relatum.core.places.screen.screening import screen, unlisted_signs
+from relatum.core.places.screen.verdicts import Candidates, Verdict, Verdicts
+from relatum.core.progress import SILENT
+from relatum.core.review.files.result_file import SavedResult
+from relatum.core.review.place_offers import LIKELY_DOUBLE, Offers
+from relatum.core.review.place_review import PlaceSession
 from relatum.core.settings import ScreenSettings
 
 from helpers import KELBY, about, away, places_in
@@ -74,3 +82,126 @@ def test_noise_and_counties_are_set_aside():
         "Hwy 74": "doubtful",
         "Windblown": "doubtful",
     }
+
+
+@pytest.mark.parametrize(
+    ("name", "listed", "km", "kind"),
+    [
+        ("Tarrow River", "Four Mile or Tarrow River", 20, "exact"),
+        ("Four Mile River", "Four Mile or Tarrow River", 20, "exact"),
+        ("Rio Tarrova", "Rio Quelbe ou Tarrova", 20, "exact"),
+        ("Tarrow Gulf", "Tarrow Gulf", 90, "exact"),
+        ("Kelbaronti River", "Kelrabonti River", 30, "spelling"),
+        ("Tarlonia", "Tarliona", 5, "spelling"),
+        ("Kitewuke Falls", "Kitawuka Falls", 1, "spelling"),
+        ("Tarrowcreek", "Tarrow Creek", 1, "spelling"),
+        ("Mttarrow", "Mount Tarrow", 1, "variant"),
+        ("Tarrow Homest", "Tarrow Homestead", 1, "variant"),
+        ("Tarrow Reserve", "Tarrow Scenic Reserve", 1, "short form"),
+        ("Tarrow township", "Tarrow", 7, "short form"),
+        ("Tarrova", "Santiago Tarrova", 1, "short form"),
+    ],
+)
+def test_a_name_that_was_listed_all_along_is_found(name, listed, km, kind):
+    found = verdict(name, listed, km)
+    assert (found.outcome, found.kind, found.entry.name) == ("listed", kind, listed)
+
+
+def screened(descriptions, *entries):
+    """The candidates, by name, of descriptions whose specimens lie close together."""
+    rows = [(text, *away(KELBY, 40 * at, 0.3)) for at, text in enumerate(descriptions)]
+    found = ranked(screen(places_in(rows), Gazetteer(entries), ScreenSettings()))
+    columns = [getattr(found.verdicts, field).tolist() for field in Verdict._fields]
+    return dict(zip(found.places.name.tolist(), map(Verdict, *columns), strict=True))
+
+
+def test_a_piece_of_a_listed_name_is_no_candidate():
+    found = screened(["2 km s of tarrow and orin railway station"] * 2, Entry("Tarrow and Orin", *KELBY))
+    assert {one.outcome for one in found.values()} == {"listed"}
+
+
+@pytest.mark.parametrize(
+    ("listed", "feature_type"),
+    [
+        ("Kelby City", "Local Government"),
+        ("Town of Kelby", "Civil"),
+        ("Kelby [Airstrip]", "Populated Place"),
+        ("Kelby / Tarrow Campsite", "camp_site"),
+        ("San Tarrow College - Kelby", "school"),
+    ],
+)
+def test_what_is_named_for_a_town_does_not_list_it(listed, feature_type):
+    offsets = [f"{km} km N of Kelby" for km in (1, 2, 3)]
+    borrower, town = Entry(listed, *KELBY, feature_type=feature_type), Entry("Kelby", *away(KELBY, 0, 9))
+    assert screened(offsets, borrower)["Kelby"].outcome == "unlisted"
+    assert screened(offsets, borrower, town)["Kelby"].entry is town
+
+
+def test_local_names_come_before_roads_and_regions_that_more_records_cite():
+    kinds = {
+        "Tarrow Hut": "local",
+        "Orin Reserve": "area",
+        "Quenby Creek": "line",
+        "Halvard Street": "road",
+        "Estrada do Zimbral": "road",
+        "Mid Vantry": "region",
+        "Selwick National Park": "region",
+        "Serra do Marvel": "region",
+        "Dunmore University": "institution",
+    }
+    found = screened([f"near {name}" for name, kind in kinds.items() for _ in range(12 if kind in SET_ASIDE else 3)])
+    assert {name: one.place_kind for name, one in found.items()} == kinds
+    assert {one.outcome for one in found.values()} == {"unlisted"}
+    assert sorted(found, key=lambda name: -found[name].priority)[:3] == list(kinds)[:3]
+
+
+@pytest.mark.parametrize(
+    ("name", "better", "is_double"),
+    [
+        ("Tarrow", "Tarrow Reserve", True),
+        ("Fenschia", "Fenchsia Creek", True),
+        ("Tarrow Hill summit", "Tarrow Hill", True),
+        ("Campamento Tarrova", "Tarrova", True),
+        ("Tarrow Campground", "Tarrow Flat Campground", True),
+        ("Tarrow Creek", "Tarrow", False),
+        ("Tarrow", "Tarrow Road", False),
+        ("Tarrow Hut", "Tarrow Peak", False),
+        ("North Tarrow Creek", "Tarrow Creek", False),
+        ("Camp 2", "Camp 3", False),
+    ],
+)
+def test_doubles(name, better, is_double):
+    assert are_doubles(name_key(name), name_key(better)) == is_double
+
+
+def test_a_double_is_doubted_and_the_better_name_is_not():
+    found = screened(["Tarrow Reserve"] * 5 + ["Tarrow"] * 2)
+    assert (found["Tarrow Reserve"].outcome, found["Tarrow"].outcome) == ("unlisted", "doubtful")
+
+
+def test_every_sign_has_a_fitted_effect():
+    ((_, signs),) = unlisted_signs(Candidates(places_in(about("Kelby")), Verdicts.unmatched(1)), Gazetteer(), SILENT)
+    assert signs.keys() == shipped_effects().keys()
+
+
+def test_the_dock_is_told_of_gaps_in_cover_and_of_doubles(run, table, tmp_path):
+    utah, arizona = (39.0, -112.0), (36.5, -112.0)
+    towns = [(f"Town {at}", 37.2 + at // 20 * 0.2, -113.5 + at % 20 * 0.2) for at in range(400)]
+    named = [("Tarrow Hut", utah), ("Tarrow Flat Hut", utah), ("Quenby", arizona)]
+    rows = [(f"{km} km N of {name}", *away(at, 0, km)) for name, at in named for km in (1, 2, 3)]
+    result = tmp_path / "result.gpkg"
+    run(
+        "findplaces",
+        INPUT=table(rows, ("locality", "latitude", "longitude")),
+        GAZETTEERS=[table(towns, ("name", "latitude", "longitude"), "towns.csv")],
+        RESULT=str(result),
+    )
+    saved = SavedResult(result)
+    with saved.reading() as connection:
+        last = connection.execute("SELECT name, placeKind, coverGap FROM places ORDER BY fid DESC").fetchone()
+    assert tuple(last) == ("Quenby", "not covered", "Arizona, US")
+    assert "GNIS, AZ" in Offers(saved, []).cover_notice()
+
+    session = PlaceSession(saved, tmp_path / "decisions.gpkg", "tester")
+    first = session.detail(next(id_ for id_, item in session.items.items() if item.name == "Tarrow Hut")).offers[0]
+    assert (first.name, first.about) == ("Tarrow Flat Hut", f"{LIKELY_DOUBLE}: 3 records")

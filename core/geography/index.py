@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import chain
@@ -19,7 +20,7 @@ from ..tables.record_set import Texts
 from .entries import Entry
 
 _ASIDE = re.compile(r"\s*[(\[]([^)\]]*)[)\]]")
-_OR = re.compile(" (?:or|ou|oder) ")
+_OR = re.compile(" (?:or|ou|oder|OR|OU) ")
 _MAY_LIST_SEVERAL = re.compile(rf"[(\[/]|{_OR.pattern}")
 _FARTHER_THAN_ANYWHERE_KM = 50_000.0
 
@@ -46,6 +47,11 @@ class NameMap:
     def spellings(self) -> Spellings:
         """Of the distinct keys."""
         return Spellings.of(self.keys.values)
+
+    @cached_property
+    def word_uses(self) -> Counter[str]:
+        """How often each word is in the distinct keys."""
+        return Counter(chain.from_iterable(map(str.split, self.keys.values)))
 
     @cached_property
     def tree(self) -> KDTree:

@@ -1,8 +1,6 @@
 """Finds the entries whose names are like given names and that lie near them, for many names at once."""
 
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -82,7 +80,7 @@ def alike_nearby(
 def _variants(gazetteer: NameMap, keys: Texts, progress: Progress) -> tuple[Array, Array]:
     """The number of a query and the code of a key, for each variant that the gazetteer has anywhere."""
     code_of, codes, counts = gazetteer.code_of, [], []
-    uses = progress.wait_for(lambda: Counter(chain.from_iterable(map(str.split, gazetteer.keys.values))))
+    uses = progress.wait_for(lambda: gazetteer.word_uses)
     for key in progress.track(keys.values):
         # A variant keeps the proper words, so there is none where no other key has the last of them.
         word = name_parts(key).specific.rpartition(" ")[2]

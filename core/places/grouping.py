@@ -5,7 +5,6 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import lru_cache
 
 import numpy as np
 
@@ -97,11 +96,12 @@ def display_name(spellings: Sequence[str]) -> str:
     return _capitalised(name)
 
 
-@lru_cache(maxsize=20_000)
 def _capitalised(name: str) -> str:
     if not name.islower() and not name.isupper():
         return " ".join(name.split())
+    words = name.lower().split()
+    if "".join(words).isalpha() and _LITTLE_WORDS.isdisjoint(words):  # Most are, and this is much quicker.
+        return " ".join(map(str.capitalize, words))
     return _WORD.sub(
-        lambda word: word[0] if word.start() and word[0] in _LITTLE_WORDS else word[0].capitalize(),
-        " ".join(name.lower().split()),
+        lambda word: word[0] if word.start() and word[0] in _LITTLE_WORDS else word[0].capitalize(), " ".join(words)
     )

@@ -24,6 +24,7 @@ _EXACT_REACH_KM = np.array([50.0, 70.0, 300.0])
 _ALIKE_REACH_KM = np.array([15.0, 25.0, 100.0])
 _MOST_ADDED_REACH_KM = 100.0
 _SHORTEST_SHUFFLE = 6
+_SHORTEST_TWO_SLIPS = 8
 _ORIGINS_OF_A_TOWN = 2
 _IN_PIECES = re.compile(r"[(\[/]")
 
@@ -64,12 +65,16 @@ def _extent(key: str) -> int:
 
 
 def _is_slip(key: str, listed: str) -> bool:
-    """A misspelling, or the same letters in another order. Two slips that change the first letter make a new name."""
-    own, other = name_parts(key).specific, name_parts(listed).specific
+    """For keys within two edits: a misspelling, the same letters shuffled, or a long name of the same feature.
+
+    Two slips that change the first letter make a new name.
+    """
+    (own, _, group), (other, _, other_group) = name_parts(key), name_parts(listed)
     if own[:1] != other[:1]:
         return OSA.distance(key, listed) < 2 and is_misspelling(key, listed)
     is_shuffled = len(own) >= _SHORTEST_SHUFFLE and len(key) == len(listed) and sorted(key) == sorted(listed)
-    return (is_shuffled and own.isalpha()) or is_misspelling(key, listed)
+    is_long = bool(group) and group == other_group and len(own) >= _SHORTEST_TWO_SLIPS and own[:3] == other[:3]
+    return ((is_shuffled or is_long) and (own + other).isalpha()) or is_misspelling(key, listed)
 
 
 def _same_names(places: Places, gazetteer: Gazetteer, progress: Progress) -> Iterator[Matches]:

@@ -22,6 +22,7 @@ _STRAY_SHARE = 1 / 200
 _FEWEST_EXPECTED = 50
 _ENTRIES_TRIED = 1000
 _MOST_NAMED = 5
+_VAGUE_KM = (3.0, 10.0)
 # The bytes of a GeoPackage's geometry that come before its WKB, by the kind of envelope.
 _HEADER_BYTES = (8, 40, 56, 56, 72)
 
@@ -50,11 +51,19 @@ class Gaps(NamedTuple):
 
     def mark(self, candidates: Candidates) -> None:
         """Gives each place that is to be located the name of the gap that it lies in."""
+        if not len(self.names):
+            return
         keys = candidates.to_locate()
         latitude, longitude = from_cartesian(candidates.places.centre[keys])
+        # Long offsets may put a town that lies just over the border on this side of it.
+        spread_km = candidates.places.spread_km[keys]
+        vague = np.flatnonzero((spread_km > _VAGUE_KM[0]) & ~candidates.places.kind.take(keys).is_filled())
         for name, shape in zip(self.names, self.shapes, strict=True):
-            rows = _in_bounds(shape, latitude, longitude)
-            candidates.verdicts.gap[keys[rows[shapely.contains_xy(shape, longitude[rows], latitude[rows])]]] = name
+            is_inside = shapely.contains_xy(shape, longitude, latitude)
+            near = vague[_in_bounds(shape.envelope.buffer(_VAGUE_KM[1] / 100), latitude[vague], longitude[vague])]
+            apart_km = 100 * shapely.distance(shape, shapely.points(longitude[near], latitude[near]))
+            is_inside[near] |= apart_km < np.minimum(2 * spread_km[near], _VAGUE_KM[1])
+            candidates.verdicts.gap[keys[is_inside]] = name
 
 
 def cover_notice(gaps: Iterable[str]) -> str:

@@ -7,10 +7,10 @@ from scipy.spatial import KDTree
 from ...geodesy import Array
 from ...language.keys import LINE_KINDS, name_parts
 from ..places import Places
-from .word_lists import EVERYDAY, POSITIONS
+from .word_lists import EVERYDAY, PARTS, POSITIONS
 
-REACH_KM = 6.0
-_NEIGHBOURS = 4
+REACH_KM = 8.0
+_NEIGHBOURS = 6
 _LETTERS_PER_EDIT = (5, 8)
 _STEM_LETTERS = 3
 _SAME_AS_BARE = ("settlement", "reserve", "admin")
@@ -22,9 +22,13 @@ def are_doubles(key: str, other_key: str) -> bool:
     It does if they differ by a slip, by a feature word that it lacks, or by words that one adds to the other.
     """
     one, other = name_parts(key), name_parts(other_key)
+    if one.specific == other_key and other.kind and key.rpartition(" ")[2] in PARTS:  # Kelby Hill summit
+        return True
     if one.kind and other.kind and one.group != other.group and (one.kind != other.kind or one.kind in LINE_KINDS):
         return False
-    if one.kind and not other.kind and one.kind not in _SAME_AS_BARE:  # Kelby Creek is named for Kelby, and is not it.
+    # Kelby Creek and Kelby Hotel are named for Kelby. Campamento Kelby is Kelby.
+    is_same_as_bare = one.kind in _SAME_AS_BARE or (one.kind == "building" and key.endswith(one.specific))
+    if one.kind and not other.kind and not is_same_as_bare:
         return False
     if "road" in (one.kind, other.kind) and one.kind != other.kind:  # Kelby Road leads to Kelby.
         return False

@@ -28,7 +28,7 @@ _PAIRS_AT_ONCE = 100_000
 _LETTERS_PER_EDIT = (5, 7, 11)
 _MENTIONS_READ = 3
 _CHARACTERS_AROUND = 30
-_SAINTS_TOWN = re.compile(r"(?:san|santa|santo|santiago|heroica) (?:\w+ ){0,2}(?P<rest>.*)")
+_SAINT = re.compile(r"(san|santa|santo|santiago|heroica)( \w+){0,2}")
 
 
 def related_names(places: Places, asked: Array, gazetteer: Gazetteer, progress: Progress) -> Matches:
@@ -46,6 +46,7 @@ def related_names(places: Places, asked: Array, gazetteer: Gazetteer, progress: 
     entries = [gazetteer.entries[entry] for entry in found.entry.tolist()]
 
     is_beside = found.distance_km <= _SHORT_FORM_REACH_KM + places.spread_km[found.query]
+    is_beside |= np.array([name_parts(key).group in TOWNS for key in own], bool)  # A town is wide.
     for row in progress.watch(np.flatnonzero(is_beside).tolist()):
         if _is_short_form(own[row], listed[row], entries[row]):
             found.kind[row] = "short form"
@@ -143,18 +144,29 @@ def _abbreviates(short: str, full: str) -> bool:
 
 def _is_short_form(key: str, listed_key: str, entry: Entry) -> bool:
     """Whether a name at the same spot as an entry is the everyday form of the entry's."""
-    own = name_parts(key)
+    own, listed = name_parts(key), name_parts(listed_key)
+    # "Kokiri village" is Kokiri, but Kelby Junction and Kelby Heights are not Kelby.
+    is_town = own.kind == "settlement" and (own.group in TOWNS or not key.startswith(own.specific))
     if listed_key == own.specific:
-        if own.kind == "settlement":  # "Kokiri village" is Kokiri, but Kelby Junction and Kelby Heights are not Kelby.
-            return key.endswith(listed_key) or own.group in TOWNS
-        return bool(own.kind) and own.kind == name_parts(f"the {entry.feature_type.lower()}").kind  # "Mt Rewa"
-    if listed_key in (f"{key} town", f"{key} city"):  # A council's area of that name does not list the town.
-        return is_type_of("settlement", entry.feature_type)
-    if own.kind or is_type_of("facility", entry.feature_type):
+        return is_town or (own.kind not in ("", "settlement") and own.kind == _kind_of_type(entry))  # "Mt Rewa"
+    if own.kind in ("building", "reserve"):  # Kelby Reserve for Kelby Scenic Reserve, or for Kelby Creek Reserve.
+        return own.group == listed.group and own.specific in (listed.specific, name_parts(listed.specific).specific)
+    if (own.kind and not is_town) or is_type_of("facility", entry.feature_type):
         return False
-    saints_town = _SAINTS_TOWN.match(listed_key)
-    is_dedicated = fold(entry.name).startswith((f"{key} de ", f"{key} del "))
-    return is_dedicated or bool(saints_town and listed_key.endswith(f" {key}") and key.endswith(saints_town["rest"]))
+    return _is_short_for_a_town(own.specific, listed_key, entry)
+
+
+def _kind_of_type(entry: Entry) -> str:
+    return name_parts(f"the {entry.feature_type.lower()}").kind
+
+
+def _is_short_for_a_town(short: str, listed_key: str, entry: Entry) -> bool:
+    """As Kelby is for Kelby City, Comunidad Kelby, Kelby de Juárez and San Juan Kelby."""
+    opening = listed_key.removesuffix(f" {short}")
+    if opening in TOWNS or listed_key in (f"{short} town", f"{short} city"):
+        return is_type_of("settlement", entry.feature_type)  # A council's area of that name does not list the town.
+    is_dedicated = fold(entry.name).startswith((f"{short} de ", f"{short} del "))
+    return is_dedicated or (opening != listed_key and bool(_SAINT.fullmatch(opening)))
 
 
 def _are_fragments(places: Places, queries: Array, own: list[str], listed: list[str]) -> Array:

@@ -1,6 +1,6 @@
 """Sorts places into listed, administrative, doubtful and unlisted."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 from rapidfuzz import fuzz
@@ -22,6 +22,7 @@ from .signs import SAMPLE, Signs, signs_of
 from .verdicts import ADMINISTRATIVE, DOUBTFUL, LISTED, UNLISTED, Candidates, Verdicts
 
 _AREA_SPREAD_KM = 10.0
+_SURE_ALONE = 0.7
 
 
 def screen(
@@ -30,16 +31,21 @@ def screen(
     settings: ScreenSettings,
     progress: Progress = SILENT,
     namesake_mentions: Array | None = None,
+    effects: Mapping[str, float] | None = None,
 ) -> Candidates:
     """Matches the places with the gazetteer, and then judges whether each of the rest is a real place.
 
     `namesake_mentions` counts the mentions of each one's name, where these places are only some of the collection's.
+    `effects` take the place of the shipped ones, for a benchmark.
     """
     candidates = Candidates(places, match_places(places, gazetteer, settings, progress.part(0, 0.7)))
-    verdicts = candidates.verdicts
+    verdicts, is_too_slight = candidates.verdicts, np.zeros(len(places), bool)
     for keys, signs in unlisted_signs(candidates, gazetteer, progress.part(0.7, 1), namesake_mentions):
-        verdicts.confidence[keys] = confidence(signs, shipped_effects())
-    is_doubtful = verdicts.confidence < settings.min_confidence
+        verdicts.confidence[keys] = sureness = confidence(signs, effects or shipped_effects())
+        # One record says little of where a road is, or of a name that it only lists.
+        is_slight = signs["is a road"] | (~signs["has an offset"] & (sureness < _SURE_ALONE))
+        is_too_slight[keys] = is_slight & (places.groups.sizes[keys] == 1) & (settings.min_confidence > 0)
+    is_doubtful = is_too_slight | (verdicts.confidence < settings.min_confidence)
     if settings.min_records > 1:
         is_doubtful |= places.records < settings.min_records
     verdicts.outcome[is_doubtful & (verdicts.outcome == UNLISTED)] = DOUBTFUL

@@ -10,7 +10,7 @@ from ...folding import fold
 from ...geodesy import Array
 from ...geography.index import Gazetteer
 from ...groups import Groups
-from ...language.keys import LINE_KINDS, name_key, name_parts
+from ...language.keys import name_key, name_parts
 from ...language.parser.cues import MEASURED
 from ...language.relations import IMPLICIT
 from ...tables.record_set import Texts
@@ -29,6 +29,10 @@ _DENSE_WITHIN_KM = 15.0
 _DENSE_LISTINGS = 12
 _KEYS_SAMPLED = 1000
 _COMMON_SHARE = 0.05
+_NOT_FAR_KM = 120.0
+_SAME_SPOT_KM = 3.0
+_GROUND_KINDS = ("stream", "valley", "ridge")
+_OFTEN_NAMESAKES = ("stream", "building")
 _HAS_EVERYDAY_ENDING = re.compile(
     r"\w{3,}(ed|ing|ly|ous|tion|sion|ive|ment|ness|ary|ery|ish|ful|ic|ical|ate|ity|ence|ance)s?$"
 ).match
@@ -42,10 +46,14 @@ def signs_of(
     places: Places, verdicts: Verdicts, gazetteer: Gazetteer, namesake_mentions: Array, is_double: Array
 ) -> Signs:
     """`namesake_mentions` counts each name's mentions in the whole collection."""
-    signs = _in_words(places) | _in_use(places) | _in_text(places) | _in_related_names(places, verdicts)
-    has_capitals, is_large = signs.pop("has capitals"), signs.pop("is large")
+    signs = _in_words(places, gazetteer) | _in_use(places) | _in_text(places) | _in_related_names(places, verdicts)
+    # These count only together with others.
+    has_capitals, is_large, is_unknown = map(signs.pop, ("has capitals", "is large", "has an unknown word"))
     mentions, is_bare = places.groups.sizes, ~signs["has a feature word"]
     is_plain = signs["has a feature word"] & ~signs["is everyday words"]
+    # Folsom, which labels measure from, is no double of Folsom Lake.
+    is_town = places.kind.is_in("", "settlement") & signs["often has a relation"]
+    is_elsewhere = verdicts.kind == "distant"
     is_only_named = is_bare & ~signs["is often an origin"] & ~signs["often has a relation"]
 
     # Where a gazetteer has many names of some kind, one that it lacks is more often a mistake.
@@ -54,7 +62,8 @@ def signs_of(
     fullness = density * (1 - shares.get("", 0))
     return signs | {
         "any name": np.ones(len(places)),
-        "is a double": is_double,
+        "is a double": is_double & ~is_town,
+        "is a town with a double": is_double & is_town,
         "is scattered": ~is_plain * np.log(places.namesakes) * (mentions < namesake_mentions / 2),
         "is a stray": (signs["recurs"] < 1) & (namesake_mentions >= 3 * mentions) & (places.namesakes <= 3),
         # A feature word already shows that it is a name, so the other signs of that count for more without one.
@@ -63,6 +72,11 @@ def signs_of(
         "is bare, with capitals": is_bare & has_capitals,
         "is bare, beside a related name": is_only_named & (verdicts.kind == "related"),
         "is bare, in a full gazetteer": is_only_named * fullness,
+        "is listed not far off": is_elsewhere & (verdicts.distance_km < _NOT_FAR_KM),
+        "is distinctive, and listed elsewhere": is_elsewhere & is_plain & ~places.kind.is_in(*_OFTEN_NAMESAKES),
+        "is a double that recurs": (is_double & ~is_town) * signs["recurs"],
+        "has a word that a full gazetteer lacks": is_unknown * fullness,
+        "has odd tokens that recur": signs["has odd tokens"] * signs["recurs"],
         "is large, in a full gazetteer": is_large * fullness,
         "is of a kind that is listed": ~is_bare
         * density
@@ -76,7 +90,7 @@ def _shares_of_kinds(gazetteer: Gazetteer) -> Mapping[str, float]:
     return {kind: count / len(keys) for kind, count in Counter(name_parts(key).kind for key in keys).items()}
 
 
-def _in_words(places: Places) -> Signs:
+def _in_words(places: Places, gazetteer: Gazetteer) -> Signs:
     keys = places.key.compact()
     split = [key.split() or ["?"] for key in keys.values]
     by_key, words = Groups.of_sizes(list(map(len, split))), Texts.of(word for own in split for word in own)
@@ -98,6 +112,7 @@ def _in_words(places: Places) -> Signs:
         "is a branch of something": (proper == 0) & among(lists.BRANCHES)[last],
         "has an everyday ending": by_key.any(is_proper & words.each(_HAS_EVERYDAY_ENDING, bool)),
         "has odd tokens": by_key.any(words.each(_IS_ODD, bool)),
+        "has an unknown word": by_key.any(is_proper & ~words.each(gazetteer.word_uses.__contains__, bool)),
         "is very short": (proper > 0) & np.array([len(one.specific) <= 3 for one in parts], bool),
         "has two proper words": proper > 1,
         "is long": np.minimum(np.maximum(proper - 2, 0) + np.maximum(by_key.sizes - 4, 0), 3),
@@ -160,15 +175,18 @@ def _is_part_of_a_name(written: str) -> bool:
 
 
 def _in_related_names(places: Places, verdicts: Verdicts) -> Signs:
-    rows = np.flatnonzero(verdicts.kind == "related")
-    pairs = [
-        (name_parts(key), name_parts(name_key(entry.name)))
-        for key, entry in zip(places.key.take(rows).tolist(), verdicts.entry[rows].tolist(), strict=True)
-    ]
-    is_same_kind, adds_a_word = np.zeros((2, len(places)), bool)
-    is_same_kind[rows] = [own.kind == listed.kind for own, listed in pairs]
-    adds_a_word[rows] = [
-        own.kind in LINE_KINDS - {"road"} and bool(listed.kind) and name_parts(own.specific) == listed
-        for own, listed in pairs
-    ]
-    return {"has a related name of its kind": is_same_kind, "adds a word to a listed name": adds_a_word}
+    names = ("nearly has a listed name", "has a related name of its kind", "adds a word to a listed name",
+             "may be short for a listed town")  # fmt: skip
+    signs = np.zeros((len(places), len(names)), bool)
+    is_beside = verdicts.distance_km < _SAME_SPOT_KM + places.spread_km
+    for row in np.flatnonzero(verdicts.kind == "related").tolist():
+        entry = verdicts.entry[row]
+        own, listed = name_parts(places.key[row]), name_parts(name_key(entry.name))
+        signs[row] = (
+            own.specific not in listed.specific and own.kind in ("", listed.kind),
+            own.kind == listed.kind,
+            (own.kind in _GROUND_KINDS and bool(listed.kind) and name_parts(own.specific) == listed)
+            or (own.group in lists.PARTS and own.kind == "settlement" and listed.kind == "stream"),
+            not own.kind and is_beside[row] and lists.is_type_of("settlement", entry.feature_type),
+        )
+    return dict(zip(names, signs.T, strict=True))

@@ -21,7 +21,7 @@ OUTCOMES = {
     NOT_CHECKED: "The gazetteers lack it, and its look-up in Nominatim failed or was not allowed. It is located too.",
     LISTED: "A gazetteer has it.",
     ADMINISTRATIVE: "A county, state or country.",
-    DOUBTFUL: "Unlisted, but under the least confidence or number of records asked for.",
+    DOUBTFUL: "Unlisted, but under the least confidence or number of records asked for, or too slight to locate.",
 }
 MATCH_KINDS = {
     "exact": "The same name, but for case, accents, punctuation and abbreviations.",

@@ -23,6 +23,7 @@ INSTITUTIONS, WIDE, OPEN_WATER, PARTS, BRANCHES = (
 )
 FEATURES = frozenset(_LEXICON.features)
 ENDINGS_ONLY = frozenset(word for word, feature in _LEXICON.features.items() if not feature.leads)
+ROADS = _listed("names", "road").union(word for word, one in _LEXICON.features.items() if one.group == "road.road")
 QUALIFIERS, TOWNS = _grammar("qualifier"), _grammar("town")
 LINKS = _grammar("of", "joining of", "definite", "name article", "and")
 HABITATS = _LEXICON.entries("words", "habitat")
