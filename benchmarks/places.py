@@ -1,38 +1,62 @@
-"""Accuracy of finding and locating places, end to end. Each corpus is scored with a model fitted on the others."""
+"""Accuracy of locating places, end to end. Each corpus is scored with a model fitted without its region."""
+
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from relatum.core.evaluate.pseudo_places import PseudoPlace
 from relatum.core.evaluate.scores import Errors
 from relatum.core.folding import fold
-from relatum.core.geodesy import cartesian
 from relatum.core.geography.index import Gazetteer
 from relatum.core.places.locate.calibrated import CalibratedLocator
-from relatum.core.places.locate.estimates import Locator
+from relatum.core.places.locate.estimates import Estimates
 from relatum.core.places.locators import make_locator
-from relatum.core.places.places import Place, Places
+from relatum.core.places.places import CLASH, Place, Places
 from relatum.core.places.screen.verdicts import UNLISTED
 from relatum.core.places.steps import extract, screen_mentions
 from relatum.core.progress import SILENT
 from relatum.core.settings import BENCHMARK_RELATIONS, NAMESAKE_GAP_KM, ScreenSettings
 from relatum.core.tables.record_set import Records
 
-from corpora import LARGER, Truth, by_name, entries, print_table, specimens, truths
+from corpora import LARGER, Truth, by_name, print_table, region_of, specimens, truths
+from corpus_maps import sources_of
 from fit_shipped_model import fit_without
 
-REPORTED_WITHIN_KM = 50
+ALSO_REPORTED = ("california-full", "bolivia")
 
 
-def unlisted_places(corpus: str, gazetteer: Gazetteer, rule: str = "location") -> list[Place]:
-    mentions = extract(Records.of(specimens(corpus)), gazetteer, "", SILENT)
-    candidates = screen_mentions(mentions, gazetteer, NAMESAKE_GAP_KM, ScreenSettings(rule), SILENT)
+class Scores(NamedTuple):
+    """Each field has a value for every listed place."""
+
+    published: Errors
+    ours: Errors
+    with_maps: Errors
+    alr: Errors
+    is_clash: np.ndarray
+    has_relations: np.ndarray
+    is_held_out: np.ndarray
+
+    @classmethod
+    def pooled(cls, parts: "list[Scores]") -> "Scores":
+        fields: list[Any] = [
+            Errors.pooled(list(one)) if isinstance(one[0], Errors) else np.concatenate(one)
+            for one in zip(*parts, strict=True)
+        ]
+        return cls(*fields)
+
+    def where(self, chosen: np.ndarray) -> "Scores":
+        fields: list[Any] = [one.where(chosen) if isinstance(one, Errors) else one[chosen] for one in self]
+        return Scores(*fields)
+
+
+def unlisted_places(corpus: str) -> list[Place]:
+    mentions = extract(Records.of(specimens(corpus)), Gazetteer(), "", SILENT)
+    candidates = screen_mentions(mentions, Gazetteer(), NAMESAKE_GAP_KM, ScreenSettings(), SILENT)
     return list(candidates.places.take(np.flatnonzero(candidates.verdicts.outcome == UNLISTED)))
 
 
 def cases(corpus: str) -> dict[str, list[tuple[Truth, PseudoPlace | None]]]:
-    places = by_name(
-        (place.records, [place.name, *place.variants], place) for place in unlisted_places(corpus, Gazetteer())
-    )
+    places = by_name((place.records, [place.name, *place.variants], place) for place in unlisted_places(corpus))
     standard = [
         (truth, PseudoPlace(place, truth.latitude, truth.longitude) if place else None)
         for truth in truths(corpus)
@@ -45,98 +69,79 @@ def cases(corpus: str) -> dict[str, list[tuple[Truth, PseudoPlace | None]]]:
     return {"standard": standard, "strict": strict}
 
 
-def errors(locator: Locator, tried: list[tuple[Truth, PseudoPlace | None]]) -> Errors:
+def scores(corpus: str, tried: list[tuple[Truth, PseudoPlace | None]]) -> Scores:
     found = [pseudo for _, pseudo in tried if pseudo]
-    result = Errors(np.full(len(tried), np.inf), np.full(len(tried), np.nan))
-    is_found = np.array([pseudo is not None for _, pseudo in tried])
-    scored = Errors.between(locator.locate(Places.of([pseudo.place for pseudo in found]), SILENT), found)
-    result.km[is_found], result.radii_km[is_found] = scored.km, scored.radii_km
-    return result
+    places, is_found = Places.of([pseudo.place for pseudo in found]), np.array([bool(pseudo) for _, pseudo in tried])
+
+    def filled(values: np.ndarray, missing: float) -> np.ndarray:
+        column = np.full(len(tried), missing)
+        column[is_found] = values
+        return column
+
+    def errors(estimates: Estimates) -> Errors:
+        scored = Errors.between(estimates, found)
+        return Errors(filled(scored.km, np.inf), filled(scored.radii_km, np.nan))
+
+    model, alrs = fit_without(region_of(corpus)), make_locator("deterministic").locate(places, SILENT)
+    return Scores(
+        errors(make_locator("probabilistic").locate(places, SILENT)),
+        errors(CalibratedLocator(model).locate(places, SILENT)),
+        errors(CalibratedLocator(model, sources_of(corpus).maps).locate(places, SILENT)),
+        errors(alrs),
+        filled(alrs.status == CLASH, False),
+        filled(np.array([pseudo.relations >= BENCHMARK_RELATIONS for pseudo in found]), False),
+        np.array([truth.is_held_out for truth, _ in tried]),
+    )
+
+
+def _without_maps(scores: Scores) -> dict[str, object]:
+    published, ours = scores.published, scores.ours
+    return {
+        "places": len(ours),
+        "found": f"{1 - ours.misses() / len(ours):.1%}",
+        "published median": f"{published.median():.2f}",
+        "ratio": f"{published.median() / ours.median():.1f}x",
+        "published mean": f"{published.mean():.1f}",
+        **_accuracy(ours),
+        "fixed radius": f"{ours.fixed_radius():.1f}",
+    }
+
+
+def _accuracy(errors: Errors) -> dict[str, object]:
+    return {
+        "median": f"{errors.median():.2f}",
+        "within 1 km": f"{errors.share_within(1):.0%}",
+        "mean": f"{errors.mean():.1f}",
+        "inside radius": f"{errors.coverage():.1%}",
+        "median radius": f"{errors.median_radius():.1f}",
+    }
+
+
+def _alrs(scores: Scores) -> dict[str, object]:
+    """Of the places that were found with three or more relations."""
+    scores = scores.where(scores.has_relations)
+    return {
+        "places": len(scores.alr),
+        "empty as published": f"{scores.is_clash.mean():.0%}",
+        "with an ALR": f"{1 - scores.alr.misses() / len(scores.alr):.1%}",
+        **_accuracy(scores.alr),
+    }
 
 
 def locating() -> None:
-    results: dict[str, dict[str, list[Errors]]] = {"standard": {}, "strict": {}}
-    held_out: dict[str, list[bool]] = {"standard": [], "strict": []}
-    for corpus in LARGER:
-        locators = [
-            make_locator("deterministic"),
-            make_locator("probabilistic"),
-            CalibratedLocator(fit_without(corpus)),
-        ]
+    results: dict[str, dict[str, Scores]] = {"standard": {}, "strict": {}}
+    for corpus in (*LARGER, *ALSO_REPORTED):
         for protocol, tried in cases(corpus).items():
-            results[protocol][corpus] = [errors(locator, tried) for locator in locators]
-            held_out[protocol] += [truth.is_held_out for truth, _ in tried]
-    for protocol, by_corpus in results.items():
-        pooled = [Errors.pooled(list(parts)) for parts in zip(*by_corpus.values(), strict=True)]
-        by_corpus |= {
-            "pooled": pooled,
-            "pooled, held-out half": [one.where(np.array(held_out[protocol])) for one in pooled],
-        }
-        header = [
-            protocol,
-            "places",
-            "found",
-            "empty ALR",
-            "published median",
-            "median",
-            "ratio",
-            "within 1 km",
-            "published mean",
-            "mean",
-        ]
-        print_table(
-            [*header, "inside radius", "median radius", "fixed radius"],
-            [_line(name, *three) for name, three in by_corpus.items()],
-        )
-
-
-def _line(name: str, deterministic: Errors, published: Errors, ours: Errors) -> list[object]:
-    return [
-        name,
-        len(ours),
-        f"{1 - ours.misses() / len(ours):.1%}",
-        f"{(deterministic.misses() - published.misses()) / len(ours):.0%}",
-        f"{published.median():.2f}",
-        f"{ours.median():.2f}",
-        f"{published.median() / ours.median():.1f}x",
-        f"{ours.share_within(1):.0%}",
-        f"{published.mean():.1f}",
-        f"{ours.mean():.1f}",
-        f"{ours.coverage():.1%}",
-        f"{ours.median_radius():.1f}",
-        f"{ours.fixed_radius():.1f}",
-    ]
-
-
-def reported(corpus: str, gazetteer: Gazetteer, rule: str = "location") -> list[bool]:
-    centres: dict[str, list[np.ndarray]] = {}
-    for place in unlisted_places(corpus, gazetteer, rule):
-        for name in (place.name, *place.variants):
-            centres.setdefault(fold(name), []).append(place.centre)
-    return [
-        any(
-            np.linalg.norm(centre - cartesian(truth.latitude, truth.longitude)) < REPORTED_WITHIN_KM
-            for centre in centres.get(fold(truth.name), [])
-        )
-        for truth in truths(corpus)
-    ]
-
-
-def screening() -> None:
-    results = {}
-    for corpus in LARGER:
-        whole, removed = entries(corpus), {fold(truth.name) for truth in truths(corpus)}
-        without = Gazetteer([entry for entry in whole if fold(entry.name) not in removed])
-        results[corpus] = np.array(
-            [reported(corpus, without), reported(corpus, without, "spelling"), reported(corpus, Gazetteer(whole))]
-        )
-    results["pooled"] = np.hstack(list(results.values()))
-    header = ["", "reported once removed", "the same, by the paper's rule", "reported though listed"]
-    print_table(
-        header, [[name, *(f"{share:.1%}" for share in shares.mean(axis=1))] for name, shares in results.items()]
-    )
+            results[protocol][corpus] = scores(corpus, tried)
+    tables = {"": _without_maps, ", with maps": lambda one: _accuracy(one.with_maps), ", deterministic": _alrs}
+    for title, figures in tables.items():
+        for protocol, by_corpus in results.items():
+            pooled = Scores.pooled([by_corpus[corpus] for corpus in LARGER])
+            rows = {corpus: by_corpus[corpus] for corpus in LARGER}
+            rows |= {"pooled": pooled, "pooled, held-out half": pooled.where(pooled.is_held_out)} | by_corpus
+            lines = [[name, *figures(one).values()] for name, one in rows.items()]
+            print_table([protocol + title, *figures(pooled)], lines)
 
 
 if __name__ == "__main__":
     locating()
-    screening()

@@ -8,6 +8,8 @@ from hypothesis import strategies as st
 from pytest import approx
 
 from relatum.core.geodesy import to_plane
+from relatum.core.places.locate.agreement import Zones
+from relatum.core.places.locate.published import as_published
 from relatum.core.places.locate.surfaces import surface
 from relatum.core.places.locators import make_locator
 from relatum.core.places.places import Places
@@ -44,15 +46,39 @@ def test_every_method_works_anywhere(method, truth):
     )
 
 
-def test_an_empty_alr_names_just_the_constraints_that_clash():
-    records = [
-        ("east of Kelby", *away(KELBY, 90, 1)),
-        ("north of Kelby", *away(KELBY, 180, 1)),
-        ("south of Kelby", *away(KELBY, 0, 1)),
-    ]
+def test_a_stray_record_is_left_out_of_the_alr_and_named():
+    records = [*about("Kelby"), ("1 km N of Kelby", *away(KELBY, 70, 12))]
     found = estimate("deterministic", records)
-    assert (found.status, found.latitude, found.agreement) == ("clash", None, [None, False, False])
-    assert "r1" in found.remarks and "r2" in found.remarks and "r0" not in found.remarks
+    assert (found.status, found.agreement) == ("clash", [True] * 4 + [False])
+    assert error_km(found, KELBY) < min(0.3, found.radius_km) and found.regions["ALR"].area > 0
+    assert "most agreement, where 4 of 5" in found.remarks and "r4" in found.remarks and "r0" not in found.remarks
+    assert as_published(found).latitude is None and not as_published(found).regions
+
+
+def test_the_regions_layer_marks_a_region_of_most_agreement(run, table):
+    stray = ("1 km N of Kelby", *away(KELBY, 70, 12))
+    records = table([*about("Kelby"), stray, *about("Dunmow")])
+    found = run("findplaces", INPUT=records, METHOD="deterministic", REGIONS="memory:")
+    assert {row["name"]: row["leftOut"] for row in found.rows("REGIONS")} == {"Kelby": 1, "Dunmow": 0}
+
+
+@given(st.integers(0, 10**6))
+def test_no_point_holds_more_constraints_than_the_region_of_most_agreement(seed):
+    chance, count = np.random.default_rng(seed), 2 + seed % 25
+    centres = chance.normal(0, 4, (count, 2)).round()  # Whole numbers make many edges meet.
+    sides = chance.integers(-1, 2, (count, 2))
+    radii = chance.choice([0.5, 2, 6, np.inf], count)
+    zones = Zones(np.where(sides > 0, centres, -40), np.where(sides < 0, centres, 40), centres, radii)
+    holds, polygons = zones.most_that_agree(np.zeros(2)), zones.polygons()
+    assert shapely.intersection_all(polygons[holds]).area > 0
+    assert shapely.contains_xy(polygons[:, None], *chance.normal(0, 4, (2, 500))).sum(axis=0).max() <= holds.sum()
+
+
+def test_an_estimate_takes_the_saved_position_with_its_regions_and_leaves_its_footprint_where_it_was():
+    creek = estimate("calibrated", [("along Slate Creek", *away(KELBY, 45, km)) for km in range(9)], "Slate Creek")
+    saved = creek.as_saved(*away((creek.latitude, creek.longitude), 90, 1), 2 * creek.radius_km, "")
+    assert saved.regions["95%"].area == approx(4 * creek.regions["95%"].area)
+    assert saved.footprint.centroid.x == approx(creek.footprint.centroid.x - 1, abs=0.01)
 
 
 @pytest.mark.parametrize("method", ["deterministic", "probabilistic"])

@@ -8,7 +8,7 @@ import numpy as np
 from ..errors import RelatumError
 from ..geodesy import Array
 from ..places.locate.estimates import Estimate, Locator
-from ..places.locate.published import constraints
+from ..places.locate.published import as_published, constraints
 from ..places.places import Places
 from ..progress import Progress
 from .pseudo_places import PseudoPlace
@@ -51,7 +51,7 @@ def run_trials(sets: dict[str, list[PseudoPlace]], locators: Sequence[Locator], 
         types = np.array([relation_type(one) for one in part.watch(places, every=64)])
         columns = Places.of([one.place for one in places])
         for locator, share in part.shares(locators):
-            estimates = list(locator.locate(columns, share))
+            estimates = list(map(as_published, locator.locate(columns, share)))
             trials.append(Trial(protocol, locator.method, places, estimates, Errors.between(estimates, places), types))
     return trials
 

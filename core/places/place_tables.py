@@ -86,6 +86,13 @@ class _Shapes(PlaceParts):
             shapes[self.parts == part] = estimates.regions[name].take(self.place_keys[self.parts == part]).polygons()
         return shapes
 
+    def left_out(self) -> Array:
+        estimates = self.located.estimates
+        keys, rows = np.unique(self.place_keys, return_inverse=True)
+        groups, mentions = estimates.groups.take(keys)
+        counts = groups.sum(estimates.agreement[mentions] == 0)[rows]
+        return np.where(self.parts == _SHAPE_NAMES.index("ALR"), counts, np.nan)
+
     def in_degrees(self) -> Array:
         return shapes_from_plane(*self.estimated, self.planar)
 
@@ -187,6 +194,12 @@ REGIONS = Output(
             "`50%`, `95%`, `ALR`, or `footprint` for an area.",
         ),
         Column("areaKm2", float, lambda rows: shapely.area(rows.planar).round(4), "Its area."),
+        Column(
+            "leftOut",
+            int,
+            _Shapes.left_out,
+            "For an ALR, how many constraints do not hold on it. Above 0, it is the region of most agreement.",
+        ),
         _WITHHELD,
         _TAXA,
     ],

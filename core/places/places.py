@@ -34,7 +34,7 @@ LLM_STATUSES = {
 }
 STATUSES = {
     LOCATED: "The place has an estimate.",
-    CLASH: "The constraints cannot all hold, so the ALR is empty. The remarks say which clash.",
+    CLASH: "The constraints cannot all hold, so the ALR is the region where most do. The remarks name those left out.",
     NO_EVIDENCE: "No mention is of a kind that this method uses. The remarks say why.",
     **LLM_STATUSES,
 }

@@ -1,23 +1,30 @@
-"""The paper's deterministic method: the approximate location region (ALR) where all constraints hold."""
+"""The paper's deterministic method: the approximate location region (ALR) where all constraints hold.
+
+Where they cannot all hold the paper gives nothing. Relatum then gives the region where most do, with the status
+`clash`.
+"""
 
 from dataclasses import dataclass
+from itertools import compress
 from typing import Any, ClassVar
 
 import numpy as np
 import shapely
 from scipy.spatial import KDTree
 
-from ...geodesy import Array, from_plane, median_position, to_plane
+from ...geodesy import Array, distance_km, from_plane, median_position, to_plane
 from ...language.mentions import Mention
 from ...progress import Progress
 from ...settings import DeterministicSettings
+from ..inversion import implied_positions
 from ..places import CLASH, LOCATED, Place, Places
+from .agreement import Zones
 from .estimates import Estimate, Estimates
 from .published import PAPER, Constraints, constraints, too_few
 
 _CARDINAL_SINE = np.sin(np.radians(11.25))
 _SMALLEST_AREA_KM2 = 1e-8
-_MOST_NAMED = 5
+_MOST_QUOTED, _MOST_NAMED = 5, 100
 
 
 @dataclass(frozen=True)
@@ -29,8 +36,7 @@ class DeterministicLocator(DeterministicSettings):
         return Estimates.of(map(self._estimate, progress.track(places, every=16)))
 
     def log_likelihood(self, place: Place, latitudes: Array, longitudes: Array) -> Array:
-        origin, context, regions = self._regions(constraints(place.mentions, self.drop_duplicates))
-        alr = shapely.intersection_all([context, *regions])
+        origin, alr, _ = self._alr(place, constraints(place.mentions, self.drop_duplicates))
         return np.where(shapely.contains_xy(alr, *to_plane(*origin, latitudes, longitudes)), 0.0, -np.inf)
 
     def _estimate(self, place: Place) -> Estimate:
@@ -38,31 +44,37 @@ class DeterministicLocator(DeterministicSettings):
         count = len(used.indices)
         if count < max(self.min_relations, 1):
             return too_few(place, count, self.min_relations)
+        origin, alr, holds = self._alr(place, used)
         weights = used.spread_over(place, [1.0] * count, 0.0)
-        origin, alr, regions = self._regions(used)
-        context = alr
-        for position, region in enumerate(regions):
-            alr = shapely.intersection(alr, region)
-            if alr.area < _SMALLEST_AREA_KM2:
-                clashing = _smallest_clash(context, regions[: position + 1])
-                agreement = used.spread_over(place, [False if at in clashing else None for at in range(count)], None)
-                remarks = _describe_clash([place.mentions[used.indices[at]] for at in clashing])
-                return Estimate(CLASH, remarks, weights=weights, agreement=agreement)
+        agreement = used.spread_over(place, holds.tolist(), None)
+        if not holds.any():
+            return Estimate(CLASH, "The ALR is empty: no constraint can hold.", weights=weights, agreement=agreement)
         centre = shapely.get_coordinates(alr.centroid)[0]
-        latitude, longitude = from_plane(*origin, *centre)
+        latitude, longitude = map(float, from_plane(*origin, *centre))
         # Through the globe, because north turns between the two planes.
         about_centre = shapely.transform(
             alr, lambda points: np.column_stack(to_plane(latitude, longitude, *from_plane(*origin, *points.T)))
         )
         radius = float(np.hypot(*shapely.get_coordinates(about_centre).T).max())
-        agreement = used.spread_over(place, [True] * count, None)
-        return Estimate(
-            LOCATED, "", float(latitude), float(longitude), radius, {"ALR": about_centre}, None, weights, agreement
-        )
+        status, remarks = LOCATED, ""
+        if not holds.all():
+            left_out = [place.mentions[index] for index in compress(used.indices, ~holds)]
+            status, remarks = CLASH, _describe_left_out(left_out, count)
+            # Constraints that only just agree make a sliver, which says nothing of how sure the position is.
+            radius += float(np.median(distance_km(latitude, longitude, *_implied(place, used))))
+        return Estimate(status, remarks, latitude, longitude, radius, {"ALR": about_centre}, None, weights, agreement)
 
-    def _regions(self, used: Constraints) -> tuple[tuple[float, float], Any, list[Any]]:
+    def _alr(self, place: Place, used: Constraints) -> tuple[tuple[float, float], Any, Array]:
+        """The origin of a plane, the ALR on it, and which of the constraints hold there."""
         origin = median_position(used.latitudes, used.longitudes)
-        points = np.column_stack(to_plane(*origin, used.latitudes, used.longitudes))
+        zones = self._zones(used, np.column_stack(to_plane(*origin, used.latitudes, used.longitudes)))
+        polygons, holds = zones.polygons(), np.ones(len(used.indices), bool)
+        if (alr := shapely.intersection_all(polygons)).area < _SMALLEST_AREA_KM2:
+            holds = zones.most_that_agree(np.median(to_plane(*origin, *_implied(place, used)), axis=1))
+            alr = shapely.intersection_all(polygons[holds])
+        return origin, alr, holds
+
+    def _zones(self, used: Constraints, points: Array) -> Zones:
         # One point has no spacing, and says no more than that the place is within the widest radius.
         spacing = np.median(KDTree(points).query(points, k=2)[0][:, 1]) if len(points) > 1 else self.max_radius_km
         proximity, margin = np.clip(
@@ -70,40 +82,23 @@ class DeterministicLocator(DeterministicSettings):
         )
         reaches = used.distances_km * self.distance_factor
         margin = np.nanmax([margin, *reaches])
-        context = shapely.box(*(points.min(axis=0) - margin), *(points.max(axis=0) + margin))
-        regions = []
-        for point, bearing, reach in zip(points, used.bearings, reaches, strict=True):
-            region = context if np.isnan(bearing) else _half_planes(point, bearing, context)
-            if np.isnan(bearing) or not np.isnan(reach):
-                region = region & shapely.Point(point).buffer(proximity if np.isnan(reach) else reach, quad_segs=16)
-            regions.append(region)
-        return origin, context, regions
+        # A cardinal bearing cuts the context to a half-plane, and any other to a quadrant.
+        headings = np.column_stack([np.sin(np.radians(used.bearings)), np.cos(np.radians(used.bearings))])
+        low = np.where(headings > _CARDINAL_SINE, points, points.min(axis=0) - margin)
+        high = np.where(headings < -_CARDINAL_SINE, points, points.max(axis=0) + margin)
+        unmeasured = np.where(np.isnan(used.bearings), proximity, np.inf)
+        return Zones(low, high, points, np.where(np.isnan(reaches), unmeasured, reaches))
 
 
-def _half_planes(point: Array, bearing: float, context: Any) -> Any:
-    """One half-plane for a cardinal bearing, and the quadrant that two make for any other."""
-    low, high = np.array(context.bounds[:2]), np.array(context.bounds[2:])
-    heading = np.array([np.sin(np.radians(bearing)), np.cos(np.radians(bearing))])
-    return shapely.box(
-        *np.where(heading > _CARDINAL_SINE, point, low), *np.where(heading < -_CARDINAL_SINE, point, high)
-    )
+def _implied(place: Place, used: Constraints) -> tuple[Array, Array]:
+    return implied_positions([place.mentions[index] for index in used.indices])
 
 
-def _smallest_clash(context: Any, regions: list[Any]) -> list[int]:
-    """Constraints that cannot all hold, and of which none can be spared. The last region is known to be one."""
-    clashing = [len(regions) - 1]
-    while (core := shapely.intersection_all([context, *(regions[at] for at in clashing)])).area >= _SMALLEST_AREA_KM2:
-        for position, region in enumerate(regions[: clashing[-1]]):
-            core = core & region
-            if core.area < _SMALLEST_AREA_KM2:
-                clashing.append(position)
-                break
-        else:
-            break
-    return sorted(clashing)
-
-
-def _describe_clash(mentions: list[Mention]) -> str:
-    named = [f"'{mention.reading.phrase}' (record {mention.specimen.record_id})" for mention in mentions[:_MOST_NAMED]]
+def _describe_left_out(mentions: list[Mention], count: int) -> str:
+    named = [f"'{one.reading.phrase}' (record {one.specimen.record_id})" for one in mentions[:_MOST_QUOTED]]
+    named += [f"record {one.specimen.record_id}" for one in mentions[_MOST_QUOTED:_MOST_NAMED]]
     more = f" and {len(mentions) - _MOST_NAMED} more" if len(mentions) > _MOST_NAMED else ""
-    return f"The ALR is empty. These constraints clash: {'; '.join(named)}{more}."
+    return (
+        f"The constraints clash, so the ALR is the region of most agreement, where {count - len(mentions)} of {count} "
+        f"hold. Left out: {'; '.join(named)}{more}."
+    )

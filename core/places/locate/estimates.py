@@ -2,13 +2,13 @@
 
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, Protocol
 
 import numpy as np
 import shapely
 
-from ...geodesy import Array
+from ...geodesy import Array, to_plane
 from ...groups import Groups, objects
 from ...progress import Progress
 from ..places import Place, Places
@@ -35,6 +35,20 @@ class Estimate:
     """For each mention, how much it counted; 0 if it was not used."""
     agreement: Sequence[bool | None] = ()
     """For each mention, whether it fits the estimate; None if it was not judged."""
+
+    def as_saved(
+        self, latitude: float | None, longitude: float | None, radius_km: float | None, remarks: str
+    ) -> "Estimate":
+        """Moved and sized to the position that a run saved, which may rest on maps or a model that are not at hand."""
+        if self.latitude is None or self.longitude is None or not self.radius_km:
+            return self
+        if latitude is None or longitude is None or not radius_km:
+            return self
+        growth, shift = radius_km / self.radius_km, to_plane(latitude, longitude, self.latitude, self.longitude)
+        regions = {name: shapely.transform(shape, lambda xy: xy * growth) for name, shape in self.regions.items()}
+        footprint = shapely.transform(self.footprint, lambda xy: xy + np.ravel(shift))
+        position: dict[str, Any] = {"latitude": latitude, "longitude": longitude, "radius_km": radius_km}
+        return replace(self, **position, remarks=remarks or self.remarks, regions=regions, footprint=footprint)
 
 
 def without_estimate(place: Place, status: str, remarks: str) -> Estimate:

@@ -11,7 +11,6 @@ from ...language.keys import AREA_KINDS, LINE_KINDS
 from ...language.parser.measures import MILE_KM
 from ...language.readings import Readings
 from ...tables.record_set import Records, Texts
-from ..inversion import implied_points
 from ..namesakes import link
 from ..places import Places
 
@@ -77,7 +76,7 @@ def gather_evidence(places: Places) -> Observations:
     traits = (
         _text_traits(reading, places.mentions.other_characters(), bearing, distance)
         | _record_traits(specimen, rounding, claim)
-        | _place_traits(places, spot, distance)
+        | _place_traits(places, spot, distance, east + 1j * north - (family == OFFSET) * distance * heading)
     )
     traits |= _habits(owner, claim, traits | {"plain": family == PLAIN})
     site = _sites(specimen, owner, spot, family)
@@ -162,6 +161,7 @@ def _text_traits(readings: Readings, other_characters: Array, bearing: Array, di
         "road": readings.route.each("road".__eq__, bool),
         "legs": readings.legs > 1,
         "part": readings.part.each(bool, bool),
+        "turning": readings.part.is_in("turning"),
         "cardinal": bearing % 90 == 0,
         "fine bearing": bearing % 45 != 0,
     }
@@ -181,14 +181,15 @@ def _record_traits(specimen: Records, rounding: Array, claim: Array) -> dict[str
     }
 
 
-def _place_traits(places: Places, spot: Array, distance: Array) -> dict[str, Array]:
-    """What the place's name and its other mentions show."""
+def _place_traits(places: Places, spot: Array, distance: Array, implied: Array) -> dict[str, Array]:
+    """What the place's name and its other mentions show. `implied` is where each mention alone would put it."""
     owner, mentions = places.groups.owner, places.mentions
     traits = {name: values[owner] for name, values in _kind_traits(places.kind).items()}
     distinct = first_rows(spot)
     sites = np.bincount(owner[distinct])
-    apart = np.linalg.norm(implied_points(mentions.take(distinct)) - places.centre[owner[distinct]], axis=1)
-    spread = np.where(sites > 2, np.log((medians(apart, owner[distinct]) + 0.3) / 2), 0)[owner]
+    points, labels = implied[distinct], owner[distinct]
+    apart = np.abs(points - (medians(points.real, labels) + 1j * medians(points.imag, labels))[labels])
+    spread = np.where(sites > 2, np.log((medians(apart, labels) + 0.3) / 2), 0)[owner]
     counties = mentions.specimen.county.compact().composed().each(str.lower)
     return traits | {
         "sites": np.log(sites)[owner],

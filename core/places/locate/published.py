@@ -9,7 +9,7 @@ from ...geodesy import Array
 from ...language.mentions import Mention
 from ...language.relations import IMPLICIT
 from ..inversion import inverse_bearing, specimen_positions
-from ..places import NO_EVIDENCE, Place
+from ..places import CLASH, NO_EVIDENCE, Place
 from .estimates import Estimate, without_estimate
 
 PAPER = "Georeferencing Non-Gazetteered Place Names using Biological Specimen Records (doi:10.4230/LIPIcs.COSIT.2026.8)"
@@ -62,3 +62,10 @@ def too_few(place: Place, found: int, needed: int) -> Estimate:
         else "The name is only listed, and this method needs an explicit relation such as 'near' or 'north of'."
     )
     return without_estimate(place, NO_EVIDENCE, remarks)
+
+
+def as_published(estimate: Estimate) -> Estimate:
+    """Without the region of most agreement, which is Relatum's addition to the deterministic method."""
+    if estimate.status != CLASH:
+        return estimate
+    return Estimate(CLASH, estimate.remarks, weights=estimate.weights, agreement=estimate.agreement)

@@ -11,13 +11,13 @@ import numpy as np
 
 from ...evidence.relation import BANDS, Likelihoods
 from ...geodesy import Array
-from ...groups import numbered
+from ...groups import Groups, numbered
 from .observations import DIRECTION, DISTANCE, OFFSET, PLAIN, Observations
 from .relation_model import RelationModel, likelihoods
 
 MAX_MENTIONS = 128
 MAX_LOG_POWER = 3.0
-_NEIGHBOURHOOD_KM = 1.5
+_NEIGHBOURHOOD_KM = 0.9
 
 
 @dataclass(frozen=True)
@@ -85,14 +85,29 @@ def _crowds(evidence: Observations, shares: Array) -> dict[str, Array]:
 
     has_heading = (evidence.family == DIRECTION) | (evidence.family == OFFSET)
     compass_point = np.round(np.angle(evidence.heading) * 4 / np.pi) % 8
-    cells = evidence.position / _NEIGHBOURHOOD_KM
-    # On two grids, so that it matters less where their lines fall.
-    neighbours = (
-        sum(alike(shares, np.floor(cells.real + shift), np.floor(cells.imag + shift)) for shift in (0.25, 0.75)) / 2
-    )
+    neighbours = np.log(np.maximum(_neighbours(evidence, shares), 1))
     return {
         "same family": alike(shares, evidence.family),
         "same heading": alike(shares * has_heading, compass_point) * has_heading,
         "neighbours": neighbours,
         "plain by neighbours": neighbours * (evidence.family == PLAIN),
     }
+
+
+def _neighbours(evidence: Observations, shares: Array) -> Array:
+    """How many of its place's sites lie about each standing row, its own included. Farther ones count less."""
+    standing = np.flatnonzero(shares)
+    groups = Groups(np.bincount(evidence.place[standing]))
+    later = groups.sizes[groups.owner] - 1 - groups.ranks()
+    position, share = (evidence.position[standing] / _NEIGHBOURHOOD_KM).astype(np.complex64), shares[standing]
+    totals, rows = share.copy(), np.arange(len(standing))
+    # Each row is paired with the next of its place, then with the one after, and so on: all pairs at once take much
+    # memory.
+    for step in range(1, later.max() + 1):
+        rows = rows[later[rows] >= step]
+        nearness = np.exp(-(np.abs(position[rows] - position[rows + step]) ** 2))
+        totals[rows] += nearness * share[rows + step]
+        totals[rows + step] += nearness * share[rows]
+    neighbours = np.zeros(len(shares))
+    neighbours[standing] = totals
+    return neighbours
