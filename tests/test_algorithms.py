@@ -91,10 +91,10 @@ def test_selected_features_only(run, sample, project):
 
 
 def test_a_place_with_no_estimate_keeps_its_row(run, table):
-    records = [("north of Kelby", -41.02, 173), ("south of Kelby", -40.98, 173)]
+    records = [("Kelby", -41.02, 173), ("Kelby, wet slope", -40.98, 173)]
     outcome = run("findplaces", INPUT=table(records), METHOD="deterministic", EVIDENCE=MEMORY, REGIONS=MEMORY)
     (place,) = outcome.rows("PLACES")
-    assert (place["status"], place["geometry"].isNull()) == ("clash", False) and "most agreement" in place["remarks"]
+    assert (place["status"], place["decimalLatitude"], place["geometry"].isNull()) == ("no evidence", None, True)
     assert len(outcome.rows("EVIDENCE")) == 2 and outcome.rows("REGIONS") == []
 
 
