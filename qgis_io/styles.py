@@ -54,6 +54,20 @@ def label(layer: Any, expression: str, colour: str = "#222222") -> None:
     layer.setLabelsEnabled(True)
 
 
+def style_as_background(layer: Any, colour: str, farthest_scale: int, farthest_names: int) -> None:
+    """For roads or waterways: thin lines, with their names along them from close by."""
+    layer.setRenderer(QgsSingleSymbolRenderer(QgsLineSymbol.createSimple({"color": colour, "width": "0.2"})))
+    layer.setScaleBasedVisibility(True)
+    layer.setMinimumScale(farthest_scale)
+    if fields := [name for name in ("name", "ref") if layer.fields().lookupField(name) >= 0]:
+        label(layer, f"coalesce({', '.join(fields)})", QColor(colour).darker(150).name())
+        settings = layer.labeling().settings()
+        settings.placement, settings.dist = Qgis.LabelPlacement.Line, 0
+        settings.scaleVisibility, settings.minimumScale, settings.priority = True, farthest_names, 0
+        settings.lineSettings().setMergeLines(True)
+        layer.setLabeling(QgsVectorLayerSimpleLabeling(settings))
+
+
 def _places(layer: Any) -> None:
     symbol = marker(PLACE, 2.6)
     symbol.setDataDefinedSize(QgsProperty.fromExpression('min(1.8 + 0.45 * ln("records"), 4.5)'))

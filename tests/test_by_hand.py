@@ -35,8 +35,8 @@ def exported(desk, backlog, export):
     }
 
 
-def test_a_dragged_row_exports_nothing_of_the_machines_answer(desk, exported, backlog, project):
-    project.addMapLayer(QgsVectorLayer(backlog["ROADS"][0], "Road map"))
+def test_a_dragged_row_exports_nothing_of_the_machines_answer(desk, exported):
+    desk.settle()
     desk.pick(CITING)
     machines, target = desk.panel.detail.shown.decision, away(FORDELL, 90, 0.4)
     desk.drag(desk.star(), target)
@@ -48,7 +48,10 @@ def test_a_dragged_row_exports_nothing_of_the_machines_answer(desk, exported, ba
     assert distance_km(float(row["decimalLatitude"]), float(row["decimalLongitude"]), *target) < 0.1
     assert (row["coordinateUncertaintyInMeters"], row["georeferencedBy"]) == ("250", "A. Reviewer")
     assert row["georeferenceRemarks"] == "Placed by A. Reviewer." and "r7" in machines.account
-    assert row["georeferenceSources"].startswith("Road map | Relatum") and "reviewer" in row["georeferenceProtocol"]
+    assert (
+        row["georeferenceSources"].startswith("Roads (roads.gpkg) | Relatum")
+        and "reviewer" in row["georeferenceProtocol"]
+    )
 
 
 def test_a_refused_row_needs_a_radius_which_has_a_handle(desk, exported):
@@ -129,6 +132,15 @@ def test_a_point_snaps_as_the_project_says(desk, backlog, project):
     desk.press("d")
     desk.click_map(away(end, 90, 0.6))
     assert desk.star() == approx(end, abs=1e-6) and desk.stored()[REFUSED].sources == ["Road map"]
+
+
+def test_a_row_can_be_given_its_whole_county(desk, exported):
+    desk.pick(REFUSED)
+    desk.press("p", Qt.KeyboardModifier.ShiftModifier)
+    desk.press("a")
+    row = exported()[REFUSED]
+    assert distance_km(float(row["decimalLatitude"]), float(row["decimalLongitude"]), *KELBY) < 0.2
+    assert float(row["coordinateUncertaintyInMeters"]) == approx(41_800, abs=200) and "POLYGON" in row["footprintWKT"]
 
 
 def test_a_point_outside_the_stated_area_is_warned_of(desk):

@@ -73,6 +73,16 @@ def test_the_map_shows_the_reasoning(desk):
     assert [position_of(one) for one in desk.drawn("points", "cited")] == [FORDELL]
 
 
+def test_the_runs_roads_fill_a_blank_map_and_come_back_on_request(desk, project):
+    desk.settle()
+    (roads,) = project.mapLayersByName("Roads (roads.gpkg)")
+    project.removeMapLayer(roads)
+    for _ in range(2):
+        desk.press("b", Qt.KeyboardModifier.ShiftModifier)
+    (roads,) = project.mapLayersByName("Roads (roads.gpkg)")
+    assert roads.labelsEnabled() and "no other" in desk.panel.queue.news.text()
+
+
 def test_alternatives_are_numbered_in_the_list_and_on_the_map(desk):
     desk.pick(AMBIGUOUS)
     offers, marks = desk.panel.detail.answer.offers, desk.drawn("points", "alternative")

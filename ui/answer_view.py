@@ -5,7 +5,15 @@ from typing import Any
 
 from qgis.core import QgsApplication
 from qgis.PyQt.QtCore import QSize, Qt
-from qgis.PyQt.QtWidgets import QHBoxLayout, QListWidget, QTextBrowser, QToolButton, QVBoxLayout, QWidget
+from qgis.PyQt.QtWidgets import (
+    QWIDGETSIZE_MAX,
+    QHBoxLayout,
+    QListWidget,
+    QTextBrowser,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
 
 from ..core.geodesy import bearing_and_distance
 from ..core.review.decisions import DISPUTED, PENDING, PLACES, Decision
@@ -13,10 +21,12 @@ from ..core.review.guide_radius import HEADINGS
 from ..core.review.place_offers import LIKELY_DOUBLE
 from ..core.review.shown import Detail, Item, Offer
 from ..qgis_io.translation import tr
+from .label_view import height_of_text
 from .lines_view import LinesView
 from .wording import STATUS_NAMES, WARNING_STYLE, length
 
-_OFFERS_IN_VIEW = 4
+_OFFERS_OF_A_PLACE = 3
+_ACCOUNTS_SHARE = 0.55
 
 
 class AnswerView(QWidget):
@@ -25,8 +35,9 @@ class AnswerView(QWidget):
         self.account = QTextBrowser(self, openLinks=False, accessibleName=tr("Answer"), minimumHeight=1)
         self.account.document().setDocumentMargin(3)
         self.lines = LinesView(self)
-        self.offers = QListWidget(self, uniformItemSizes=True, iconSize=QSize(13, 13), accessibleName=tr("Offers"))
+        self.offers = QListWidget(self, minimumHeight=1, iconSize=QSize(13, 13), accessibleName=tr("Offers"))
         self.offers.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.offers.setVerticalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
         self.take = QToolButton(self, toolButtonStyle=Qt.ToolButtonStyle.ToolButtonTextOnly)
         self._offers: list[Offer] = []
 
@@ -35,9 +46,9 @@ class AnswerView(QWidget):
         offer_row.addWidget(self.take, 0, Qt.AlignmentFlag.AlignTop)
         layout.setContentsMargins(0, 2, 0, 0)
         layout.setSpacing(2)
-        layout.addWidget(self.account, 1)
-        layout.addWidget(self.lines, 1)
-        layout.addLayout(offer_row)
+        layout.addWidget(self.account, 10)
+        layout.addWidget(self.lines, 10)
+        layout.addLayout(offer_row, 1)
 
     def show_detail(self, item: Item, detail: Detail, keep_place: bool) -> None:
         """A place's account goes above, where a record has its label, to leave room for its descriptions."""
@@ -62,10 +73,26 @@ class AnswerView(QWidget):
             if offer.about.startswith(LIKELY_DOUBLE):
                 self.offers.item(number - 1).setIcon(QgsApplication.getThemeIcon("mActionMergeFeatures.svg"))
         self.offers.setCurrentRow(0)
-        rows = min(len(offers), _OFFERS_IN_VIEW - (decision.queue == PLACES))
-        self.offers.setFixedHeight(max(rows * self.offers.sizeHintForRow(0) + 4, self.take.sizeHint().height()))
+        # A record's alternatives are sentences, and take what room the account leaves. A place's offers are names.
+        is_place = decision.queue == PLACES
+        self.offers.setWordWrap(not is_place)
+        self.offers.setAlternatingRowColors(not is_place)
+        few_rows = min(len(offers), _OFFERS_OF_A_PLACE) * self.offers.sizeHintForRow(0) + 4 if is_place else 0
+        self.offers.setMinimumHeight(max(few_rows, 1))
+        self.offers.setMaximumHeight(few_rows or QWIDGETSIZE_MAX)
+        self._fit_account()
         for widget in (self.offers, self.take):
             widget.setVisible(bool(offers))
+
+    def resizeEvent(self, event: Any) -> None:
+        super().resizeEvent(event)
+        self._fit_account()
+
+    def _fit_account(self) -> None:
+        share = int(_ACCOUNTS_SHARE * self.height())
+        self.account.setMaximumHeight(
+            min(height_of_text(self.account, self.width()), share) if self._offers else QWIDGETSIZE_MAX
+        )
 
     def offer(self) -> Offer | None:
         return self._offers[row] if 0 <= (row := self.offers.currentRow()) < len(self._offers) else None

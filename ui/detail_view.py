@@ -13,7 +13,7 @@ from ..qgis_io.translation import tr
 from .answer_view import AnswerView, account_of
 from .guide_form import GuideForm
 from .hand_form import HandForm
-from .label_view import LabelView
+from .label_view import LabelView, height_of_text
 
 _LABELS_SHARE = 0.42
 
@@ -85,7 +85,4 @@ class DetailView(QWidget):
 
     def _fit_label(self) -> None:
         """It is as tall as its text, while that leaves room for the pages."""
-        text = self.label.document().clone()
-        text.setTextWidth(self.width() - 2 * self.label.frameWidth())
-        needed = text.size().height() + 2 * self.label.frameWidth()
-        self.label.setFixedHeight(int(min(needed + 1, _LABELS_SHARE * self.height())))
+        self.label.setFixedHeight(min(height_of_text(self.label, self.width()), int(_LABELS_SHARE * self.height())))

@@ -1,21 +1,25 @@
-"""The dock's actions that are about no one item: files, undo, the reviewer's name and the list of keys."""
+"""The dock's actions that are about no one item: files, maps, undo, the reviewer's name and the list of keys."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from html import escape
 from pathlib import Path
 
-from qgis.core import Qgis, QgsApplication, QgsSettings
+from qgis.core import Qgis, QgsApplication, QgsProject, QgsSettings
+from qgis.PyQt.QtCore import QObject, QTimer
 from qgis.PyQt.QtWidgets import QFileDialog, QMessageBox, QToolButton
 
 from ..algorithms.parameters.review import DECISIONS_SETTING, GEOPACKAGE_FILTER, decisions_file
+from ..core.errors import RelatumError
 from ..core.review.log import DecisionLog, load_decisions
 from ..qgis_io.translation import tr
-from .map_layers import add_basemap
+from .base_maps import add_basemap, add_run_maps, maps_among
 from .workbench import Workbench
 
 
-class DockMenu:
+class DockMenu(QObject):
     def __init__(self, panel: Workbench) -> None:
+        super().__init__(panel)
         self._panel = panel
         add, top, menu, queue = panel.keys.add, panel.top, panel.menu, panel.queue
         top.addAction(add("open", tr("Open a result"), "mActionFileOpen.svg", "Ctrl+O", panel.choose_result))
@@ -28,6 +32,7 @@ class DockMenu:
         add("filter", tr("More filters"), "", "Ctrl+F", queue.filters.open_others)
         add("sort", tr("Sort by the next column"), "", "V", queue.sort_by_next)
         menu.addAction(panel.keys.actions["reopen"])
+        menu.addAction(add("maps", tr("Add the run's roads and waterways"), "", "Shift+B", self._add_maps))
         menu.addSeparator()
         menu.addAction(add("reviewer", tr("Reviewer's name…"), "", "Ctrl+Shift+N", self._choose_reviewer))
         menu.addAction(add("file", tr("Decisions file…"), "", "Ctrl+Shift+D", self._choose_decisions))
@@ -37,6 +42,23 @@ class DockMenu:
         more.setMenu(menu)
         more.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         top.addWidget(more)
+        self._given_maps: set[Path] = set()
+        panel.opened.connect(lambda _: QTimer.singleShot(0, self._fill_blank_map))
+        queue.filters.mine.clicked.connect(self._know_reviewer)
+
+    def _add_maps(self) -> None:
+        session = self._panel.sessions.get(self._panel.tab)
+        if session and not add_run_maps(session.result):
+            self._panel.say(tr("The run had no other roads or waterways."))
+
+    def _fill_blank_map(self) -> None:
+        """Once for each result, since the user may remove them."""
+        session = self._panel.sessions.get(self._panel.tab)
+        if session and session.result.path not in self._given_maps:
+            self._given_maps.add(session.result.path)
+            if not maps_among(QgsProject.instance().mapLayers().values()):
+                with suppress(RelatumError):  # A missing map is told of when it is needed for an answer.
+                    add_run_maps(session.result, only_quick=True)
 
     def _step(self, step: Callable[[], list[str]]) -> None:
         panel = self._panel
@@ -46,6 +68,11 @@ class DockMenu:
                 panel.decided.emit(ids)
         finally:
             panel.enable_actions()
+
+    def _know_reviewer(self) -> None:
+        if not self._panel.reviewer.name():
+            self._choose_reviewer()
+            self._panel.queue.filters.changed.emit()
 
     def _choose_reviewer(self) -> None:
         self._panel.reviewer.ask()

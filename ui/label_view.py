@@ -56,6 +56,13 @@ class LabelView(QTextBrowser):
             QDesktopServices.openUrl(url)
 
 
+def height_of_text(view: QTextBrowser, width: int) -> int:
+    """How tall a view of that width must be, to need no scroll bar."""
+    text, frame = view.document().clone(), 2 * view.frameWidth()
+    text.setTextWidth(width - frame)
+    return int(text.size().height()) + frame + 1
+
+
 def marked(reasoning: Reasoning) -> str:
     """The description as HTML. Where spans overlap, the shortest shows. A name links to its place among them."""
     text, spans, parts = reasoning.text, reasoning.spans, []

@@ -5,7 +5,6 @@ from itertools import count
 from typing import Any
 
 from qgis.core import (
-    Qgis,
     QgsCoordinateReferenceSystem,
     QgsDataProvider,
     QgsFeature,
@@ -27,8 +26,9 @@ from .map_legend import style_marks
 from .map_marks import Mark, area_marks, line_marks, point_marks, stop_marks, view_of
 
 _MERCATOR_LIMIT = 84
-_ROLE, _PUT_AWAY = "relatum/review", "relatum/putAway"
-_BASEMAP = "type=xyz&zmin=0&zmax=19&url=https://tile.openstreetmap.org/%7Bz%7D/%7Bx%7D/%7By%7D.png"
+ROLE = "relatum/review"
+"""The property that marks these layers."""
+_PUT_AWAY = "relatum/putAway"
 # From the bottom to the top.
 _VECTORS = {
     "regions": (tr("Its areas"), "MultiPolygon"),
@@ -82,9 +82,9 @@ class ReviewLayers:
 
     def _remove(self) -> None:
         project = QgsProject.instance()
-        project.removeMapLayers([id_ for id_, layer in project.mapLayers().items() if layer.customProperty(_ROLE)])
+        project.removeMapLayers([id_ for id_, layer in project.mapLayers().items() if layer.customProperty(ROLE)])
         for group in project.layerTreeRoot().findGroups(True):
-            if group.customProperty(_ROLE) and not group.children():
+            if group.customProperty(ROLE) and not group.children():
                 group.parent().removeChildNode(group)
         self._ids.clear()
 
@@ -93,7 +93,7 @@ class ReviewLayers:
         project = QgsProject.instance()
         if any(project.mapLayer(self._ids.get(one, "")) is None for one in _VECTORS):
             self._remove()
-            project.layerTreeRoot().insertGroup(0, tr("Under review")).setCustomProperty(_ROLE, True)
+            project.layerTreeRoot().insertGroup(0, tr("Under review")).setCustomProperty(ROLE, True)
             for one, (title, geometry) in reversed(_VECTORS.items()):
                 layer = QgsVectorLayer(
                     f"{geometry}?field=kind:string&field=label:string&crs=EPSG:4326", title, "memory"
@@ -105,9 +105,9 @@ class ReviewLayers:
     def _add(self, role: str, layer: Any) -> None:
         """Beneath the others."""
         root = QgsProject.instance().layerTreeRoot()
-        layer.setCustomProperty(_ROLE, role)
+        layer.setCustomProperty(ROLE, role)
         layer.setCustomProperty("skipMemoryLayersCheck", 1)
-        group = next((one for one in root.findGroups(True) if one.customProperty(_ROLE)), root)
+        group = next((one for one in root.findGroups(True) if one.customProperty(ROLE)), root)
         group.addLayer(QgsProject.instance().addMapLayer(layer, False)).setExpanded(False)
         self._ids[role] = layer.id()
 
@@ -151,29 +151,6 @@ def _put_away_other_outlines() -> None:
     for node in QgsProject.instance().layerTreeRoot().findLayers():
         layer = node.layer()
         is_outlines = layer is not None and layer.customProperty(styles.OUTPUT_PROPERTY) in _OF_ALL_PLACES
-        if is_outlines and not layer.customProperty(_ROLE) and not layer.customProperty(_PUT_AWAY):
+        if is_outlines and not layer.customProperty(ROLE) and not layer.customProperty(_PUT_AWAY):
             layer.setCustomProperty(_PUT_AWAY, True)
             node.setItemVisibilityChecked(False)
-
-
-def names_of_maps(canvas: Any, snapped_to: Sequence[Any]) -> list[str]:
-    """What a reviewer went by: the layers that they snapped to, or else those in sight other than points."""
-
-    def names(layers: Iterable[Any]) -> list[str]:
-        others = (
-            one for one in layers if not (one.customProperty(_ROLE) or one.customProperty(styles.OUTPUT_PROPERTY))
-        )
-        return list(dict.fromkeys(one.name() for one in others))
-
-    in_sight = (layer for layer in canvas.layers() if layer.isInScaleRange(canvas.scale()))
-    return names(snapped_to) or names(
-        one for one in in_sight if not isinstance(one, QgsVectorLayer) or one.geometryType() != Qgis.GeometryType.Point
-    )
-
-
-def add_basemap() -> None:
-    project = QgsProject.instance()
-    if not any("tile.openstreetmap.org" in layer.source() for layer in project.mapLayers().values()):
-        layer = QgsRasterLayer(_BASEMAP, "OpenStreetMap", "wms")
-        layer.serverProperties().setAttribution("© OpenStreetMap contributors")
-        project.layerTreeRoot().addLayer(project.addMapLayer(layer, False))

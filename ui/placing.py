@@ -9,11 +9,13 @@ from qgis.PyQt.QtCore import QPoint
 from ..core.errors import RelatumError
 from ..core.geodesy import travel
 from ..core.review import by_hand
+from ..core.review.decisions import RECORDS
+from ..core.review.record_review import RecordSession
 from ..core.review.typed import read_length, read_position
 from ..qgis_io.transforms import to_wgs84
 from ..qgis_io.translation import tr
+from .base_maps import names_of_maps
 from .hand_form import NOTE
-from .map_layers import names_of_maps
 from .map_tools import LINE, POINT, POLYGON, RADIUS, Sketch
 from .wording import exact_length
 from .workbench import Workbench
@@ -28,6 +30,7 @@ class Placing:
             add("radius", tr("Set the radius"), "mActionCircleCenterPoint.svg", "Z", self._ask_for_radius),
             add("line", tr("Draw a line"), "mActionCaptureLine.svg", "W", partial(self._sketch, LINE)),
             add("polygon", tr("Draw a polygon"), "mActionCapturePolygon.svg", "P", partial(self._sketch, POLYGON)),
+            add("area", tr("Use the whole stated area"), "mActionZoomToArea.svg", "Shift+P", self._use_area, [RECORDS]),
         ]
         calculate = partial(detail.open_page, detail.guide)
         detail.form.calculate.setDefaultAction(
@@ -65,6 +68,11 @@ class Placing:
         else:
             session.draw(ids, sketch.shape, sources)
         self._placed(ids, is_moved=sketch.kind != RADIUS)
+
+    def _use_area(self) -> None:
+        if isinstance(session := self._panel.session, RecordSession):
+            session.use_whole_area(ids := self._panel.queue.selected_ids())
+            self._placed(ids, is_moved=True)
 
     def _save_typed(self) -> None:
         for typed in self._panel.detail.form.take_typed():

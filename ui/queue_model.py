@@ -50,7 +50,7 @@ def columns_of(session: Session) -> list[Column]:
         return session.assignees.get(item.id) or (tr("Refused") if item.is_refused and item.latitude is None else "")
 
     def name(item: Item) -> str:
-        return " ".join(item.name[:200].split())
+        return " ".join(item.name[:200].split()) or tr("(no description)")
 
     count = Column(tr("No."), tr("How many records"), "9999", lambda one: f"{one.records}", lambda one: one.records)
     last = Column(tr("Status"), "", f"{STATUS_NAMES[ACCEPTED]}mm", status)

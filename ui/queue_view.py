@@ -25,6 +25,7 @@ from .queue_filters import QueueFilters
 from .queue_model import QueueModel, columns_of
 from .wording import NOTICE_STYLE
 
+_ROWS_AHEAD = 4
 _SELECT_ROWS = QItemSelectionModel.SelectionFlag.ClearAndSelect | QItemSelectionModel.SelectionFlag.Rows
 
 
@@ -42,14 +43,16 @@ class QueueView(QWidget):
         self.notice.linkActivated.connect(self.notice.hide)
         self.filters = QueueFilters(self)
         self.table = self._table()
-        self.progress = QProgressBar(self)
-        self.progress.setFixedHeight(self.fontMetrics().height() + 2)
-        self.news = QLabel(self, textFormat=Qt.TextFormat.PlainText)
+        self.progress = QProgressBar(self, textVisible=False)
+        self.progress.setFixedSize(40, self.fontMetrics().height() - 4)
+        self.count = QLabel(self)
+        self.news = QLabel(self, textFormat=Qt.TextFormat.PlainText, styleSheet="font-style:italic")
         self.news.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
 
         foot, layout = QHBoxLayout(), QVBoxLayout(self)
         foot.setSpacing(6)
         foot.addWidget(self.progress)
+        foot.addWidget(self.count)
         foot.addWidget(self.news, 1)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(2)
@@ -115,8 +118,7 @@ class QueueView(QWidget):
         self.progress.setRange(0, max(len(items), 1))
         self.progress.setValue(settled)
         shown = tr(" · {:,} shown").format(len(rows)) if len(rows) < len(items) else ""
-        self.progress.setFormat(text := tr("{:,} of {:,} decided").format(settled, len(items)) + shown)
-        self.progress.setFixedWidth(self.fontMetrics().horizontalAdvance(text) + 16)
+        self.count.setText(tr("{:,} of {:,} decided").format(settled, len(items)) + shown)
 
     def _filtered(self, session: Session, kept: set[str]) -> list[Item]:
         rows = sorted(session.items.values(), key=attrgetter("rank"))
@@ -154,6 +156,12 @@ class QueueView(QWidget):
         if not self.signalsBlocked():
             self.say("")
             self.current_changed.emit(self.current_id())
+
+    def look_ahead(self) -> None:
+        """Scrolls so that the rows which come next are in view too."""
+        if (current := self.table.currentIndex()).isValid():
+            self.table.scrollTo(self._model.index(min(current.row() + _ROWS_AHEAD, len(self._model.rows) - 1), 0))
+            self.table.scrollTo(current)
 
     def _count_selected(self) -> None:
         if (count := sum(part.height() for part in self.table.selectionModel().selection())) > 1:

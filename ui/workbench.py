@@ -171,6 +171,8 @@ class Workbench(QWidget):
             self.queue.show_rows(self.queue.current_id(), self.queue.selected_ids())
         else:
             self.queue.show_rows(current)
+            self.queue.look_ahead()
+            self.say("")
         self._show(self.queue.current_id())
 
     def say(self, text: str) -> None:

@@ -9,11 +9,14 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import shapely
+
 from ..errors import RelatumError
+from ..geography.enclosing import enclose
 from ..records.reasoning import Reasoning
 from ..records.results import Alternative, Georeference
 from ..tables.marks import Marks
-from .by_hand import as_proposed, with_own_words
+from .by_hand import as_proposed, as_shape, with_own_words
 from .combining import VERDICT
 from .decisions import GIVEN_UP, RECORDS, Decision
 from .files.result_file import SavedResult
@@ -191,6 +194,20 @@ class RecordSession(Session):
             )
 
         self._edit("alternative", ids, chosen)
+
+    def use_whole_area(self, ids: Sequence[str]) -> None:
+        """Gives each the outline of the area that it states, as the Guide does for a label that says no more."""
+
+        def enclosing(old: Decision) -> Decision:
+            area = self.facts.area(self._rows[old.id])
+            if area is None or not area.is_outline:
+                raise RelatumError(f"The run's maps had no outline for the area of '{old.name}'.")
+            latitude, longitude, radius_km, shape = enclose(area.shape)
+            footprint = shapely.to_wkt(shape, rounding_precision=6)
+            drawn = as_shape(old, (latitude, longitude, radius_km), footprint, [f"The outline of {area.name}"])
+            return replace(drawn, radius_account=f"The radius encloses all of {area.name}.")
+
+        self._edit("whole area", ids, enclosing)
 
     def give_up(self, ids: Sequence[str], reason: str) -> None:
         """Records that nobody can georeference these, which only a reviewer can say."""
