@@ -4,6 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from functools import cache
+from string import ascii_lowercase
 from typing import NamedTuple
 
 import numpy as np
@@ -19,7 +20,7 @@ _REFERENCE = re.compile(
 _SERIES = re.compile(r"(?i)(?P<nzms1>nzms[ .-]?1\b)|(?P<nzms260>nzms[ .-]?260)|(?P<topo50>topo[ -]?50)")
 _SAYS_NEW_ZEALAND = re.compile(r"(?i)nzms|new zealand|aotearoa|\bnz\b")
 _FIRST_YEAR = {"nzms1": 0, "nzms260": 1977, "topo50": 2009}
-_TOPO50_ROWS = [first + second for first in "abc" for second in "abcdefghjklmnpqrstuvwxyz"][16:58]
+_TOPO50_ROWS = [first + second for first in "abc" for second in ascii_lowercase if second not in "io"][16:58]
 # Some sheets are moved or extended to take in a coast.
 _BEYOND_THE_SHEET = 0.2
 _YARD_KM = 0.0009144

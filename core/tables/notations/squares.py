@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from string import ascii_uppercase
 
 from ..datums import WGS84, crs_named, zone_crs
 from .written import MONTH, Context, Position, Written
@@ -22,10 +23,10 @@ _ISLES = re.compile(r"(?i)(?<![\w.-])(?P<letters>[hnost][a-hj-z]|i?[b-df-hjl-oq-
 # Older British labels number the square, as in 35/476188, and recorders letter its 2 km "tetrads", as in NY41U.
 _NUMBERED = re.compile(r"(?<![\w./-])(?P<column>[0-6])(?P<row>\d)/" + FIGURES)
 _TETRAD = re.compile(r"(?<![\w.-])(?P<letters>[HNOST][A-HJ-Z])(?P<figures>\d\d)(?P<tetrad>[A-NP-Z])(?![\w-])")
-_TETRADS = "ABCDEFGHIJKLMNPQRSTUVWXYZ"
+_TETRADS = ascii_uppercase.replace("O", "")
 _BRITISH_GRID = "EPSG:27700"
 _DATE_OR_MEASURE = re.compile(rf"(?i)\d+ ?{MONTH}|\d+ \w{{3}}")
-_FIVE_BY_FIVE = "vwxyzqrstulmnopfghjkabcde"
+_FIVE_BY_FIVE = "".join(reversed(["abcde", "fghjk", "lmnop", "qrstu", "vwxyz"]))
 # Those that have land.
 _BRITISH_SQUARE = re.compile("h[ptuw-z]|n[a-df-hj-or-uw-z]|ov|s[c-ehjkm-pr-z]|t[afglmqrv]")
 _SAYS_GRID = re.compile(r"(?i)(?:grid|tetrad|\b[no]?gr\b|\bos(?:gb|i)?\b|\bref\b)[^;]{0,20}$")
