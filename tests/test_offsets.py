@@ -246,6 +246,10 @@ def test_a_site_is_not_the_city_that_it_is_measured_from(text):
         ("en", "Kelby River, 2 km W of the bridge", "Kelby River", "junction"),
         ("en", "Hwy 6, 2 km W of the road", "Hwy 6", ""),
         ("en", "2 km W of the turnoff to Kelby", "Kelby", TURNING),
+        ("en", "2 km W of where the road crosses Kelby Creek", "Kelby Creek", "junction"),
+        ("fr", "Monts Kelby, 2 km à l'ouest du plateau sommital", "Monts Kelby", SPOT),
+        ("pt", "2 km a W da sede Faz. Kelby", "Faz. Kelby", ""),
+        ("pt", "2 km a W do povoado de Pé de Serra", "Pé de Serra", ""),
         ("en", "2 km W of CA 58", "CA 58", ""),
         ("en", "2 km W of Keri Keri", "Keri Keri", ""),
     ],
@@ -273,9 +277,23 @@ def test_a_road_that_is_called_after_its_ends_lies_between_them(code, text):
     assert [one.phrase for one in read(text, code)] == ["between Kelby", "between Dunmow"]
 
 
+def test_a_road_that_is_called_after_listed_places_gives_those():
+    for code, text, phrases in [
+        ("es", "carretera Kelby-Dunmow", ["between Kelby", "between Dunmow"]),
+        ("pt", "Rod. Kelby", ["toward Kelby"]),
+        ("en", "on the Kelby road", ["toward Kelby"]),
+        ("en", "on Kelby Road", ["on Kelby Road"]),
+    ]:
+        assert [one.phrase for one in read(text, code, ["Kelby"])] == phrases
+
+
 def test_a_road_with_a_name_of_its_own_keeps_it():
     for text, name in (("Estrada do Orrin - Kelby", "Estrada do Orrin"), ("Rua Orrin - Kelby", "Rua Orrin")):
         assert [one.name for one in read(text, "pt")] == [name, "Kelby"]
+
+
+def test_a_saints_name_is_not_the_two_ends_of_a_road():
+    assert [one.name for one in read("Piste de Saint-Kelby, pk 16", "fr")] == ["Piste de Saint-Kelby"]
 
 
 def test_a_long_second_leg_outweighs_a_first_with_no_heading():

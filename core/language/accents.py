@@ -16,9 +16,11 @@ from .readings import Readings
 _LETTER_WITH_ACCENTS = re.compile(r".[\u0300-\u036f]*", re.DOTALL)
 
 
-def with_spans_as_written(readings: Readings, by_description: Groups, written: Sequence[str]) -> Readings:
-    """From readings of the composed descriptions."""
-    changed = [number for number, text in enumerate(written) if composed(text) != text]
+def with_spans_as_written(
+    readings: Readings, by_description: Groups, written: Sequence[str], read: Sequence[str]
+) -> Readings:
+    """From readings of the composed descriptions, which are `read`."""
+    changed = [number for number, text in enumerate(written) if read[number] != text]
     if not changed:
         return readings
     spans = np.hstack([readings.name_span, readings.relation_span])

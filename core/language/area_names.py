@@ -56,10 +56,16 @@ def is_ordinary_word(key: str) -> bool:
 
 
 @cache
-def listed(section: str) -> dict[str, list[str]]:
-    """A section of resources/areas.ini. Its keys are in lower case."""
+def _file() -> ConfigParser:
     file = ConfigParser()
     file.read(RESOURCES / "areas.ini", encoding="utf-8")
+    return file
+
+
+@cache
+def listed(section: str) -> dict[str, list[str]]:
+    """A section of resources/areas.ini. Its keys are in lower case."""
+    file = _file()
     lines = file[section].items() if section in file else ()
     return {key: [item.strip() for item in line.split(",")] for key, line in lines}
 
@@ -192,10 +198,10 @@ def _alternatives(name: str) -> list[str]:
 def _countries(languages: tuple[str, ...]) -> dict[str, str]:
     """The code for each key of a name in these languages. With none, for each code and each English name."""
     names = [
-        (country.alpha_2, name)
-        for country in _iso().countries
+        (country["alpha_2"], name)
+        for country in map(dict, _iso().countries)
         for field in ("name", "common_name", "official_name", "alpha_2", "alpha_3")
-        if (name := dict(country).get(field))
+        if (name := country.get(field))
     ]
     if languages:
         return {_key(name): code for code, name in _translated(names, "iso3166-1", languages)}

@@ -77,6 +77,8 @@ class Parsed(NamedTuple):
 
     records: Records
     descriptions: Texts
+    texts: list[str]
+    """The descriptions' values, with their accents composed."""
     chosen: Chosen
     parses: ParseStore
 
@@ -86,12 +88,12 @@ class Parsed(NamedTuple):
         countries = countries_of(descriptions.codes, records.country, len(descriptions.values))
         texts = list(map(composed, descriptions.values))
         chosen = progress.wait_for(lambda: choose_languages(texts, countries, language))
-        return cls(records, descriptions, chosen, ParseStore(texts, chosen.languages, progress))
+        return cls(records, descriptions, texts, chosen, ParseStore(texts, chosen.languages, progress))
 
     def mentions(self, recognise: Recogniser, progress: Progress) -> Mentions:
         """Every mention, in the order of the records. Records with one description share its readings."""
         written = self.descriptions.values
-        read = read_parses(list(map(composed, written)), self.chosen, self.parses, recognise, progress)
-        readings = with_spans_as_written(read.readings, read.by_description, written)
+        read = read_parses(self.texts, self.chosen, self.parses, recognise, progress)
+        readings = with_spans_as_written(read.readings, read.by_description, written, self.texts)
         by_record, reading_keys = read.by_description.take(self.descriptions.codes)
         return Mentions(self.records, by_record.owner, readings, reading_keys.astype(np.int32))

@@ -46,9 +46,13 @@ def attach(parse: Parse, spans: Spans) -> Attached:
     """
     cues = joined_halves(parse, spans, parse.cues)
     denied = drop_denied(parse, spans, cues)
+    cues, by_end = (
+        [cue for cue in cues if cue.distance_km or cue.reach_km or cue.bearing is not None],
+        {cue.end: cue for cue in cues},
+    )
     at_road_ends = part_road_ends(parse, spans, cues)
 
-    by_end, classes, words = {cue.end: cue for cue in cues}, parse.classes, parse.tokens.words
+    classes, words = parse.classes, parse.tokens.words
     attached = Attached([None] * len(spans.firsts), [""] * len(spans.firsts), denied)
     for name, first in enumerate(spans.firsts):
         if classes[first - 1] not in _BEFORE_A_CLAUSE:

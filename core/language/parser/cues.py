@@ -3,8 +3,11 @@
 from array import array
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import takewhile
 from typing import NamedTuple
+
+import numpy as np
 
 from ..lexicon import Language
 from ..record_towns import split_note
@@ -24,7 +27,6 @@ _BEFORE_A_CLAUSE = InCue.any_of("END MARK OPEN AND")
 _NAME_WORDS = InCue.any_of("WORD ROAD PART")
 _AFTER_AN_AMOUNT = InCue.any_of("UNIT DEGREES")
 _DIGITS = InCue.any_of("NUMERAL FRACTION")
-_END = InCue.pattern("END")
 _FEWEST_METRES, _MOST_BARE_MILES = 10, 100
 _MOST_IN_METRES_KM = 50
 _ILLEGIBLE_KM = 50
@@ -55,6 +57,10 @@ class Cue(NamedTuple):
     first: int = -1
     end: int = -1
 
+    def at(self, first: int, end: int) -> "Cue":
+        """The same as `_replace`, in a fraction of its time."""
+        return tuple.__new__(Cue, (*self[:-2], first, end))
+
 
 _ONE_WORD = {relation: Cue(relation) for relation in RELATIONS}
 """By a word's relation, or its class where it has none."""
@@ -75,14 +81,14 @@ class Parse:
     @property
     def cues(self) -> list[Cue]:
         """Made anew each time, since a collection has too many to keep as objects."""
-        return [tuple.__new__(Cue, (*meaning[:-2], first, end)) for first, end, meaning in self.placed_meanings()]
+        return [meaning.at(first, end) for first, end, meaning in self.placed_meanings()]
 
     def placed_meanings(self) -> Iterator[tuple[int, int, Cue]]:
         return zip(self.cue_firsts, self.cue_ends, self.meanings, strict=True)
 
     def description_ends(self) -> list[int]:
         """The position of the END that follows each description."""
-        return [match.start() for match in _END.finditer(self.classes)]
+        return np.flatnonzero(np.frombuffer(self.classes.encode(), np.uint8) == ord(InCue.END)).tolist()
 
     def descriptions(self) -> Iterator[tuple[int, str]]:
         """Each description, after its place in `tokens.text`."""
@@ -241,11 +247,17 @@ def _read(kind: str | None, words: list[Word]) -> Cue | None:
         case "distance":
             return _measured(words, [(None, read_distance(words, first_unit(words)))])
         case "legs":
-            spans = ([span for span in leg.regs[1:] if span[0] >= 0] for leg in LEG.finditer(classes + InCue.END))
-            return _offset(words, [(bearing, distance) for distance, bearing in spans])
+            return _offset(words, _legs(classes))
         case "reversed":
             return _offset(words, [(leg.span(1), leg.span(2)) for leg in REVERSED_LEG.finditer(classes)])
     return Cue("")
+
+
+@lru_cache(maxsize=5000)
+def _legs(classes: str) -> list[tuple[tuple[int, int], tuple[int, int]]]:
+    """The words of each leg's bearing and distance. Phrases are many, but their shapes are few."""
+    spans = ([span for span in leg.regs[1:] if span[0] >= 0] for leg in LEG.finditer(classes + InCue.END))
+    return [(bearing, distance) for distance, bearing in spans]
 
 
 def _side(words: list[Word]) -> Cue | None:

@@ -18,7 +18,7 @@ _WORD = re.compile(r"[\w\u0300-\u036f]+")
 def restore_inflected(parse: Parse, spans: Spans) -> None:
     """Puts their plain forms in `spans.uninflected`. Only an article shows a case: Schönwalde is not Schönwald."""
     words = parse.tokens.words
-    if not any("inflected names" in words[end].language.habits for end in parse.description_ends()):
+    if not any("inflected names" in one.habits for one in {words[end].language for end in parse.description_ends()}):
         return
     for number, (first, end) in enumerate(zip(spans.firsts, spans.ends, strict=True)):
         if not (article := words[first - 1]).roles.isdisjoint((_SINGULAR, _FEMININE_OR_PLURAL)):

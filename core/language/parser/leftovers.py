@@ -15,7 +15,9 @@ from .word_classes import InCue
 # What a measure is taken from, for the quotation: "3 km S of / the old bridge".
 _ORIGIN = InCue.pattern("[THE FILLER AN]* [^MARK OPEN CLOSE END RELATION AND TO FROM BETWEEN ANY_OF]{1,3}")
 # "and", "or near", "/", ", (b)"
-_BETWEEN_EQUALS = InCue.pattern("[AND TO SLASH] RELATION? THE? | MARK? OPEN [WORD AN NUMERAL] CLOSE")
+_BETWEEN_EQUALS = InCue.pattern(
+    "[AND TO SLASH] RELATION? THE? | MARK OPEN [WORD AN NUMERAL] CLOSE | OPEN [WORD AN NUMERAL] CLOSE"
+)
 # "Kelby, 25 N" and "Kelby, 20 li west". With more numbers after it, it would be a latitude or a township.
 _NO_KNOWN_UNIT = InCue.pattern("MARK (?<=WORD MARK) FILLER? (?P<amount>NUMERAL WORD? COMPASS) (?=END | MARK WORD)")
 # "Kelby 19 N", "19N Kelby" and "5N 7W Kelby"

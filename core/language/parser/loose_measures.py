@@ -52,13 +52,11 @@ class LooseMeasures(UnnamedOrigins):
     _follows_a_distance = False
     _loose: list[Cue]
 
-    def place(self, all_cues: list[Cue]) -> list[Cue]:
+    def place(self, measures: list[Cue]) -> list[Cue]:
         """Gives names the measures that they lack, and returns the measures that are still loose."""
         used = {cue.first for cue in self._cues if cue}
         last_distance, self._loose = -1, []
-        for cue in all_cues:
-            if not (cue.distance_km or cue.reach_km or cue.bearing is not None):
-                continue
+        for cue in measures:
             if cue.first not in used:
                 before, after = names_about(self._parse, self._spans, cue.first)
                 self._before, self._after = before[-_NAMES_IN_REACH:], after[:_NAMES_IN_REACH]
@@ -89,6 +87,7 @@ class LooseMeasures(UnnamedOrigins):
                 or self._past(_AFTER_A_SECOND_RELATION, cue, "above", "below")
                 or self._from_a_spot(cue)
                 or self._from_a_turning(cue)
+                or self._from_a_crossing(cue)
                 or self._from_a_place_just_named(cue)
                 or self._past_a_town_word(cue)
                 or self._past_a_common_noun(cue)

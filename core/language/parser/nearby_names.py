@@ -11,8 +11,9 @@ from .word_classes import InCue
 
 def names_about(parse: Parse, spans: Spans, word: int) -> tuple[range, range]:
     """The numbers of the names in this word's description: those that start before it, and the rest."""
-    bounds = parse.classes.rfind(InCue.END, 0, word) + 1, word, parse.classes.find(InCue.END, word)
-    first, middle, end = (bisect_left(spans.firsts, bound) for bound in bounds)
+    middle = bisect_left(spans.firsts, word)
+    first = bisect_left(spans.firsts, parse.classes.rfind(InCue.END, 0, word) + 1, 0, middle)
+    end = bisect_left(spans.firsts, parse.classes.find(InCue.END, word), middle)
     return range(first, middle), range(middle, end)
 
 

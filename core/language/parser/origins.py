@@ -13,7 +13,7 @@ from .words import Word
 
 _NAME_WORD = "[WORD ROAD PART NUMBER_WORD FRACTION_WORD THE ANY_OF]"
 _AFTER_THE_OFFSET = InCue.pattern(
-    f"(?:THE? PART ANY_OF)? (?P<name>(?:{_NAME_WORD} | [NUMERAL BETWEEN RELATION]) {_NAME_WORD}{{0,3}})"
+    f"(?:THE? [PART FILLER] ANY_OF)? (?P<name>(?:{_NAME_WORD} | [NUMERAL BETWEEN RELATION]) {_NAME_WORD}{{0,3}})"
 )
 _A_ROUTE_OR_A_STATE = InCue.pattern(
     "THE? ([WORD FILLER FROM]? DASH? NUMERAL (?=[END MARK OPEN CLOSE RELATION AND]) | [WORD FILLER] (?=PART))"
@@ -81,22 +81,24 @@ def _starts_with_a_capital(parse: Parse, first: int) -> bool:
 
 def _add_longest(first: int, limit: int, parse: Parse, spans: Spans, listed: Container[str]) -> None:
     words = parse.tokens.words
+    is_called_a_town = "town" in words[first - 2].roles and words[first - 1].cue in InCue.ANY_OF
     for end in range(limit, first, -1):
         if words[end - 1].cue in _UNFINISHED:
             continue
         # A bare "summit" or "town" is not the one in the gazetteer.
         is_bare = end - first == 1 and bool(words[first].feature or words[first].anaphoric)
-        is_whole = end == limit and _has_the_capitals_of_a_name(words[first:end], words[first - 1])
+        is_whole = end == limit and _has_the_capitals_of_a_name(words[first:end], words[first - 1], is_called_a_town)
         if is_whole or (not is_bare and words[first].name != InName.THE and parse.tokens.key(first, end) in listed):
             return _add(first, end, spans)
     return None
 
 
-def _has_the_capitals_of_a_name(words: list[Word], before: Word) -> bool:
+def _has_the_capitals_of_a_name(words: list[Word], before: Word, is_called_a_town: bool) -> bool:
     """True for "La Cumbre" and "Cuatro Cañadas", where the capital of a little word shows that it is in the name."""
     is_plain = words[0].cue == InCue.WORD and not words[0].qualifier and not words[0].anaphoric  # "Covered Bridge"
-    is_plain &= all(word.capital for word in words) and words[-1].feature is not None
+    is_plain &= all(word.capital and len(word.key) > 2 for word in words) and any(word.feature for word in words)
     opens = words[0].capital and (is_plain or words[0].cue in _OPENS_WITH_A_CAPITAL) and not before.capital
+    opens |= is_called_a_town and words[0].capital  # "o povoado de Pé de Serra"
     return opens and len(words) > 1 and words[-1].capital
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...groups import objects
+from ...memory import collector_paused
 from ...progress import Progress
 from ..lexicon import Language
 from .cues import Parse, parse_many
@@ -17,27 +17,24 @@ _SHORT_TEXT = 2**16
 
 
 class _Packed:
-    """One parse without its copy of the text.
-
-    Its words are in a numpy array, since Python's garbage collector would go through a list of them again and again.
-    """
+    """One parse without its copy of the text."""
 
     def __init__(self, descriptions: Sequence[str], languages: Sequence[Language]) -> None:
         parsed = parse_many(descriptions, languages)
         tokens = parsed.tokens
         size = "H" if len(tokens.text) < _SHORT_TEXT else "I"  # Two bytes a position, where that is enough.
-        self._descriptions, self._words = objects(descriptions), objects(tokens.words)
+        self._descriptions = descriptions
         starts, ends = (array(size, np.array(bounds, size).tobytes()) for bounds in (tokens.starts, tokens.ends))
-        self._rest = replace(parsed, tokens=replace(tokens, text="", words=[], starts=starts, ends=ends))
+        self._rest = replace(parsed, tokens=replace(tokens, text="", starts=starts, ends=ends))
 
     def unpacked(self) -> Parse:
-        text, words = joined_text(self._descriptions.tolist()), self._words.tolist()
-        return replace(self._rest, tokens=replace(self._rest.tokens, text=text, words=words))
+        return replace(self._rest, tokens=replace(self._rest.tokens, text=joined_text(self._descriptions)))
 
 
 class ParseStore:
     """Parses descriptions a few hundred at a time, and gives the parses back in order."""
 
+    @collector_paused()
     def __init__(self, descriptions: Sequence[str], languages: Sequence[Language], progress: Progress) -> None:
         starts = progress.track(range(0, len(descriptions), _DESCRIPTIONS_AT_ONCE), every=1)
         batches = (slice(start, start + _DESCRIPTIONS_AT_ONCE) for start in starts)

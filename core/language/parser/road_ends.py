@@ -116,7 +116,8 @@ def _road_at(name: int, parse: Parse, spans: Spans) -> _Road | None:
     """The two ends, if this name is "A-B", or is the "A" of "A to B"."""
     words, classes = parse.tokens.words, parse.classes
     first, end = _without_road_words(words, spans.firsts[name], spans.ends[name])
-    joins = [at for at in range(first + 1, end - 1) if classes[at] in _JOINS]
+    earliest = first + 1 + ("saint" in words[first].roles)  # "Saint-Élie" is one name.
+    joins = [at for at in range(earliest, end - 1) if classes[at] in _JOINS]
     if joins:
         second = joins[0] + 1, joins[1] if len(joins) > 1 else end
         return (

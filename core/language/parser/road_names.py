@@ -1,6 +1,8 @@
 """Mends a road that is called after its ends, which was cut in two: "Rod. Kelby/Dunmow", "Kelby - Dunmow road"."""
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
+
+import numpy as np
 
 from ..lexicon import english
 from .cues import MEASURED, Cue, Parse
@@ -8,7 +10,7 @@ from .nearby_names import replace_names
 from .spans import Spans
 from .strength import is_road
 from .word_classes import InCue, InName
-from .words import Word
+from .words import Flag, Word
 
 _JOINS = frozenset({"-", "–", "--", "/", "x"})
 _TO_THE_NEXT_END = InCue.pattern("[TO AN DASH SLASH RELATION MARK FILLER AND] THE?")
@@ -25,8 +27,11 @@ def mend_road_names(parse: Parse, spans: Spans, cues: list[Cue], settled: dict[i
     `settled` holds cues by the first word of their name, and gains those of the ends.
     """
     words = parse.tokens.words
-    gaps = enumerate(zip(spans.ends, spans.firsts[1:], strict=False))
-    linked = [name for name, (end, first) in gaps if 0 < first - end <= 2 and _may_link(words[end])]
+    # Only a name that opens with a road word, or comes before one that ends with it, can have been cut.
+    beside = sorted(
+        {one for name in _roads(parse, spans) for one in (name - 1, name) if 0 <= one < len(spans.firsts) - 1}
+    )
+    linked = [name for name in beside if _may_link(words[spans.ends[name]])]
     origins = {cue.end for cue in cues if cue.relation in MEASURED}
     for name in reversed(linked):
         first, end, second = spans.firsts[name], spans.ends[name], spans.firsts[name + 1]
@@ -40,17 +45,19 @@ def mend_road_names(parse: Parse, spans: Spans, cues: list[Cue], settled: dict[i
                 settled[start] = settled[second] = Cue("between", first=first, end=start)
         elif _ends_in_a_road(name, parse, spans):
             _join(name, spans)
-    roads = [
-        name
-        for name, (first, end) in enumerate(zip(spans.firsts, spans.ends, strict=True))
-        if "between towns" in words[first].roles or "between towns" in words[end - 1].roles
-    ]
-    for name in reversed(roads):
+    for name in reversed(_roads(parse, spans)):
         if not _is_an_origin(spans.firsts[name], parse, origins):
             _part_listed_ends(name, parse, spans, settled)
     for cue in cues:
         if cue.relation == "offset" and cue.is_linked:
             _name_a_described_road(cue, parse, spans, settled)
+
+
+def _roads(parse: Parse, spans: Spans) -> list[int]:
+    """The names that open or close with a word for a road."""
+    flagged = np.flatnonzero(parse.tokens.have(Flag.ROAD)).tolist()
+    around = ((at, bisect_right(spans.firsts, at) - 1) for at in flagged)
+    return sorted({name for at, name in around if name >= 0 and at in (spans.firsts[name], spans.ends[name] - 1)})
 
 
 def _is_an_origin(first: int, parse: Parse, origins: set[int]) -> bool:
@@ -62,6 +69,8 @@ def _part_listed_ends(name: int, parse: Parse, spans: Spans, settled: dict[int, 
     """Listed places are the names in "estrada Kelby-Dunmow", "Rod. Kelby" and "the Kelby road"."""
     words, first, end = parse.tokens.words, spans.firsts[name], spans.ends[name]
     if end - first < 2 or name in spans.shared_features or first in settled:
+        return
+    if not any("between towns" in words[at].roles for at in (first, end - 1)):
         return
     if words[first].name == InName.LEADING_FEATURE and words[first + 1].capital:
         if words[first].capital and words[first].language is english():  # "Camino Diablo" is a street's name.

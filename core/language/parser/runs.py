@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Container, Sequence
+from functools import lru_cache
 
 from ..area_names import aliases
 from ..keys import AREA_KINDS, LINE_KINDS, name_parts
@@ -23,7 +24,6 @@ _LOOSE_START = InName.pattern("""(?:
   | ARTICLE (?=LEADING_FEATURE [JOINING_OF ARTICLE]* [PROPER DESCRIPTIVE])   # el Cerro Azul
 )*""")
 _NAMED_FOR_A_DAY = InName.pattern("NUMERAL JOINING_OF PROPER")  # 21 de Agosto, with no year
-_A_NAME_ALONE = InName.any_of("PROPER ROUTE")
 _MAY_BE_LOOSE = InName.any_of("DASH SLASH ANY_OF THE INITIAL UNIT NUMERAL ARTICLE")
 _LOOSE_END = InName.any_of("DASH SLASH ANY_OF THE ARTICLE INITIAL COMPASS_LETTER NUMERAL")
 _LAST_OF_A_NAME = InName.pattern("""
@@ -102,12 +102,12 @@ class RunCutter:
         if first >= end:
             return ()
         key = self._key(first, end)
-        if end - first == 1 and classes[first] in _A_NAME_ALONE:
-            return ((first, end, key, Strength.PROPER, self._words[first].capital),)
-        capitals = [at for at in range(first, end) if self._words[at].capital]
+        if end - first == 1:
+            return ((first, end, key, self._strength(first, end), self._words[first].capital),)
+        capitals = [at for at, word in enumerate(self._words[first:end], first) if word.capital]
         if _ONE_NAME.fullmatch(classes) and (not capitals or (capitals[-1] == end - 1 and capitals[0] == 0)):
             return () if _is_a_map(self._words[-1]) else ((first, end, key, Strength.PLAIN, bool(capitals)),)
-        if end - first > 1 and key not in self._listed:
+        if key not in self._listed:
             whole = self._alone.get(key, 0)
             middle = (
                 (capitals and self._by_case(first, end, whole, capitals, opens_description))
@@ -119,7 +119,7 @@ class RunCutter:
                 before = self._cut(tokens, start + first, classes[first:middle], opens_description and first == 0)
                 after = self._cut(tokens, start + middle, classes[middle:end], False)
                 return (*_shifted(before, first), *_shifted(after, middle))
-        if _is_a_map(self._words[end - 1]) and end - first > 1:  # "Kern Peak quadrangle" is a sheet, and no place.
+        if _is_a_map(self._words[end - 1]):  # "Kern Peak quadrangle" is a sheet, and no place.
             return ()
         return ((first, end, key, self._strength(first, end), bool(capitals)),)
 
@@ -188,10 +188,7 @@ class RunCutter:
     def _after_feature(self, first: int, end: int, whole: int) -> int:
         """A feature word ends one name, or opens the next."""
         classes, words = self._classes, self._words
-        for match in _LAST_OF_A_NAME.finditer(classes, first, end):
-            at, middle = match.span()
-            if not _HAS_SPECIFIC.search(classes, first, middle):
-                continue
+        for at, middle in _possible_ends(classes, first, end):
             if "branch" in words[at].roles and not self._is_proper(first, at):  # "North Fork Kern River"
                 continue
             if classes[at] in InName.ENDING and _only_qualifies(words[middle:end]):
@@ -260,6 +257,13 @@ class RunCutter:
 
     def _key(self, first: int, end: int) -> str:
         return self._tokens.key(self._start + first, self._start + end)
+
+
+@lru_cache(maxsize=20_000)
+def _possible_ends(classes: str, first: int, end: int) -> list[tuple[int, int]]:
+    """The words that may be the last of a first name. Runs are many, but their shapes are few."""
+    spans = (match.span() for match in _LAST_OF_A_NAME.finditer(classes, first, end))
+    return [(at, middle) for at, middle in spans if _HAS_SPECIFIC.search(classes, first, middle)]
 
 
 def _shifted(pieces: tuple[Piece, ...], by: int) -> list[Piece]:

@@ -34,7 +34,7 @@ _ENDING = InName.pattern("ENDING")
 
 def strength(words: list[Word], classes: str) -> int:
     """A `Strength`. `classes` has the `InName` class of each word."""
-    if _PROPER.search(classes):
+    if InName.PROPER in classes or _PROPER.search(classes):
         return Strength.PROPER
     if len(classes) == 1:
         return Strength.BARE if classes in _BARE else Strength.GENERIC

@@ -6,7 +6,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
-from itertools import accumulate, groupby
+from itertools import groupby
 from operator import itemgetter
 
 import numpy as np
@@ -45,7 +45,7 @@ def _token_pattern(language: Language) -> re.Pattern[str]:
     dotted, elided = _one_of(words.dotted()), _one_of(word.rstrip("'") for word in words.grammar("elided"))
     ordinal, of = _one_of(words.grammar("ordinal ending")), _one_of(words.grammar("of"))
     accented = _one_of(words.grammar("dotted") | set(language.short_forms) | set(language.meanings("compass letters")))
-    accented = _VOWEL.sub(lambda vowel: f"[{_ACCENTED[vowel[0]]}][\u0300-\u036f]?", accented)
+    accented = _VOWEL.sub(lambda vowel: f"[{_ACCENTED[vowel[0]]}]\u0301?", accented)
     route = _one_of(word for word in words.route_words if len(word) <= 2)
     about = _one_of(word for word in words.grammar("filler") | words.grammar("indefinite") if word.isalpha())
     unit = _one_of(words.grammar("joined unit"))
@@ -142,6 +142,12 @@ def _spelt_out(name: str, language: Language) -> str:
     return language.spelt_out(name)
 
 
+def bounds_of(pieces: list[str]) -> "tuple[array[int], array[int]]":
+    """Where every second piece starts and ends. Gaps and tokens alternate, so their lengths add up to positions."""
+    bounds = np.fromiter(map(len, pieces), np.uint32, len(pieces)).cumsum(dtype=np.uint32)
+    return array("I", bounds[::2].tobytes()), array("I", bounds[1::2].tobytes())
+
+
 def joined_text(descriptions: Sequence[str]) -> str:
     return _LINE_BREAK.join([*descriptions, ""])
 
@@ -161,10 +167,8 @@ def tokenise(descriptions: Sequence[str], languages: Sequence[Language]) -> Toke
                 pieces += split(description)
             pieces.append(_LINE_BREAK)
         words += map(vocabulary(language).__getitem__, pieces[done + 1 :: 2])
-    # Gaps and tokens alternate, so their lengths add up to their positions.
-    bounds = array("I", list(accumulate(map(len, pieces))))
-    tokens = _with_phrases(Tokens(joined_text(descriptions), words, bounds[::2], bounds[1::2]))
-    tokens.summary = "".join([word.summary for word in tokens.words])
+    summary = "".join([word.summary for word in words])
+    tokens = _with_phrases(Tokens(joined_text(descriptions), words, *bounds_of(pieces), summary=summary))
     if odd := np.flatnonzero(tokens.have(Flag.ODD)).tolist():
         _replace_false_headings(tokens, odd)
         tokens.short = [at for at in odd if tokens.words[at].key in tokens.words[at].language.short_forms]
@@ -195,25 +199,29 @@ def _replace_false_headings(tokens: Tokens, positions: Sequence[int]) -> None:
 
 def _with_phrases(tokens: Tokens) -> Tokens:
     """The same, with one token for each phrase and each numbered route."""
-    words, starts, ends = [], array("I"), array("I")
+    words: list[Word] = []
+    summaries: list[str] = []
+    inner: list[int] = []
     done = 0
-    for first, end, phrase in _phrases(tokens.words):
+    for first, end, phrase in _phrases(tokens.words, np.flatnonzero(tokens.have(Flag.OPENS_A_PHRASE)).tolist()):
         words += tokens.words[done:first]
         words.append(phrase)
-        starts += tokens.starts[done : first + 1]
-        ends += tokens.ends[done:first]
-        ends.append(tokens.ends[end - 1])
+        summaries += tokens.summary[3 * done : 3 * first], phrase.summary
+        inner += range(first + 1, end)
         done = end
-    return Tokens(tokens.text, words + tokens.words[done:], starts + tokens.starts[done:], ends + tokens.ends[done:])
+    words += tokens.words[done:]
+    summaries.append(tokens.summary[3 * done :])
+    # A phrase keeps the start of its first word and the end of its last.
+    starts, ends = (
+        array("I", np.delete(np.asarray(bounds), np.array(inner, np.intp) - back).tobytes())
+        for bounds, back in ((tokens.starts, 0), (tokens.ends, 1))
+    )
+    return Tokens(tokens.text, words, starts, ends, summary="".join(summaries))
 
 
-def _phrases(words: list[Word]) -> Iterator[tuple[int, int, Word]]:
+def _phrases(words: list[Word], may_open: list[int]) -> Iterator[tuple[int, int, Word]]:
     """Where each phrase starts and ends, and the word that stands for it."""
-    openers = [
-        position
-        for position, word in enumerate(words)
-        if word.followers and (words[position + 1].key in word.followers or "#" in word.followers)
-    ]
+    openers = [at for at in may_open if words[at + 1].key in words[at].followers or "#" in words[at].followers]
     free = 0
     for first in openers:
         if first >= free and (longest := _longest_phrase(words, first)):

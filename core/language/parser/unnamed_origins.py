@@ -3,7 +3,7 @@
 from itertools import takewhile
 
 from ..area_names import well_known_areas
-from ..keys import EXTENDED_KINDS
+from ..keys import EXTENDED_KINDS, name_key
 from ..record_towns import town_in
 from ..relations import PARTS, SPOT, TURNING
 from .cues import Cue
@@ -19,15 +19,16 @@ _NOUN = "[WORD PART ROAD FILLER CODE NUMBER_WORD COMPASS_ADJECTIVE]"
 _ORIGIN = InCue.pattern(f"THE? {_NOUN} (?:(?:ANY_OF THE?)? {_NOUN}){{0,4}}")
 _AT_A_SPOT = InCue.pattern(  # N of the old dam at Lake Orrin
     f"{ASIDE} [THE FILLER COMPASS COMPASS_ADJECTIVE]* [WORD ROAD CODE]{{0,2}} [WORD PART ROAD] WORD?"
-    f"(?:ANY_OF THE? [WORD PART] WORD?)?? {ASIDE} (?P<link>[RELATION ANY_OF TO AN]) THE?"
+    f"(?:ANY_OF THE? [WORD PART] WORD?)?? {ASIDE} (?P<link>[RELATION ANY_OF TO AN AND]) THE?"
 )
 _TO_A_DESTINATION = InCue.pattern(
     "[^END MARK OPEN CLOSE NUMERAL]{0,8} (?P<link>[RELATION TO AN FROM]) THE? (?:[PART FILLER] ANY_OF | WORD)?"
 )
+_TO_A_CROSSING = InCue.pattern("[WORD ROAD THE]{1,6}")
 _A_BARE_ROAD = InCue.pattern("THE? [WORD ROAD] (?=[END MARK CLOSE])")
 _EVERYDAY = InName.any_of("DESCRIPTIVE HABITAT")
 _KINDS_WITH_PART = {
-    "top": ("mountain", "ridge", "pass"),
+    "top": ("mountain", "ridge", "pass", "range"),
     "mouth": ("stream", "valley"),
     "head": ("stream", "valley"),
 }
@@ -53,7 +54,12 @@ class UnnamedOrigins(Placing):
         is_within = link.relation == "in" and self._kind(name) not in EXTENDED_KINDS
         if link.relation == "in" and any(word.roles & {"town", "seat"} for word in words):
             return False  # "da cidade na Fazenda Kelby"
-        if is_within or link.cue in InCue.ANY_OF or (link.cue == InCue.TO and part == "mouth"):
+        if (
+            is_within
+            or link.cue in InCue.ANY_OF
+            or (link.cue == InCue.TO and part == "mouth")
+            or ("with" in link.roles and part == "side")
+        ):
             return self._give(name, cue, part if part in PARTS else "" if part else SPOT)
         return False
 
@@ -71,6 +77,15 @@ class UnnamedOrigins(Placing):
             return self._give(name, cue, "junction")
         is_on_another_road = gap["link"] == InCue.FROM and "turning" not in self._words[gap.start("link") - 1].roles
         return not is_on_another_road and self._give(name, cue, TURNING)
+
+    def _from_a_crossing(self, cue: Cue) -> bool:
+        """As in "2 km N of where the road crosses the Kelby River"."""
+        if not self._after or "where" not in self._words[cue.end].roles:
+            return False
+        name = self._after.start
+        is_near = _TO_A_CROSSING.fullmatch(self._classes, cue.end, self._spans.firsts[name])
+        is_a_line = self._kind(name) in ("stream", "valley", "road", "route")
+        return bool(is_near) and is_a_line and self._is_free(name) and self._give(name, cue, "junction")
 
     def _from_the_road_just_named(self, cue: Cue) -> bool:
         """As in "Hwy 6, 200 m N of the road"."""
@@ -91,6 +106,9 @@ class UnnamedOrigins(Placing):
             return False
         end = cue.end + len(words)
         roles = frozenset().union(*(word.roles for word in words))
+        if end == limit and words[-1].roles & {"house", "spot"} and self._has_a_house(self._after.start):
+            name = self._after.start  # "da sede Faz. Kelby", "of headquarters Kelby State Forest"
+            return self._is_free(name, "at") and self._give(name, cue, "" if self._is_a_home(name) else SPOT)
         if end == limit and not self._words[limit].feature and self._words[limit].name != InName.ROUTE:
             return False  # In "N of town Kelby" the name follows.
         if not cue.is_linked and roles.isdisjoint(("town", "seat", "house", "there")) and end > cue.end + 1:
@@ -150,7 +168,10 @@ class UnnamedOrigins(Placing):
     def _from_the_records_town(self, cue: Cue, end: int) -> bool:
         tokens, last = self._parse.tokens, self._classes.find(InCue.END, end)
         town = town_in(tokens.text[tokens.ends[last - 1] : tokens.starts[last]])
-        return bool(town) and self._supply(town, cue, end)
+        named = [
+            name for name in self._before if self._key(name) == name_key(town) and self._is_free(name, *PLACED_THERE)
+        ]
+        return bool(town) and (self._give(named[0], cue) if named else self._supply(town, cue, end))
 
     def _town_inside_a_name(self) -> str:
         """The "Kelby" of "Jardín Botánico de Kelby", if it is listed."""
@@ -181,7 +202,7 @@ class UnnamedOrigins(Placing):
         if any("crossing" in word.roles for word in words):  # "Orrin River, 4 km S of the bridge"
             streams = [name for name in free if self._kind(name) == "stream"]
             return bool(streams) and self._give(streams[0], cue, "junction")
-        nouns = [word for word in words if word.feature or word.part or "spot" in word.roles or "house" in word.roles]
+        nouns = [word for word in words if word.feature or word.part or word.roles & {"spot", "house", "high ground"}]
         if not nouns:
             return False
         head = nouns[0]
@@ -251,8 +272,8 @@ class UnnamedOrigins(Placing):
         first = self._spans.firsts[name]
         if self._is_called_a_town(name):
             return 0, -name
-        if self._classes[first - 1] not in _OPENS_A_CLAUSE:
-            return 3, name
+        if self._classes[first - 1] not in _OPENS_A_CLAUSE and not self._cues[name]:
+            return 3, -name
         return (1, -name) if self._key(name) in self._spans.listed else (2, name)
 
     def _may_be_a_seat(self, name: int) -> bool:
@@ -268,6 +289,8 @@ class UnnamedOrigins(Placing):
         parts = parts_of(self._parse, self._spans, name)
         if word.part in _KINDS_WITH_PART and "turning" not in word.roles:
             return parts.kind in _KINDS_WITH_PART[word.part]
+        if "high ground" in word.roles and parts.kind in ("mountain", "range"):
+            return True
         if word.feature is None or parts.kind in ("admin", "route"):
             return False
         return word.feature.group == parts.group or word.key == self._words[self._spans.firsts[name]].key

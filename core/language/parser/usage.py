@@ -4,7 +4,6 @@ from array import array
 from bisect import bisect_right
 from collections import Counter
 from dataclasses import dataclass, field
-from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +12,7 @@ from ...progress import Progress
 from .cues import Parse
 from .notes import WordCounts
 from .parse_store import ParseStore
+from .tokens import bounds_of
 from .word_classes import InCue, InName
 from .words import Flag
 
@@ -103,9 +103,7 @@ class FirstPass(NamedTuple):
 
 def _find_runs(parse: Parse) -> Runs:
     classes = _name_classes(parse)
-    # Gaps and runs alternate, so their lengths add up to their positions.
-    bounds = array("I", list(accumulate(map(len, _RUN.split(classes)[:-1]))))
-    return Runs(classes, bounds[::2], bounds[1::2], _where_capitals_are_used(parse))
+    return Runs(classes, *bounds_of(_RUN.split(classes)[:-1]), _where_capitals_are_used(parse))
 
 
 def _where_capitals_are_used(parse: Parse) -> bytes:

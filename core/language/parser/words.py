@@ -36,6 +36,8 @@ class Flag:
     CAPITAL = 1
     ODD = 2  # In `Language.odd_words`.
     BEFORE_NOTES = 4  # A person or a list of species may follow.
+    OPENS_A_PHRASE = 8
+    ROAD = 16
 
 
 @dataclass(slots=True, eq=False)
@@ -76,8 +78,12 @@ class Word:
     def summarised(self) -> "Word":
         """Fills in `summary`."""
         flags = Flag.CAPITAL * self.capital + Flag.ODD * (self.key in self.language.odd_words)
-        if self.roles and not self.roles.isdisjoint(_BEFORE_NOTES):
-            flags += Flag.BEFORE_NOTES
+        if self.feature and self.feature.kind == "road":
+            flags += Flag.ROAD
+        if self.followers:
+            flags += Flag.OPENS_A_PHRASE
+        if self.roles:
+            flags += Flag.BEFORE_NOTES * (not self.roles.isdisjoint(_BEFORE_NOTES))
         self.summary = self.cue + self.name + chr(flags)
         return self
 
