@@ -56,7 +56,7 @@ class Outcomes:
             None,
             self.protocol,
             decided_as,
-            self.answers.reasoning,
+            self.answers,
         )
 
 

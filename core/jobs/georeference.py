@@ -100,7 +100,7 @@ def georeference(
         lessons = lessons_of(
             {one.id: one for one in decisions.values()}.values(), reviewed.log.in_force(reviewed.log.items(PLACES))
         )
-        as_taught = setting._replace(lessons=lessons, marks_now=reviewed.marks_now)
+        as_taught = setting._replace(lessons=lessons, marks_now=reviewed.marks_now, as_read=records)
         save_groups(path, outcomes.to_review(), as_taught, collection(), progress)
 
     return Run({"records": Written(output, rows)}, save_for_review)

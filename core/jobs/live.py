@@ -73,7 +73,7 @@ class LiveGeoreferencer:
 
         self._records, self._evidence = self._with_lessons(so_far)
         self._learned, self._worked_out = so_far.lessons, facts.lessons
-        self._due: set[str] = set()
+        self._as_run, self._due = facts.lessons, set[str]()
         self._stale = so_far.stale
         gazetteer, language = self._gazetteer(so_far), sources.options.language
         given = sources.transform, sources.survey_layer, sources.model, self.sources.maps, language
@@ -161,6 +161,11 @@ class LiveGeoreferencer:
         for digest, lesson in self._learned.items():
             for clue in self._clues_of(lesson):
                 lessons_with[clue].append(digest)
+        overruled = [one for digest, one in self._as_run.items() if digest not in self._learned]
+        overruled += [
+            one for digest, one in self._learned.items() if digest not in self._as_run and not one.is_verified
+        ]
+        corrected = set[Clue]().union(*map(self._clues_of, overruled))
         own_rows, today = rows_among(self._evidence, len(self._records)), date.today().isoformat()
         self._due.update(ids)
         for some in progress.watch(batched(ids, _ROWS_AT_ONCE), every=1):
@@ -172,6 +177,7 @@ class LiveGeoreferencer:
                     answer_cells(answer, protocol, reasoning),
                     {"georeferencedDate": today, "georeferenceProtocol": protocol} | answer.terms,
                     sorted({digest for clue in self._clues[id_] for digest in lessons_with.get(clue, ())}),
+                    not corrected.isdisjoint(self._clues[id_]),
                 )
                 for id_, (answer, reasoning, protocol) in zip(some, answers, strict=True)
             }

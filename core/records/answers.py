@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import ClassVar, Protocol, runtime_checkable
+from typing import TYPE_CHECKING, ClassVar, Protocol, runtime_checkable
 
 import numpy as np
 
@@ -13,6 +13,9 @@ from ..progress import Progress
 from ..tables.record_set import Keys, Records, Texts
 from .reasoning import Reasoning
 from .results import AMBIGUOUS, GEOREFERENCED, REFUSED, WAITING, Georeference
+
+if TYPE_CHECKING:
+    from .learn.knowledge import Knowledge
 
 NOT_ASKED = ""
 ANSWER_STATUSES = (GEOREFERENCED, AMBIGUOUS, REFUSED, WAITING, NOT_ASKED)
@@ -29,6 +32,9 @@ class Details(Protocol):
 @runtime_checkable
 class Reasoned(Protocol):
     """The details of a method that can show what it worked from."""
+
+    @property
+    def knowledge(self) -> "Knowledge": ...
 
     def reasoning(self, number: int) -> Reasoning: ...
 
@@ -77,6 +83,11 @@ class Answers:
         """None where the method does not show any."""
         number = self.numbers.item(key)
         return self._reasoned.reasoning(number) if self._reasoned and number >= 0 else None
+
+    @property
+    def knowledge(self) -> "Knowledge | None":
+        """That of a method which shows its reasoning."""
+        return self._reasoned.knowledge if self._reasoned else None
 
     @cached_property
     def _reasoned(self) -> Reasoned | None:

@@ -1,5 +1,6 @@
 """Which groups of records bear on each other: those that share a name, a township, or a collector's day."""
 
+import re
 from collections.abc import Hashable, Iterator
 
 from ..geography.survey_references import read_survey
@@ -9,6 +10,8 @@ from ..records.learn.trips import day_number
 from ..tables.record_set import Records
 
 Clue = Hashable
+_OFTEN_MISSPELT = re.compile(r"[aeiouyh ]|(.)(?=\1)|s$")
+_MISSPELT_FROM = 6
 
 
 def clue_of_name(name: str) -> Clue:
@@ -16,9 +19,13 @@ def clue_of_name(name: str) -> Clue:
 
 
 def _proper_part(key: str) -> str:
-    """What Cobb Valley shares with Cobb River; "" for a county or the like, which many share for no gain."""
+    """What Cobb Valley shares with Cobb River and with most misspellings of either.
+
+    It is "" for a county or the like, which many share for no gain.
+    """
     specific, kind, _ = name_parts(key)
-    return "" if kind == "admin" else specific or key
+    proper = "" if kind == "admin" else specific or key
+    return proper[0] + _OFTEN_MISSPELT.sub("", proper[1:]) if len(proper) >= _MISSPELT_FROM else proper
 
 
 def clues_of(records: Records, descriptions: Descriptions) -> Iterator[set[Clue]]:

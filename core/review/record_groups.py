@@ -17,7 +17,9 @@ from ..geodesy import points_at
 from ..geography.entries import Entry
 from ..progress import Progress
 from ..records.answering import rows_among
+from ..records.answers import Answers
 from ..records.darwin_core import UNABLE
+from ..records.learn.knowledge import Knowledge
 from ..records.reasoning import Reasoning
 from ..records.results import GEOREFERENCED, REFUSED, Georeference
 from ..specimens.exclusions import CULTIVATED
@@ -33,6 +35,7 @@ from .keys import group_ids, member_key
 from .labels import label_columns
 from .lessons import Lesson
 from .own_gazetteer import provenance
+from .queue_order import in_order_of_worth
 from .stated_areas import StatedAreas
 
 if TYPE_CHECKING:
@@ -75,6 +78,14 @@ class Group(NamedTuple):
     issue: str
     records: list[Specimen]
     reasoning: Reasoning | None
+    settles: float = 0.0
+
+
+class Queued(NamedTuple):
+    id: str
+    keys: Keys
+    settles: float
+    """How many specimens its decision is expected to settle."""
 
 
 class ToReview(NamedTuple):
@@ -90,7 +101,8 @@ class ToReview(NamedTuple):
     protocol: str
     decided_as: Mapping[int, str] | None = None
     """The group in which a record was decided. It stays there, though it would now be put in another."""
-    reasoning_of: Callable[[int], Reasoning | None] = lambda key: None
+    answers: Answers | None = None
+    """The georeferencer's own, for their reasoning."""
 
     def grouped(self) -> list[tuple[str, Keys]]:
         """Each group's ID and keys. The largest come first, and of equal ones those that have a position."""
@@ -103,15 +115,30 @@ class ToReview(NamedTuple):
         groups = zip(ids.values, members, strict=True)
         return sorted(groups, key=lambda group: (-len(group[1]), not self.has_position[group[1][0]], group[1][0]))
 
-    def groups(self, grouped: Iterator[tuple[str, Keys]]) -> Iterator[Group]:
+    @property
+    def knowledge(self) -> Knowledge | None:
+        return None if self.answers is None else self.answers.knowledge
+
+    def queued(self, as_read: Records) -> list[Queued]:
+        """The groups in the queue's order. `as_read` are the records as the georeferencer was given them."""
+        grouped = self.grouped()
+        order, settles = np.arange(len(grouped)), np.array([len(keys) for _, keys in grouped], float)
+        if grouped and self.answers is not None and self.knowledge:
+            firsts = np.array([keys.item(0) for _, keys in grouped])
+            records, radii_km = as_read.take(firsts).compact(), self.answers.radius_km[firsts]
+            order, settles = in_order_of_worth(records, self.knowledge.descriptions, settles, radii_km)
+        return [Queued(*grouped[at], round(settles.item(at), 1)) for at in order.tolist()]
+
+    def groups(self, grouped: Iterator[Queued]) -> Iterator[Group]:
         for some in batched(grouped, _GROUPS_AT_ONCE):
-            specimens = iter(self.records.take(np.concatenate([keys for _, keys in some])))
-            for id_, keys in some:
+            specimens = iter(self.records.take(np.concatenate([one.keys for one in some])))
+            for id_, keys, settles in some:
                 first = keys.item(0)
                 issue = "" if self.issues is None else self.issues[first]
                 result = self.result_of(first)
                 members = list(islice(specimens, len(keys)))
-                yield Group(id_, result, result.protocol or self.protocol, issue, members, self.reasoning_of(first))
+                reasoning = None if self.answers is None else self.answers.reasoning(first)
+                yield Group(id_, result, result.protocol or self.protocol, issue, members, reasoning, settles)
 
 
 def _areas(record: Specimen) -> str:
@@ -156,6 +183,7 @@ _GROUPS = Output(
         Column("hasWithheldRecord", bool, lambda group: any(one.withheld for one in group.records), ""),
         Column("taxa", str, lambda group: group.result.marks.taxa, ""),
         Column("reasoning", str, lambda group: group.reasoning and group.reasoning.to_json(), ""),
+        Column("settles", float, lambda group: group.settles, ""),
     ],
     "Point",
     lambda groups: points_at((one.result.latitude, one.result.longitude) for one in groups),
@@ -187,10 +215,12 @@ class Setting(NamedTuple):
     """Those that the run had learned."""
     marks_now: Mapping[str, Marks] = {}
     """As in `Reviewed`."""
+    as_read: Records | None = None
+    """The records with any corrected readings."""
 
 
 def save_groups(path: Path, to_review: ToReview, setting: Setting, collection: Collection, progress: Progress) -> None:
-    grouped = progress.wait_for(to_review.grouped)
+    grouped = progress.wait_for(lambda: to_review.queued(setting.as_read or setting.records))
     facts = {"queue": RECORDS, "collection": collection.to_json()}
     facts |= {name: json.dumps(getattr(setting, name)) for name in ("parameters", "lessons", "marks_now")}
     facts["kind of queue"] = RECORDS if to_review.issues is None else FLAGGED
@@ -206,11 +236,11 @@ def _in_parts(keys: Keys) -> Iterator[Keys]:
     return (keys[start : start + ROWS_AT_ONCE] for start in range(0, len(keys), ROWS_AT_ONCE))
 
 
-def _waiting(to_review: ToReview, grouped: list[tuple[str, Keys]], setting: Setting) -> Iterator[dict[str, Any]]:
+def _waiting(to_review: ToReview, grouped: list[Queued], setting: Setting) -> Iterator[dict[str, Any]]:
     """Each record with its label, its group, and its own row among the evidence."""
-    group_of, ids = np.zeros(len(to_review.records), np.int32), [id_ for id_, _ in grouped]
-    for number, (_, keys) in enumerate(grouped):
-        group_of[keys] = number
+    group_of, ids = np.zeros(len(to_review.records), np.int32), [one.id for one in grouped]
+    for number, one in enumerate(grouped):
+        group_of[one.keys] = number
     own_rows = rows_among(setting.evidence, len(setting.records))
     is_wild = ~setting.table.unusable.is_in(CULTIVATED)
     for keys in _in_parts(to_review.keys):
@@ -219,7 +249,7 @@ def _waiting(to_review: ToReview, grouped: list[tuple[str, Keys]], setting: Sett
 
 
 def _outlines(to_review: ToReview, setting: Setting) -> Iterator[dict[str, Any]]:
-    areas = StatedAreas(setting.maps, setting.entries, setting.records.take(setting.evidence))
+    areas = StatedAreas(setting.maps, setting.entries, setting.records.take(setting.evidence), to_review.knowledge)
     found = areas.of(to_review.records.take(to_review.keys))
     if rows := [(*written, area.name, area.shape.wkb, area.is_outline) for written, area in found]:
         names = "country", "state", "county", "name", "shape", "is_outline"

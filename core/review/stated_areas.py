@@ -13,6 +13,7 @@ from ..geodesy import cartesian, cut_at_antimeridian, positions_of, shape_to_pla
 from ..geography.entries import Entry
 from ..geography.maps.areas import COUNTRY, COUNTY, STATE, Areas
 from ..records.learn.county_outlines import CountyOutlines
+from ..records.learn.knowledge import Knowledge
 from ..tables.record_set import Records, Texts, distinct_rows
 
 if TYPE_CHECKING:
@@ -38,9 +39,12 @@ class StatedArea(NamedTuple):
 
 
 class StatedAreas:
-    def __init__(self, maps: "Maps | None", entries: Sequence[Entry], reference: Records) -> None:
+    def __init__(
+        self, maps: "Maps | None", entries: Sequence[Entry], reference: Records, knowledge: Knowledge | None
+    ) -> None:
+        """Any `knowledge` has the counties of these maps ready."""
         self._areas, self._entries, self._reference = maps.areas if maps else Areas.none(), entries, reference
-        self._outlines = CountyOutlines.of(self._areas)
+        self._outlines = knowledge.county_outlines if knowledge else CountyOutlines.of(self._areas)
 
     def of(self, records: Records) -> Iterator[tuple[tuple[str, ...], StatedArea]]:
         """Each country, state and county that the records write, with the smallest of the three that can be drawn."""

@@ -63,7 +63,7 @@ class RankedGeoreferencer:
             accounts.append(Accounts(ranking, decisions, self.knowledge))
             outcomes.append(decisions.outcome)
             circles.append(decisions.circles)
-        details = _Batches(accounts, questions.table, questions.key)
+        details = _Batches(accounts, questions.table, questions.key, self.knowledge)
         return Answers.of_columns(_STATUS_CODES[np.concatenate(outcomes)], np.vstack(circles), details)
 
 
@@ -72,6 +72,7 @@ class _Batches:
     accounts: list[Accounts]
     records: Records
     keys: Keys
+    knowledge: Knowledge
 
     def account(self, number: int) -> str:
         batch, question = divmod(number, QUESTIONS_AT_ONCE)
