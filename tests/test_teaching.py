@@ -324,3 +324,11 @@ def test_a_missing_source_is_named_and_the_dock_still_works(desk, job, tmp_path)
     desk.panel.open_result(sent / job.result.name)
     settle(desk)
     assert is_at(shown(desk, "6 km up from K'by"), off(KELBY, 0, 6))
+
+
+def test_the_queue_starts_with_the_decisions_that_settle_the_most(desk, job):
+    alone = [(f"{name} Hut", "Birch") for name in ("Ansel", "Borrin", "Corvey", "Dallow", "Esker", "Fallon")]
+    job([*alone, *[("Kelby", "Alder")] * 2, *[(f"{km} km N of Tarrow", "Alder") for km in range(1, 6)]])
+    desk.panel.open_result(job.result)
+    first, second, *_ = desk.names()
+    assert "Tarrow" in first and second == "Kelby"

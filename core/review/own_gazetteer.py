@@ -7,7 +7,7 @@ from ..records.learn.reviewed import ReviewedEntry
 from ..tables.datums import WGS84
 from ..tables.marks import MARK_COLUMNS
 from ..tables.outputs import Column, Output, rounded
-from ..version import AGENT
+from ..version import AGENT, cited
 from .decisions import ACCEPTED, LINKED, PLACES, Decision
 
 SOURCE = "the reviewed gazetteer"
@@ -26,7 +26,7 @@ def provenance(decision: Decision) -> dict[str, str]:
     return {
         "georeferencedBy": decision.decided_by if by_hand else f"{AGENT} (machine)",
         "georeferencedDate": decision.decided_at[:10],
-        "georeferenceProtocol": decision.protocol,
+        "georeferenceProtocol": cited(decision.protocol),
         "georeferenceSources": " | ".join([*decision.sources, AGENT]),
         "georeferenceVerificationStatus": SECONDED if decision.verifier else VERIFIED,
         "georeferenceRemarks": " ".join(
