@@ -1,4 +1,5 @@
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -60,7 +61,7 @@ class GeoreferenceLocalities(RelatumAlgorithm):
         run = georeference(
             job.whole_table(part(0, 0.05)),
             job.reader.reference(job.inputs["REFERENCE"], part(0.05, 0.08)),
-            sources(job, part(0.08, 0.1)),
+            _with_largest_radius(sources(job, part(0.08, 0.1)), job.value("MAX_RADIUS_KM")),
             partial(georeferencer, job, method),
             settings.for_method(method),
             part(0.1, 0.85),
@@ -68,3 +69,8 @@ class GeoreferenceLocalities(RelatumAlgorithm):
         job.write("OUTPUT", *run.tables["records"], part(0.85, 0.97))
         job.write_skipped()
         review.save_result(job, run, part(0.97, 1))
+
+
+def _with_largest_radius(given: Any, km: float) -> Any:
+    """For the dock, which gets the other settings from the job."""
+    return replace(given, parameters={**given.parameters, "MAX_RADIUS_KM": km})

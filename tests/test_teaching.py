@@ -12,9 +12,11 @@ from qgis.PyQt.QtCore import Qt
 from qgis.PyQt.QtTest import QTest
 from qgis.PyQt.QtWidgets import QApplication, QLineEdit
 
-from relatum.core.geodesy import distance_km, travel
+from relatum.core.geodesy import distance_km
 from relatum.ui.canvas import zoom_to
 from relatum.ui.locator import PlacesFilter
+
+from helpers import away
 
 ENTER, CONTROL = Qt.Key.Key_Return, Qt.KeyboardModifier.ControlModifier
 HEADER = ("occurrenceID", "locality", "country", "stateProvince", "county", "informationWithheld")
@@ -38,10 +40,6 @@ BACKLOG = [
     ("6 km up from K'by", "Alder"),
     ("2 km N of Harrowgate", "Birch"),
 ]
-
-
-def off(origin, bearing, km):
-    return tuple(map(float, travel(*origin, bearing, km)))
 
 
 def settle(desk):
@@ -80,7 +78,7 @@ def job(run, table, tmp_path):
     listed = [(*entry, "Kansas", "United States") for entry in LISTED]
     gazetteer = table(listed, ("name", "latitude", "longitude", "type", "county", "state", "country"), "places.csv")
     road = {"type": "LineString", "coordinates": [[-98.0, 39.0], [-98.0, 39.05], [-97.9, 39.05]]}
-    feature = {"type": "Feature", "properties": {"name": "Fennick Road"}, "geometry": road}
+    feature = {"type": "Feature", "properties": {"name": "Fennick Road", "ref": "US 36;KS 9"}, "geometry": road}
     (roads := tmp_path / "roads.geojson").write_text(json.dumps({"type": "FeatureCollection", "features": [feature]}))
 
     def job(backlog=BACKLOG, prefix="r", withheld=(), **parameters):
@@ -110,9 +108,9 @@ def dock(desk, job):
 def test_a_decision_improves_the_waiting_rows_and_export_and_later_runs_agree(dock, job, export):
     assert dock.names()[0] == "2 mi S of Tarrow" and shown(dock, "5 km E of Tarrow") == (None, None)
     untouched = shown(dock, "2 km N of Harrowgate")
-    place(dock, "2 mi S of Tarrow", off(TARROW, 180, 3.22))
+    place(dock, "2 mi S of Tarrow", away(TARROW, 180, 3.22))
     assert dock.panel.queue.news.text() == "4 waiting rows improved."
-    assert is_at(shown(dock, "5 km E of Tarrow"), off(TARROW, 90, 5)) and is_at(shown(dock, "Tarrow"), TARROW)
+    assert is_at(shown(dock, "5 km E of Tarrow"), away(TARROW, 90, 5)) and is_at(shown(dock, "Tarrow"), TARROW)
     assert shown(dock, "2 km N of Harrowgate") == untouched
 
     exported = export(job.table, DECISIONS=dock.decisions)
@@ -124,12 +122,12 @@ def test_a_decision_improves_the_waiting_rows_and_export_and_later_runs_agree(do
     first = job.result
     assert is_at(positions(job(DECISIONS=dock.decisions))["5 km E of Tarrow"], shown(dock, "5 km E of Tarrow"), 0.01)
     elsewhere = [("1 km N of Tarrow", "Alder")]
-    assert is_at(*positions(job(elsewhere, "new", DECISIONS=dock.decisions)).values(), off(TARROW, 0, 1))
+    assert is_at(*positions(job(elsewhere, "new", DECISIONS=dock.decisions)).values(), away(TARROW, 0, 1))
     assert is_at(
         *positions(
             job(elsewhere, "new", REFERENCE=export(first.with_name("out1.csv"), DECISIONS=dock.decisions).path)
         ).values(),
-        off(TARROW, 0, 1),
+        away(TARROW, 0, 1),
     )
 
     # Tomorrow they are there before anything has loaded.
@@ -138,7 +136,7 @@ def test_a_decision_improves_the_waiting_rows_and_export_and_later_runs_agree(do
 
 
 def test_what_was_learned_goes_with_the_decision(dock, job, export):
-    place(dock, "2 mi S of Tarrow", off(TARROW, 180, 3.22))
+    place(dock, "2 mi S of Tarrow", away(TARROW, 180, 3.22))
     dock.undo()
     assert shown(dock, "Tarrow") == (None, None)
     assert positions(export(job.table, DECISIONS=dock.decisions))["Tarrow"] == ("", "")
@@ -160,7 +158,7 @@ def test_only_what_is_verified_and_not_withheld_teaches(desk, job, export):
     job(withheld=["2 mi S of Tarrow"], USE_WITHHELD=True)
     desk.panel.open_result(job.result)
     desk.pick("2 mi S of Tarrow")
-    desk.type("c", "{:.5f}, {:.5f}".format(*off(TARROW, 180, 3.22)))
+    desk.type("c", "{:.5f}, {:.5f}".format(*away(TARROW, 180, 3.22)))
     desk.press("500 m")
     desk.press(ENTER)
     settle(desk)
@@ -182,7 +180,7 @@ def test_a_name_is_linked_to_an_entry_or_put_on_the_map(dock, job):
     settle(dock)
     dock.press(ENTER)
     settle(dock)
-    assert is_at(dock.star(), off(ODD_HILL, 0, 4)) and is_at(shown(dock, "1 km W of Oddhill"), off(ODD_HILL, 270, 1))
+    assert is_at(dock.star(), away(ODD_HILL, 0, 4)) and is_at(shown(dock, "1 km W of Oddhill"), away(ODD_HILL, 270, 1))
     assert dock.panel.queue.news.text() == "Worked out again. 1 waiting row improved."
 
     # Of two namesakes, whichever is chosen.
@@ -194,7 +192,7 @@ def test_a_name_is_linked_to_an_entry_or_put_on_the_map(dock, job):
         chosen = find._chosen().entry
         dock.press(ENTER)
         settle(dock)
-        assert is_at(dock.star(), off((chosen.latitude, chosen.longitude), 270, 3))
+        assert is_at(dock.star(), away((chosen.latitude, chosen.longitude), 270, 3))
 
     dock.pick("5 km E of Tarrow")
     dock.press("f")
@@ -202,7 +200,7 @@ def test_a_name_is_linked_to_an_entry_or_put_on_the_map(dock, job):
     zoom_to(dock.canvas, *TARROW, 10)
     dock.click_map(TARROW)
     settle(dock)
-    assert is_at(dock.star(), off(TARROW, 90, 5)) and is_at(shown(dock, "3 mi S of Tarrow"), off(TARROW, 180, 4.83))
+    assert is_at(dock.star(), away(TARROW, 90, 5)) and is_at(shown(dock, "3 mi S of Tarrow"), away(TARROW, 180, 4.83))
     later = positions(job(DECISIONS=dock.decisions))
     assert all(is_at(later[name], shown(dock, name), 0.01) for name in dock.names() if "K'by" not in name)
     dock.undo()
@@ -215,7 +213,7 @@ def test_a_corrected_reading_is_worked_out_and_the_text_stays(dock, job, export)
     dock.pick(written)
     dock.type("e", "6 km N of Kelby")
     settle(dock)
-    assert is_at(dock.star(), off(KELBY, 0, 6)) and written in dock.panel.detail.label.toPlainText()
+    assert is_at(dock.star(), away(KELBY, 0, 6)) and written in dock.panel.detail.label.toPlainText()
     for rows in (export(job.table, DECISIONS=dock.decisions), job(DECISIONS=dock.decisions)):
         assert is_at(positions(rows)[written], dock.star(), 0.001)
     dock.undo()
@@ -276,7 +274,10 @@ def test_one_label_gets_the_jobs_answer_and_is_copied(dock, job):
             terms = ("decimalLatitude", "decimalLongitude", "coordinateUncertaintyInMeters")
             assert [float(copied[term]) for term in terms] == [float(by_the_job[term]) for term in terms]
             assert is_at(dock.star(), [float(copied[term]) for term in terms[:2]], 0.001)
-    assert dock.current() == current and not dock.decisions.exists()
+    page.choices.setFocus()
+    dock.press("a")
+    dock.press(Qt.Key.Key_Escape)
+    assert dock.current() == current and not dock.decisions.exists() and dock.panel.detail.label.isVisible()
 
 
 def test_the_locator_finds_entries_lines_and_told_names(dock):
@@ -287,14 +288,14 @@ def test_the_locator_finds_entries_lines_and_told_names(dock):
     dock.click_map(TARROW)
     locator, found = PlacesFilter(dock, dock.panel.teaching.engines.engine), []
     locator.resultFetched.connect(lambda result: found.append(result.displayString))
-    for text in ("harrowg", "fenick road", "tarrow"):
+    for text in ("harrowg", "fenick road", "tarrow", "hwy 9", "Saint Odo Hill Creek"):
         locator.prepare(text, QgsLocatorContext())
         locator.fetchResults(text, QgsLocatorContext(), QgsFeedback())
-    assert found == ["Harrowgate", "Fennick Road", "Tarrow"]
+    assert found == ["Harrowgate", "Fennick Road", "Tarrow", "KS 9", "Saint Odo Hill"]
 
 
 def test_a_place_is_linked_to_any_entry(desk, job, run, table, tmp_path):
-    records = [(f"{km} km N of Tarrow Hut", *off(TARROW, 0, km)) for km in (1, 2, 3, 4)]
+    records = [(f"{km} km N of Tarrow Hut", *away(TARROW, 0, km)) for km in (1, 2, 3, 4)]
     run("findplaces", INPUT=table(records), GAZETTEERS=[str(job.gazetteer)], RESULT=tmp_path / "places.gpkg")
     desk.panel.open_result(tmp_path / "places.gpkg")
     desk.press("fharrowgate")
@@ -303,7 +304,7 @@ def test_a_place_is_linked_to_any_entry(desk, job, run, table, tmp_path):
     assert (desk.stored()["Tarrow Hut"].linked_to, desk.stored()["Tarrow Hut"].latitude) == ("Harrowgate", 37.5)
     desk.type("q", "2 km N of Kelby")
     settle(desk)
-    assert is_at(desk.star(), off(KELBY, 0, 2))
+    assert is_at(desk.star(), away(KELBY, 0, 2))
 
 
 def test_a_missing_source_is_named_and_the_dock_still_works(desk, job, tmp_path):
@@ -323,7 +324,7 @@ def test_a_missing_source_is_named_and_the_dock_still_works(desk, job, tmp_path)
     aside.rename(sent / "places.csv")
     desk.panel.open_result(sent / job.result.name)
     settle(desk)
-    assert is_at(shown(desk, "6 km up from K'by"), off(KELBY, 0, 6))
+    assert is_at(shown(desk, "6 km up from K'by"), away(KELBY, 0, 6))
 
 
 def test_the_queue_starts_with_the_decisions_that_settle_the_most(desk, job):

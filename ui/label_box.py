@@ -1,8 +1,9 @@
 """Georeferences one description that is typed or pasted in, and leaves the queue as it is."""
 
 from html import escape
+from typing import Any
 
-from qgis.PyQt.QtCore import QTimer
+from qgis.PyQt.QtCore import Qt, QTimer
 from qgis.PyQt.QtWidgets import QApplication, QGridLayout, QLineEdit, QListWidget, QPushButton, QTextBrowser, QWidget
 
 from ..core.jobs.live import Answered
@@ -37,6 +38,7 @@ class LabelPage(QWidget):
         for field in (self.box, self.area):
             field.textChanged.connect(self._changed)
             field.returnPressed.connect(self.ask)
+        self.choices.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.choices.currentRowChanged.connect(self._show_choice)
         self.copy.clicked.connect(self._copy)
 
@@ -52,6 +54,11 @@ class LabelPage(QWidget):
         self.setFocusProxy(self.box)
         for one, following in ((self.box, self.area), (self.area, self.choices), (self.choices, self.copy)):
             self.setTabOrder(one, following)
+
+    def keyPressEvent(self, event: Any) -> None:
+        """The queue's own keys do not work here."""
+        if event.key() == Qt.Key.Key_Escape:
+            self._engines.back_to_queue([])
 
     def _changed(self) -> None:
         """An answer to other words must not be copied."""

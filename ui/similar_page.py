@@ -1,9 +1,10 @@
 """Offers the waiting descriptions that are like the current one, to be decided with it."""
 
 from html import escape
+from typing import Any
 
 from qgis.PyQt.QtCore import Qt
-from qgis.PyQt.QtWidgets import QHBoxLayout, QListWidget, QListWidgetItem, QPushButton, QVBoxLayout, QWidget
+from qgis.PyQt.QtWidgets import QHBoxLayout, QLabel, QListWidget, QListWidgetItem, QPushButton, QVBoxLayout, QWidget
 
 from ..core.review.learning_session import LearningSession
 from ..core.review.similar_groups import Similar
@@ -21,11 +22,13 @@ class SimilarPage(QWidget):
         self.accept.setToolTip(tr("This row and the ticked ones get this row's georeference (Enter). Space ticks."))
         self.select = QPushButton(tr("Select them"), self, autoDefault=True)
         self.select.setToolTip(tr("To place, reject or give up on them together"))
+        self._none = QLabel(tr("No waiting description of this county is like it."), self)
         self._id, self._offered = "", list[Similar]()
 
         layout, buttons = QVBoxLayout(self), QHBoxLayout()
         layout.setContentsMargins(0, 2, 0, 0)
         layout.setSpacing(2)
+        layout.addWidget(self._none)
         layout.addWidget(self.rows)
         layout.addLayout(buttons)
         buttons.addWidget(self.accept)
@@ -34,8 +37,8 @@ class SimilarPage(QWidget):
         self.accept.clicked.connect(lambda: guard(self._accept))
         self.select.clicked.connect(lambda: guard(self._select))
 
-    def keyPressEvent(self, event: object) -> None:
-        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):  # type: ignore[attr-defined]
+    def keyPressEvent(self, event: Any) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
             self.accept.click()
         else:
             super().keyPressEvent(event)
@@ -51,6 +54,7 @@ class SimilarPage(QWidget):
                 row.setToolTip(f"<p>{escape(item.area)}</p>")
                 row.setCheckState(Qt.CheckState.Checked if one.says_the_same else Qt.CheckState.Unchecked)
             self.rows.setCurrentRow(0)
+        self._none.setVisible(not offered)
         for button in (self.accept, self.select):
             button.setEnabled(bool(offered))
 

@@ -1,6 +1,7 @@
 """The dock's pages that draw on the run's gazetteers and maps, and when each is filled in."""
 
-from qgis.PyQt.QtCore import QObject, QTimer
+from qgis.PyQt.QtCore import QEvent, QObject, Qt, QTimer
+from qgis.PyQt.QtWidgets import QWidget
 
 from ..core.review.decisions import RECORDS
 from ..core.review.learning_session import LearningSession
@@ -32,11 +33,14 @@ class Teaching(QObject):
         panel.add_page(self.reading, tr("Reading"), "E", [RECORDS])
         panel.add_page(self.similar, tr("Similar"), "Y", [RECORDS])
         panel.add_page(self.label, tr("One label"), "Q")
+        for widget in (self.label, *self.label.findChildren(QWidget)):
+            widget.removeEventFilter(panel.keys)
         self._page = panel.detail.pages.currentWidget()
         panel.detail.pages.currentChanged.connect(lambda _: guard(self._turned))
         panel.detail.label.name_clicked.connect(lambda name: guard(lambda: self._find_name(name)))
         panel.opened.connect(self._opened)
         panel.shown.connect(self._shown)
+        panel.queue.table.installEventFilter(self)
         self.engines.loaded.connect(lambda engine: guard(lambda: self._loaded(engine)))
 
     def _opened(self, session: object) -> None:
@@ -50,9 +54,21 @@ class Teaching(QObject):
 
     def _turned(self) -> None:
         left, self._page = self._page, self.panel.detail.pages.currentWidget()
+        # The row is put away meanwhile, so that nothing is decided about it by the label's answer.
+        self.panel.detail.label.setVisible(self._page is not self.label)
+        self.panel.detail.tools.setEnabled(self._page is not self.label)
         if left is self.label and self.panel.tab in self.panel.sessions:
             self.panel.refresh()  # The map goes back to the row.
         self._start_page()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.FocusIn and event.reason() != Qt.FocusReason.ActiveWindowFocusReason:
+            self._leave_label()
+        return False
+
+    def _leave_label(self) -> None:
+        if self._page is self.label:
+            self.panel.detail.pages.setCurrentWidget(self.panel.detail.answer)
 
     def _start_page(self) -> None:
         starts = {self.find: self.find.start, self.reading: self.reading.start, self.similar: self._compare}
@@ -79,3 +95,5 @@ class Teaching(QObject):
         pages = self.panel.detail.pages
         self.similar.offer(self._current, similar)
         pages.setTabText(pages.indexOf(self.similar), tr("Similar") + (f" ({len(similar)})" if similar else ""))
+        if similar and not self.panel.queue.news.text():
+            self.panel.say(tr("{} similar (Y)").format(len(similar)))

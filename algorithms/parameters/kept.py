@@ -18,7 +18,8 @@ from ..running.job import Job
 
 _SEVERAL = ("GAZETTEERS", "ROADS", "WATERWAYS", "AREAS")
 _SINGLE = ("DEM", "PLSS", "SENSITIVE", "MODEL")
-_SETTINGS = ("GAZETTEER_NAME_FIELD", "USE_WITHHELD", "LANGUAGE", "RADIUS", "MAX_RADIUS_KM", "COUNTY_LEVEL")
+_SETTINGS = ("GAZETTEER_NAME_FIELD", "USE_WITHHELD", "LANGUAGE")
+_OF_GEOREFERENCING = ("RADIUS", "MAX_RADIUS_KM", "COUNTY_LEVEL")
 _FROM_FILES = ("ogr", "gdal", "delimitedtext")
 
 
@@ -53,7 +54,7 @@ def found_again(kept: Mapping[str, Any], project: Any, folder: Path) -> dict[str
     A result may have come from anyone, so a layer that is no local file is used only if the project has it.
     """
     layers = {_address_of(layer): layer for layer in project.mapLayers().values() if layer.isValid()}
-    parameters, missing = {name: kept[name] for name in _SETTINGS if name in kept}, []
+    parameters, missing = {name: kept[name] for name in (*_SETTINGS, *_OF_GEOREFERENCING) if name in kept}, []
     for name in filter(kept.get, (*_SEVERAL, *_SINGLE)):
         found = [layers.get(address) or _file(address, folder) for address in kept[name]]
         missing += [_name_of(address) for address, one in zip(kept[name], found, strict=True) if not one]

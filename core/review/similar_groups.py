@@ -23,6 +23,13 @@ class Similar(NamedTuple):
     """Whether it was read as the same names in the same relations, and differs only in its other words."""
 
 
+class _Meaning(NamedTuple):
+    names: set[tuple[str, str]]
+    """The key of each, with its relation."""
+    unread: list[list[str]]
+    numbers: list[str]
+
+
 class SimilarGroups:
     def __init__(self, session: LearningSession) -> None:
         self._session = session
@@ -38,11 +45,16 @@ class SimilarGroups:
         words, meaning = self._words[area], self._meaning(id_)
         waiting = {one: text for one, text in words.items() if one != id_ and items[one].status in (PENDING, SKIPPED)}
         close = process.extract(
-            words[id_], waiting, scorer=fuzz.token_sort_ratio, score_cutoff=_LEAST_SHARED, limit=_MOST_COMPARED
+            words[id_], waiting, scorer=fuzz.token_set_ratio, score_cutoff=_LEAST_SHARED, limit=_MOST_COMPARED
         )
-        judged = [(Similar(one, bool(meaning) and self._meaning(one) == meaning), score) for _, score, one in close]
-        offered = [one for one, likeness in judged if one.says_the_same or likeness >= _LEAST_LIKENESS]
-        return sorted(offered, key=lambda one: not one.says_the_same)[:_MOST_OFFERED]
+        offered = []
+        for text, _, one in close:
+            theirs, likeness = self._meaning(one), fuzz.token_sort_ratio(words[id_], text)
+            says_the_same = bool(meaning.names) and theirs == meaning
+            shares_an_offset = any(relation.startswith("offset") for _, relation in meaning.names & theirs.names)
+            if says_the_same or shares_an_offset or likeness >= _LEAST_LIKENESS:
+                offered.append((not says_the_same, -likeness, Similar(one, says_the_same)))
+        return [one for _, _, one in sorted(offered)[:_MOST_OFFERED]]
 
     @cached_property
     def _by_area(self) -> dict[tuple[tuple[str, str], ...], list[str]]:
@@ -52,14 +64,13 @@ class SimilarGroups:
             ids[tuple((level, row[level]) for level in ("country", "state", "county"))].append(id_)
         return ids
 
-    def _meaning(self, id_: str) -> tuple[Any, ...]:
-        """Empty where no name was read."""
+    def _meaning(self, id_: str) -> _Meaning:
         reasoning = self._session.facts.reasoning(self._session.row(id_))
         names = {(name_key(span.name), span.relation) for span in reasoning.spans if span.name}
         unread = [words_of(reasoning.text[span.start : span.end]) for span in reasoning.spans if span.kind == UNREAD]
         # A number may be a section's or an elevation, which no relation holds.
         numbers = sorted(word for word in words_of(reasoning.text) if word[0].isdigit())
-        return (names, unread, numbers) if names else ()
+        return _Meaning(names, unread, numbers)
 
 
 def _area_of(row: Any) -> tuple[str, ...]:

@@ -33,7 +33,7 @@ def anchor_pin(knowledge: Knowledge, anchor: int, radial_km: float) -> Pin:
 
 def record_pin(knowledge: Knowledge, row: int) -> Pin:
     reference = knowledge.reference
-    label, radius_km = f"{reference.record_id[row]}: {reference.description[row]}", reference.uncertainty_m[row] / 1000
+    label, radius_km = f"{reference.description[row]} ({reference.record_id[row]})", reference.uncertainty_m[row] / 1000
     return Pin(label, reference.latitude.item(row), reference.longitude.item(row), number_or_none(radius_km))
 
 
