@@ -30,7 +30,10 @@ def make_locator(method: str, settings: Mapping[str, Any] | None = None) -> Loca
 
 
 def following(locator: Locator, maps: "Maps | None") -> Locator:
-    """The same locator, measuring distances along the maps' roads and streams. The paper's methods use no map."""
+    """The same locator, with maps to measure distances along, and to show each place's setting.
+
+    The paper's methods use no map.
+    """
     return replace(locator, maps=maps) if isinstance(locator, CalibratedLocator) else locator
 
 

@@ -4,6 +4,7 @@ import json
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +21,7 @@ from ..places.locate.estimates import Estimate
 from ..places.locate.relation_model import parse_model
 from ..places.locate.surfaces import surface
 from ..places.locators import make_locator
-from ..places.places import Places
+from ..places.places import CLASH, Places
 from ..places.read_mentions import settle_relation
 from ..progress import SILENT
 from ..settings import OFFLINE_METHODS
@@ -39,6 +40,7 @@ from .shown import Detail, Item, Line, Offer
 
 _RADIUS_OF_REGION = "The radius reaches the far side of the 95% region that the records give."
 _SURFACE_CELLS = 72
+_SAVED_ESTIMATE = itemgetter("latitude", "longitude", "radius_km", "account")
 
 
 class PlaceSession(Session):
@@ -138,10 +140,7 @@ class PlaceSession(Session):
         results = []
         for old, own, estimate in zip(decisions, mentions, estimates, strict=True):
             decision = _described(old, own)
-            is_unedited = decision.members == self._run.keys_of.get(decision.id) and not (
-                decision.excluded or decision.corrections
-            )
-            if not decision.is_fixed and is_unedited and decision.id in as_run:
+            if not decision.is_fixed and self._is_unedited(decision) and decision.id in as_run:
                 decision = replace(decision, **as_run[decision.id])
             elif not decision.is_fixed:
                 decision = _positioned(decision, estimate, locator.protocol)
@@ -154,9 +153,20 @@ class PlaceSession(Session):
         """The last are kept, since an edit is saved and then shown."""
         evidence = [(one.name, one.members, one.excluded, one.corrections) for one in decisions]
         if self._last_estimates.get(method, (None,))[0] != evidence:
-            estimates = self._locators[method].locate(self._places_from(decisions, mentions), SILENT)
-            self._last_estimates[method] = evidence, list(estimates)
+            estimates = list(self._locators[method].locate(self._places_from(decisions, mentions), SILENT))
+            # The run may have had maps, or an older model, so a place that is as the run left it keeps its estimate.
+            as_run = self._run.estimates(
+                one.id for one in decisions if method == self._method and self._is_unedited(one)
+            )
+            for row, decision in enumerate(decisions):
+                if decision.id in as_run:
+                    estimates[row] = estimates[row].as_saved(*_SAVED_ESTIMATE(as_run[decision.id]))
+            self._last_estimates[method] = evidence, estimates
         return self._last_estimates[method][1]
+
+    def _is_unedited(self, decision: Decision) -> bool:
+        has_its_members = decision.members == self._run.keys_of.get(decision.id)
+        return has_its_members and not (decision.excluded or decision.corrections)
 
     def detail(self, id_: str) -> Detail:
         (decision,) = self._current([id_])
@@ -185,7 +195,10 @@ class PlaceSession(Session):
         }
         offers = self._versions(id_) or self._offers.near(decision, points["calibrated"], self.items, self._members)
         grid = surface(self._locators[shown], place, estimates[shown], _SURFACE_CELLS)
-        return Detail(decision, lines, offers, regions, points, grid, decision.account)
+        # The ALR is drawn whatever the method, so one that leaves records out must say so.
+        alr = estimates["deterministic"]
+        of_alr = alr.remarks if alr.status == CLASH and self._method != "deterministic" else ""
+        return Detail(decision, lines, offers, regions, points, grid, f"{decision.account} {of_alr}".strip())
 
     def rows_by(self, field: str) -> Mapping[str, set[str]]:
         return self._run.places_by(field)

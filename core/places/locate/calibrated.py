@@ -1,6 +1,7 @@
 """The default locator: fitted likelihoods, a robust point, and regions that hold the place as often as they claim."""
 
 from dataclasses import dataclass, field
+from functools import partial
 from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
@@ -21,10 +22,12 @@ from .sampling import as_pairs, outlines
 from .weighing import WeighedEvidence, weigh
 
 if TYPE_CHECKING:
+    from ...evidence.setting import SettingEvidence
     from ...geography.maps.maps import Maps
 
 # A point needs fewer samples than the outline of a region does.
 _ROUGHLY = 0.7
+_MOVED_KM = 0.05
 _ON_THE_FEATURE = frozenset({"listed", "on", "in", "at", "near", "side", "head", "mouth", "top", "base", "junction"})
 
 
@@ -37,13 +40,18 @@ class CalibratedLocator:
     maps: "Maps | None" = None
 
     def locate(self, places: Places, progress: Progress) -> Estimates:
-        remarks = repeated("", len(places))
-        if self.maps and (len(self.maps.roads) or len(self.maps.waterways)):
+        remarks, setting = repeated("", len(places)), None
+        if self.maps and len(places):
+            from ...evidence.setting import SettingEvidence
             from .tracing import traced_back
 
-            (places, remarks), progress = traced_back(places, self.maps, progress.part(0, 0.3)), progress.part(0.3, 1)
-        parts = [self._locate(batch, remarks[keys], part) for keys, batch, part in places.batches(progress)]
-        return Estimates.joined(parts)
+            places, remarks = traced_back(places, self.maps, progress.part(0, 0.3))
+            setting = progress.wait_for(partial(SettingEvidence.of, places.key, places.centre, self.maps))
+            progress = progress.part(0.3, 1)
+        batched = places.batches(progress)
+        return Estimates.joined(
+            [self._locate(batch, remarks[keys], setting and setting.take(keys), part) for keys, batch, part in batched]
+        )
 
     def points_and_doubts(self, places: Places, progress: Progress) -> tuple[Array, Array]:
         """Only each place's earth-centred point, and the radius in km of a circle as large as its 50% region."""
@@ -63,11 +71,17 @@ class CalibratedLocator:
         east, north = to_plane(evidence.origins[0][0], evidence.origins[1][0], latitudes.ravel(), longitudes.ravel())
         return batch.log_density((east + 1j * north).astype(np.complex64)[None]).reshape(latitudes.shape)
 
-    def _locate(self, places: Places, remarks: Array, progress: Progress) -> Estimates:
+    def _locate(
+        self, places: Places, remarks: Array, setting: "SettingEvidence | None", progress: Progress
+    ) -> Estimates:
         evidence = gather_evidence(places)
         progress.check()
         weighed = weigh(self.model, evidence)
-        summary = summarise(weighed, progress.part(0, 0.9))
+        summary = summarise(weighed, progress.part(0, 0.9), setting=setting)
+        for key in np.flatnonzero(summary.moved_km > _MOVED_KM).tolist():
+            sources = ", ".join(setting.sources(key) if setting else ())
+            moved = f"The point was moved {summary.moved_km[key]:.1f} km to suit its kind of place, from {sources}."
+            remarks[key] = f"{remarks[key]} {moved}".strip()
         points, owner = summary.points, evidence.place
         latitudes, longitudes = from_plane(*evidence.origins, points.real, points.imag)
 

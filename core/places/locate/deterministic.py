@@ -24,7 +24,7 @@ from .published import PAPER, Constraints, constraints, too_few
 
 _CARDINAL_SINE = np.sin(np.radians(11.25))
 _SMALLEST_AREA_KM2 = 1e-8
-_MOST_QUOTED, _MOST_NAMED = 5, 100
+_MOST_QUOTED, _MOST_NAMED = 5, 30
 
 
 @dataclass(frozen=True)

@@ -5,10 +5,12 @@ share errors that no posterior can see: a town's centre, for one, is not the sam
 """
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
-from ...geodesy import Array
+from ...evidence.interface import Evidence
+from ...geodesy import Array, cartesian, stepped
 from ...progress import Progress
 from .inference import Batch, batches, posterior
 from .sampling import SIDES
@@ -21,6 +23,7 @@ _MARGIN = 0.25
 _ROUNDNESS = np.array([0.0, 0.8])
 _BELIEFS = {"full": 1.0, "half": 0.5, "quarter": 0.25}
 _MIN_KM = 0.1
+_POINTS_ON_THE_MAP = 80
 _AGREES_ABOVE = 0.05
 _AVERAGED_TRAITS = ("line", "area", "small", "summit", "patch", "spread", "offset share", "distance km", "only name",
                     "length", "uncertainty", "is county", "legs", "near", "rounded")  # fmt: skip
@@ -35,6 +38,8 @@ class Summary:
     traits: dict[str, Array]
     agrees: Array
     """For each mention."""
+    moved_km: Array
+    """How far the place's setting on the maps moved its point."""
 
     def scaled(self, scales: dict[str, dict[str, float]]) -> dict[str, Array]:
         extents, inner = {}, 0.0
@@ -44,15 +49,22 @@ class Summary:
         return extents
 
 
-def summarise(weighed: WeighedEvidence, progress: Progress, fineness: float = 1.0) -> Summary:
+def summarise(
+    weighed: WeighedEvidence, progress: Progress, fineness: float = 1.0, setting: Evidence | None = None
+) -> Summary:
+    """`setting` has a statement for each place. It moves the point, but the regions rest on the mentions alone."""
     evidence = weighed.evidence
     count, done = evidence.place[-1] + 1, 0
-    points = np.zeros(count, complex)
+    points, moved_km = np.zeros(count, complex), np.zeros(count)
     extents, errors = np.zeros((len(SHAPE_SHARES), count, SIDES)), np.zeros((2, len(_BELIEFS), count))
 
     def sample(batch: Batch) -> int:
         sampled = posterior(batch, evidence, fineness)
-        points[batch.places] = best = sampled.best_point()
+        best = by_mentions = sampled.best_point()
+        if setting:
+            origins = cartesian(*(degrees[batch.places] for degrees in evidence.origins))
+            best = sampled.weighed_by(partial(_ask, setting, batch.places, origins), _POINTS_ON_THE_MAP).best_point()
+        points[batch.places], moved_km[batch.places] = best, np.abs(best - by_mentions)
         extents[:, batch.places] = sampled.extents(best, list(SHAPE_SHARES.values()))
         errors[..., batch.places] = sampled.expected_errors(best, tuple(_BELIEFS.values()))
         return len(best)
@@ -80,4 +92,10 @@ def summarise(weighed: WeighedEvidence, progress: Progress, fineness: float = 1.
             for name in _AVERAGED_TRAITS
         },
     }
-    return Summary(points, dict(zip(SHAPE_SHARES, extents, strict=True)), traits, odds > _AGREES_ABOVE)
+    return Summary(points, dict(zip(SHAPE_SHARES, extents, strict=True)), traits, odds > _AGREES_ABOVE, moved_km)
+
+
+def _ask(evidence: Evidence, places: Array, origins: Array, points: Array) -> Array:
+    """The log likelihood of each place at its row of points, which lie on the plane about its earth-centred origin."""
+    on_earth = stepped(origins[:, None], points.imag + 1j * points.real).reshape(-1, 3)
+    return evidence.log_likelihood(places.repeat(points.shape[1]), on_earth).reshape(points.shape)

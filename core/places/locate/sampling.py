@@ -4,6 +4,7 @@ Arrays have one row for each place, so that many places are worked out at once.
 Points are complex: east + north·i, in km.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, reduce
 
@@ -74,6 +75,19 @@ class Posterior:
     def _masses(self, power: float) -> Array:
         masses = np.exp(power * (self.log_density - self.log_density.max(axis=1, keepdims=True))) * self.areas
         return masses / masses.sum(axis=1, keepdims=True)
+
+    def weighed_by(self, log_ratios: Callable[[Array], Array], count: int) -> "Posterior":
+        """With more evidence, which is slow to ask. So only the `count` heaviest points share their mass anew."""
+        count = min(count, self.points.shape[1])
+        heaviest = np.argpartition(-self.masses, count - 1, axis=1)[:, :count]
+        masses, logs = (
+            np.take_along_axis(self.masses, heaviest, 1),
+            log_ratios(np.take_along_axis(self.points, heaviest, 1)),
+        )
+        mean = (masses * np.exp(logs)).sum(axis=1, keepdims=True) / masses.sum(axis=1, keepdims=True)
+        changes = np.zeros_like(self.log_density)
+        np.put_along_axis(changes, heaviest, logs - np.log(mean), axis=1)
+        return Posterior(self.points, self.log_density + changes, self.areas)
 
     def best_point(self, is_rough: bool = False) -> Array:
         """The point whose expected log error is least: robust like a median, but drawn to a sharp peak."""

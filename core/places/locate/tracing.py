@@ -33,7 +33,7 @@ def traced_back(places: Places, maps: Maps, progress: Progress) -> tuple[Places,
     has_direction = ~np.isnan(readings.bearing) | readings.route.is_in("up", "down")
     is_way = (readings.distance_km >= _SHORTEST_KM) & has_direction & (readings.legs < 2) & ~readings.route.is_in("air")
     rows = np.flatnonzero(is_way[mentions.reading_keys])
-    if not len(rows):
+    if not len(rows) or not len(maps.roads) + len(maps.waterways):
         return places, remarks
     # A place's mentions lack the other names of their descriptions, so these are read again.
     ways = mentions.take(rows)
