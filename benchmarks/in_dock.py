@@ -1,6 +1,6 @@
 """Runs in the full desktop, and times each action until the map is drawn.
 
-RELATUM_RESULT names a result. RELATUM_DRAWN may list layers, parted by "|", to be drawn beneath the review's.
+RELATUM_RESULT names a result.
 """
 
 import json
@@ -15,7 +15,7 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
-from qgis.core import QgsProject, QgsSettings, QgsVectorLayer
+from qgis.core import QgsProject, QgsSettings
 from qgis.PyQt.QtCore import QEventLoop, QPoint, Qt, QTimer
 from qgis.PyQt.QtTest import QTest
 from qgis.PyQt.QtWidgets import QDockWidget
@@ -44,16 +44,15 @@ def put_point(panel: Any) -> None:
     QTest.mouseRelease(viewport, left, pos=viewport.rect().center() + QPoint(20, 20))
 
 
-def times(result: Path, drawn: list[str]) -> dict[str, str]:
+def times(result: Path) -> dict[str, str]:
     QgsSettings().setValue(DECISIONS_SETTING, str(result.with_name(f"decisions-{os.getpid()}.gpkg")))
     QgsSettings().setValue("relatum/reviewer", "benchmark")
     iface.mainWindow().setGeometry(0, 0, 1366, 768)
     taken = defaultdict(list)
     taken["opening, with imports"].append(until_drawn(partial(desktop.result_ready.emit, str(result))))
-    for path in drawn:
-        layer = QgsProject.instance().addMapLayer(QgsVectorLayer(path, Path(path).stem), False)
-        QgsProject.instance().layerTreeRoot().addLayer(layer)
     panel = iface.mainWindow().findChild(QDockWidget, "RelatumReviewDock").widget()
+    while panel.teaching.engines.is_busy:
+        QTest.qWait(100)
     table, lines = panel.queue.table, panel.detail.answer.lines.model()
     top = range(1, min(table.model().rowCount(), 2000))
     for turn, row in enumerate(random.Random(1).sample(top, min(len(top), 60))):
@@ -71,8 +70,7 @@ def times(result: Path, drawn: list[str]) -> dict[str, str]:
 
 def main() -> None:
     try:
-        drawn = list(filter(None, os.environ.get("RELATUM_DRAWN", "").split("|")))
-        print(json.dumps(times(Path(os.environ["RELATUM_RESULT"]), drawn)), flush=True)
+        print(json.dumps(times(Path(os.environ["RELATUM_RESULT"]))), flush=True)
     except Exception:  # The desktop would show it in a dialog, and wait.
         traceback.print_exc()
         os._exit(1)

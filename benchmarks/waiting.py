@@ -27,8 +27,8 @@ def dock(workloads: Sequence[Workload]) -> None:
     print_dock({load.label: timed_in_dock(load.result) for load in workloads})
 
 
-def timed_in_dock(result: Path, drawn: Sequence[Path] = ()) -> dict[str, str]:
-    os.environ.update(RELATUM_RESULT=str(result), RELATUM_DRAWN="|".join(map(str, drawn)))
+def timed_in_dock(result: Path) -> dict[str, str]:
+    os.environ["RELATUM_RESULT"] = str(result)
     desktop = ROOT / "tools" / "on_virtual_screen", ROOT / "dev", "qgis", "--nologo", "--code"
     return json.loads(output_of(*desktop, _HERE / "in_dock.py").splitlines()[-1])
 

@@ -30,17 +30,14 @@ def compare(folder: Path) -> None:
 
 
 def reviewing(folder: Path) -> None:
-    """The queue of records, alone on the map and over the roads and waterways."""
-    result, load = folder / "records.gpkg", Workload.shared("california", folder)
-    parameters = load.parameters("georeferencelocalities") | {"OUTPUT": folder / "records.csv", "RESULT": result}
-    arguments = [
-        f"{name}={value}" for name, value in (*parameters.items(), *((one, FOLDER / file) for one, file in _MAPS))
-    ]
+    """The queue of records, with the roads and waterways drawn and the dock learning from each decision."""
+    maps = [(name, FOLDER / file) for name, file in _MAPS]
+    # The dock draws maps that have a spatial index, as downloaded ones do, and these copies.
+    for at, (name, source) in enumerate(maps[:2]):
+        maps[at] = name, folder / f"{name}.gpkg"
+        output_of("ogr2ogr", maps[at][1], source)
+    parameters = Workload.shared("california", folder).parameters("georeferencelocalities")
+    parameters |= {"OUTPUT": folder / "records.csv", "RESULT": (result := folder / "records.gpkg")}
+    arguments = [f"{name}={value}" for name, value in (*parameters.items(), *maps)]
     output_of("qgis_process", "run", "relatum:georeferencelocalities", "--", *arguments)
-    # The copies have a spatial index, as downloaded maps do.
-    drawn = {folder / f"{name}.gpkg": FOLDER / file for name, file in _MAPS[:2]}
-    for copy, source in drawn.items():
-        output_of("ogr2ogr", copy, source)
-    print_dock(
-        {"maps not drawn": timed_in_dock(result), "roads and waterways drawn": timed_in_dock(result, list(drawn))}
-    )
+    print_dock({"california, with its maps": timed_in_dock(result)})

@@ -32,6 +32,7 @@ OUTPUT_PROPERTY = "relatum/output"
 # With more features than this, a layer draws only when zoomed in: at a distance it would be a blot, and slow.
 _CROWDED = 300
 _CLOSE_SCALE = 60_000
+_NAMES_SCALE, _ALL_LINES_SCALE, _NUMBERED_SCALE = 100_000, 400_000, 5_000_000
 
 
 def marker(colour: str, size: float, shape: str = "circle") -> QgsMarkerSymbol:
@@ -54,16 +55,21 @@ def label(layer: Any, expression: str, colour: str = "#222222") -> None:
     layer.setLabelsEnabled(True)
 
 
-def style_as_background(layer: Any, colour: str, farthest_scale: int, farthest_names: int) -> None:
-    """For roads or waterways: thin lines, with their names along them from close by."""
-    layer.setRenderer(QgsSingleSymbolRenderer(QgsLineSymbol.createSimple({"color": colour, "width": "0.2"})))
+def style_as_background(layer: Any, colour: str) -> None:
+    """For roads or waterways: thin lines, named from close by. From far off, all but numbered roads are left out."""
+    renderer = QgsRuleBasedRenderer(QgsLineSymbol.createSimple({"color": colour, "width": "0.2"}))
+    renderer.rootRule().children()[0].setMinimumScale(_ALL_LINES_SCALE)
+    if has_numbers := layer.fields().lookupField("ref") >= 0:
+        symbol = QgsLineSymbol.createSimple({"color": colour, "width": "0.4"})
+        renderer.rootRule().appendChild(QgsRuleBasedRenderer.Rule(symbol, 0, 0, "ref > ''", tr("Numbered")))
+    layer.setRenderer(renderer)
     layer.setScaleBasedVisibility(True)
-    layer.setMinimumScale(farthest_scale)
+    layer.setMinimumScale(_NUMBERED_SCALE if has_numbers else _ALL_LINES_SCALE)
     if fields := [name for name in ("name", "ref") if layer.fields().lookupField(name) >= 0]:
         label(layer, f"coalesce({', '.join(fields)})", QColor(colour).darker(150).name())
         settings = layer.labeling().settings()
         settings.placement, settings.dist = Qgis.LabelPlacement.Line, 0
-        settings.scaleVisibility, settings.minimumScale, settings.priority = True, farthest_names, 0
+        settings.scaleVisibility, settings.minimumScale, settings.priority = True, _NAMES_SCALE, 0
         settings.lineSettings().setMergeLines(True)
         layer.setLabeling(QgsVectorLayerSimpleLabeling(settings))
 

@@ -4,7 +4,7 @@ from html import escape
 from typing import Any
 
 from qgis.core import QgsApplication
-from qgis.PyQt.QtCore import QSize, Qt
+from qgis.PyQt.QtCore import QRect, QSize, Qt
 from qgis.PyQt.QtWidgets import (
     QWIDGETSIZE_MAX,
     QHBoxLayout,
@@ -75,24 +75,28 @@ class AnswerView(QWidget):
         self.offers.setCurrentRow(0)
         # A record's alternatives are sentences, and take what room the account leaves. A place's offers are names.
         is_place = decision.queue == PLACES
-        self.offers.setWordWrap(not is_place)
         self.offers.setAlternatingRowColors(not is_place)
         few_rows = min(len(offers), _OFFERS_OF_A_PLACE) * self.offers.sizeHintForRow(0) + 4 if is_place else 0
         self.offers.setMinimumHeight(max(few_rows, 1))
         self.offers.setMaximumHeight(few_rows or QWIDGETSIZE_MAX)
-        self._fit_account()
+        self._fit()
         for widget in (self.offers, self.take):
             widget.setVisible(bool(offers))
 
     def resizeEvent(self, event: Any) -> None:
         super().resizeEvent(event)
-        self._fit_account()
+        self._fit()
 
-    def _fit_account(self) -> None:
-        share = int(_ACCOUNTS_SHARE * self.height())
-        self.account.setMaximumHeight(
-            min(height_of_text(self.account, self.width()), share) if self._offers else QWIDGETSIZE_MAX
+    def _fit(self) -> None:
+        """The alternatives are written out in full if they all fit, and else get a line each."""
+        height = min(height_of_text(self.account, self.width()), int(_ACCOUNTS_SHARE * self.height()))
+        self.account.setMaximumHeight(height if self._offers else QWIDGETSIZE_MAX)
+        room = QRect(0, 0, self.width() - self.take.sizeHint().width() - 20, 1)
+        texts = (self.offers.item(row).text() for row in range(self.offers.count()))
+        needed = sum(
+            self.fontMetrics().boundingRect(room, Qt.TextFlag.TextWordWrap, text).height() + 2 for text in texts
         )
+        self.offers.setWordWrap(self.lines.isHidden() and needed < self.height() - height - 8)
 
     def offer(self) -> Offer | None:
         return self._offers[row] if 0 <= (row := self.offers.currentRow()) < len(self._offers) else None

@@ -16,8 +16,6 @@ from .map_layers import ROLE
 _BASEMAP = "type=xyz&zmin=0&zmax=19&url=https://tile.openstreetmap.org/%7Bz%7D/%7Bx%7D/%7By%7D.png"
 # The title, the colour, and what its layer is called in a file of several.
 _LINES = {"ROADS": (tr("Roads"), "#9a8f80", "road"), "WATERWAYS": (tr("Waterways"), "#5b9bd5", "water")}
-# From farther off they are a blot, and slow.
-_FARTHEST_SCALE, _FARTHEST_NAMES = 3_000_000, 80_000
 
 
 def add_basemap() -> None:
@@ -37,7 +35,7 @@ def add_run_maps(result: SavedResult, only_quick: bool = False) -> int:
             is_slow = only_quick and layer.hasSpatialIndex() != Qgis.SpatialIndexPresence.Present
             if not is_slow and all(layer.source() != other.source() for other in project.mapLayers().values()):
                 layer.setName(f"{title} ({layer.name()})")
-                styles.style_as_background(layer, colour, _FARTHEST_SCALE, _FARTHEST_NAMES)
+                styles.style_as_background(layer, colour)
                 project.layerTreeRoot().addLayer(project.addMapLayer(layer, False))
                 added += 1
     return added
