@@ -107,13 +107,18 @@ def _region(job: Job) -> "Region | None":
 
 
 def _folder(job: Job, region: "Region | None", extract: Path | None) -> Path:
-    """The chosen folder, if its files may be replaced; or else one in the profile, named for what the maps show."""
+    """The chosen folder, if its files may be replaced; or else one in the profile."""
     if folder := job.destinations["OUTPUT"].path if "OUTPUT" in job.destinations else None:
         taken = [file for file in MAP_FILES.values() if (folder / file).exists() and file not in _credits_in(folder)]
         if taken:
             message = tr("{} already holds {}, which Relatum did not download. Choose another folder.")
             raise RelatumError(message.format(folder.name, taken[0]))
         return folder
+    return profile_folder(region, extract)
+
+
+def profile_folder(region: "Region | None", extract: Path | None) -> Path:
+    """Named for what the maps show."""
     name = region.name if region else Path(extract or "").name
     identity = repr((region.countries, sorted(region.names))) if region else str(Path(extract or "").resolve())
     stem = re.sub(r"[^0-9a-z]+", "-", fold(name))[:40]

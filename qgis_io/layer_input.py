@@ -36,7 +36,7 @@ class LayerInput:
         self.files = _files_of(layer) if layer else []
         self.part = str(source_parts(layer).get("layerName") or "") if layer else ""
         self.source = layer.source() if layer else ""
-        self._name, self._size = source.sourceName(), source.featureCount()
+        self.name, self._size = source.sourceName(), source.featureCount()
         self._header = list(map(own_name, source.fields().names()))
         self._types = [_python_type(field) for field in source.fields()]
         # A GeoPackage that Relatum wrote numbers its rows, and that column is not the user's.
@@ -50,7 +50,7 @@ class LayerInput:
 
     def table(self, roles: Roles, chosen: Iterable[str] = ()) -> Table:
         header, types = self._header[self._skipped :], self._types[self._skipped :]
-        return Table(self._name, header, self._rows(), self._size, self._has_geometry, types, self.transform, self.crs)
+        return Table(self.name, header, self._rows(), self._size, self._has_geometry, types, self.transform, self.crs)
 
     def close(self) -> None:
         """Lets go of QGIS's feature source."""

@@ -53,7 +53,7 @@ class MapLayerInput(LayerInput):
 
         # A file is read by columns, which is many times quicker than asking QGIS for each feature.
         (layer,) = MapFile(self._same_as_file).layers(role, progress) if self._same_as_file else [self._read(progress)]
-        return [replace(layer, name=self._name, attribution=self._attribution)]
+        return [replace(layer, name=self.name, attribution=self._attribution)]
 
     def _read(self, progress: Progress) -> "MapLayer":
         from ..core.geography.maps.layer import MapLayer
@@ -67,8 +67,8 @@ class MapLayerInput(LayerInput):
         for cells, geometry in progress.watch(self.features()):
             rows.append(cells)
             wkb.append(bytes(geometry.asWkb()) or None)
-        shapes = shapes_in_degrees(shapes_of(objects(wkb)), self._crs, self._name)
-        return MapLayer(self._name, self._header, lambda at: Texts.of(cell_text(row[at]) for row in rows), shapes)
+        shapes = shapes_in_degrees(shapes_of(objects(wkb)), self._crs, self.name)
+        return MapLayer(self.name, self._header, lambda at: Texts.of(cell_text(row[at]) for row in rows), shapes)
 
 
 def _file_that_it_equals(layer: Any) -> str:
@@ -90,7 +90,7 @@ class RasterInput:
             raise QgsProcessingException(tr("{} is not a raster file that can be opened.").format(value))
         from osgeo import gdal
 
-        self.source, self._name, self._crs = layer.source(), layer.name(), layer.crs().toWkt()
+        self.source, self.name, self._crs = layer.source(), layer.name(), layer.crs().toWkt()
         self._attribution = "; ".join(layer.metadata().rights())
         with gdal.ExceptionMgr(useExceptions=False):
             raster = gdal.Open(self.source)
@@ -99,7 +99,7 @@ class RasterInput:
     def terrain(self) -> "Terrain":
         from ..core.geography.maps.terrain import Terrain
 
-        return Terrain(self.source, self.files[0].name if self.files else self._name, self._attribution, self._crs)
+        return Terrain(self.source, self.files[0].name if self.files else self.name, self._attribution, self._crs)
 
     def close(self) -> None:
         """Nothing of the file is held open."""

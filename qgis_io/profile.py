@@ -2,16 +2,19 @@
 
 import sys
 import sysconfig
+from collections.abc import Sequence
 from pathlib import Path
 
 from qgis.core import (
     Qgis,
     QgsApplication,
+    QgsCoordinateReferenceSystem,
     QgsCoordinateTransform,
     QgsCsException,
     QgsFeatureRequest,
     QgsProject,
     QgsRasterLayer,
+    QgsRectangle,
     QgsVectorLayer,
 )
 from qgis.PyQt.QtCore import QThread
@@ -38,30 +41,41 @@ def use_profile_packages() -> None:
 
 def gazetteers_to_offer() -> list[str]:
     """The saved gazetteers; if a layer of points is selected, only those with places in its area."""
-    return [*_in_active_area(sorted(map(str, profile_path("gazetteers").glob("*.gpkg")))), *maps_to_offer("GAZETTEERS")]
+    return maps_to_offer("GAZETTEERS")
 
 
 def maps_to_offer(parameter: str) -> list[str]:
-    """The same for the saved maps that serve a parameter, the newest first."""
-    saved = sorted(profile_path("maps").glob(f"[!.]*/{MAP_FILES[parameter]}"), key=lambda path: -path.stat().st_mtime)
-    return _in_active_area(list(map(str, saved)))
-
-
-def _in_active_area(saved: list[str]) -> list[str]:
+    """The same for whatever is saved that serves a parameter."""
     from qgis.utils import iface
 
+    saved = _saved(parameter)
     is_gui_thread = iface is not None and QThread.currentThread() == QgsApplication.instance().thread()
     layer = iface.activeLayer() if saved and is_gui_thread else None
     if not isinstance(layer, QgsVectorLayer) or layer.geometryType() != Qgis.GeometryType.Point:
         return saved
-    return [path for path in saved if _has_anything_in(path, layer)]
+    return [path for path in saved if _has_anything_in(path, layer.extent(), layer.crs())]
 
 
-def _has_anything_in(path: str, layer: QgsVectorLayer) -> bool:
+def saved_for(parameter: str, areas: Sequence[QgsRectangle]) -> list[str]:
+    """Those that reach into any of some areas, which are in degrees. With no areas, all."""
+    degrees = QgsCoordinateReferenceSystem("EPSG:4326")
+    return [
+        path for path in _saved(parameter) if not areas or any(_has_anything_in(path, one, degrees) for one in areas)
+    ]
+
+
+def _saved(parameter: str) -> list[str]:
+    """Any gazetteers, and then the maps, the newest first."""
+    gazetteers = sorted(profile_path("gazetteers").glob("*.gpkg")) if parameter == "GAZETTEERS" else []
+    maps = sorted(profile_path("maps").glob(f"[!.]*/{MAP_FILES[parameter]}"), key=lambda path: -path.stat().st_mtime)
+    return list(map(str, gazetteers + maps))
+
+
+def _has_anything_in(path: str, extent: QgsRectangle, crs: QgsCoordinateReferenceSystem) -> bool:
     saved = QgsVectorLayer(path) if path.endswith(".gpkg") else QgsRasterLayer(path)
     try:
-        transform = QgsCoordinateTransform(layer.crs(), saved.crs(), QgsProject.instance())
-        area = transform.transformBoundingBox(layer.extent()).buffered(_MARGIN_DEGREES)
+        transform = QgsCoordinateTransform(crs, saved.crs(), QgsProject.instance())
+        area = transform.transformBoundingBox(extent).buffered(_MARGIN_DEGREES)
     except QgsCsException:
         return True
     if isinstance(saved, QgsRasterLayer):

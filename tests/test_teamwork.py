@@ -103,7 +103,7 @@ def test_the_report_counts_what_is_done_and_left_and_gives_nothing_away(backlog,
     assert rows["Alder, Kansas, USA"] == ["2", "1", "2"] and rows["Oregon, USA"] == ["1", "0", "0"]
     assert rows["<script>Birch</script>, Kansas, USA"] == ["0", "1", "0"]
     assert rows["<img src=x>Ann"] == ["2", "0", "0", "0"] and rows["Bo"] == ["1", "1", "1", "2"]
-    assert rows[day] == ["3", "2", "2"] and rows["up to 0.5 km"] == ["0", "2"] and rows["up to 100 km"] == ["0", "1"]
+    assert rows[day] == ["3", "2", "2"] and rows["0.1 to 0.5 km"] == ["0", "2"] and rows["25 to 100 km"] == ["0", "1"]
     assert drawn in page and "<title>2 done, 1 left</title>" in drawn and ">Alder<" in drawn
     assert not re.search(r"<script|<img|<b>|href|url\(|http|Secret|Dunmow|Kelby|44\.1|38\.52", page)
     with pytest.raises(QgsProcessingException, match="nothing of a collection"):

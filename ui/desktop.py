@@ -1,18 +1,21 @@
 """Relatum's entries in the desktop. The dock's contents are built only when it is first shown."""
 
+from html import escape
 from pathlib import Path
 from typing import Any
 
-from qgis.core import QgsApplication
+from qgis.core import Qgis, QgsApplication
 from qgis.gui import QgsDockWidget
-from qgis.PyQt.QtCore import QObject, Qt
+from qgis.PyQt.QtCore import QObject, Qt, QTimer
 from qgis.PyQt.QtGui import QIcon
 from qgis.PyQt.QtWidgets import QAction
 
 from ..algorithms.parameters.review import desktop
 from ..algorithms.running.base import ICON
 from ..qgis_io.translation import tr
+from .collection.keeper import Keeper
 from .dialogs import open_dialog
+from .guard import Guard
 from .install import offer_missing_packages
 from .locator import PlacesFilter
 from .options import OptionsFactory
@@ -27,6 +30,7 @@ _JOBS = (
     "checkcoordinates",
     "exportrecords",
     "exportgazetteer",
+    "reportprogress",
 )
 
 
@@ -44,9 +48,12 @@ class Desktop(QObject):
         toggle.setCheckable(True)
         toggle.setObjectName("RelatumReviewAction")
         self.dock.setToggleVisibilityAction(toggle)
-        iface.registerMainWindowAction(toggle, "Ctrl+Alt+R")
+        iface.registerMainWindowAction(toggle, "Ctrl+Shift+Y")
         iface.addToolBarIcon(toggle)
-        self._actions = [toggle, *map(self._job_action, _JOBS)]
+        start = QAction(tr("Start or update a collection…"), self, objectName="RelatumStartAction")
+        start.triggered.connect(self.start_collection)
+        self._jobs = {name: self._job_action(name) for name in _JOBS}
+        self._actions = [toggle, start, *self._jobs.values()]
         for action in self._actions:
             iface.addPluginToVectorMenu(_MENU, action)
 
@@ -57,13 +64,17 @@ class Desktop(QObject):
         self._options = OptionsFactory()
         iface.registerOptionsWidgetFactory(self._options)
         desktop.is_present = True
+        self._start_dialog: Any = None
+        self._keeper = Keeper(iface, self._show_panel)
+        desktop.start_wanted.connect(self.start_collection)
+        desktop.project_wanted.connect(self._keeper.open_project)
         # Queued, so that the dock opens after the algorithm has finished, and in the main thread.
         desktop.result_ready.connect(self.open_result, Qt.ConnectionType.QueuedConnection)
 
     def _job_action(self, name: str) -> QAction:
         algorithm = QgsApplication.processingRegistry().algorithmById(f"relatum:{name}")
         action = QAction(f"{algorithm.displayName()}…", self)
-        action.triggered.connect(lambda: open_dialog(name))
+        action.triggered.connect(lambda: open_dialog(name, self._keeper.kept.parameters_for(name)))
         return action
 
     def _fill(self, is_visible: bool) -> None:
@@ -73,26 +84,69 @@ class Desktop(QObject):
             except ModuleNotFoundError:
                 offer_missing_packages(self._iface)
                 return
-            self.dock.setWidget(ReviewPanel(self._iface, self.dock))
-            self.dock.setFocusProxy(self.dock.widget())
+            self.dock.setWidget(panel := ReviewPanel(self._iface, self.dock))
+            self.dock.setFocusProxy(panel)
+            panel.menu.addSeparator()
+            panel.menu.addActions([self._actions[1], self._jobs["reportprogress"], self._jobs["exportrecords"]])
+            self._keeper.watch(panel)
+            QTimer.singleShot(0, self._widen)
 
-    def open_result(self, path: str) -> None:
+    def _widen(self) -> None:
+        if self.dock.width() < (wanted := self.dock.widget().sizeHint().width()):
+            self._iface.mainWindow().resizeDocks([self.dock], [wanted], Qt.Orientation.Horizontal)
+
+    def _show_panel(self) -> Any:
         self._fill(True)
         self.dock.setUserVisible(True)
-        if self.dock.widget():
-            self.dock.widget().open_result(Path(path))
+        return self.dock.widget()
+
+    def open_result(self, path: str) -> None:
+        # The start dialog's results wait for each other, and for their project.
+        run = self._start_dialog and self._start_dialog.run
+        if not (run and Path(path) in run.results.values()) and (panel := self._show_panel()):
+            panel.open_result(Path(path))
+
+    def start_collection(self) -> None:
+        try:
+            from .collection.start_dialog import StartDialog
+        except ModuleNotFoundError:
+            offer_missing_packages(self._iface)
+            return
+        if self._start_dialog is None or not self._start_dialog.isVisible():
+            self._drop_start_dialog()
+            self._start_dialog = StartDialog(self._iface.mainWindow(), self._keeper.kept)
+            self._start_dialog.completed.connect(self._take_run)
+        self._start_dialog.show()
+        self._start_dialog.activateWindow()
+
+    def _take_run(self, run: Any, warnings: list[str]) -> None:
+        Guard(self._iface)(lambda: self._keeper.take(run))
+        if warnings := [escape(text) for text in dict.fromkeys(warnings)]:
+            more = tr(" ({} more)").format(len(warnings) - 1) * (len(warnings) > 1)
+            bar = self._iface.messageBar()
+            bar.pushMessage(
+                "Relatum", warnings[0][:100] + more, "<br><br>".join(warnings), Qgis.MessageLevel.Warning, 0
+            )
+
+    def _drop_start_dialog(self) -> None:
+        if self._start_dialog is not None:
+            self._start_dialog.stop()
+            self._start_dialog.deleteLater()
+            self._start_dialog = None
 
     def remove(self) -> None:
         desktop.is_present = False
         desktop.result_ready.disconnect(self.open_result)
+        desktop.start_wanted.disconnect(self.start_collection)
+        desktop.project_wanted.disconnect(self._keeper.open_project)
+        self._drop_start_dialog()
+        self._keeper.remove()
         self._iface.unregisterOptionsWidgetFactory(self._options)
         self._iface.deregisterLocatorFilter(self._filter)
         self._iface.unregisterMainWindowAction(self._actions[0])
         self._iface.removeToolBarIcon(self._actions[0])
         for action in self._actions:
             self._iface.removePluginVectorMenu(_MENU, action)
-        if self.dock.widget():
-            self.dock.widget().close_result()
         self._iface.removeDockWidget(self.dock)
         self.dock.setParent(None)
         self.dock.deleteLater()

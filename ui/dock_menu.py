@@ -5,11 +5,11 @@ from contextlib import suppress
 from html import escape
 from pathlib import Path
 
-from qgis.core import Qgis, QgsApplication, QgsProject, QgsSettings
+from qgis.core import Qgis, QgsApplication, QgsProject
 from qgis.PyQt.QtCore import QObject, QTimer
 from qgis.PyQt.QtWidgets import QFileDialog, QMessageBox, QToolButton
 
-from ..algorithms.parameters.review import DECISIONS_SETTING, GEOPACKAGE_FILTER, decisions_file
+from ..algorithms.parameters.review import GEOPACKAGE_FILTER, decisions_file, use_decisions_file
 from ..core.errors import RelatumError
 from ..core.review.log import DecisionLog, load_decisions
 from ..qgis_io.translation import tr
@@ -86,7 +86,7 @@ class DockMenu(QObject):
         )
         if path:
             load_decisions(Path(path).with_suffix(".gpkg"))
-            QgsSettings().setValue(DECISIONS_SETTING, str(Path(path).with_suffix(".gpkg")))
+            use_decisions_file(Path(path).with_suffix(".gpkg"))
             QgsApplication.processingRegistry().providerById("relatum").refreshAlgorithms()
             for session in list(self._panel.sessions.values()):
                 self._panel.open_result(session.result.path)

@@ -17,6 +17,7 @@ from .dock_menu import DockMenu
 from .item_actions import ItemActions
 from .placing import Placing
 from .teaching import Teaching
+from .team_actions import TeamActions
 from .workbench import Workbench
 
 _SESSIONS: dict[str, Callable[[SavedResult, Path, str], Session]] = {
@@ -41,6 +42,7 @@ class ReviewPanel(Workbench):
             tools.addSeparator()
         for action in actions.verdicts:
             tools.widgetForAction(action).setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self._team = TeamActions(self)
         # The actions up to here need a current item.
         self._of_items = list(self.keys.actions.values())
         self.teaching = Teaching(self)

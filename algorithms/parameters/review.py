@@ -1,7 +1,6 @@
 """How algorithms meet the review: the decisions that they honour, and the result file that they leave."""
 
 from collections.abc import Iterator
-from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -14,6 +13,7 @@ from qgis.core import (
 from qgis.PyQt.QtCore import QObject, pyqtSignal
 
 from ...core.progress import Progress
+from ...core.review.folder import PLACES_FILE, RESULT_OF_JOB, CollectionFolder
 from ...qgis_io.profile import profile_path
 from ...qgis_io.translation import tr
 from ..running.job import Job
@@ -29,14 +29,26 @@ GEOPACKAGE_FILTER = "GeoPackage (*.gpkg)"
 
 class _Desktop(QObject):
     result_ready = pyqtSignal(str)
+    start_wanted = pyqtSignal()
+    project_wanted = pyqtSignal(str)
     is_present = False
+    decisions: Path | None = None
+    """The file that the open QGIS project keeps its decisions in, if it names one."""
 
 
 desktop = _Desktop()
 
 
 def decisions_file() -> Path:
-    return Path(QgsSettings().value(DECISIONS_SETTING, "") or profile_path("decisions.gpkg"))
+    return desktop.decisions or Path(QgsSettings().value(DECISIONS_SETTING, "") or profile_path("decisions.gpkg"))
+
+
+def use_decisions_file(path: Path) -> None:
+    """For the open project if it has a file of its own, or else from now on."""
+    if desktop.decisions:
+        desktop.decisions = path
+    else:
+        QgsSettings().setValue(DECISIONS_SETTING, str(path))
 
 
 def decisions_parameter(optional: bool = True) -> Any:
@@ -84,8 +96,15 @@ def save_result(job: Job, run: "Run", progress: Progress) -> None:
     is_temporary = job.parameters.get("RESULT") == "TEMPORARY_OUTPUT"
     draft = None if is_temporary and desktop.is_present else job.destination("RESULT")
     if draft is None and desktop.is_present:
-        path = profile_path("results") / f"{job.algorithm.name()}-{datetime.now():%Y%m%d-%H%M%S-%f}.gpkg"
+        folder = CollectionFolder(profile_path("results"), job.value("COLLECTION") or _name_of_input(job))
+        path = folder.new_result(RESULT_OF_JOB.get(job.algorithm.name(), PLACES_FILE))
         job.results["RESULT"], draft = str(path), job.drafts.file(path)
     if draft:
         run.save_for_review(draft, progress)
         job.when_written.append(lambda: desktop.result_ready.emit(job.results["RESULT"]))
+
+
+def _name_of_input(job: Job) -> str:
+    """That of its file, or else of its layer."""
+    first = (job.inputs.get("INPUT") or job.inputs["MENTIONS"])[0]
+    return first.files[0].stem if first.files else str(getattr(first, "name", ""))

@@ -39,13 +39,17 @@ def gazetteer_draft(job: Job, name: str, origin: Path | None = None, layer: str 
         if draft.suffix.lower() != ".gpkg":
             raise RelatumError(tr("A gazetteer is saved as a GeoPackage, so {} must end in .gpkg.").format(draft.name))
         return draft
-    folder, stem = profile_path("gazetteers"), re.sub(r"[^0-9a-z]+", "-", name.lower())
-    if origin and origin.resolve().parent == folder.resolve():
+    path = saved_gazetteer(name)
+    if origin and origin.resolve().parent == path.parent.resolve():
         raise RelatumError(tr("{} is already among the saved gazetteers.").format(origin.name))
     if origin:  # Files of one name, or of names that differ only in their accents, must not meet.
-        stem += f"-{zlib.crc32(os.fsencode(f'{origin.resolve()}{layer}')):08x}"
-    job.results["OUTPUT"] = str(path := folder / f"{stem}.gpkg")
+        path = path.with_stem(f"{path.stem}-{zlib.crc32(os.fsencode(f'{origin.resolve()}{layer}')):08x}")
+    job.results["OUTPUT"] = str(path)
     return job.drafts.file(path)
+
+
+def saved_gazetteer(name: str) -> Path:
+    return profile_path("gazetteers") / f"{re.sub(r'[^0-9a-z]+', '-', name.strip().lower()) or '-'}.gpkg"
 
 
 def save_gazetteer(job: Job, draft: Path, imported: "Imported", progress: Progress) -> None:

@@ -121,6 +121,9 @@ class RelatumAlgorithm(QgsProcessingAlgorithm):
             return {}, tr("A file could not be read or written: {}").format(error)
         except ModuleNotFoundError as error:
             return {}, _how_to_install((error.name or "").partition(".")[0])
+        except ImportError as error:
+            message = tr("A Python package does not load: {}. Run Relatum > {} > Install Python packages for advice.")
+            return {}, message.format(error, GROUPS["data"])
 
 
 def _how_to_install(package: str) -> str:

@@ -44,6 +44,8 @@ class Plan:
     tiles: list[str] = field(default_factory=list)
     survey_states: list[str] = field(default_factory=list)
     megabytes: float = 0.0
+    is_size_stated: bool = True
+    """False if some source did not say, so that the download is larger."""
 
 
 def plan_download(region: Region, sources: Collection[str], web: Web, progress: Progress) -> Plan:
@@ -65,7 +67,8 @@ def plan_download(region: Region, sources: Collection[str], web: Web, progress: 
         sizes["the land survey"] = len(states) * townships.STATE_BYTES
     plan.megabytes = sum(filter(None, sizes.values())) / _MEGABYTE
     parts = (f"{what}, {f'{size / _MEGABYTE:,.1f} MB' if size else 'size not stated'}" for what, size in sizes.items())
-    least = "about" if all(sizes.values()) else "more than"
+    plan.is_size_stated = all(sizes.values())
+    least = "about" if plan.is_size_stated else "more than"
     progress.inform(f"The maps of {region.name} are {least} {plan.megabytes:,.0f} MB: {'; '.join(parts)}.")
     return plan
 

@@ -61,6 +61,11 @@ class Workload(NamedTuple):
             raise RelatumError("The decisions file is damaged: its list of a queue cannot be read.") from error
 
 
+def tasks_in(result: SavedResult) -> list[Task]:
+    with result.reading() as connection:
+        return [Task(*row) for row in connection.execute(_PLACES if result.kind == PLACES else _GROUPS)]
+
+
 def read_workloads(connection: sqlite3.Connection) -> list[Workload]:
     """The earliest first."""
     if not connection.execute("SELECT 1 FROM sqlite_master WHERE name = 'queues'").fetchone():
@@ -88,8 +93,7 @@ def note_result(connection: sqlite3.Connection, result: SavedResult) -> None:
         key = result.collection.id, result.kind, f"{status.st_size} {status.st_mtime_ns}"
         touch = "UPDATE queues SET savedAt = ? WHERE collection = ? AND kind = ? AND result = ?"
         if not connection.execute(touch, [now, *key]).rowcount:
-            with result.reading() as reading:
-                tasks = [Task(*row).coarse() for row in reading.execute(_PLACES if result.kind == PLACES else _GROUPS)]
+            tasks = [task.coarse() for task in tasks_in(result)]
             add_workloads(connection, [Workload(*key, now, zlib.compress(json.dumps(tasks).encode(), 1))])
 
 

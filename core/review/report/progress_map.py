@@ -90,7 +90,8 @@ def _land(frame: _Frame, world_map: Path | None) -> str:
         in_view = shapes[(right > 0) & (left < _WIDTH) & (bottom > 0) & (top < _HEIGHT)]
         drawn = shapely.transform(in_view, lambda points, turn=turn: frame.pixels(points + np.array([turn, 0])))
         drawn = shapely.simplify(shapely.clip_by_rect(drawn, -2, -2, _WIDTH + 2, _HEIGHT + 2), 0.7)
-        rings = shapely.get_exterior_ring(shapely.get_parts(drawn[shapely.area(drawn) > 4]))
+        # Rings that wound opposite ways would cancel each other's fill.
+        rings = shapely.get_exterior_ring(shapely.get_parts(shapely.normalize(drawn[shapely.area(drawn) > 4])))
         outlines += [" ".join(f"{x:.0f},{y:.0f}" for x, y in shapely.get_coordinates(ring)) for ring in rings]
     path = "".join(f"M{outline}z" for outline in outlines if outline)
     return f'<path d="{path}" fill="#fafaf7" stroke="#9aa" stroke-width=".7"/>'

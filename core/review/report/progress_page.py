@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from datetime import date
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -57,13 +58,14 @@ class _Section:
 
     def write(self) -> None:
         self._summary()
-        if self._queue.rows:
-            self._map()
-            self._by_area()
-            self._by_reviewer()
+        if not self._queue.rows:
+            return
+        self._map()
+        self._by_reviewer()
         if self._settled:
             self._by_day()
             self._radii()
+        self._by_area()  # Last, since it is the longest.
 
     def _count(self, rows: Iterable[Row]) -> int:
         return sum(1 if self._kind == PLACES else row.task.records for row in rows)
@@ -176,10 +178,10 @@ class _Section:
         counts = np.zeros((len(_RADII_KM) + 1, 2), int)
         for radius, by_hand, count in placed:
             counts[bisect_left(_RADII_KM, radius), int(by_hand)] += count
-        labels = [*(f"up to {km:g} km" for km in _RADII_KM), f"over {_RADII_KM[-1]:g} km"]
+        labels = [*(f"{low:g} to {high:g} km" for low, high in pairwise((0, *_RADII_KM))), f"over {_RADII_KM[-1]:g} km"]
         largest = int(counts.sum(axis=1).max())
         self._page.heading("Radii", 3)
-        self._page.paragraph(f"The median radius of the accepted {self._unit} is {np.median(radii):,.2f} km.")
+        self._page.paragraph(f"The median radius of the accepted {self._unit} is {np.median(radii) * 1000:,.0f} m.")
         self._page.table(
             ["Radius", "Accepted as estimated", "Placed or chosen by hand", ""],
             [(label, *pair, _bar(sum(pair), 0, largest)) for label, pair in zip(labels, counts.tolist(), strict=True)],
