@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import lightgbm
 import numpy as np
+from scipy.special import expit
 
 from ..geodesy import Array, cartesian
 from ..groups import Groups
@@ -20,11 +21,11 @@ from ..records.results import MAX_RADIUS_KM
 from ..tables.record_set import Records
 
 # The share of answers that a radius is to hold. Some of the collections' own positions are wrong, so more is too wide.
-HELD = 0.94
+HELD = 0.93
 
 _SHARED = {"verbose": -1, "seed": 1, "deterministic": True, "force_col_wise": True, "max_bin": 63}
-_SCORER = {"learning_rate": 0.15, "num_leaves": 40, "min_data_in_leaf": 100, "feature_fraction": 0.5}
-_SIZER = {"objective": "quantile", "alpha": HELD, "learning_rate": 0.1, "num_leaves": 14, "min_data_in_leaf": 150}
+_SCORER = {"learning_rate": 0.15, "num_leaves": 40, "min_data_in_leaf": 100, "feature_fraction": 0.3}
+_SIZER = {"learning_rate": 0.1, "num_leaves": 14, "min_data_in_leaf": 150, "feature_fraction": 0.3}
 # Every proposal goes through the scorer, which is a sixth of the time that georeferencing takes.
 _SCORER_TREES, _SIZER_TREES = 175, 120
 _WORST_KM = 150
@@ -32,6 +33,13 @@ _WORST_KM = 150
 # choice.
 _FOCUS, _LEAST_WEIGHT, _SHARED_MISS_FORGIVEN = 2.0, 0.1, 0.6
 _ONE_KEPT_BACK_IN = 10
+# The sizer aims at a lower share than is to be held, since the last few misses are the collections' own slips.
+_MISSED, _SOFTNESS, _LEAST_CURVATURE, _FIRST_LOG_KM = 1 / 8, 0.4, 0.3, 2.5
+# By these the sizer would tell which collection a question is from, and take another for as careful as that one.
+_HIDDEN_FROM_THE_SIZER = (
+    "county points", "area km", "neighbour km", "seventh neighbour km", "length", "proposals", "settlement size",
+    "county name km", "outside county km", "at sea km", "days apart", "county km", "state km",
+)  # fmt: skip
 
 
 class Lesson(NamedTuple):
@@ -80,13 +88,24 @@ def _with_sizer(scorer: lightgbm.Booster, lesson: Lesson) -> Trees:
     chosen = best_rows(by_question, scores)
     outlooks = np.hstack([lesson.features[chosen], outlook(by_question, lesson.points, scores, chosen)])
     log_errors = np.log(lesson.errors_km[chosen] + ERROR_FLOOR_KM)
-    taught = lightgbm.Dataset(outlooks[~is_kept_back], log_errors[~is_kept_back])
-    sizer = lightgbm.train(_SHARED | _SIZER | {"feature_fraction": 0.5}, taught, _SIZER_TREES)
+    outlooks[:, [FEATURES.index(name) for name in _HIDDEN_FROM_THE_SIZER]] = 0
+    sizer = _sizer(outlooks[~is_kept_back], log_errors[~is_kept_back] - _FIRST_LOG_KM)
 
     log_radii = np.asarray(sizer.predict(outlooks[is_kept_back]))
-    is_answered = log_radii < np.log(MAX_RADIUS_KM)
+    is_answered = log_radii + _FIRST_LOG_KM < np.log(MAX_RADIUS_KM)
     widening = np.quantile((log_errors[is_kept_back] - log_radii)[is_answered], HELD)
     return Trees(FEATURES, scorer, sizer, round(float(widening), 4))
+
+
+def _sizer(outlooks: Array, targets: Array) -> lightgbm.Booster:
+    """Quantile regression with a rounded corner, so that near misses teach too."""
+
+    def slopes_and_weights(log_radii: Array, _: object) -> tuple[Array, Array]:
+        missed = expit((targets - log_radii) / _SOFTNESS)
+        return 1 - missed / _MISSED, missed * (1 - missed) / (_MISSED * _SOFTNESS) + _LEAST_CURVATURE
+
+    settings = _SHARED | _SIZER | {"objective": slopes_and_weights}
+    return lightgbm.train(settings, lightgbm.Dataset(outlooks, targets), _SIZER_TREES)
 
 
 def _scorer(lesson: Lesson) -> lightgbm.Booster:

@@ -10,7 +10,7 @@ from ...geography.index import Gazetteer
 from ...groups import Groups, gather
 from ...language.mentions import Mentions
 from ...memory import return_freed_memory
-from ...per_group import spread
+from ...per_group import apart_km, spread
 from ...places.grouping import group_mentions
 from ...places.inversion import implied_points
 from ...places.locate.calibrated import CalibratedLocator
@@ -19,6 +19,7 @@ from ...progress import Progress
 from ...tables.marks import Marked, Marks, marks_of
 
 _OF_AN_ENTRY = {"doubts_km": 0, "spreads_km": np.nan, "mention_counts": 0, "record_counts": 0, "only_rows": -2}
+_FEWEST_TO_TELL = 3
 
 
 class Anchors:
@@ -33,8 +34,14 @@ class Anchors:
         self.by_place, self.mentions = Groups(places.groups.sizes), places.mentions
         self.implied_points = np.zeros((len(mentions), 3), np.float32)
         """Where each of `mentions` alone would put its place."""
+        self.misfits_km = np.full(len(mentions.records), np.inf, np.float32)
+        """How far each reference record lies from where its best fitting name puts it; infinite if none can tell."""
         for keys, batch, _ in places.batches(progress.part(0.95, 1)):
-            self.implied_points[self.by_place.starts[keys[0]] :][: len(batch.mentions)] = implied_points(batch.mentions)
+            implied, by_place = implied_points(batch.mentions), Groups.of_sizes(self.by_place.sizes[keys])
+            self.implied_points[self.by_place.starts[keys[0]] :][: len(implied)] = implied
+            km = apart_km(implied, spread(by_place, points[keys])).astype(np.float32)
+            can_tell = spread(by_place, by_place.sizes >= _FEWEST_TO_TELL)
+            np.minimum.at(self.misfits_km, batch.mentions.record_keys[can_tell], km[can_tell])
 
         self.learned = len(self.by_place)
         listed = np.zeros(len(gazetteer), np.int32)

@@ -26,12 +26,15 @@ _SETTLEMENTS = (
 )
 _IS_SETTLEMENT = [re.compile(rf"\b(?:{words})\b").search for words in _SETTLEMENTS]
 # The point of such an entry is the middle of a wide area, though a town may have the same name.
-_IS_DISTRICT = re.compile(r"(?i)(?:macro)?(?:county|region)|state|country|province|adm[12]").fullmatch
+_IS_DISTRICT = re.compile(r"(?:macro)?(?:county|region)|state|country|province|adm[12]|civil|.*administrative division")
+# Types that mean another thing as the last word of a name, or nothing.
+_KIND_OF_TYPE = {"summit": "mountain", "basin": "valley", "farmstead": "building", "building": "building"}
+_SADDLE = "pass"
 # From the middle of a large feature of each kind to its edge.
 _LARGE_KM = {
-    "building": 1.5, "spring": 1.5, "pass": 2.0, "mountain": 4.0, "lake": 4.0, "coast": 5.0, "flat": 6.0, "ridge": 12.0,
-    "valley": 20.0, "stream": 30.0, "road": 30.0, "island": 20.0, "reserve": 30.0, "range": 40.0, "region": 40.0,
-    "admin": 40.0, "route": 40.0,
+    "building": 1.5, "spring": 1.5, _SADDLE: 2.0, "mountain": 4.0, "lake": 4.0, "coast": 5.0, "flat": 6.0,
+    "ridge": 12.0, "valley": 20.0, "stream": 30.0, "road": 30.0, "island": 20.0, "reserve": 30.0, "range": 40.0,
+    "region": 40.0, "admin": 40.0, "route": 40.0,
 }  # fmt: skip
 _LARGE_SETTLEMENT_KM = np.array([2.5, 5.0, 6.0, 12.0])
 _LARGE_OF_NO_KIND_KM = 5.0
@@ -53,9 +56,10 @@ def kind_by_type(feature_type: str) -> str:
     """The kind of feature that a gazetteer's type stands for, or ""."""
     if settlement_size(feature_type) >= 0:
         return SETTLEMENT
-    if _IS_DISTRICT(feature_type):
+    words = feature_type.lower().replace("_", " ").removesuffix("(s)").removesuffix("(es)")
+    if _IS_DISTRICT.fullmatch(words):
         return "region"
-    return feature_type and name_parts(f"the {feature_type.lower().replace('_', ' ')}").kind
+    return words and _KIND_OF_TYPE.get(words, name_parts(f"the {words}").kind)
 
 
 class Extents:

@@ -72,6 +72,7 @@ class Grower:
         learned = Knowledge(reference, knowledge.gazetteer, knowledge.descriptions, *given)
         learned.learn(progress, maps_as_in=knowledge)
         learned.names.index_all(knowledge.names)
+        learned.radius_factor = knowledge.radius_factor
         return learned
 
     @staticmethod

@@ -57,6 +57,8 @@ class Knowledge:
         self.transform, self.survey_layer, self.model = transform, survey_layer, model or shipped_model()
         self.maps = maps
         self.points = cartesian(reference.latitude, reference.longitude)
+        self.radius_factor: float | None = None
+        """What the fitted radii are multiplied by, once they have been tried on the reference."""
         self._is_mapped = self._is_learned = False
 
     def map_areas(self, progress: Progress) -> None:

@@ -84,6 +84,11 @@ class NameIndex:
             ]
             # A misspelling is a guess, which a related name may better.
             matched = {name for name, _, match in loose if match == VARIANT}
+            loose += [
+                (name, town, VARIANT)
+                for name, key in progress.watch(unlisted.items())
+                for town in partial.qualified(key)
+            ]
             likenesses += sorted(loose, key=lambda likeness: likeness[2])
             for name, key in progress.part(0.8, 0.9).track(unlisted.items()):
                 if name not in matched:

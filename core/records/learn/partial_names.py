@@ -1,16 +1,20 @@
 """Finds the listed names that a label gives only in part, or within a longer name of its own."""
 
+import re
 from collections import defaultdict
 from collections.abc import Collection, Container, Iterable
 
 from ...geography.index import Gazetteer
 from ...language.keys import name_key, name_parts
 from ...language.lexicon import any_language
+from .extents import settlement_size
 
 _FEWEST_LETTERS = 5
 _MOST_LONGER = 12
 _MOST_OF_ONE_FAMILY = 20
 _MOST_WORDS = 8
+# In any language, it starts with a short word that has no capital.
+_QUALIFIER = re.compile(r"[ -][a-zà-ÿ]{1,5}[ -].+")
 _FEATURE_WORDS = frozenset(word for feature in any_language().features for word in feature.split())
 
 
@@ -25,6 +29,16 @@ class PartialNames:
         """Towns that share their county's name, and are commonly cut short: Tejupilco de Hidalgo for Tejupilco."""
         return [other for other in self._longer.get(key, ()) if _is_telling(key) and self._is_seat(other)]
 
+    def qualified(self, key: str) -> list[str]:
+        """Towns whose listed names go on to tell them from their namesakes, as Frankfurt am Main's does."""
+        longer = self._longer.get(key, ()) if _is_telling(key) else ()
+        return [other for other in longer if len(longer) <= _MOST_LONGER and self._goes_on(key, other)]
+
+    def _goes_on(self, key: str, other: str) -> bool:
+        entries = (self._gazetteer.entries[index] for index in self._gazetteer.by_key[other][:_MOST_LONGER])
+        towns = (entry.name for entry in entries if settlement_size(entry.feature_type) >= 0)
+        return any(name_key(_QUALIFIER.sub("", name)) == key for name in towns)
+
     def related(self, key: str, known: Collection[str]) -> list[str]:
         """Names that share its proper part, such as Cobb River for Cobb Valley."""
         specific, kind, group = name_parts(key)
@@ -32,9 +46,11 @@ class PartialNames:
         within = [] if key in known else self._within(key)
         if kind in ("route", "admin") or group == "road.road":
             # A street may be named after anywhere, but a road that names two places runs between them.
-            own = [specific] if specific in known and name_parts(specific).kind else []
+            own = [specific] if kind != "route" and specific in known and name_parts(specific).kind else []
             return own or (within if len(within) > 1 else [other for other in within if name_parts(other).kind])
         family = [other for other in self._longer.get(specific, ()) if name_parts(other).specific == specific]
+        if specific in _FEATURE_WORDS:  # Mount Pass has nothing to do with Mount Wood.
+            family = []
         longer = self._longer.get(key, [])
         found = [specific] * (specific in known) + family[:_MOST_OF_ONE_FAMILY] + within
         found += longer if len(longer) <= _MOST_LONGER and _is_telling(key) else []

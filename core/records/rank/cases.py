@@ -73,9 +73,14 @@ def _with_neighbours(knowledge: Knowledge, with_terms: tuple[Questions, Terms]) 
     return batch, knowledge.similar.search(terms, batch.own_row)
 
 
-def cases_for(questions: Questions, knowledge: Knowledge, progress: Progress) -> Iterator[Cases]:
-    """The questions in their own order, a batch at a time. No question's case depends on the others in its batch."""
-    finder = ClauseFinder(questions, knowledge, progress.part(0, 0.1))
+def cases_for(
+    questions: Questions, knowledge: Knowledge, progress: Progress, finder: ClauseFinder | None = None
+) -> Iterator[Cases]:
+    """The questions in their own order, a batch at a time. No question's case depends on the others in its batch.
+
+    A `finder` has already looked up their names.
+    """
+    finder = finder or ClauseFinder(questions, knowledge, progress.part(0, 0.1))
     peers = cache(partial(finder.peers, questions))
     outline_of_label, doubted = progress.wait_for(partial(_county_outlines, questions, knowledge, peers))
     if len(doubted) and not len(knowledge.reference):  # The gazetteer's counties came from the same outlines.

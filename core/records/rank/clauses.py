@@ -92,13 +92,20 @@ class Clauses:
 
 class ClauseFinder:
     def __init__(
-        self, questions: Questions, knowledge: Knowledge, progress: Progress, only_exact: bool = False
+        self,
+        questions: Questions,
+        knowledge: Knowledge,
+        progress: Progress,
+        only_exact: bool = False,
+        also: Questions | None = None,
     ) -> None:
-        """Looks up all the names of these questions, so that `clauses` can serve any batch of them."""
+        """Looks up all the names of these questions, and of those `also`, so that `clauses` can serve any batch."""
         self._knowledge, self._namesakes = knowledge, NamesakeFilter(knowledge)
         descriptions = knowledge.descriptions
         is_asked = np.zeros(len(descriptions.texts), bool)
         is_asked[questions.description] = True
+        if also:
+            is_asked[also.description] = True
         cited = descriptions.readings.key.codes[spread(descriptions.by_description, is_asked)]
         names, keys = np.flatnonzero(np.bincount(cited)), descriptions.keys
         self._is_admin = np.zeros(len(keys), bool)

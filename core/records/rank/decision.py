@@ -71,7 +71,7 @@ class Decisions:
 
 
 def decide(ranking: Ranking, knowledge: Knowledge, max_radius_km: float, county_level: bool = False) -> Decisions:
-    standings = standings_of(ranking, knowledge.descriptions.unread)
+    standings = standings_of(ranking, knowledge)
     radii_km = widened_radii_km(bounded_radii_km(ranking, knowledge), ranking, standings, knowledge)
     written, unused = written_positions(ranking, radii_km, knowledge)
     radii_km = widened(within_areas_km(radii_km, ranking, knowledge), ranking, unused)

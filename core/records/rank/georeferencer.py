@@ -14,10 +14,12 @@ from ..reasoning import Reasoning
 from ..results import MAX_RADIUS_KM, Georeference
 from .accounts import Accounts
 from .cases import QUESTIONS_AT_ONCE, cases_for
+from .clauses import ClauseFinder
 from .decision import Decisions, Outcome, decide
 from .options import Ranking, among_peers, rankings
 from .questions import Questions, questions_about
 from .trees import Trees, load_trees
+from .trial import radius_factor, trial_questions
 
 _STATUS_CODES = np.array([ANSWER_STATUSES.index(outcome.status) for outcome in Outcome])
 
@@ -39,13 +41,27 @@ class RankedGeoreferencer:
         # The records of one county share their names, so a batch of them has less to work out.
         order = questions.label.argsort(kind="stable")
         questions = questions.take(order)
-        return self.answers(questions, self.assess(questions, progress)).take(order.argsort())
+        assessed = self.assess(questions, progress, finder=self._after_the_trial(questions, progress.part(0, 0.1)))
+        return self.answers(questions, assessed).take(order.argsort())
+
+    def _after_the_trial(self, questions: Questions, progress: Progress) -> ClauseFinder:
+        """Sets the knowledge's `radius_factor`, once. One look-up of names serves the trial and the questions."""
+        knowledge = self.knowledge
+        trial = trial_questions(knowledge) if knowledge.radius_factor is None else None
+        finder = ClauseFinder(questions, knowledge, progress, also=trial)
+        if trial:
+            knowledge.radius_factor = radius_factor(self.assess(trial, progress.part(1, 1), finder=finder), knowledge)
+        return finder
 
     def assess(
-        self, questions: Questions, progress: Progress, all_alternatives: bool = False
+        self,
+        questions: Questions,
+        progress: Progress,
+        all_alternatives: bool = False,
+        finder: ClauseFinder | None = None,
     ) -> Iterator[tuple[Ranking, Decisions]]:
         """A batch at a time. A reference record gets only a proposal, so by default it has no alternatives."""
-        batches = cases_for(questions, self.knowledge, progress)
+        batches = cases_for(questions, self.knowledge, progress, finder)
         for ranking in rankings(batches, self.knowledge, self.trees, all_alternatives, progress):
             cases = ranking.cases
             is_new = cases.questions.own_row < 0

@@ -10,9 +10,9 @@ from .line_clauses import LineClauses
 
 LINE_FEATURES = (
     "line fit", "line fit, against the best", "nearest line km", "farthest line km", "lines that fit",
-    "line match", "line is stream", "line half km", "line namesakes",
+    "line match", "line half km", "line namesakes",
 )  # fmt: skip
-"""The last four tell of the line that fits best. All are NaN where no line is named."""
+"""The last three tell of the line that fits best. All are NaN where no line is named."""
 
 # How far each kind of match is believed, and the density of a specimen that its line does not explain.
 _TRUST = np.array([1.0, 0.6, 0.4])
@@ -38,7 +38,6 @@ def line_features(named: LineClauses | None, question: Array, points: Array) -> 
         "farthest line km": np.log(greatest(by_proposal, km) + STEP_KM),
         "lines that fit": total(by_proposal, fits > _FITS) / np.maximum(by_proposal.sizes, 1),
         "line match": looked_up(named.match, best),
-        "line is stream": looked_up(named.lines.is_stream[named.line], best),
         "line half km": looked_up(np.log(named.total_km / 2 + STEP_KM), best),
         "line namesakes": looked_up(named.by_situation.sizes[named.situation], best),
     }

@@ -6,11 +6,12 @@ from functools import cached_property
 
 import numpy as np
 
-from ...geodesy import EARTH_RADIUS_KM, Array
+from ...geodesy import Array
 from ...groups import Groups
-from ...per_group import apart_km, best_rows, greatest, looked_up, only, spread
+from ...per_group import apart_km, best_rows, greatest, looked_up, spread
 from ...progress import Progress
 from ..learn.knowledge import Knowledge
+from .blending import blends
 from .cases import Cases
 from .features import measure
 from .proposals import Proposals, propose
@@ -22,8 +23,6 @@ _ALTERNATIVES = 3
 _ALTERNATIVE_BEHIND, _CONTENDER_BEHIND = 2.5, 1.0
 _AMONG_PEERS_KM, _FAR_FROM_PEERS_KM = 35.0, 70.0
 _RULED_OUT = 10.0
-_BLEND_KM = 0.5
-_BLEND_SHARPNESS = 4.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,9 +119,9 @@ def _ranking(
     has_rival = places[:, 1] >= 0
     places[~wants_alternatives, 1:] = -1
     chosen = places[places >= 0]
-    blends, by_option, blended = _blends(by_question, points, scores, chosen)
+    spots, by_option, blended = blends(cases, proposals, scores, chosen)
     radii_km = trees.radii_km(features[chosen], outlook(by_question, points, scores, chosen))
-    options = Options(Groups((places >= 0).sum(axis=1)), chosen, blends, radii_km, by_option, blended)
+    options = Options(Groups((places >= 0).sum(axis=1)), chosen, spots, radii_km, by_option, blended)
     return Ranking(
         cases, proposals, by_question, features, scores, places[:, 0], has_rival, options, np.zeros(len(cases), bool)
     )
@@ -136,13 +135,3 @@ def _distinct_best(by_question: Groups, points: Array, scores: Array) -> Array:
         places.append(best_rows(by_question, running))
         running[apart_km(points, spread(by_question, looked_up(points, places[-1]))) <= ALTERNATIVE_APART_KM] = np.nan
     return np.column_stack(places)
-
-
-def _blends(by_question: Groups, points: Array, scores: Array, chosen: Array) -> tuple[Array, Groups, Array]:
-    """Proposals that nearly coincide are separate estimates of one spot. Gives their mean, and which they are."""
-    by_chosen, others = by_question.take(by_question.owner[chosen])
-    is_near = apart_km(points.take(others, axis=0), spread(by_chosen, points[chosen])) < _BLEND_KM
-    by_chosen, others = only(by_chosen, is_near), others[is_near]
-    weights = np.exp(_BLEND_SHARPNESS * np.minimum(scores[others] - spread(by_chosen, scores[chosen]), 0))
-    sums = np.column_stack([by_chosen.sum(weights * axis) for axis in points[others].T])
-    return sums * (EARTH_RADIUS_KM / np.linalg.norm(sums, axis=1, keepdims=True)), by_chosen, others

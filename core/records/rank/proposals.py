@@ -28,6 +28,8 @@ _MOST_FROM_LAYER = 3
 _SAME_KM = 0.02
 _SIMILAR_ENOUGH = 0.4
 _ROAD_SHARE = 0.8
+_OPPOSITE_WITHIN = 45
+_SAME_PLACE_KM = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +68,7 @@ def propose(cases: Cases, knowledge: Knowledge) -> Proposals:
         _from_survey_layer(cases, knowledge),
         _from_surveyed_records(cases, knowledge),
         _between(cases),
-        _from_names(cases),
+        _from_names(cases, knowledge),
         _from_similar(cases, knowledge),
         _shifted(cases, knowledge),
         _from_trip(cases, knowledge),
@@ -128,7 +130,7 @@ def _moved(points: Array, bearings: Array, km: Array) -> Array:
     return cartesian(*travel(*from_cartesian(points), bearings, km))
 
 
-def _from_names(cases: Cases) -> Proposals:
+def _from_names(cases: Cases, knowledge: Knowledge) -> Proposals:
     """At each candidate, or along the stated bearing from it."""
     clauses, candidates = cases.clauses, cases.clauses.candidates
     clause = clauses.by_clause.owner
@@ -149,6 +151,7 @@ def _from_names(cases: Cases) -> Proposals:
     order = clauses.by_clause.ranks().argsort(kind="stable")
     # The place that a distance runs toward is not where the specimen was.
     order = order[~np.isin(clause[order], clauses.toward[clauses.by_clause.any(candidates.match == EXACT)])]
+    order = order[~_is_a_guess_at_a_listed_place(cases, knowledge)[order]]
     steps_km = np.column_stack([first_km, second_km])[order]
     candidate, km = order[np.nonzero(~np.isnan(steps_km))[0]], steps_km[~np.isnan(steps_km)]
 
@@ -157,6 +160,19 @@ def _from_names(cases: Cases) -> Proposals:
     share = km / np.where(has_bearing & has_distance, reading.distance_km, np.nan)[candidate]
     question = clauses.by_question.owner[clause[candidate]]
     return _first(_proposals(NAMED, question, points, clause[candidate], candidate, strength=share), _MOST_NAMED)
+
+
+def _is_a_guess_at_a_listed_place(cases: Cases, knowledge: Knowledge) -> Array:
+    """Whether each candidate is placed by one record such as "north of Kelby", where a gazetteer lists Kelby."""
+    by_clause, candidates, anchors = cases.clauses.by_clause, cases.clauses.candidates, knowledge.anchors
+    lone = np.flatnonzero(anchors.record_counts[candidates.anchor] == 1)
+    keys = anchors.mentions.reading_keys[anchors.by_place.starts[candidates.anchor[lone]]]
+    lone = lone[knowledge.descriptions.readings.relation.take(keys).is_in("side", "direction")]
+    by_lone, others = by_clause.take(by_clause.owner[lone])
+    is_near = apart_km(spread(by_lone, candidates.point[lone]), candidates.point[others]) < _SAME_PLACE_KM
+    is_guess = np.zeros(len(candidates.anchor), bool)
+    is_guess[lone] = by_lone.any(is_near & (candidates.mentions[others] == 0) & (candidates.match[others] == EXACT))
+    return is_guess
 
 
 def _between(cases: Cases) -> Proposals:
@@ -187,8 +203,20 @@ def _may_follow_records(cases: Cases) -> Array:
 def _from_similar(cases: Cases, knowledge: Knowledge) -> Proposals:
     rows, cosines = cases.neighbours
     question, rank = np.nonzero((rows[:, :_MOST_SIMILAR] >= 0) & _may_follow_records(cases)[:, None])
+    is_kept = ~_is_opposite(question, rows[question, rank], cases, knowledge)
+    question, rank = question[is_kept], rank[is_kept]
     row = rows[question, rank]
     return _proposals(SIMILAR, question, knowledge.points[row], row=row, strength=cosines[question, rank])
+
+
+def _is_opposite(questions: Array, rows: Array, cases: Cases, knowledge: Knowledge) -> Array:
+    """Whether each row lies on the other side of a place from its question, by every name that the two share."""
+    has_heading = cases.clauses.by_question.any(~np.isnan(cases.clauses.stated.bearing))[questions]
+    by_row, clause, theirs = shared_names(questions[has_heading], rows[has_heading], cases, knowledge)
+    turn = np.abs(cases.clauses.stated.bearing[clause] - knowledge.descriptions.readings.bearing[theirs])
+    is_opposite = np.zeros(len(rows), bool)
+    is_opposite[has_heading] = (by_row.sizes > 0) & ~by_row.any(~(np.abs(turn - 180) <= _OPPOSITE_WITHIN))
+    return is_opposite
 
 
 def _shifted(cases: Cases, knowledge: Knowledge) -> Proposals:

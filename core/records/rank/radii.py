@@ -23,8 +23,8 @@ _SURVEY_DOUBT_KM = 0.6
 _TIMES_THE_RADIAL, _BEYOND_KM = 3.0, 3.0
 _VAGUE_KM = 40.0
 # Two radii in km, and the factor for each.
-_WITH_COUNTIES = (12.0, 18.0), (0.87, 1.25)
-_WITH_NAMES_ALONE = 1.8
+_WITH_COUNTIES = (12.0, 18.0), (0.92, 1.3)
+_WITH_NAMES_ALONE, _A_GUESS_FROM_NAMES_ALONE = 2.2, 1.5
 _ASTRAY_KM, _DISTANT_KM = 40.0, 100.0
 _IN_A_LONG_LIST_KM, _IN_DOUBT_KM = 60.0, 195.0
 # A name is seldom found by mere chance in a gazetteer as short as this.
@@ -48,10 +48,12 @@ def bounded_radii_km(ranking: Ranking, knowledge: Knowledge) -> Array:
     most = np.select([source == NAMED, is_on_a_line], [place_km, line_km], np.nan) + looked_up(
         _reach_km(ranking), clause
     )
-    if is_long_list := len(knowledge.gazetteer) > _SHORT_LIST:
-        most = np.maximum(most, _IN_A_LONG_LIST_KM)
+    # A name that a reviewer vouches for was not found by chance.
+    is_told = looked_up(cases.clauses.candidates.is_told, candidate, False)
+    may_be_chance = ~is_told & (len(knowledge.gazetteer) > _SHORT_LIST)
+    most = np.maximum(most, _IN_A_LONG_LIST_KM * may_be_chance)
     # Where something is in doubt, but nothing points far away, the answer is still worth giving.
-    is_in_doubt = ranking.has_rival[question] | (_may_lie_elsewhere(ranking) & is_long_list)
+    is_in_doubt = ranking.has_rival[question] | (_may_lie_elsewhere(ranking) & may_be_chance)
     most[is_in_doubt] = np.where(_has_distant_rival(ranking)[question], np.nan, np.maximum(most, _IN_DOUBT_KM))[
         is_in_doubt
     ]
@@ -69,15 +71,21 @@ def bounded_radii_km(ranking: Ranking, knowledge: Knowledge) -> Array:
 
 
 def _for_a_new_region(ranking: Ranking, knowledge: Knowledge) -> Array:
-    """Corrects the fitted radii by what is found in regions that the trees have not seen. It causes no refusal."""
+    """Corrects the fitted radii by what is found in regions that the trees have not seen, and by the trial.
+
+    That decides no refusal, except that a guess is sooner refused where names are all there is to go by.
+    """
     radii_km, question = ranking.options.radius_km, ranking.proposals.question[ranking.options.proposal]
     if knowledge.county_outlines:
-        factors = np.interp(radii_km, *_WITH_COUNTIES)
+        factors, guess_km = np.interp(radii_km, *_WITH_COUNTIES), radii_km
     else:
         county_points = looked_up(knowledge.areas.counties.sizes, ranking.cases.questions.county[question], 0)
         is_well_listed = (county_points >= WELL_MAPPED) & knowledge.extents.is_mostly_natural
-        factors = np.where(is_well_listed | bool(len(knowledge.reference)), 1.0, _WITH_NAMES_ALONE)
-    return np.minimum(radii_km * factors, np.maximum(radii_km, _IN_DOUBT_KM))
+        has_names_alone = ~is_well_listed & (len(knowledge.reference) == 0)
+        factors = np.where(has_names_alone, _WITH_NAMES_ALONE, 1.0)
+        guess_km = radii_km * np.where(has_names_alone, _A_GUESS_FROM_NAMES_ALONE, 1.0)
+    corrected_km = np.minimum(radii_km * factors * (knowledge.radius_factor or 1.0), _IN_DOUBT_KM)
+    return np.where(guess_km > _IN_DOUBT_KM, guess_km, corrected_km)
 
 
 def is_named_after_a_feature(ranking: Ranking, knowledge: Knowledge) -> Array:

@@ -8,14 +8,15 @@ import numpy as np
 from ...geodesy import Array
 from ...groups import Groups
 from ...language.unread import Kind, Unread
-from ...per_group import apart_km, least, looked_up, only, spread
+from ...per_group import apart_km, first_where, least, looked_up, only, spread
+from ..learn.knowledge import Knowledge
 from ..learn.meanings import EXACT, RELATED
 from .cases import Cases
 from .line_proposals import HALFWAY
 from .options import Ranking
-from .proposals import FIRST_ON_A_LINE, NAMED
+from .proposals import FIRST_ON_A_LINE, NAMED, shared_names
 
-_AGREES_WITHIN_KM = 15
+_AGREES_WITHIN_KM, _PAST_THE_DISTANCE_KM = 15, 8
 # A clashing name that lies farther off is nearly always a namesake of some unlisted place.
 _RIVAL_WITHIN_KM = 100
 _EQUALS_APART_KM = 5
@@ -40,7 +41,7 @@ class Standings(NamedTuple):
     """From the option to the nearest place that the clause's name may mean, and on by any distance stated."""
 
 
-def standings_of(ranking: Ranking, unread: Unread) -> Standings:
+def standings_of(ranking: Ranking, knowledge: Knowledge) -> Standings:
     clauses, candidates = ranking.cases.clauses, ranking.cases.clauses.candidates
     proposals, chosen = ranking.proposals, ranking.options.proposal
     by_option, clause = clauses.by_question.take(proposals.question[chosen])
@@ -48,7 +49,7 @@ def standings_of(ranking: Ranking, unread: Unread) -> Standings:
     km = apart_km(candidates.point[candidate], spread(by_clause, spread(by_option, proposals.point[chosen])))
     is_itself = candidates.match != RELATED
     nearest_km = least(by_clause, np.where(is_itself[candidate], km, np.nan))
-    agrees = nearest_km < _AGREES_WITHIN_KM + 1.3 * np.nan_to_num(clauses.reading.distance_km[clause])
+    agrees = nearest_km < np.fmax(_AGREES_WITHIN_KM, _PAST_THE_DISTANCE_KM + 1.3 * clauses.reading.distance_km[clause])
 
     is_from_clause = (proposals.source == NAMED) | ((proposals.source >= FIRST_ON_A_LINE) & (proposals.row < 0))
     basis = spread(by_option, np.where(is_from_clause, proposals.clause, -1)[chosen])
@@ -67,18 +68,29 @@ def standings_of(ranking: Ranking, unread: Unread) -> Standings:
     # An offset outranks a bare name, which is then taken for the district. So do two clauses that agree.
     has_distance = clauses.reading.distance_km > 0
     is_alone = (basis >= 0) & ~spread(by_option, by_option.any(standing == Standing.AGREES))
+    # A record that fits one of two clauses has passed over the other, unless that is a bare name which it has too.
+    is_whole = spread(by_option, by_option.sizes == 2)
+    fitting = spread(by_option, looked_up(clause, first_where(by_option, standing == Standing.AGREES), -1))
+    is_copied = is_whole & spread(by_option, proposals.row[chosen] >= 0) & (fitting >= 0)
+    is_copied &= has_distance[clause] | ~_is_in_the_record(ranking, knowledge, by_option, clause)
+    is_alone, basis = is_alone | is_copied, np.where(is_copied, fitting, basis)
     is_equal = (has_distance[clause] | ~has_distance[basis]) & clauses.by_clause.any(candidates.match == EXACT)[clause]
-    # A record that fits one of two offsets has passed over the other.
-    is_copied = spread(by_option, (proposals.row[chosen] >= 0) & (by_option.sizes == 2))
-    is_two_offsets = spread(by_option, by_option.sum(has_distance[clause]) == 2)
-    is_alone |= is_copied & is_two_offsets & spread(by_option, by_option.any(standing == Standing.AGREES))
     standing[(standing == Standing.CLASHES) & is_alone & is_equal & (nearest_km < _RIVAL_WITHIN_KM)] = Standing.RIVAL
 
     # Among other names, two equals may be the ends of a road, and count only where one of them gave the position.
-    is_paired, is_whole = _is_one_of_equals(ranking.cases, unread), spread(by_option, by_option.sizes == 2)
+    is_paired = _is_one_of_equals(ranking.cases, knowledge.descriptions.unread)
     is_in_play = is_whole | (looked_up(is_paired, basis, False) & (nearest_km < _RIVAL_WITHIN_KM))
     standing[is_paired[clause] & is_in_play & (nearest_km > _EQUALS_APART_KM)] = Standing.RIVAL
     return Standings(by_option, standing, nearest_km + np.nan_to_num(clauses.reading.distance_km[clause]))
+
+
+def _is_in_the_record(ranking: Ranking, knowledge: Knowledge, by_option: Groups, clause: Array) -> Array:
+    """For each clause of each option, whether the record that the option comes from has its name too."""
+    question, row = (column[ranking.options.proposal] for column in (ranking.proposals.question, ranking.proposals.row))
+    copied = np.flatnonzero(row >= 0)
+    by_copied, shared, _ = shared_names(question[copied], row[copied], ranking.cases, knowledge)
+    count = len(ranking.cases.clauses.reading)
+    return np.isin(by_option.owner.astype(np.int64) * count + clause, spread(by_copied, copied) * count + shared)
 
 
 def _is_one_of_equals(cases: Cases, unread: Unread) -> Array:

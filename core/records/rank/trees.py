@@ -16,8 +16,9 @@ from ...geodesy import Array
 from ...groups import Groups
 from ...per_group import apart_km, greatest, only, spread
 from ...resources import RESOURCES
-from .features import CATEGORIES, FEATURES
+from .features import FEATURES
 from .forest import Forest, feature_count, read_trees
+from .origin_features import CATEGORIES
 
 if TYPE_CHECKING:
     from lightgbm import Booster

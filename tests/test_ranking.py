@@ -1,0 +1,96 @@
+"""How the ranked georeferencer matches names, chooses among records, and fits its radii to a collection."""
+
+import random
+
+import numpy as np
+import pytest
+
+from relatum.core.geodesy import distance_km
+from relatum.core.geography.entries import Entry
+from relatum.core.geography.index import Gazetteer
+from relatum.core.progress import SILENT
+from relatum.core.records.answering import answers, knowledge_for
+from relatum.core.records.learn.extents import kind_by_type
+from relatum.core.records.rank.georeferencer import RankedGeoreferencer
+from relatum.core.tables.record_set import Records, Specimen
+
+from helpers import KELBY, about, away, invented_name
+
+HEADINGS = ("N", "NE", "E", "SE", "S", "SW", "W", "NW")
+
+
+def placed(texts, reference=(), entries=()):
+    """The answers, and the knowledge that gave them."""
+    rows = [*((text, np.nan, np.nan) for text in texts), *reference]
+    records = Records.of([Specimen(f"r{key}", *row) for key, row in enumerate(rows)])
+    keys = np.arange(len(texts)), np.arange(len(texts), len(rows))
+    knowledge = knowledge_for(records, *keys, Gazetteer(entries), SILENT)
+    return list(answers(records, *keys, RankedGeoreferencer(knowledge), SILENT))[: len(texts)], knowledge
+
+
+def km_from(answer, position):
+    return distance_km(answer.latitude, answer.longitude, *position)
+
+
+def collection(astray_km):
+    """Offsets from 75 places. One record in five lies about `astray_km` from where its label says."""
+    chance, rows = random.Random(3), []
+    for _ in range(75):
+        name, origin = invented_name(chance), away(KELBY, chance.uniform(0, 360), chance.uniform(0, 100))
+        for heading, word in enumerate(HEADINGS):
+            km, miss_km = chance.randint(1, 6), astray_km if chance.random() < 0.2 else 0.2
+            spot = away(away(origin, 45 * heading, km), chance.uniform(0, 360), miss_km * chance.uniform(0.5, 1.5))
+            rows.append((f"{km} km {word} of {name}", *spot))
+    chance.shuffle(rows)
+    return rows
+
+
+def test_radii_are_narrowed_for_a_careful_collection_and_widened_for_a_careless_one():
+    factors = []
+    for rows in collection(0.2), collection(15):
+        asked = rows[:150]
+        found, knowledge = placed([text for text, *_ in asked], rows[150:])
+        pairs = [(one, spot) for one, (_, *spot) in zip(found, asked, strict=True) if one.latitude is not None]
+        assert np.mean([km_from(one, spot) <= one.radius_km for one, spot in pairs]) > 0.87
+        factors.append(knowledge.radius_factor)
+    assert factors[0] < 0.9 and factors[1] > 1.1
+
+
+def test_duplicates_and_a_few_records_leave_the_radii_as_they_were_fitted():
+    rows = collection(15)
+    for reference in rows[:100], rows[:300] * 2:
+        assert placed([rows[-1][0]], reference)[1].radius_factor is None
+
+
+def test_a_record_from_the_other_side_of_a_place_is_not_copied():
+    sides = {"north": 0, "east": 90, "south": 180, "west": 270}
+    for (side, bearing), opposite in zip(sides.items(), ("south", "west", "north", "east"), strict=True):
+        record = (f"{opposite} edge of Kelby", *away(KELBY, bearing + 180, 1))
+        (answer,), _ = placed([f"{side} edge of Kelby"], [record], [Entry("Kelby", *KELBY)])
+        assert km_from(answer, away(KELBY, bearing, 0.5)) < 0.01, side
+
+
+def test_a_record_that_has_both_of_two_clashing_names_settles_which_is_meant():
+    dunmow = away(KELBY, 60, 40)
+    reference = [*about("Kelby"), *about("Dunmow", dunmow)]
+    (torn,), _ = placed(["Kelby; Dunmow"], reference)
+    (settled,), _ = placed(["Kelby; Dunmow"], [*reference, *[("Kelby; Dunmow.", *KELBY)] * 3])
+    assert torn.latitude is None or max(km_from(torn, KELBY), km_from(torn, dunmow)) <= torn.radius_km
+    assert km_from(settled, KELBY) < 1 and "also reaches" not in settled.account
+
+
+def test_a_town_is_found_without_the_words_that_tell_it_from_its_namesakes():
+    towns = {"Kelbach": "Kelbach am Rauen", "Dunmow": "Dunmow-on-Sea", "Orrinville": "Orrinville sur Lène"}
+    entries = [Entry(name, *away(KELBY, 0, 50 * at), feature_type="town") for at, name in enumerate(towns.values())]
+    entries += [Entry("Harrow by the Mill", *KELBY, feature_type="hotel"), Entry("Mount Wood", *KELBY)]
+    (*found, hotel, saddle), _ = placed([*towns, "Harrow", "Mount Pass"], entries=entries)
+    assert all(km_from(one, away(KELBY, 0, 50 * at)) < 0.01 for at, one in enumerate(found))
+    assert hotel.latitude is None and saddle.latitude is None and not saddle.alternatives
+
+
+@pytest.mark.parametrize(
+    ("feature_type", "kind"),
+    [("Summit", "mountain"), ("ridge(s)", "ridge"), ("farmstead", "building"), ("Civil", "region"), ("Gap", "pass")],
+)
+def test_a_gazetteers_own_word_for_a_type_is_understood(feature_type, kind):
+    assert kind_by_type(feature_type) == kind
