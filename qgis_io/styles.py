@@ -32,7 +32,7 @@ OUTPUT_PROPERTY = "relatum/output"
 # With more features than this, a layer draws only when zoomed in: at a distance it would be a blot, and slow.
 _CROWDED = 300
 _CLOSE_SCALE = 60_000
-_NAMES_SCALE, _ALL_LINES_SCALE, _NUMBERED_SCALE = 100_000, 400_000, 5_000_000
+_NAMES_SCALE, _ALL_LINES_SCALE, _NUMBERED_SCALE = 150_000, 400_000, 5_000_000
 
 
 def marker(colour: str, size: float, shape: str = "circle") -> QgsMarkerSymbol:
@@ -59,6 +59,7 @@ def style_as_background(layer: Any, colour: str) -> None:
     """For roads or waterways: thin lines, named from close by. From far off, all but numbered roads are left out."""
     renderer = QgsRuleBasedRenderer(QgsLineSymbol.createSimple({"color": colour, "width": "0.2"}))
     renderer.rootRule().children()[0].setMinimumScale(_ALL_LINES_SCALE)
+    renderer.rootRule().children()[0].setLabel(tr("From close by"))
     if has_numbers := layer.fields().lookupField("ref") >= 0:
         symbol = QgsLineSymbol.createSimple({"color": colour, "width": "0.4"})
         renderer.rootRule().appendChild(QgsRuleBasedRenderer.Rule(symbol, 0, 0, "ref > ''", tr("Numbered")))

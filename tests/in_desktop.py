@@ -11,7 +11,7 @@ from qgis.gui import QgsLocatorWidget
 from qgis.PyQt import sip
 from qgis.PyQt.QtCore import Qt, QTimer
 from qgis.PyQt.QtTest import QTest
-from qgis.PyQt.QtWidgets import QApplication, QDockWidget, QWidget
+from qgis.PyQt.QtWidgets import QAction, QApplication, QDockWidget, QShortcut, QWidget
 from qgis.utils import iface, loadPlugin, startPlugin, unloadPlugin
 
 seen = {"errors": []}
@@ -58,6 +58,15 @@ def review():
     seen["statuses"] = [item.status for item in panel.queue.table.model().rows[:3]]
     seen["snapping"] = QgsProject.instance().snappingConfig().enabled()
     seen["fits a small screen"] = panel.minimumSizeHint().width() < 480 and panel.minimumSizeHint().height() < 500
+    table = panel.queue.table
+    seen["has room"] = table.viewport().height() // table.rowHeight(0) >= 10 and panel.width() >= 500
+    key = docks()[0].toggleVisibilityAction().shortcut()
+    rivals = [one.shortcut() for one in window.findChildren(QAction)] + [
+        one.key() for one in window.findChildren(QShortcut)
+    ]
+    others = rivals.count(key) - (docks()[0].toggleVisibilityAction() in window.findChildren(QAction))
+    QTest.keySequence(table, key)
+    seen["its key closes it"] = not others and not docks()[0].isVisible()
 
     found = []
     (bar,) = [widget for widget in window.findChildren(QWidget) if widget.inherits("QgsLocatorWidget")]

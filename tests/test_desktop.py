@@ -17,6 +17,8 @@ def test_a_review_in_the_full_desktop(root, tmp_path):
         "statuses": statuses,
         "snapping": False,
         "fits a small screen": True,
+        "has room": True,
+        "its key closes it": True,
         "found": "Harrow Hut",
         "left after unload": 0,
         "after reload": statuses,

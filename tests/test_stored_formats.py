@@ -27,7 +27,7 @@ def test_a_result_of_places_opens_whole(root, tmp_path, version):
 def test_a_result_of_records_in_format_1_opens_whole(root, tmp_path):
     result = tmp_path / shutil.copy(root / "tests/fixtures/records-format-1.gpkg", tmp_path)
     session = RecordSession(SavedResult(result), tmp_path / "decisions.gpkg", "reviewer")
-    assert sorted(len(session.detail(id_).lines) for id_ in session.items) == [1, 1, 1, 3]
+    assert sorted(len(session.detail(id_).labels) for id_ in session.items) == [1, 1, 1, 3]
     session.decide([first := next(iter(session.items))], ACCEPTED)
     assert session.decisions[first].name == "2 km NE of Harrow Hut" and session.decisions[first].radius_km
 
@@ -35,7 +35,7 @@ def test_a_result_of_records_in_format_1_opens_whole(root, tmp_path):
 def test_a_result_of_records_in_format_2_opens_whole(root, tmp_path):
     result = tmp_path / shutil.copy(root / "tests/fixtures/records-format-2.gpkg", tmp_path)
     session = RecordSession(SavedResult(result), tmp_path / "decisions.gpkg", "reviewer")
-    assert len(session.detail(id_of(session, "2 km NE of Kelby")).lines) == 2
+    assert len(session.detail(id_of(session, "2 km NE of Kelby")).labels) == 2
 
 
 def test_a_decisions_file_of_format_2_is_applied(root, run, sample, tmp_path):

@@ -36,7 +36,7 @@ def add_run_maps(result: SavedResult, only_quick: bool = False) -> int:
             if not is_slow and all(layer.source() != other.source() for other in project.mapLayers().values()):
                 layer.setName(f"{title} ({layer.name()})")
                 styles.style_as_background(layer, colour)
-                project.layerTreeRoot().addLayer(project.addMapLayer(layer, False))
+                project.layerTreeRoot().addLayer(project.addMapLayer(layer, False)).setExpanded(False)
                 added += 1
     return added
 

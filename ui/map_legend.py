@@ -18,7 +18,7 @@ def _line(colour: str, width: float, dashes: str = "solid") -> QgsLineSymbol:
 def _points() -> dict[str, tuple[str, Any]]:
     return {
         "chosen": (tr("Position"), marker(PLACE, 5.5, "star")),
-        "handle": (tr("Handle of the radius"), marker(PLACE, 3, "square")),
+        "handle": (tr("Radius handle"), marker(PLACE, 3, "square")),
         "anchor": (tr("Named place"), marker(EVIDENCE, 3.8, "triangle")),
         "cited": (tr("Cited record"), marker(EVIDENCE, 2.6)),
         "alternative": (tr("Alternative"), marker(_OFFERED, 3.2)),

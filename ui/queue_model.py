@@ -111,5 +111,7 @@ class QueueModel(QAbstractTableModel):
             return name and QgsApplication.getThemeIcon(name)
         if role == Qt.ItemDataRole.ToolTipRole:
             item = self.rows[index.row()]
-            return f"<p>{escape(item.name[:1000])}</p><i>{escape(item.area)}</i>"
+            worth = tr("Deciding it should settle about {:,.0f} specimens.").format(item.settles or 0)
+            lines = item.name[:1000], item.area, worth if round(item.settles or 0) > item.records else ""
+            return "".join(f"<p>{escape(line)}</p>" for line in lines if line)
         return None

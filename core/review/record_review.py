@@ -64,6 +64,7 @@ class RecordSession(Session):
             also_known_as=row["issue"] or "",
             radius_km=row["radiusKm"],
             is_refused=row["decimalLatitude"] is None and not row["issue"],
+            settles=row["settles"] if "settles" in row.keys() else None,  # noqa: SIM118
             area=row["area"] or "",
         )
         if decision:

@@ -36,6 +36,8 @@ class Item:
     radius_km: float | None = None
     is_refused: bool = False
     """True if the machine gave it no position."""
+    settles: float | None = None
+    """How many specimens its decision should settle, with those of the rows that will learn from it."""
     area: str = ""
 
 
