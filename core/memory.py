@@ -1,10 +1,7 @@
 """Keeps a large job's peak memory near what it really holds."""
 
 import ctypes
-import gc
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 import pyarrow as pa
 
@@ -26,15 +23,3 @@ def return_freed_memory() -> None:
     pa.default_memory_pool().release_unused()
     if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
         trim(0)
-
-
-@contextmanager
-def collector_paused() -> Iterator[None]:
-    """For a step that makes millions of small objects and no circles of them, which Python would search for in vain."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()

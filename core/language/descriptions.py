@@ -8,7 +8,7 @@ import numpy as np
 
 from ..geodesy import Array
 from ..groups import Groups, least_rows
-from ..memory import collector_paused, return_freed_memory
+from ..memory import return_freed_memory
 from ..progress import SILENT, Progress
 from ..tables.record_set import Texts
 from .choosing import Chosen, choose_languages
@@ -44,7 +44,6 @@ def read_descriptions(
     return read_parses(descriptions, chosen, parses, recognise, progress.part(0.3, 1))
 
 
-@collector_paused()
 def read_parses(
     descriptions: Sequence[str], chosen: Chosen, parses: ParseStore, recognise: Recogniser, progress: Progress
 ) -> ReadDescriptions:

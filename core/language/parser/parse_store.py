@@ -6,7 +6,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...memory import collector_paused
 from ...progress import Progress
 from ..lexicon import Language
 from .cues import Parse, parse_many
@@ -34,7 +33,6 @@ class _Packed:
 class ParseStore:
     """Parses descriptions a few hundred at a time, and gives the parses back in order."""
 
-    @collector_paused()
     def __init__(self, descriptions: Sequence[str], languages: Sequence[Language], progress: Progress) -> None:
         starts = progress.track(range(0, len(descriptions), _DESCRIPTIONS_AT_ONCE), every=1)
         batches = (slice(start, start + _DESCRIPTIONS_AT_ONCE) for start in starts)
