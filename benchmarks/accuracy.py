@@ -6,7 +6,7 @@ from pathlib import Path
 
 from timing import output_of
 
-_SCRIPTS = ("places.py", "localities.py", "checks.py")
+_SCRIPTS = ("places.py", "screening.py", "localities.py", "checks.py")
 
 
 def tables(_: Path) -> None:

@@ -14,6 +14,7 @@ from ..language.mentions import Mentions
 from ..tables.marks import MARK_COLUMNS
 from ..tables.outputs import Column, Output
 from ..tables.record_set import Texts
+from ..version import cited
 from .locate.estimates import REGION_NAMES
 from .located import Located
 from .mention_tables import MENTION_COLUMNS, PLACE_COLUMNS, PLACE_ID, SCREENING_COLUMNS, WITHHELD_NOTE, text_where
@@ -128,8 +129,10 @@ def _metres(rows: Located) -> Array:
 
 
 def _protocols(rows: Located) -> Array:
-    own = text_where(rows.estimates.is_located, rows.locator.protocol)
-    return np.where(rows.estimates.is_located & (rows.decided_protocol != ""), rows.decided_protocol, own)
+    own = text_where(rows.estimates.is_located, cited(rows.locator.protocol))
+    decided = rows.estimates.is_located & (rows.decided_protocol != "")
+    own[decided] = list(map(cited, rows.decided_protocol[decided]))
+    return own
 
 
 def _agreeing(rows: Located) -> Array:

@@ -37,7 +37,7 @@ class Gaps(NamedTuple):
     @classmethod
     def around(cls, records: Records, gazetteer: Gazetteer, world_map: Path | None) -> "Gaps":
         """Those within a degree or so of the records. None is known without the world map, or with no gazetteer."""
-        if world_map is None or not len(gazetteer):
+        if world_map is None or not world_map.is_file() or not len(gazetteer):
             return cls()
         names, shapes = _states_near(world_map, records.latitude, records.longitude)
         if not len(names):
@@ -96,7 +96,7 @@ def _states_near(world_map: Path, latitude: Array, longitude: Array) -> tuple[Ar
             SELECT box.id FROM json_each(?) AS cell CROSS JOIN rtree_states_provinces_geom AS box
             WHERE maxx > json_extract(value, '$[0]') - 1.5 AND minx < json_extract(value, '$[0]') + 1.5
             AND maxy > json_extract(value, '$[1]') - 1.5 AND miny < json_extract(value, '$[1]') + 1.5)"""
-    with closing(sqlite3.connect(f"{world_map.resolve().as_uri()}?immutable=1", uri=True)) as connection:
+    with closing(sqlite3.connect(world_map)) as connection:
         rows = connection.execute(query, [str(np.column_stack([cells.real, cells.imag]).tolist())]).fetchall()
     shapes = shapely.from_wkb(objects([blob[_HEADER_BYTES[blob[3] >> 1 & 7] :] for _, blob in rows]))
     shapely.prepare(shapes)

@@ -12,7 +12,7 @@ from .word_lists import EVERYDAY, PARTS, POSITIONS
 REACH_KM = 8.0
 _NEIGHBOURS = 6
 _LETTERS_PER_EDIT = (5, 8)
-_STEM_LETTERS = 3
+_STEM_LETTERS = 2
 _SAME_AS_BARE = ("settlement", "reserve", "admin")
 
 

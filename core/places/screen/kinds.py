@@ -7,7 +7,17 @@ import numpy as np
 from ...language.keys import AREA_KINDS, LINE_KINDS, name_parts
 from ...language.parser.cues import MEASURED
 from .verdicts import Candidates
-from .word_lists import BUILDINGS, INSTITUTIONS, OF_BUILDINGS, POSITIONS, ROADS, WIDE
+from .word_lists import (
+    BUILDINGS,
+    ENDINGS_ONLY,
+    EVERYDAY,
+    INSTITUTIONS,
+    OF_BUILDINGS,
+    POSITIONS,
+    QUALIFIERS,
+    ROADS,
+    WIDE,
+)
 
 LOCAL, AREA, LINE, ROAD, REGION, INSTITUTION = "local", "area", "line", "road", "region", "institution"
 UNNAMED, NOT_COVERED = "unnamed", "not covered"
@@ -18,7 +28,7 @@ PLACE_KINDS = {
     ROAD: "A highway, street, track or railway.",
     REGION: "A range, desert, large park or district, or a name whose records are spread as one's are.",
     INSTITUTION: "A university, museum, garden or company.",
-    UNNAMED: "Only words for a building, such as Ranger Station. It may stand for several.",
+    UNNAMED: "Only words for a building, such as Ranger Station, alone or run into the next name.",
     NOT_COVERED: "It lies in a state that the gazetteers do not cover, so it may be well known.",
 }
 SET_ASIDE = frozenset({ROAD, REGION, INSTITUTION, UNNAMED, NOT_COVERED})
@@ -58,7 +68,7 @@ def _kind_by_name(key: str) -> str:
         return ROAD
     if kind in LINE_KINDS:
         return LINE
-    if OF_BUILDINGS.issuperset(words) and not BUILDINGS.isdisjoint(words):
+    if not BUILDINGS.isdisjoint(words) and _is_unnamed_building(words):
         return UNNAMED
     if not INSTITUTIONS.isdisjoint(words) and kind in ("", "building", "reserve"):
         return INSTITUTION
@@ -67,3 +77,10 @@ def _kind_by_name(key: str) -> str:
     if kind in AREA_KINDS:
         return AREA
     return _SECTOR if not kind and len(words) > 1 and words[0] in POSITIONS else LOCAL
+
+
+def _is_unnamed_building(words: list[str]) -> bool:
+    """True for "ranger station", and for "refuge headquarters kelby ranch", which runs into a name."""
+    if len(words) > 3 and words[1] in BUILDINGS and words[1] in ENDINGS_ONLY and words[2] not in EVERYDAY:
+        return words[0] in ENDINGS_ONLY or words[0] in QUALIFIERS
+    return OF_BUILDINGS.issuperset(words)

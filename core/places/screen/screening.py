@@ -22,7 +22,7 @@ from .signs import SAMPLE, Signs, signs_of
 from .verdicts import ADMINISTRATIVE, DOUBTFUL, LISTED, UNLISTED, Candidates, Verdicts
 
 _AREA_SPREAD_KM = 10.0
-_SURE_ALONE = 0.7
+_SURE_ALONE = 0.75
 
 
 def screen(
@@ -41,15 +41,26 @@ def screen(
     candidates = Candidates(places, match_places(places, gazetteer, settings, progress.part(0, 0.7)))
     verdicts, is_too_slight = candidates.verdicts, np.zeros(len(places), bool)
     for keys, signs in unlisted_signs(candidates, gazetteer, progress.part(0.7, 1), namesake_mentions):
-        verdicts.confidence[keys] = sureness = confidence(signs, effects or shipped_effects())
-        # One record says little of where a road is, or of a name that it only lists.
-        is_slight = signs["is a road"] | (~signs["has an offset"] & (sureness < _SURE_ALONE))
-        is_too_slight[keys] = is_slight & (places.groups.sizes[keys] == 1) & (settings.min_confidence > 0)
+        verdicts.confidence[keys] = confidence(signs, effects or shipped_effects())
+        if settings.min_confidence > 0:
+            is_too_slight[keys] = _is_too_slight(places, keys, signs, verdicts.confidence[keys])
     is_doubtful = is_too_slight | (verdicts.confidence < settings.min_confidence)
     if settings.min_records > 1:
         is_doubtful |= places.records < settings.min_records
     verdicts.outcome[is_doubtful & (verdicts.outcome == UNLISTED)] = DOUBTFUL
     return candidates
+
+
+def _is_too_slight(places: Places, keys: Array, signs: Signs, sureness: Array) -> Array:
+    """True for a lone mention of a region, of a road that is not plainly named, or of an unsure name in passing."""
+    mentions, kinds = places.mentions, places.kind.take(keys)
+    written = mentions.readings.name.take(mentions.reading_keys[places.groups.starts[keys]]).compact()
+    is_plain = ~written.each(str.islower, bool) & ~signs["is everyday words"]
+    is_wide = kinds.is_in("range", "region") | (kinds.is_in("road") & ~is_plain)
+    is_stressed = (
+        signs["has an offset"] | (signs["is the whole description"] > 0) | (is_plain & signs["has a relation"])
+    )
+    return (places.groups.sizes[keys] == 1) & (is_wide | (~is_stressed & (sureness < _SURE_ALONE)))
 
 
 def unlisted_signs(

@@ -158,6 +158,7 @@ def _in_text(places: Places) -> Signs:
         "runs into the word after": after.each(_is_part_of_a_name, bool),
         "is cut at a hyphen": before.each(lambda word: "-" in word, bool) | after.each(lambda word: "-" in word, bool),
         "may be an abbreviation": after.is_in(".") & (ends - starts <= _LONGEST_ABBREVIATION),
+        "is the whole description": np.fromiter(map(len, texts), int, len(texts)) - (ends - starts) <= 2,
         "lacks its description's capitals": np.array(lacks_capitals, bool),
     }
     return {name: groups.sum(is_so) / groups.sizes for name, is_so in signs.items()}
