@@ -7,6 +7,7 @@ from backlog import AMBIGUOUS, CITING, FORDELL, OFFSET, REFUSED, REFUSED_TOO, TR
 from qgis.core import QgsVectorLayer
 from qgis.PyQt.QtCore import QObject, Qt, QUrl, pyqtSlot
 from qgis.PyQt.QtGui import QDesktopServices
+from qgis.PyQt.QtTest import QTest
 
 from relatum.core.geodesy import distance_km
 from relatum.qgis_io.styles import apply_style
@@ -143,6 +144,16 @@ def test_filters_by_the_maps_selection_and_by_assignment(desk, backlog, project)
     session.assign([id_of(session, CITING)], "B. Reviewer")
     desk.click(filters.mine)
     assert desk.names() == [TRACED]
+
+
+def test_a_check_gets_its_own_tab(desk, run, table, tmp_path):
+    rows = [(f"near Kelby {n}", KELBY[0] + n / 100, KELBY[1], "New Zealand") for n in range(8)]
+    records = table([*rows, ("Kelby", 41, 173, "New Zealand")], ("locality", "lat", "lon", "country"))
+    desk.panel.open_result(Path(run("checkcoordinates", INPUT=records, RESULT=tmp_path / "check.gpkg")["RESULT"]))
+    assert desk.names() == ["Kelby"] and "Flagged, at 41" in desk.panel.detail.answer.account.toPlainText()
+    tabs = desk.panel.tabs
+    QTest.mouseClick(tabs, Qt.MouseButton.LeftButton, pos=tabs.tabRect(1).center())
+    assert len(desk.names()) == 7
 
 
 def test_a_row_stays_under_its_filter_while_it_is_edited(desk):

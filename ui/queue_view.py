@@ -109,10 +109,14 @@ class QueueView(QWidget):
             return
         items, scroll = self._session.items, self.table.verticalScrollBar().value()
         rows = self._filtered(self._session, set(selected))
+        is_staying = current == self.current_id() and bool(selected)
         self.blockSignals(True)
         self._model.show(rows)
         self.table.verticalScrollBar().setValue(scroll)
+        # Rows that change by themselves must not pull the list back from where it has been scrolled to.
+        self.table.setAutoScroll(not is_staying)
         self._mark(current, set(selected))
+        self.table.setAutoScroll(True)
         self.blockSignals(False)
         settled = len([item for item in items.values() if item.status in SETTLED])
         self.progress.setRange(0, max(len(items), 1))
