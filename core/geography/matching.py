@@ -115,9 +115,8 @@ def _tiles(gazetteer: NameMap, points: Array, reaches_km: Array, progress: Progr
     """Groups of points that lie together, each with the listings that may be within reach of them."""
     cells = np.column_stack([points // _TILE_KM, reaches_km > _TILE_KM]).astype(int)
     (tiles, order), tree = progress.wait_for(lambda: (gather(numbered(*cells.T)), gazetteer.tree))
-    for tile in progress.track(range(len(tiles)), every=1):
-        queries = order[tiles.span(tile)]
-        centre = points[queries].mean(axis=0)
-        radius = (np.linalg.norm(points[queries] - centre, axis=1) + reaches_km[queries]).max()
-        if nearby := tree.query_ball_point(centre, radius, return_sorted=False):
-            yield queries, np.fromiter(nearby, np.intp, len(nearby))
+    centres = np.add.reduceat(points[order], tiles.starts) / tiles.sizes[:, None]
+    reaches_km = np.linalg.norm(points[order] - centres[tiles.owner], axis=1) + reaches_km[order]
+    for tile, radius in enumerate(progress.track(np.maximum.reduceat(reaches_km, tiles.starts), every=1)):
+        if nearby := tree.query_ball_point(centres[tile], radius, return_sorted=False):
+            yield order[tiles.span(tile)], np.fromiter(nearby, np.intp, len(nearby))

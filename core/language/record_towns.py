@@ -9,7 +9,10 @@ from dataclasses import replace
 from functools import cache
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
+from ..geodesy import Array
 from ..tables.record_set import Records, Texts, combined
 from .area_names import country_code, listed
 
@@ -26,7 +29,7 @@ def with_towns_noted(records: Records, confirm: Confirm | None = None) -> Record
     words = _words()
     may_have_seat = ~records.country.changed(country_code).is_in(*words["no seats"]) & records.county.is_filled()
     rows = np.flatnonzero(records.municipality.is_filled() | may_have_seat)
-    rows = rows[records.description.take(rows).compact().each(_may_have_one, bool)]
+    rows = rows[_may_have_one(records.description.take(rows).compact())]
     if not len(rows):
         return records
 
@@ -53,8 +56,10 @@ def town_in(text: str) -> str:
     return text.partition(_NOTE)[2][:-1]
 
 
-def _may_have_one(description: str) -> bool:
-    return bool(_NO_ORIGIN.match(description) or _town().search(description.lower()))
+def _may_have_one(descriptions: Texts) -> Array:
+    texts = pa.array(descriptions.values, pa.large_string())
+    has_word = np.array(pc.match_substring_regex(pc.utf8_lower(texts), _town()))
+    return has_word[descriptions.codes] | descriptions.each(lambda text: bool(_NO_ORIGIN.match(text)), bool)
 
 
 def _as_a_name(area: str) -> str:
@@ -80,5 +85,5 @@ def _seat() -> re.Pattern[str]:
 
 
 @cache
-def _town() -> re.Pattern[str]:
-    return re.compile("|".join(map(re.escape, _words()["seat"] + _words()["town"])))
+def _town() -> str:
+    return "|".join(map(re.escape, _words()["seat"] + _words()["town"]))

@@ -60,7 +60,10 @@ class Cells:
             return Texts.empty(len(self))
         encoded = pc.dictionary_encode(self.columns[at], null_encoding="encode")
         codes = np.concatenate([chunk.indices.to_numpy() for chunk in encoded.chunks])
-        return Texts.of(map(reading, encoded.chunks[-1].dictionary.to_pylist())).take(codes)
+        distinct = encoded.chunks[-1].dictionary
+        # Text comes out of Arrow three times as fast by way of numpy.
+        cells = distinct.to_numpy(zero_copy_only=False).tolist() if self.types[at] is str else distinct.to_pylist()
+        return Texts.of(map(reading, cells)).take(codes)
 
     def named(self, name: str) -> Texts:
         """The same, for one of Relatum's own columns."""
