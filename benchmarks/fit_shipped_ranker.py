@@ -24,6 +24,7 @@ from corpus_maps import sources_of
 
 MOST_ROWS = {"brazil-east": 9000, "bolivia": 6000}
 """Of corpora that would otherwise take long for what they teach."""
+THIN = (40, 150, 500)
 
 
 class Setting(NamedTuple):
@@ -48,7 +49,9 @@ def settings(corpus: str, rows: list[Specimen]) -> Iterator[Setting]:
 
     most = 6000 if corpus == "california" else 3000
     yield Setting(without_counties(rows[: len(rows) // 5]), without_counties(rows[-min(fifth, most // 2) :]))
-    yield Setting(rows[:150], rows[-500:], has_maps=True)
+    # A review starts with a few verified records, whose nearest likeness to a label is seldom its place.
+    for at, count in enumerate(THIN):
+        yield Setting(rows[:count], rows[max(THIN) :][at :: len(THIN)][:900], has_maps=True)
     yield Setting(rows[: min(2 * fifth, 4000)], rows[-400:], has_gazetteer=False)
     yield Setting([], rows[:most] + without_counties(rows[-400:]), has_maps=True)
     yield Setting([], rows[-800:] + without_areas(rows[:700]))

@@ -70,6 +70,12 @@ def test_a_record_from_the_other_side_of_a_place_is_not_copied():
         assert km_from(answer, away(KELBY, bearing, 0.5)) < 0.01, side
 
 
+def test_a_record_from_another_distance_is_moved_to_fit():
+    for km in (1, 3, 4):
+        (answer,), _ = placed([f"{km} km S of Kelby"], [("2 km S of Kelby", *away(KELBY, 180, 2))])
+        assert km_from(answer, away(KELBY, 180, km)) < 0.3, km
+
+
 def test_a_record_that_has_both_of_two_clashing_names_settles_which_is_meant():
     dunmow = away(KELBY, 60, 40)
     reference = [*about("Kelby"), *about("Dunmow", dunmow)]

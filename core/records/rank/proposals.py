@@ -64,13 +64,14 @@ class Proposals:
 
 def propose(cases: Cases, knowledge: Knowledge) -> Proposals:
     """Each question's proposals together. A question that gives too little to go on gets none."""
+    shifted = _shifted(cases, knowledge)
     parts = [
         _from_survey_layer(cases, knowledge),
         _from_surveyed_records(cases, knowledge),
         _between(cases),
         _from_names(cases, knowledge),
-        _from_similar(cases, knowledge),
-        _shifted(cases, knowledge),
+        _unless_shifted(_from_similar(cases, knowledge), shifted, cases),
+        shifted,
         _from_trip(cases, knowledge),
     ]
     proposals = joined(parts)
@@ -207,6 +208,12 @@ def _from_similar(cases: Cases, knowledge: Knowledge) -> Proposals:
     question, rank = question[is_kept], rank[is_kept]
     row = rows[question, rank]
     return _proposals(SIMILAR, question, knowledge.points[row], row=row, strength=cosines[question, rank])
+
+
+def _unless_shifted(similar: Proposals, shifted: Proposals, cases: Cases) -> Proposals:
+    """A label that says only "1 km S of Kelby" is not put on the record from 2 km south."""
+    is_shifted = np.isin(checksums(similar.question, similar.row), checksums(shifted.question, shifted.row))
+    return taken(similar, np.flatnonzero(~is_shifted | (cases.clauses.by_question.sizes[similar.question] > 1)))
 
 
 def _is_opposite(questions: Array, rows: Array, cases: Cases, knowledge: Knowledge) -> Array:
