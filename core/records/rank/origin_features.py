@@ -38,7 +38,7 @@ def origin_features(cases: Cases, proposals: Proposals, knowledge: Knowledge) ->
     neighbour_km, seventh_km = extents.neighbours_km(candidates.anchor).T
     of_clause = {
         "name letters": letters,
-        "written kind": reading.key.each(lambda key: _category("kind", name_parts(key).kind), float),
+        "written kind": reading.key.compact().each(lambda key: _category("kind", name_parts(key).kind), float),
         "relation": reading.relation.each(lambda word: _category("relation", word), float),
         "part": reading.part.each(lambda word: _category("part", word), float),
         "distance": reading.distance_km,
