@@ -132,6 +132,7 @@ def start(mirror):
     click(dialog.start)
     wait_for(lambda: project.fileName() or (not dialog.meter.isVisibleTo(dialog) and dialog.isVisible()))
     assert Path(project.fileName()).name == "Ferns-b-mosses.qgz", dialog.status.text()
+    assert project.crs().authid() == "EPSG:3857" and iface.mapCanvas().extent().width() < 1e6
     assert panel().tab == "records" and set(panel().sessions) == {"places", "records", "flagged"}
     assert not any(word in path for path in asked for word in ("Kelby", "Orin", "Ferns", "occurrences"))
     assert "Tarrow Hut" in shown("Unlisted places") and list(shown("Flagged coordinates")) == ["Kelby"]

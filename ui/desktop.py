@@ -122,11 +122,8 @@ class Desktop(QObject):
     def _take_run(self, run: Any, warnings: list[str]) -> None:
         Guard(self._iface)(lambda: self._keeper.take(run))
         if warnings := [escape(text) for text in dict.fromkeys(warnings)]:
-            more = tr(" ({} more)").format(len(warnings) - 1) * (len(warnings) > 1)
-            bar = self._iface.messageBar()
-            bar.pushMessage(
-                "Relatum", warnings[0][:100] + more, "<br><br>".join(warnings), Qgis.MessageLevel.Warning, 0
-            )
+            text, details = tr("Warnings: {}").format(len(warnings)), "<br><br>".join(warnings)
+            self._iface.messageBar().pushMessage("Relatum", text, details, Qgis.MessageLevel.Warning, 0)
 
     def _drop_start_dialog(self) -> None:
         if self._start_dialog is not None:

@@ -83,6 +83,7 @@ class Workbench(QWidget):
         for title in _TABS.values():
             self.tabs.addTab(title)
         self.tabs.setDrawBase(False)
+        self.tabs.setUsesScrollButtons(False)
         self.top.addWidget(self.tabs)
         self._splitter.addWidget(self.queue)
         self._splitter.addWidget(self.detail)

@@ -39,6 +39,11 @@ class DownloadOffer(QWidget):
     def is_asking(self) -> bool:
         return self._asking is not None
 
+    @property
+    def is_at_hand(self) -> bool:
+        """Whether the jobs will have it."""
+        return bool(self.tick.isChecked() or self._offered[2])
+
     def offer(self, text: str, is_possible: bool, is_saved: bool = False) -> None:
         """A new offer is unticked, since what was agreed to was something else."""
         if self._offered == (text, is_possible, is_saved):

@@ -175,13 +175,19 @@ class Keeper(QObject):
             is_own = not project.fileName() or self._iface.newProject(True)
         self._soon.stop()
         self._close_queues()
-        if not project.mapLayers():
-            project.setCrs(QgsCoordinateReferenceSystem("EPSG:3857"))  # Circles look squashed in degrees.
+        was_empty = not project.mapLayers()
         self._kept = arrived(run, self._kept)
         desktop.decisions = run.decisions
         self._open_queues(self._kept.queue)
+        # QGIS is about to give an empty project its first layer's CRS, and to zoom out.
+        if was_empty:
+            QTimer.singleShot(0, self._set_up_map)
         if is_own:
             QTimer.singleShot(0, lambda: self._guard(lambda: self._save(project.fileName() or str(folder.project))))
+
+    def _set_up_map(self) -> None:
+        QgsProject.instance().setCrs(QgsCoordinateReferenceSystem("EPSG:3857"))  # Circles look squashed in degrees.
+        self._panel.layers.frame()
 
     def _save(self, path: str) -> None:
         project = QgsProject.instance()

@@ -55,6 +55,7 @@ class StartDialog(QDialog):
         self._form = QWidget(self, minimumWidth=_WIDTH)
         self.file, self.parent_folder = QgsFileWidget(self), QgsFileWidget(self)
         self.summary, self.where, self.status = (plain_label(self) for _ in range(3))
+        self.caution = plain_label(self)
         self.name = QLineEdit(self)
         self.gazetteer = DownloadOffer(self, lambda: self._size_question(False))
         self.maps = DownloadOffer(self, lambda: self._size_question(True))
@@ -83,6 +84,7 @@ class StartDialog(QDialog):
             ("", self.where),
             (tr("Download"), self.gazetteer),
             ("", self.maps),
+            ("", self.caution),
             *((tr("Jobs") * (job == first_job), tick) for job, tick in self.jobs.items()),
         ):
             form.addRow(title, widget)
@@ -97,7 +99,7 @@ class StartDialog(QDialog):
             changed.connect(self._forget_file)
         self._pause.timeout.connect(self._look)
         ticks = (tick.toggled for tick in self.jobs.values())
-        for changed in (self.name.textChanged, self.parent_folder.fileChanged, *ticks):
+        for changed in (self.name.textChanged, self.parent_folder.fileChanged, self.advanced.files["GAZETTEERS"].fileChanged, *ticks):
             changed.connect(self._enable)
         for offer in (self.gazetteer, self.maps):
             offer.changed.connect(self._enable)
@@ -185,6 +187,9 @@ class StartDialog(QDialog):
         said = tr("This adds to the collection in {}. Its decisions and earlier results stay.")
         said = said if folder.project.is_file() else tr("Its project, queues and decisions will be in {}.")
         self.where.setText(said.format(folder.path) if name else "")
+        has_names = "GAZETTEERS" in self._chosen() or self.gazetteer.is_at_hand or self.maps.is_at_hand
+        caution = tr("Without a gazetteer, most place names will not be found.")
+        self.caution.setText(caution if self._found.rows and not has_names else "")
         is_asking = self.gazetteer.is_asking or self.maps.is_asking
         self.start.setEnabled(bool(name and self._ticked_jobs() and not is_asking and not self._running))
 

@@ -48,7 +48,9 @@ _CATEGORY = (
     f"if(status IN ('{ACCEPTED}', '{LINKED}'), if(length(verifiedBy) > 0, '{_VERIFIED}', '{ACCEPTED}'), "
     f"if(status = '{GIVEN_UP}', '{REJECTED}', status))"
 )
+# The queues share one map, so each has its own shape, and its own colour for what is still to review.
 _SHAPES = {PLACES: "diamond", FLAGGED: "triangle"}
+_WAITING = {PLACES: "#74a9cf", FLAGGED: "#e7298a"}
 
 
 class _Row(NamedTuple):
@@ -73,6 +75,8 @@ def new_layer(path: Path, title: str, kind: str) -> QgsVectorLayer:
         QgsRendererCategory(status, styles.marker(colour, size, _SHAPES.get(kind, "circle")), text)
         for status, (text, colour, size) in _MARKERS.items()
     ]
+    if kind in _WAITING:
+        categories[0].setSymbol(styles.marker(_WAITING[kind], 2.0, _SHAPES[kind]))
     layer.setRenderer(QgsCategorizedSymbolRenderer(_CATEGORY, categories))
     layer.setDisplayExpression('"name"')
     layer.setReadOnly(True)
