@@ -173,6 +173,8 @@ def reopen(decided):
     assert panel().tab == "records" and panel().queue.current_id() == row and shown() == decided
     assert panel().session.is_assigned_to_me(row) and len(panel().session.decisions) == 1
     assert names == sorted(layer.name() for layer in project.mapLayers().values() if layer.isValid())
+    assert all(node.layer() is not None for node in project.layerTreeRoot().findLayers())
+    wait_for(lambda: 0 < panel().tabs.tabRect(2).center().x() < panel().tabs.width())
     return moved
 
 

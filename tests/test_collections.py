@@ -9,10 +9,14 @@ from pathlib import Path
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from qgis.PyQt.QtCore import Qt
+from qgis.PyQt.QtTest import QTest
 
 from relatum.algorithms.parameters.review import desktop
 from relatum.core.review.folder import CollectionFolder, file_stem
+from relatum.ui.collection.kept import Kept
 from relatum.ui.collection.layers import CollectionLayers
+from relatum.ui.collection.start_dialog import StartDialog
 
 
 @given(st.text() | st.sampled_from(["CON", "nul", "..", "a/b\\c", "Herbário 2", "हिन्दी", "a|layername=b"]))
@@ -22,7 +26,8 @@ def test_any_name_gives_one_plain_file_name(name):
     assert file_stem(stem) == stem
 
 
-def test_results_are_named_for_their_collection_and_a_rerun_keeps_the_earlier(run, table, monkeypatch):
+def test_results_are_named_for_their_collection_and_a_rerun_keeps_the_earlier(run, table, tmp_path, monkeypatch):
+    monkeypatch.setattr("relatum.algorithms.parameters.review.profile_path", tmp_path.joinpath)
     monkeypatch.setattr(desktop, "is_present", True)
     specimens = table([("near Kelby", -41, 173), ("Kelby", "", "")], name="my ferns.csv")
     runs = [("georeferencelocalities", "")] * 2 + [("checkcoordinates", "Herbário/2")]
@@ -51,6 +56,35 @@ def test_a_queues_layer_follows_moves_merges_and_undo_even_when_filtered(run, sa
     assert sorted((row["id"], row["status"]) for row in layer.getFeatures()) == [
         (id_, "to review") for id_ in sorted(everything)
     ]
+
+
+def test_the_dialog_goes_on_with_earlier_decisions_and_keeps_out_of_another_collection(desk, run, sample, tmp_path):
+    desk.panel.open_result(Path(run("georeferencelocalities", **sample, RESULT=tmp_path / "result.gpkg")["RESULT"]))
+    desk.press("a")
+    run("checkcoordinates", **sample, COLLECTION="a/b", RESULT=tmp_path / "a-b/a-b-checks.gpkg")
+    dialog, runs = StartDialog(desk, Kept()), []
+    dialog.completed.connect(lambda first_run, _: runs.append(first_run))
+    dialog.show()
+
+    def type_in(box, text):
+        box.selectAll()
+        QTest.keyClicks(box, str(text))
+
+    def wait_for(condition):
+        assert any(QTest.qWait(20) or condition() for _ in range(5000)), dialog.status.text()
+
+    type_in(dialog.parent_folder.lineEdit(), tmp_path)
+    type_in(dialog.file.lineEdit(), sample["INPUT"])
+    wait_for(dialog.start.isEnabled)
+    type_in(dialog.name, "a b")
+    QTest.mouseClick(dialog.start, Qt.MouseButton.LeftButton)
+    assert "holds the collection 'a/b'" in dialog.status.text()
+    type_in(dialog.name, "Banks")
+    QTest.mouseClick(dialog.start, Qt.MouseButton.LeftButton)
+    wait_for(lambda: runs)
+    assert runs[0].decisions == desk.decisions
+    desk.panel.open_result(runs[0].results["georeferencelocalities"])
+    assert [one.status for one in desk.panel.session.decisions.values()] == ["accepted"]
 
 
 @pytest.mark.skipif(not shutil.which("Xvfb"), reason="there is no Xvfb on this platform")

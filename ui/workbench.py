@@ -154,6 +154,7 @@ class Workbench(QWidget):
     def _switch_queue(self) -> None:
         self.detail.form.take_typed()
         self.tabs.setTabVisible(list(_TABS).index(FLAGGED), FLAGGED in self.sessions)
+        self.tabs.setIconSize(self.tabs.iconSize())  # Only this makes Qt measure the bar again.
         session, self._shown_id = self.sessions.get(self.tab), ""
         self._pages.setCurrentIndex(int(session is not None))
         self.keys.show_for(self.tab)

@@ -40,7 +40,12 @@ desktop = _Desktop()
 
 
 def decisions_file() -> Path:
-    return desktop.decisions or Path(QgsSettings().value(DECISIONS_SETTING, "") or profile_path("decisions.gpkg"))
+    return desktop.decisions or usual_decisions_file()
+
+
+def usual_decisions_file() -> Path:
+    """The one in use where the project names none."""
+    return Path(QgsSettings().value(DECISIONS_SETTING, "") or profile_path("decisions.gpkg"))
 
 
 def use_decisions_file(path: Path) -> None:

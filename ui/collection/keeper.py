@@ -12,10 +12,10 @@ from qgis.PyQt.QtCore import QObject, QTimer
 from ...algorithms.parameters.review import decisions_file, desktop
 from ...core.errors import RelatumError
 from ...core.review.folder import CollectionFolder
-from ...qgis_io.profile import profile_path
 from ...qgis_io.translation import tr
 from ..guard import Guard
 from .kept import LAST_PROJECT_SETTING, Kept
+from .saving import leave_out_review_group, prepare_layer
 
 if TYPE_CHECKING:
     from ...core.review.session import Session
@@ -23,15 +23,6 @@ if TYPE_CHECKING:
     from .layers import CollectionLayers
 
 _FOLLOW_MS = 1000
-
-
-def _prepare_for_saving(layer: Any, element: Any, _: Any) -> None:
-    """Leaves out the layers of the row under review, which are drawn afresh and would reopen empty or missing."""
-    if layer.customProperty("relatum/review"):
-        element.setTagName("relatum-unsaved")
-    elif layer.source().startswith(profile_path("maps").as_posix()):
-        # The profile's maps stay behind when a collection's folder is moved, so their paths must not be relative.
-        element.firstChildElement("datasource").firstChild().setNodeValue(layer.source())
 
 
 class Keeper(QObject):
@@ -49,7 +40,7 @@ class Keeper(QObject):
         self._connections = [
             (project.aboutToBeCleared, self._forget),
             (project.writeProject, self._write),
-            (project.writeMapLayer, _prepare_for_saving),
+            (project.writeMapLayer, prepare_layer),
             (project.readProject, self._read),
         ]
         for signal, slot in self._connections:
@@ -88,7 +79,8 @@ class Keeper(QObject):
             self._layers.forget()
             self._panel.close_result()
 
-    def _write(self) -> None:
+    def _write(self, document: Any) -> None:
+        leave_out_review_group(document)
         if not self._kept.results:
             return
         self._update_layers()

@@ -18,7 +18,7 @@ from qgis.PyQt.QtWidgets import (
     QWidget,
 )
 
-from ...algorithms.parameters.review import decisions_file
+from ...algorithms.parameters.review import usual_decisions_file
 from ...algorithms.parameters.saved_gazetteers import saved_gazetteer
 from ...core.errors import RelatumError
 from ...core.review.folder import CollectionFolder
@@ -99,7 +99,12 @@ class StartDialog(QDialog):
             changed.connect(self._forget_file)
         self._pause.timeout.connect(self._look)
         ticks = (tick.toggled for tick in self.jobs.values())
-        for changed in (self.name.textChanged, self.parent_folder.fileChanged, self.advanced.files["GAZETTEERS"].fileChanged, *ticks):
+        for changed in (
+            self.name.textChanged,
+            self.parent_folder.fileChanged,
+            self.advanced.files["GAZETTEERS"].fileChanged,
+            *ticks,
+        ):
             changed.connect(self._enable)
         for offer in (self.gazetteer, self.maps):
             offer.changed.connect(self._enable)
@@ -142,7 +147,9 @@ class StartDialog(QDialog):
             self._pause.start()
 
     def _look(self) -> None:
-        parameters = self._chosen() | {"DECISIONS": str(decisions_file()) if decisions_file().exists() else ""}
+        parameters = self._chosen() | {
+            "DECISIONS": str(usual_decisions_file()) if usual_decisions_file().exists() else ""
+        }
         steps = self._looking = Steps([Step(FirstLook.title, FirstLook(), parameters, self._describe)])
         steps.ended.connect(self._looked)
         steps.start()
@@ -235,9 +242,8 @@ class StartDialog(QDialog):
         earlier = self._kept if self._kept.folder == folder else Kept.in_project(folder.project)
         if earlier.decisions:
             return earlier.decisions
-        # Another collection's own file would not serve: decisions stay with the name that they were made under.
-        is_begun = self._found.is_decided_on and not self._kept.folder and not folder.decisions.exists()
-        return decisions_file() if is_begun else folder.decisions
+        is_begun = self._found.is_decided_on and not folder.decisions.exists()
+        return usual_decisions_file() if is_begun else folder.decisions
 
     def _show_running(self) -> None:
         self._form.setEnabled(not self._running)
