@@ -23,7 +23,7 @@ from .session import Session
 
 # An answer that moves or shrinks by less than this share of its radius is the same to a reviewer.
 _NOTICEABLE = 0.1
-_SURE_KM = 10.0
+_SURER, _SURE_KM = 0.7, 10.0
 
 
 class Taught(NamedTuple):
@@ -146,7 +146,7 @@ class LearningSession(RecordSession):
             if is_settled or not estimate.holds(lessons):
                 continue
             before = self._lapsed.get(id_, self._rows[id_])
-            if _is_same(as_run, cells) or not (new.must_replace or _is_as_sure(cells, as_run)):
+            if _is_same(as_run, cells) or not (new.must_replace or _is_surer(cells, as_run)):
                 cells = dict(as_run)
                 if id_ in self._estimates or id_ in self._lapsed:
                     kept[id_] = None
@@ -201,14 +201,14 @@ def _as_in_the_run(session: Session, options: ReadOptions) -> Reviewed:
     return replace(session.reviewed, options=options, marks_now=session.result.marks_now)
 
 
-def _is_as_sure(cells: Mapping[str, Any], as_run: Any) -> bool:
+def _is_surer(cells: Mapping[str, Any], as_run: Any) -> bool:
     """A few verified records that are only somewhat like a description tend to lead it astray, and to widen its radius.
 
     One that has a small radius is believed even so, since it may show that the run took the wrong namesake.
     """
     if as_run["radiusKm"] is None or cells["radiusKm"] is None:
         return as_run["radiusKm"] is None
-    return bool(cells["radiusKm"] <= max(as_run["radiusKm"] * (1 + _NOTICEABLE), _SURE_KM))
+    return bool(cells["radiusKm"] <= max(as_run["radiusKm"] * _SURER, _SURE_KM))
 
 
 def _is_same(row: Any, cells: Mapping[str, Any]) -> bool:

@@ -27,8 +27,8 @@ _CLOSE_BY_KIND = {"admin": 0.0, "region": 0.15, "range": 0.2, "route": 0.2, "res
 _CLOSE_BY_SMALL_FEATURE, _CLOSE_BY_TOWNSHIP, _CLOSE_BY_DAY = 0.8, 0.8, 0.5
 # A long way from a name tells less of it, above all without a heading.
 _LONG_KM, _WITH_HEADING, _WITHOUT_HEADING = 5.0, 0.8, 0.3
-# An answer with this radius is half as likely to need help as a refusal is.
-_HALF_IN_DOUBT_KM = 200.0
+# A refused row gains far more often than one that has an answer. With this radius it is a quarter as often.
+_DOUBTFUL_KM = 200.0
 # Farther down the queue, a group's worth is only estimated.
 _CHOSEN_IN_TURN, _ONE_IN = 500, 8
 _MOST_HELPED = 2000
@@ -43,7 +43,7 @@ def in_order_of_worth(
     """
     has_clue, closeness = _clues(firsts, descriptions)
     shared_by = has_clue.T.tocsr()
-    need = sizes * np.nan_to_num(radii_km / (radii_km + _HALF_IN_DOUBT_KM), nan=1.0)
+    need = sizes * np.nan_to_num(radii_km / (radii_km + _DOUBTFUL_KM), nan=1.0) ** 2
     helped = np.zeros(len(sizes))
 
     def at_most() -> Array:
@@ -101,7 +101,7 @@ def _clues(records: Records, descriptions: Descriptions) -> tuple[Any, Array]:
     close = keys.each(lambda key: _CLOSE_BY_KIND.get(name_parts(key).kind, _CLOSE_BY_SMALL_FEATURE), float)
     by_heading = np.where(np.isnan(readings.bearing[rows]), _WITHOUT_HEADING, _WITH_HEADING)
     parts = [
-        (by_record.owner, named, np.where(readings.distance_km[rows] > _LONG_KM, by_heading, 1), close / counties**0.3)
+        (by_record.owner, named, np.where(readings.distance_km[rows] > _LONG_KM, by_heading, 1), close / counties**0.6)
     ]
 
     day, township = records.date.each(day_number, int), records.description.each(_township, int)
