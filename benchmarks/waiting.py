@@ -30,7 +30,8 @@ def dock(workloads: Sequence[Workload]) -> None:
 def timed_in_dock(result: Path) -> dict[str, str]:
     os.environ["RELATUM_RESULT"] = str(result)
     desktop = ROOT / "tools" / "on_virtual_screen", ROOT / "dev", "qgis", "--nologo", "--code"
-    return json.loads(output_of(*desktop, _HERE / "in_dock.py").splitlines()[-1])
+    lines = output_of(*desktop, _HERE / "in_dock.py").splitlines()
+    return json.loads(next(line for line in lines if line.startswith("{")))  # QGIS may print too.
 
 
 def print_dock(columns: dict[str, dict[str, str]]) -> None:
