@@ -148,7 +148,7 @@ def test_local_names_come_before_roads_and_regions_that_more_records_cite():
         "Selwick National Park": "region",
         "Serra do Marvel": "region",
         "Dunmore University": "institution",
-        "Refuge Headquarters Oxlade Ranch": "unnamed",
+        "Refuge Headquarters": "unnamed",
     }
     found = screened([f"near {name}" for name, kind in kinds.items() for _ in range(12 if kind in SET_ASIDE else 3)])
     assert {name: one.place_kind for name, one in found.items()} == kinds

@@ -49,6 +49,7 @@ def signs_of(
     signs = _in_words(places, gazetteer) | _in_use(places) | _in_text(places) | _in_related_names(places, verdicts)
     # These count only together with others.
     has_capitals, is_large, is_unknown = map(signs.pop, ("has capitals", "is large", "has an unknown word"))
+    many_offsets = signs.pop("has many offsets")
     mentions, is_bare = places.groups.sizes, ~signs["has a feature word"]
     is_plain = signs["has a feature word"] & ~signs["is everyday words"]
     # Folsom, which labels measure from, is no double of Folsom Lake.
@@ -63,11 +64,11 @@ def signs_of(
     return signs | {
         "any name": np.ones(len(places)),
         "is a double": is_double & ~is_town,
-        "is a town with a double": is_double & is_town,
+        "is a town with a double": is_double & is_town & ~signs["is often an origin"],
         "is scattered": ~is_plain * np.log(places.namesakes) * (mentions < namesake_mentions / 2),
         "is a stray": (signs["recurs"] < 1) & (namesake_mentions >= 3 * mentions) & (places.namesakes <= 3),
         # A feature word already shows that it is a name, so the other signs of that count for more without one.
-        "is bare, and often has a relation": is_bare & signs["often has a relation"],
+        "is bare, with many offsets": is_bare * many_offsets,
         "is bare, with an offset": is_bare & signs["has an offset"],
         "is bare, with capitals": is_bare & has_capitals,
         "is bare, beside a related name": is_only_named & (verdicts.kind == "related"),
@@ -129,10 +130,12 @@ def _in_use(places: Places) -> Signs:
     readings, keys, records = mentions.readings, mentions.reading_keys, mentions.records
     relation, names = readings.relation.take(keys), places.name.compact()
     origins, relations = groups.sum(relation.is_in(*MEASURED)), groups.sum(~relation.is_in(*IMPLICIT))
+    offsets = groups.sum(relation.is_in("offset"))
     sites = groups.distinct(records.latitude[mentions.record_keys], records.longitude[mentions.record_keys])[0].sizes
     written = readings.name.take(keys).compact()
     return {
-        "has an offset": groups.any(relation.is_in("offset")),
+        "has an offset": offsets > 0,
+        "has many offsets": np.log2(np.clip(offsets, 1, 16)),
         "is often an origin": origins > 1,
         "has a relation": relations > 0,
         "often has a relation": relations > 2,

@@ -18,6 +18,10 @@ def _grammar(*keys: str) -> frozenset[str]:
     return frozenset().union(*(_LEXICON.entries("grammar", key) for key in keys))
 
 
+def _feature_words(kind: str) -> frozenset[str]:
+    return frozenset(word for words, one in _LEXICON.features.items() if one.kind == kind for word in words.split())
+
+
 INSTITUTIONS, WIDE, OPEN_WATER, PARTS, BRANCHES = (
     _listed("names", key) for key in ("institution", "wide", "open water", "part", "branch")
 )
@@ -29,10 +33,8 @@ LINKS = _grammar("of", "joining of", "definite", "name article", "and")
 HABITATS = _LEXICON.entries("words", "habitat")
 POSITIONS = _grammar("modifier").union(_LEXICON.meanings("compass"), _LEXICON.meanings("compass adjectives"))
 """Such as "north" and "upper"."""
-BUILDINGS = frozenset(
-    word for words, feature in _LEXICON.features.items() if feature.kind == "building" for word in words.split()
-)
-OF_BUILDINGS = BUILDINGS | QUALIFIERS | LINKS | HABITATS
+BUILDINGS = _feature_words("building")
+OF_BUILDINGS = BUILDINGS | _feature_words("reserve") | QUALIFIERS | LINKS | HABITATS
 EVERYDAY = FEATURES.union(QUALIFIERS, LINKS, HABITATS, POSITIONS, _LEXICON.entries("words", "descriptive"))
 """Any other word in a name is a proper one."""
 PROSE = _grammar("from", "to", "indefinite", "between", "filler", "elevation").union(
