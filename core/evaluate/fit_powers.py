@@ -14,8 +14,8 @@ from ..places.locate.relation_model import RelationModel
 from ..places.locate.weighing import MAX_LOG_POWER, weigh
 from ..progress import Progress
 
-_STIFFNESS = 25.0
-_TOLERANCE_KM = 0.15
+_STIFFNESS = 15.0
+_TOLERANCE_KM = 0.5
 _FINENESS = 0.7
 _ITERATIONS = 30
 

@@ -34,7 +34,7 @@ class _Liking(NamedTuple):
 
 
 _TOWN = _Liking(road=3.0, highway=1.3, lake=-1.0, prominence=-1.0, steepness=-1.2)
-_CROSSING = _Liking(road=1.5, stream=3.5, lake=0.0, land=0.0, prominence=-1.0)
+_CROSSING = _Liking(road=1.0, stream=5.0, lake=0.0, land=0.0, prominence=-1.0)
 # By the group of the feature word, or else by its kind. Lines, areas and coasts have no usual setting.
 _LIKINGS = {
     "": _TOWN,

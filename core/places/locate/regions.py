@@ -23,7 +23,7 @@ _MARGIN = 0.25
 _ROUNDNESS = np.array([0.0, 0.8])
 _BELIEFS = {"full": 1.0, "half": 0.5, "quarter": 0.25}
 _MIN_KM = 0.1
-_POINTS_ON_THE_MAP = 80
+_POINTS_ON_THE_MAP = 128
 _AGREES_ABOVE = 0.05
 _AVERAGED_TRAITS = ("line", "area", "small", "summit", "patch", "spread", "offset share", "distance km", "only name",
                     "length", "uncertainty", "is county", "legs", "near", "rounded")  # fmt: skip
