@@ -250,12 +250,58 @@ def test_a_site_is_not_the_city_that_it_is_measured_from(text):
         ("fr", "Monts Kelby, 2 km à l'ouest du plateau sommital", "Monts Kelby", SPOT),
         ("pt", "2 km a W da sede Faz. Kelby", "Faz. Kelby", ""),
         ("pt", "2 km a W do povoado de Pé de Serra", "Pé de Serra", ""),
+        ("en", "2 km W of Mont. Hwy 28", "Hwy 28", ""),
         ("en", "2 km W of CA 58", "CA 58", ""),
         ("en", "2 km W of Keri Keri", "Keri Keri", ""),
+        ("es", "2 km al W del Centro Vacacional Kelby", "Centro Vacacional Kelby", ""),
+        ("es", "2 km al W de Valle, bosque seco", "Valle", ""),
+        ("es", "2 km al W del hito 12", "hito 12", ""),
+        ("es", "2 km al lado oeste de Kelby", "Kelby", ""),
+        ("es", "Cerro Kelby, 2 km al oeste (abajo) de la cima", "Cerro Kelby", "top"),
+        ("es", "Kelby. Pampa húmeda; 2 km al W de la escuela", "Kelby", SPOT),
+        ("es", "Kelby, 2 km al W del campamento, yendo al campamento Dunmow", "Kelby", SPOT),
+        ("pt", "2 km a W de BH", "BH", ""),
+        ("pt", "2 km a W de N. Sra. da Kelby", "N. Sra. da Kelby", ""),
+        ("pt", "2 km a W dw Kelby", "Kelby", ""),
+        ("pt", "ca2 km W de Kelby", "Kelby", ""),
+        ("pt", "2Kma W de Kelby", "Kelby", ""),
+        ("pt", "2 km W trecho Kelby/Dunmow", "trecho Kelby/Dunmow", ""),
+        ("pt", "2 km W da fronteira entre Kelby e Dunmow", "fronteira entre Kelby e Dunmow", ""),
+        ("pt", "2 km a W entroncam. p/ Kelby", "Kelby", TURNING),
+        ("pt", "Rod. BA-001, Kelby/Dunmow, 2 km W", "Kelby", ""),
+        ("pt", "Distrito de Kelby, 2 km a W do distrito", "Distrito de Kelby", ""),
+        ("pt", "Kelby, 2 km ao O. [W] da cidade", "Kelby", ""),
+        ("fr", "2 km à l'ouest de la borne frontière n° 4", "borne frontière n° 4", ""),
+        ("fr", "Monts Kelby, 2 km à l'ouest de la grande savane-roche", "Monts Kelby", SPOT),
+        ("fr", "Mont Kelby, 2 km à l'ouest du sommet principal", "Mont Kelby", "top"),
     ],
 )
 def test_an_origin_that_is_unnamed_or_in_pieces_is_tied_to_a_name(code, text, name, part):
     assert measured(text, code) == [(name, 270, 2, part)]
+
+
+@pytest.mark.parametrize(
+    ("code", "text", "expected"),
+    [
+        ("es", "2 km NEN de Kelby", [("Kelby", 22.5, 2, "")]),
+        ("fr", "2 km au SS-E de Kelby", [("Kelby", 157.5, 2, "")]),
+        ("es", "2 km al S (NE) de Kelby", [("Kelby", None, 2, "")]),
+        (
+            "es",
+            "2 km al N del cruce de los ríos Kelby y Orrin",
+            [(name, 0, 2, "junction") for name in ("Kelby", "Orrin")],
+        ),
+        ("fr", "Kelby Est. ca. 300 m alt.", []),
+        ("pt", "Estrada para Kelby, daí 6 km SW", []),
+    ],
+)
+def test_an_odd_heading_is_read_only_where_it_is_sure(code, text, expected):
+    assert measured(text, code) == expected
+
+
+def test_est_is_a_station_or_a_road_by_the_next_word():
+    names = [read(text, "pt")[0].full_name for text in ("Est. Ecológica Kelby", "Est. Kelby")]
+    assert names == ["Estação Ecológica Kelby", "Estrada Kelby"]
 
 
 def test_the_way_from_a_turning_to_its_place_is_left_over():
@@ -307,6 +353,9 @@ def test_mentions_measure_from_the_records_town(run, table):
         ("Pico Dunmow, 5 km ao N da cidade", "Brazil", "Mun. Tarrow", "", "Tarrow"),
         ("5Km N da saída da cidade, Rod. p/ Dunmow", "Brazil", "Tarrow", "", "Tarrow"),
         ("Ca. 5 km ao N na estrada para Dunmow", "Brazil", "Tarrow", "", "Tarrow"),
+        ("5 km ao N do centro da cidade", "Brazil", "Tarrow", "", "Tarrow"),
+        ("5 km ao N da cdade", "Brazil", "Tarrow", "", "Tarrow"),
+        ("5 km ao N da cidadde", "Brazil", "Tarrow", "", "Tarrow"),
         ("Fazenda Dunmow, 5 km ao N da sede", "Brazil", "Tarrow", "", "Fazenda Dunmow"),
         ("5 km al N del pueblo", "Bolivia", "Tarrow", "", None),
         ("5 km al N del pueblo", "Bolivia", "Tarrow", "Kelby", "Kelby"),

@@ -20,6 +20,7 @@ from .compass import spell_compass
 FIRST_LANGUAGES = ("en", "es", "pt", "fr", "de")
 """Only these say what kind of place a name is, which decides what is one place. So the list must not grow."""
 
+_SEAT_SLIPS_FROM = 6
 _SLIPS_FROM = 8
 _SHORT_WORD = re.compile(r"(?<![\w'’])([^\W\d_]{1,5})(?:\.[ -]*|[ -]+)(?=[^\W\d_]{2})")
 _NOT_BORROWED = ("language", "spelt out", "unless a heading")
@@ -86,7 +87,8 @@ class Language:
         """ "Faz. Bela" gives "Fazenda Bela", so that both have one key."""
 
         def in_full(word: re.Match[str]) -> str:
-            full = self.short_forms.get(fold(word[1]))
+            following = "".join(name[word.end() :].split()[:1]).rstrip(".")  # "Est. Ecológica" is no road.
+            full = self.short_forms.get(fold(f"{word[1]} {following}")) or self.short_forms.get(fold(word[1]))
             return f"{full} " if full else word[0]
 
         return _SHORT_WORD.sub(in_full, name)
@@ -99,9 +101,12 @@ class Language:
 
     @cached_property
     def slips(self) -> dict[str, str]:
-        """The feature words and qualifiers, by their misspellings."""
+        """The feature words, qualifiers and words for a town, by their misspellings."""
         known = {entry for entries in self._sections.values() for entry, _ in entries}
         found = slips_of(self.features.keys() | self.entries("grammar", "qualifier") | self.entries("grammar", "town"))
+        for seat in filter(str.isalpha, sorted(self.entries("grammar", "seat"))):
+            if len(seat) >= _SEAT_SLIPS_FROM:
+                found |= dict.fromkeys(_one_letter_off(seat), seat)
         return {slip: word for slip, word in found.items() if slip not in known}
 
 
@@ -168,6 +173,11 @@ def word_key(written: str) -> str:
     if written == "º":
         return written
     return fold(written) + "'" if written[-1] in "'’´`" else fold(written)
+
+
+def _one_letter_off(word: str) -> list[str]:
+    """The word with a letter after its first dropped or doubled: "cdade", "cidad", "cidadde"."""
+    return [word[:at] + word[at] * times + word[at + 1 :] for at in range(1, len(word)) for times in (0, 2)]
 
 
 def slips_of(words: Iterable[str]) -> dict[str, str]:

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ..area_names import aliases, well_known_areas
+from ..area_names import aliases, listed, well_known_areas
 from ..relations import PARTS
 from ..unread import Leftover
 from .bare_metres import settle_bare_metres
@@ -105,11 +105,11 @@ def _preceding(words: list[Word], first: int, limit: int, by_end: dict[int, Cue]
 
 
 def _is_slight(words: list[Word], at: int) -> bool:
-    """True for the "NV" of "NV Hwy 161", the "antiga" of "antiga Ponte Kelby", and a mistyped "of"."""
+    """True for the "NV" of "NV Hwy 161", "antiga" or "ríos" before a name, and a mistyped "of"."""
     word = words[at]
     if words[at + 1].name == InName.ROUTE:
         return word.cue in (InCue.WORD, InCue.ROAD) and (len(word.key) <= 3 or word.cue == InCue.ROAD)
-    if "old" in word.roles:
+    if "old" in word.roles or "streams" in word.roles:
         return True
     return "mistyped of" in word.roles and words[at - 1].cue == InCue.COMPASS
 
@@ -167,5 +167,5 @@ def _is_a_state_before_its_route(parse: Parse, spans: Spans, name: int) -> bool:
     if words[route].name != InName.ROUTE or spans.firsts[name + 1 : name + 2] != [route]:
         return False
     key = parse.tokens.key(spans.firsts[name], end)
-    is_short = key in aliases("state") or (key == words[end - 1].key and "short state" in words[end - 1].roles)
+    is_short = key in aliases("state") or key in listed("in descriptions")["short states"]
     return is_short or (route == end and key in well_known_areas())

@@ -25,6 +25,7 @@ _DEGREES = "TRUE_BEARING? NUMERAL DEGREES TRUE_BEARING?"
 _BEARING = f"""
     COMPASS NUMERAL (?:DEGREES NUMERAL? POINT | POINT (?![WORD ROAD NUMERAL]))  # N 30° E
   | COMPASS RELATION COMPASS (?=[LINK MARK END] | $)                        # north by east
+  | {_POINTS} OPEN COMPASS CLOSE (?=LINK)                                   # O. [W]
   | {_POINTS} (?:OPEN FILLER? {_DEGREES} CLOSE | RELATION? {_DEGREES})?     # NW (320°)
   | (?:RELATION? AN? TRUE_BEARING OF? | RELATION)? {_DEGREES}               # at a bearing of 120°
     (?:{_POINTS} | OPEN {_POINTS} CLOSE | CLOSE FILLER? {_POINTS} (?=LINK))?
@@ -39,7 +40,8 @@ _HEADING = f"""
 _LEG = f"({_DISTANCE}) {_HEADING} (?:(?:(?<= OPEN .) | (?<= OPEN ..)) LINK? CLOSE)? {_ROUTE}{{0,2}}"
 _BARE_LEG = "((?<![^END MARK AND FILLER]) NUMERAL) (COMPASS)"  # The "14 S" of "14 S and 5 mi E"
 _REVERSED_LEG = (
-    f"({_POINTS}) (?:OPEN FILLER? (?= {_LENGTH} CLOSE LINK) | FILLER?) ({_DISTANCE}) (?![FILLER THE]* POINT)"
+    f"({_POINTS}) (?:OPEN FILLER? (?= {_LENGTH} CLOSE LINK) | FILLER?) ({_DISTANCE})"
+    "(?![FILLER THE]* POINT | (?<=SHORT_UNIT) ELEVATION)"
 )
 _AND_THEN = "(?:(?:ANY_OF AND)? [MARK AND FILLER]{0,3} | RELATION)"
 
@@ -47,7 +49,8 @@ _AND_THEN = "(?:(?:ANY_OF AND)? [MARK AND FILLER]{0,3} | RELATION)"
 _MEASURES = {
     # 5 mi S, 2 mi E of
     "legs": f"""(?:{_BARE_LEG} [AND MARK])? {_LEG} (?:{_AND_THEN} {_LEG}){{0,4}}
-        (?:[MARK AND] {_BARE_LEG} (?=LINK))? LINK?""",
+        (?:[MARK AND] {_BARE_LEG} (?=LINK))?
+        (?:OPEN WORD CLOSE (?=JOINING_OF))? LINK?""",
     # 3 mi from
     "distance": f"{_DISTANCE} FILLER? [LINK RELATION]",
     # 3 km

@@ -36,6 +36,8 @@ def joined_halves(parse: Parse, spans: Spans, cues: list[Cue]) -> list[Cue]:
                 cue, length = _whole(joined.pop(length), cue, parse), -1
             else:
                 cue = _with_unknown_amount(cue, parse)
+        elif length >= 0 and cue.relation == "side" and _is_a_way(joined[length], cue, parse):
+            cue, length = _whole(joined.pop(length), cue, parse), -1
         elif (cue.distance_km or cue.reach_km) and _may_lack_a_heading(cue, parse):
             cue = _with_heading_past_a_comma(cue, parse)
             length = len(joined) if cue.bearing is None else -1
@@ -73,6 +75,13 @@ def _are_halves(length: Cue, heading: Cue, parse: Parse, spans: Spans) -> bool:
         parts_of(parse, spans, name).kind in ("road", "route") or not parse.tokens.words[spans.firsts[name]].capital
         for name in between
     )
+
+
+def _is_a_way(length: Cue, side: Cue, parse: Parse) -> bool:
+    """True for "5 km al lado norte de", which is a heading and no side."""
+    is_next = parse.classes[length.end : side.first] in ("", InCue.FILLER)
+    is_plain = length.distance_km is not None and side.bearing is not None
+    return is_next and is_plain and "way" in parse.tokens.words[side.first].roles
 
 
 def _whole(length: Cue, heading: Cue, parse: Parse) -> Cue:

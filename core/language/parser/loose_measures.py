@@ -98,6 +98,7 @@ class LooseMeasures(UnnamedOrigins):
             return self._after_its_name(cue)
         return (
             self._past(_AFTER_AN_ASIDE, cue)
+            or (self._words[cue.end].part == "junction" and self._from_a_turning(cue))
             or self._from_a_later_name(cue)
             or self._from_a_place_just_named(cue)
             or self._as_a_further_leg(cue)
@@ -222,7 +223,7 @@ class LooseMeasures(UnnamedOrigins):
             is_free = self._is_free(name, *PLACED_THERE, "toward", "junction", *(PARTS if cue.legs else ()))
             if cue.legs and self._is_a_far_end(name) and _AFTER_THE_NAME.fullmatch(self._classes, end, cue.first):
                 return not self._follows_a_distance and self._give(name - 1, cue)  # "Rod. Kelby/Dunmow, 4 km ao N"
-            if is_free and cue.legs and self._follows_a_distance and self._is_a_destination(name):
+            if cue.legs and self._is_a_destination(name) and (self._follows_a_distance or self._follows_then(cue)):
                 continue
             shapes = (_AFTER_THE_NAME, _AS_FAR_AS) if cue.legs else (_AFTER_THE_NAME,)
             if is_free and any(shape.fullmatch(self._classes, end, cue.first) for shape in shapes):
@@ -237,14 +238,14 @@ class LooseMeasures(UnnamedOrigins):
 
     def _is_a_far_end(self, name: int) -> bool:
         """True for the second end of a road."""
-        cue = self._cues[name]
-        return (
-            cue is not None
-            and cue.relation == "between"
-            and is_road(self._words[cue.first])
-            and name - 1 in self._before
-            and self._cues[name - 1] is cue
-        )
+        if name - 1 not in self._before:
+            return False
+        cue, first = self._cues[name], self._spans.firsts[name - 1]
+        if cue is not None:
+            return cue.relation == "between" and is_road(self._words[cue.first]) and self._cues[name - 1] is cue
+        is_paired = self._classes[self._spans.ends[name - 1] : self._spans.firsts[name]] == InCue.SLASH
+        before = self._words[first - 1 - (self._classes[first - 1] == InCue.MARK)]  # "BA-001, Kelby/Dunmow"
+        return is_paired and self._is_free(name - 1) and (before.name == InName.ROUTE or "stretch" in before.roles)
 
     def _is_a_destination(self, name: int) -> bool:
         cue = self._cues[name]

@@ -102,6 +102,8 @@ def read_bearing(words: Sequence[Word]) -> float | None:
     """Degrees from north. Stated degrees outrank compass points unless they clash; None if the points cancel out."""
     points = [word.bearing for word in words if word.cue in _POINTS]
     degrees = next((word.number for word in words if word.cue == InCue.NUMERAL), None)
+    if degrees is None and _is_contradicted(words):
+        return None
     if degrees is None:
         return _compass_bearing(points, by=any("compass by" in word.roles for word in words))
     is_quadrant = len(points) == 2 and points[0] % 180 == 0 and points[1] % 180 == 90
@@ -111,6 +113,14 @@ def read_bearing(words: Sequence[Word]) -> float | None:
     if degrees > 360 or (stated is not None and abs((degrees - stated + 180) % 360 - 180) > 67.5):
         return stated
     return degrees % 360
+
+
+def _is_contradicted(words: Sequence[Word]) -> bool:
+    """True for "S (NE)", where someone has corrected the heading, and not for "O. [W]"."""
+    if [word.cue for word in words[-3:]] != [InCue.OPEN, InCue.COMPASS, InCue.CLOSE]:
+        return False
+    written = read_bearing(words[:-3])
+    return written is not None and abs((words[-2].bearing - written + 180) % 360 - 180) > 45
 
 
 def _compass_bearing(points: list[float], by: bool = False) -> float | None:

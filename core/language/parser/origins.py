@@ -18,19 +18,29 @@ _AFTER_THE_OFFSET = InCue.pattern(
 _A_ROUTE_OR_A_STATE = InCue.pattern(
     "THE? ([WORD FILLER FROM]? DASH? NUMERAL (?=[END MARK OPEN CLOSE RELATION AND]) | [WORD FILLER] (?=PART))"
 )
+_A_NUMBERED_MARK = InCue.pattern("THE? (WORD WORD? POINT? [MARK DEGREES]? NUMERAL) (?!UNIT)")  # la borne n° 1
+_ENDS_A_NAME = InCue.any_of("END MARK OPEN CLOSE RELATION")
 _BEFORE_THE_OFFSET = InCue.pattern(f"(?P<name>{_NAME_WORD}{{1,3}}) MARK? FILLER?")
 _OPENS_WITH_A_CAPITAL = InCue.any_of("THE JOINING_OF BETWEEN RELATION NUMBER_WORD")
 _AFTER_INITIALS = InCue.any_of("JOINING_OF DASH")
 _UNFINISHED = InCue.any_of("THE ANY_OF NUMERAL BETWEEN RELATION")
 _FARTHER_THAN_KM = 0.7
 _MOST_ROUTE_DIGITS = 3
+_LONGEST_INITIALS = 3
 
 
 def add_everyday_origins(parse: Parse, spans: Spans, listed: Container[str], uses_capitals: bytes) -> None:
     """Adds them to `spans`, in place of any shorter names inside them. A gazetteer or their capitals must show them."""
-    firsts, ends, classes = set(spans.firsts), set(spans.ends), parse.classes
+    firsts, ends, classes, words = set(spans.firsts), set(spans.ends), parse.classes, parse.tokens.words
     for first, end, meaning in parse.placed_meanings():
-        if not meaning.legs or end in firsts or (meaning.distance_km or 0) < _FARTHER_THAN_KM:
+        if not meaning.legs or (end in firsts and words[end].capital):
+            continue
+        if (mark := _A_NUMBERED_MARK.match(classes, end)) and "numbered" in words[mark.start(1)].roles:
+            inside = range(bisect_right(spans.ends, end), bisect_left(spans.firsts, mark.end()))
+            if all(end <= spans.firsts[name] and spans.ends[name] <= mark.end() for name in inside):
+                replace_names(spans, inside, [mark.span(1)])
+            continue
+        if end in firsts or (meaning.distance_km or 0) < _FARTHER_THAN_KM:
             continue
         if meaning.is_linked:
             if (route := _A_ROUTE_OR_A_STATE.match(classes, end)) and _is_a_route_or_a_state(parse, *route.span(1)):
@@ -41,6 +51,9 @@ def add_everyday_origins(parse: Parse, spans: Spans, listed: Container[str], use
             phrase = _AFTER_THE_OFFSET.match(classes, end)
             if phrase and (not uses_capitals[end] or _starts_with_a_capital(parse, phrase.start("name"))):
                 _add_longest(*phrase.span("name"), parse, spans, listed)
+                _extend_over_a_capital(phrase.start("name"), parse, spans)
+            if meaning.bearing is not None and _is_a_town_for_short(end, parse):
+                _add(end, end + 1, spans)
         elif first not in ends and first - 1 not in ends:
             phrase = _BEFORE_THE_OFFSET.fullmatch(classes, classes.rfind(InCue.END, 0, first) + 1, first)
             if phrase and parse.tokens.key(*phrase.span("name")) in listed:
@@ -59,6 +72,29 @@ def _extend_over_initials(first: int, parse: Parse, spans: Spans) -> bool:
         return False
     spans.firsts[name] = first
     return True
+
+
+def _extend_over_a_capital(first: int, parse: Parse, spans: Spans) -> None:
+    """For "Centro Vacacional Kelby" and "Projeto Kelby", whose first word is otherwise in no name."""
+    before, word, following = parse.tokens.words[first - 1 : first + 2]
+    is_a_noun = word.cue in (InCue.WORD, InCue.PART) and word.roles <= {"spot"} and word.part in ("", "at")
+    is_a_noun &= len(word.key) > _LONGEST_INITIALS
+    if not is_a_noun or not word.capital or before.capital or not following.capital or following.feature:
+        return
+    name = bisect_right(spans.ends, first)
+    if following.name != InName.ROUTE and spans.firsts[name : name + 1] == [first + 1]:
+        spans.firsts[name] = first
+
+
+def _is_a_town_for_short(at: int, parse: Parse) -> bool:
+    """True for "de Morro" and "de BH". A common noun would have an article, as in "do Morro"."""
+    link, word = parse.tokens.words[at - 1], parse.tokens.words[at]
+    if link.cue != InCue.JOINING_OF or "of the" in link.roles or link.capital or not word.capital:
+        return False
+    is_initials = word.name == InName.PROPER and len(word.key) <= _LONGEST_INITIALS
+    is_initials &= parse.tokens.written(at, at + 1).isupper()
+    is_natural = word.feature is not None and word.feature.kind not in ("road", "building", "admin")
+    return parse.classes[at + 1] in _ENDS_A_NAME and (is_natural or is_initials)
 
 
 def _is_a_route_or_a_state(parse: Parse, first: int, end: int) -> bool:

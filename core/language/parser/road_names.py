@@ -49,7 +49,7 @@ def mend_road_names(parse: Parse, spans: Spans, cues: list[Cue], settled: dict[i
         if not _is_an_origin(spans.firsts[name], parse, origins):
             _part_listed_ends(name, parse, spans, settled)
     for cue in cues:
-        if cue.relation == "offset" and cue.is_linked:
+        if cue.relation == "offset" and (cue.is_linked or "stretch" in words[cue.end].roles):
             _name_a_described_road(cue, parse, spans, settled)
 
 
@@ -94,13 +94,16 @@ def _part_listed_ends(name: int, parse: Parse, spans: Spans, settled: dict[int, 
 
 
 def _name_a_described_road(offset: Cue, parse: Parse, spans: Spans, settled: dict[int, Cue]) -> None:
-    """The road is the origin in "2 km al N del camino a Kelby" and "del camino entre Kelby y Dunmow"."""
+    """The road is the origin in "2 km al N del camino a Kelby" and "del tramo entre Kelby y Dunmow"."""
     words = parse.tokens.words
     road = offset.end + (parse.classes[offset.end] == InCue.THE)
-    if "between towns" not in words[road].roles or words[road].name == InName.TRAILING_FEATURE:
+    if words[road].roles.isdisjoint(("between towns", "stretch")) or words[road].name == InName.TRAILING_FEATURE:
         return
     name = bisect_left(spans.firsts, road + 1)
-    if name == len(spans.firsts) or (name and spans.ends[name - 1] > road) or spans.firsts[name] in settled:
+    if name == len(spans.firsts) or spans.firsts[name] in settled:
+        return
+    is_taken = name > 0 and spans.ends[name - 1] > road  # The word may have been taken for a name.
+    if is_taken and (spans.firsts[name - 1], spans.ends[name - 1]) != (road, road + 1):
         return
     if not (gap := _A_DESCRIBED_ROAD.fullmatch(parse.classes, offset.end, spans.firsts[name])):
         return
@@ -109,7 +112,7 @@ def _name_a_described_road(offset: Cue, parse: Parse, spans: Spans, settled: dic
     end = spans.ends[name]
     is_linked = _may_link(words[end]) or (gap["between"] and parse.classes[end] == InCue.AND)
     last = name + bool(is_linked and spans.firsts[name + 1 : name + 2] == [end + 1])
-    replace_names(spans, range(name, last + 1), [(road, spans.ends[last])])
+    replace_names(spans, range(name - is_taken, last + 1), [(road, spans.ends[last])])
 
 
 def _may_link(word: Word) -> bool:

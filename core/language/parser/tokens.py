@@ -47,7 +47,8 @@ def _token_pattern(language: Language) -> re.Pattern[str]:
     accented = _one_of(words.grammar("dotted") | set(language.short_forms) | set(language.meanings("compass letters")))
     accented = _VOWEL.sub(lambda vowel: f"[{_ACCENTED[vowel[0]]}]\u0301?", accented)
     route = _one_of(word for word in words.route_words if len(word) <= 2)
-    about = _one_of(word for word in words.grammar("filler") | words.grammar("indefinite") if word.isalpha())
+    before_a_number = words.grammar("filler") | words.grammar("indefinite") | words.grammar("joining of")
+    about = _one_of(filter(str.isalpha, before_a_number))
     unit = _one_of(words.grammar("joined unit"))
     no_unit = "".join(f"(?<!{unit})" for unit in sorted(words.grammar("joined unit")))
     return re.compile(
@@ -58,7 +59,7 @@ def _token_pattern(language: Language) -> re.Pattern[str]:
             (?=[a-z]{{1,9}}\.)(?:{dotted}|[a-z])\.(?!\.)                     # an abbreviation
           | t\.?\s?\d{{1,3}}\s?[ns]\b[.,\s]*r\.?\s?\d{{1,3}}\s?[ew]\b        # township and range
           | [ns][ew]?\s?(?:1/4|¼)(?=\s*(?:(?:{of})\s+)?(?:sec|[ns][ew]\b|$|[,;])) # a quarter section
-          | (?=[a-z]{{1,2}}\d)(?:{about})(?=[\d.,]+(?:{unit})\b)             # the ca of ca39km
+          | (?=[a-z]{{1,2}}\d)(?:{about})(?=[\d.,]+[ ]?(?:{unit})\b(?![ ]\d)) # the ca of ca39km
           | (?!(?:{route})\d)[a-z]{{1,2}}\d+[a-z\d]*{no_unit}(?![\d.°])      # a code
           | [a-z]+(?![^\s,;:.)-])                                            # a plain word
           | (?:{accented})\.(?!\.)                                           # an abbreviation with an accent

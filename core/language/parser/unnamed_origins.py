@@ -199,6 +199,8 @@ class UnnamedOrigins(Placing):
     def _from_a_part(self, cue: Cue, words: list[Word], free: list[int]) -> bool:
         """From the summit, the house or the like of a place that is named nearby."""
         later = [name for name in self._after[:1] if self._is_free(name, *PLACED_THERE, "on")]
+        if later and any("going" in word.roles for word in self._words[cue.end : self._spans.firsts[later[0]]]):
+            later = []  # "del campamento, siguiendo al campamento Kelby" speaks of two camps.
         if any("crossing" in word.roles for word in words):  # "Orrin River, 4 km S of the bridge"
             streams = [name for name in free if self._kind(name) == "stream"]
             return bool(streams) and self._give(streams[0], cue, "junction")
@@ -244,6 +246,8 @@ class UnnamedOrigins(Placing):
     def _may_have_a_spot(self, name: int) -> bool:
         first, last = self._spans.firsts[name], self._words[self._spans.ends[name] - 1]
         if self._classes[first - 1] == InCue.OPEN or self._words[first - 1].key == "=" or last.name == InName.ROUTE:
+            return False
+        if last.name == InName.HABITAT and not last.capital and self._words[first].capital:  # "Pampa húmeda"
             return False
         if last.feature and last.feature.group == "road.trail":
             return True
