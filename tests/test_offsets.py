@@ -260,6 +260,11 @@ def test_a_site_is_not_the_city_that_it_is_measured_from(text):
         ("es", "Cerro Kelby, 2 km al oeste (abajo) de la cima", "Cerro Kelby", "top"),
         ("es", "Kelby. Pampa húmeda; 2 km al W de la escuela", "Kelby", SPOT),
         ("es", "Kelby, 2 km al W del campamento, yendo al campamento Dunmow", "Kelby", SPOT),
+        ("es", "2 km al W de Kelby de la Frontera", "Kelby de la Frontera", ""),
+        ("es", "Kelby, 2 km al W de la communidad", "Kelby", ""),
+        ("es", "2 km al W del lugar llamado Kelby", "Kelby", ""),
+        ("pt", "2 km a W do lugarejo de nome Kelby", "Kelby", ""),
+        ("pt", "2 km a W de Kel. do Orrin", "Kel. do Orrin", ""),
         ("pt", "2 km a W de BH", "BH", ""),
         ("pt", "2 km a W de N. Sra. da Kelby", "N. Sra. da Kelby", ""),
         ("pt", "2 km a W dw Kelby", "Kelby", ""),
@@ -291,11 +296,14 @@ def test_an_origin_that_is_unnamed_or_in_pieces_is_tied_to_a_name(code, text, na
             "2 km al N del cruce de los ríos Kelby y Orrin",
             [(name, 0, 2, "junction") for name in ("Kelby", "Orrin")],
         ),
+        ("fr", "à 2 km 500 au sud de Kelby", [("Kelby", 180, 2.5, "")]),
+        ("fr", "à 2 km 500 de Kelby", [("Kelby", None, 2.5, "")]),
+        ("pt", "Rod. para Kelby, 27 km a E", []),
         ("fr", "Kelby Est. ca. 300 m alt.", []),
         ("pt", "Estrada para Kelby, daí 6 km SW", []),
     ],
 )
-def test_an_odd_heading_is_read_only_where_it_is_sure(code, text, expected):
+def test_an_odd_measure_is_read_only_where_it_is_sure(code, text, expected):
     assert measured(text, code) == expected
 
 

@@ -104,9 +104,10 @@ class Language:
         """The feature words, qualifiers and words for a town, by their misspellings."""
         known = {entry for entries in self._sections.values() for entry, _ in entries}
         found = slips_of(self.features.keys() | self.entries("grammar", "qualifier") | self.entries("grammar", "town"))
-        for seat in filter(str.isalpha, sorted(self.entries("grammar", "seat"))):
-            if len(seat) >= _SEAT_SLIPS_FROM:
-                found |= dict.fromkeys(_one_letter_off(seat), seat)
+        for role, shortest in (("town", _SLIPS_FROM), ("seat", _SEAT_SLIPS_FROM)):
+            for word in sorted(self.entries("grammar", role)):
+                if word.isalpha() and len(word) >= shortest:
+                    found |= dict.fromkeys(_one_letter_off(word), word)
         return {slip: word for slip, word in found.items() if slip not in known}
 
 

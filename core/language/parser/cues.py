@@ -25,6 +25,7 @@ _PARTS = InCue.any_of("PART FRACTION_WORD")
 _BEFORE_A_FEATURE = InName.any_of("PROPER TRAILING_FEATURE DESCRIPTIVE")
 _BEFORE_A_CLAUSE = InCue.any_of("END MARK OPEN AND")
 _NAME_WORDS = InCue.any_of("WORD ROAD PART")
+_BEFORE_AN_AMOUNT = InCue.any_of("END MARK OPEN FILLER AN")
 _AFTER_AN_AMOUNT = InCue.any_of("UNIT DEGREES")
 _DIGITS = InCue.any_of("NUMERAL FRACTION")
 _FEWEST_METRES, _MOST_BARE_MILES = 10, 100
@@ -135,6 +136,9 @@ def _meaning(kind: str | None, words: list[Word], first: int, end: int) -> tuple
         return Cue("direction", read_bearing(words[first : end - 1]), reach_km=_ILLEGIBLE_KM), end
     elif kind == "length" and _runs_into_a_post(words, end):
         return None, end - 1
+    elif kind == "post" and _has_metres_after(words, first):
+        km = words[first - 1].number + words[first + 1].number / 1000
+        return _post(words[first:end])._replace(distance_km=km, route="", is_post=False), end
     if kind != "legs" and _is_something_else(kind, words, first, end):
         return None, first + 1 if kind in ("post", "meeting") else end
     phrase = kind, *words[first:end]
@@ -167,6 +171,14 @@ def _runs_into_a_post(words: list[Word], end: int) -> bool:
         words[end].cue == InCue.NUMERAL and words[end].number > 0 and words[end + 1].cue not in _AFTER_AN_AMOUNT
     )
     return is_numbered and "post" in words[end - 1].roles
+
+
+def _has_metres_after(words: list[Word], unit: int) -> bool:
+    """True for the French "à 2 km 500", and not for "RN 2 km 150"."""
+    if "metres follow" not in words[unit].roles or words[unit - 1].cue != InCue.NUMERAL:
+        return False
+    metres = words[unit + 1].key
+    return words[unit - 2].cue in _BEFORE_AN_AMOUNT and len(metres) == 3 and metres.isdigit()
 
 
 def _is_a_height(words: list[Word], first: int, end: int) -> bool:

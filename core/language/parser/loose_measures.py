@@ -223,7 +223,7 @@ class LooseMeasures(UnnamedOrigins):
             is_free = self._is_free(name, *PLACED_THERE, "toward", "junction", *(PARTS if cue.legs else ()))
             if cue.legs and self._is_a_far_end(name) and _AFTER_THE_NAME.fullmatch(self._classes, end, cue.first):
                 return not self._follows_a_distance and self._give(name - 1, cue)  # "Rod. Kelby/Dunmow, 4 km ao N"
-            if cue.legs and self._is_a_destination(name) and (self._follows_a_distance or self._follows_then(cue)):
+            if cue.legs and self._is_a_destination(name):  # "Rod. para Kelby, 27 km a E" does not start from Kelby.
                 continue
             shapes = (_AFTER_THE_NAME, _AS_FAR_AS) if cue.legs else (_AFTER_THE_NAME,)
             if is_free and any(shape.fullmatch(self._classes, end, cue.first) for shape in shapes):

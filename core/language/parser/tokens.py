@@ -47,6 +47,7 @@ def _token_pattern(language: Language) -> re.Pattern[str]:
     accented = _one_of(words.grammar("dotted") | set(language.short_forms) | set(language.meanings("compass letters")))
     accented = _VOWEL.sub(lambda vowel: f"[{_ACCENTED[vowel[0]]}]\u0301?", accented)
     route = _one_of(word for word in words.route_words if len(word) <= 2)
+    links = _one_of(filter(str.isalpha, words.grammar("joining of")))
     before_a_number = words.grammar("filler") | words.grammar("indefinite") | words.grammar("joining of")
     about = _one_of(filter(str.isalpha, before_a_number))
     unit = _one_of(words.grammar("joined unit"))
@@ -55,6 +56,7 @@ def _token_pattern(language: Language) -> re.Pattern[str]:
         rf"""(?![ ][^-–])(                                                   # skips a plain space at once
           {_LATIN}{{3,}}(?=[ ,;:)/-]|$) | [,;:()/] | \.(?!\d)                # the common cases, quickly
         | {_LATIN}{{1,2}}(?=[,;:)]|$|[ ]{_LATIN}) | \d{{1,3}}(?=[ ])
+        | [A-Z][a-z]{{1,4}}\.(?=[ ](?:{links})[ ][A-Z])                      # the Vit. of Vit. da Conquista
         | (?i:
             (?=[a-z]{{1,9}}\.)(?:{dotted}|[a-z])\.(?!\.)                     # an abbreviation
           | t\.?\s?\d{{1,3}}\s?[ns]\b[.,\s]*r\.?\s?\d{{1,3}}\s?[ew]\b        # township and range
