@@ -115,6 +115,12 @@ def screened(descriptions, *entries):
     return dict(zip(found.places.name.tolist(), map(Verdict, *columns), strict=True))
 
 
+def test_a_farm_is_listed_without_its_feature_word():
+    for feature_type, outcome in (("farmstead", "listed"), ("hill", "unlisted")):
+        found = screened(["near Tarrow Station"] * 3, Entry("Tarrow", *KELBY, feature_type=feature_type))
+        assert found["Tarrow Station"].outcome == outcome
+
+
 def test_a_piece_of_a_listed_name_is_no_candidate():
     found = screened(["2 km s of tarrow and orin railway station"] * 2, Entry("Tarrow and Orin", *KELBY))
     assert {one.outcome for one in found.values()} == {"listed"}

@@ -19,7 +19,7 @@ from ...language.likeness import Spellings
 from ...progress import Progress
 from ...tables.record_set import Texts
 from ..places import Places
-from .word_lists import EVERYDAY, TOWNS, is_type_of
+from .word_lists import EVERYDAY, FARM_GROUPS, TOWNS, is_type_of
 
 _REACH_KM = 12.0
 _SHORT_FORM_REACH_KM = 4.0
@@ -148,7 +148,10 @@ def _is_short_form(key: str, listed_key: str, entry: Entry) -> bool:
     # "Kokiri village" is Kokiri, but Kelby Junction and Kelby Heights are not Kelby.
     is_town = own.kind == "settlement" and (own.group in TOWNS or not key.startswith(own.specific))
     if listed_key == own.specific:
-        return is_town or (own.kind not in ("", "settlement") and own.kind == _kind_of_type(entry))  # "Mt Rewa"
+        is_farm = own.group in FARM_GROUPS and is_type_of("farm", entry.feature_type)
+        return (
+            is_town or is_farm or (own.kind not in ("", "settlement") and own.kind == _kind_of_type(entry))
+        )  # "Mt Rewa"
     if own.kind in ("building", "reserve"):  # Kelby Reserve for Kelby Scenic Reserve, or for Kelby Creek Reserve.
         return own.group == listed.group and own.specific in (listed.specific, name_parts(listed.specific).specific)
     if (own.kind and not is_town) or is_type_of("facility", entry.feature_type):

@@ -78,6 +78,7 @@ def signs_of(
         "is a double that recurs": (is_double & ~is_town) * signs["recurs"],
         "has a word that a full gazetteer lacks": is_unknown * fullness,
         "has odd tokens that recur": signs["has odd tokens"] * signs["recurs"],
+        "is a building, in a full gazetteer": places.kind.is_in("building") * fullness,
         "is large, in a full gazetteer": is_large * fullness,
         "is of a kind that is listed": ~is_bare
         * density
@@ -186,6 +187,8 @@ def _in_related_names(places: Places, verdicts: Verdicts) -> Signs:
     for row in np.flatnonzero(verdicts.kind == "related").tolist():
         entry = verdicts.entry[row]
         own, listed = name_parts(places.key[row]), name_parts(name_key(entry.name))
+        if not lists.POSITIONS.isdisjoint(set(listed.specific.split()) - set(own.specific.split())) and not own.kind:
+            continue  # East Kelby is named for Kelby.
         signs[row] = (
             own.specific not in listed.specific and own.kind in ("", listed.kind),
             own.kind == listed.kind,

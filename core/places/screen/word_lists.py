@@ -28,6 +28,7 @@ INSTITUTIONS, WIDE, OPEN_WATER, PARTS, BRANCHES = (
 FEATURES = frozenset(_LEXICON.features)
 ENDINGS_ONLY = frozenset(word for word, feature in _LEXICON.features.items() if not feature.leads)
 ROADS = _listed("names", "road").union(word for word, one in _LEXICON.features.items() if one.group == "road.road")
+FARM_GROUPS = _listed("names", "farm") | {"building.farm", "building.fazenda", "building.ferme"}
 QUALIFIERS, TOWNS = _grammar("qualifier"), _grammar("town")
 LINKS = _grammar("of", "joining of", "definite", "name article", "and")
 HABITATS = _LEXICON.entries("words", "habitat")
@@ -48,5 +49,5 @@ PROSE = _grammar("from", "to", "indefinite", "between", "filler", "elevation").u
 
 @lru_cache(maxsize=5000)
 def is_type_of(sort: str, feature_type: str) -> bool:
-    """Whether a gazetteer's feature type is that of a "facility", or of a "settlement"."""
+    """Whether a gazetteer's feature type is that of a "facility", a "settlement" or a "farm"."""
     return not _listed("types", sort).isdisjoint(fold(feature_type).replace("_", " ").split())
