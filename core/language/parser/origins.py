@@ -2,6 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Container
+from itertools import takewhile
 
 from ..area_names import aliases
 from ..keys import name_parts
@@ -18,7 +19,8 @@ _AFTER_THE_OFFSET = InCue.pattern(
 _A_ROUTE_OR_A_STATE = InCue.pattern(
     "THE? ([WORD FILLER FROM]? DASH? NUMERAL (?=[END MARK OPEN CLOSE RELATION AND]) | [WORD FILLER] (?=PART))"
 )
-_A_NUMBERED_MARK = InCue.pattern("THE? (WORD WORD? POINT? [MARK DEGREES]? NUMERAL) (?!UNIT)")  # la borne n° 1
+_A_NUMBERED_MARK = InCue.pattern("WORD WORD? POINT? [MARK DEGREES]? NUMERAL (?!UNIT)")
+_OWNED = InCue.pattern("WORD JOINING_OF WORD{2,4}")
 _ENDS_A_NAME = InCue.any_of("END MARK OPEN CLOSE RELATION")
 _BEFORE_THE_OFFSET = InCue.pattern(f"(?P<name>{_NAME_WORD}{{1,3}}) MARK? FILLER?")
 _OPENS_WITH_A_CAPITAL = InCue.any_of("THE JOINING_OF BETWEEN RELATION NUMBER_WORD")
@@ -35,10 +37,10 @@ def add_everyday_origins(parse: Parse, spans: Spans, listed: Container[str], use
     for first, end, meaning in parse.placed_meanings():
         if not meaning.legs or (end in firsts and words[end].capital):
             continue
-        if (mark := _A_NUMBERED_MARK.match(classes, end)) and "numbered" in words[mark.start(1)].roles:
-            inside = range(bisect_right(spans.ends, end), bisect_left(spans.firsts, mark.end()))
-            if all(end <= spans.firsts[name] and spans.ends[name] <= mark.end() for name in inside):
-                replace_names(spans, inside, [mark.span(1)])
+        if known := _known_by_number_or_owner(end, parse):
+            inside = range(bisect_right(spans.ends, end), bisect_left(spans.firsts, known[1]))
+            if all(end <= spans.firsts[name] and spans.ends[name] <= known[1] for name in inside):
+                replace_names(spans, inside, [known])
             continue
         if end in firsts or (meaning.distance_km or 0) < _FARTHER_THAN_KM:
             continue
@@ -58,6 +60,17 @@ def add_everyday_origins(parse: Parse, spans: Spans, listed: Container[str], use
             phrase = _BEFORE_THE_OFFSET.fullmatch(classes, classes.rfind(InCue.END, 0, first) + 1, first)
             if phrase and parse.tokens.key(*phrase.span("name")) in listed:
                 _add(*phrase.span("name"), spans)
+
+
+def _known_by_number_or_owner(at: int, parse: Parse) -> tuple[int, int] | None:
+    """The words of "borne n° 1" or "fazenda do Sr. Kelby", if such a phrase stands here."""
+    words, first = parse.tokens.words, at + (parse.classes[at] == InCue.THE)
+    if "numbered" in words[first].roles and (mark := _A_NUMBERED_MARK.match(parse.classes, first)):
+        return mark.span()
+    if "has a house" not in words[first].roles or not (owned := _OWNED.match(parse.classes, first)):
+        return None
+    owner = [*takewhile(lambda word: word.capital and not word.feature, words[first + 3 : owned.end()])]
+    return (first, first + 3 + len(owner)) if owner and "title" in words[first + 2].roles else None
 
 
 def _extend_over_initials(first: int, parse: Parse, spans: Spans) -> bool:

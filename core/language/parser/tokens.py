@@ -71,6 +71,8 @@ def _token_pattern(language: Language) -> re.Pattern[str]:
         | \d{{1,3}}(?i:{ordinal}|ª)\b                                        # 3rd
         | \d{{1,2}}[/⁄]\d{{1,2}}(?!\d)                                       # 1/2
         | \d{{1,3}}(?:,\d{{3}})+(?:\.\d+)?(?!\d)                             # 1,500
+        | (?:^|(?<=[^\W\d]{{4}}[.,;][ ]))\d\d?,[ ]\d(?=[ ]?[Kk]m)            # 13, 8 km, where it opens a clause
+        | \d{{1,9}}(?=,\d\d?,\d\d?[ ]?[Kk]m)                                 # the 415 of BR-415,13,4km
         | \d{{1,9}}(?:[.,]\d{{1,9}})? | (?<![\w.])\.\d{{1,9}}                # 1.5 or .5
         | (?!{_IN_A_RANGE}(?i:{unit})\b)\s[-–]+\s | -{{2,}}                  # a dash between clauses
         | [^\s"“”„'’‘`?*]                                                    # any other mark, but for quotes and doubts
