@@ -11,7 +11,7 @@ from relatum import api
 
 from map_files import square, write_layer, write_raster
 
-HEADER = ("occurrenceID", "locality", "county", "verbatimElevation", "decimalLatitude", "decimalLongitude")
+HEADER = ("occurrenceID", "locality", "county", "verbatimElevation", "decimalLatitude", "decimalLongitude", "depth")
 MAINLAND, ISLAND = shapely.box(170, -45, 173.3, -39), square(-41.2, 174.1, 0.05)
 ALDER = shapely.MultiPolygon([shapely.box(172.5, -41.5, 173.3, -40.5), ISLAND])
 COUNTIES = {"Alder": ALDER, "Birch": shapely.box(170.5, -43.5, 172.5, -40.5), "Cedar": square(-44, 172.9, 0.4)}
@@ -26,6 +26,8 @@ ROWS = {
     "at sea": ("", "", "", -42.6, 173.5),
     "on the beach": ("", "Alder", "", -41.4, 173.31),
     "marine": ("dredged off Kelby", "Alder", "", -41.2, 173.9),
+    "with a depth": ("", "Alder", "", -41.3, 173.9, 500),
+    "same spot, no height": ("Kelby", "Alder", "", -41.2, 173.1),
     "islet": ("Gull Rock", "Alder", "", -40.7, 173.6),
     "wrong height": ("Kelby", "Alder", "2500 m", -41.2, 173.1),
     "right height": ("Kelby", "Alder", "100 m", -41.2, 173.101),
@@ -37,7 +39,7 @@ ROWS = {
 
 def written(path, header, rows):
     with path.open("w", encoding="utf-8", newline="") as file:
-        csv.writer(file).writerows([header, *rows])
+        csv.writer(file).writerows([header, *([*row, ""][: len(header)] for row in rows)])
     return path
 
 
@@ -73,7 +75,17 @@ def proposed(row):
 
 
 @pytest.mark.parametrize(
-    "name", ["island", "island, no description", "on the beach", "marine", "islet", "right height"]
+    "name",
+    [
+        "island",
+        "island, no description",
+        "on the beach",
+        "marine",
+        "with a depth",
+        "same spot, no height",
+        "islet",
+        "right height",
+    ],
 )
 def test_a_right_position_gets_no_issue_and_nothing_from_the_maps(mapped, name):
     assert not mapped[name]["issue"]
@@ -123,6 +135,11 @@ def test_the_world_map_shows_states_centres_and_the_open_sea(run, table):
         ("", "USA", "Oregon", "", 44.1, -125.2): None,
         ("canyon", "USA", "California", "300 m", 33.38, -118.42): None,
         ("steppe", "China", "Qinghai", "", 37.9, 97.2): None,
+        ("", "Brazil", "", "", -10, -55): "centroid",
+        ("", "Brazil", "", "", -10.2, -55.3): None,
+        ("Lord Howe Island", "Australia", "New South Wales", "", -31.55, 159.08): None,
+        ("Midway Atoll", "USA", "Hawaii", "", 28.21, -177.37): None,
+        ("Orrin", "Mexico", "", "", 39.0, -105.551): "outside its country",
     }
     chance = random.Random(1)
     others = [("", "USA", "Kansas", "", chance.uniform(37.2, 38.2), chance.uniform(-99, -96)) for _ in range(80)]
@@ -131,6 +148,7 @@ def test_the_world_map_shows_states_centres_and_the_open_sea(run, table):
     rows = run("checkcoordinates", INPUT=table([*expected, *others], header), GAZETTEERS=[gazetteer]).rows("OUTPUT")
     assert [row["issue"] for row in rows] == [*expected.values(), *[None] * len(others)]
     assert "on the centre of Colorado" in rows[2]["remarks"]
+    assert rows[len(expected) - 1]["proposedLatitude"] is None
 
 
 def test_a_file_whose_every_longitude_lost_its_sign_is_repaired(run, table):

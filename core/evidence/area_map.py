@@ -23,6 +23,7 @@ from ..tables.placeholders import is_placeholder
 from ..tables.record_set import Texts, combined, distinct_rows
 from .scatter import Scatters, cells_of
 
+_FEW_NEAREST = 12
 AMONG_KM = 25.0
 """A position this near to an area's points may well lie in it."""
 _ANYWHERE = "*"
@@ -76,9 +77,11 @@ class Level:
         """From each point to the nearest that is labelled with its area; NaN where the area is unknown."""
         return self.points.distance_km(areas, points)
 
-    def is_among_any(self, points: Array, count: int) -> Array:
-        """Whether each point lies among that many of this level's, of whatever area."""
-        return np.isfinite(self._any.query(points, [count], distance_upper_bound=AMONG_KM)[0][:, 0])
+    def strangers_near(self, own: Array, points: Array, listings: int = 1) -> Array:
+        """How many of the nearest few points are not of each point's own area. Each may be listed several times."""
+        _, rows = self._any.query(points, range(1, _FEW_NEAREST * listings + 1), distance_upper_bound=AMONG_KM)
+        is_own = (np.r_[self._area_of_point, -1][rows] == own[:, None]) & (own[:, None] >= 0)
+        return (rows < self._any.n).sum(axis=1) / listings - np.maximum(is_own.sum(axis=1), 1)
 
     def is_among_others(self, names: Texts, countries: Texts, points: Array, witnesses: int = 1) -> Array:
         """Whether each point lies among those of areas that are surely not the one named. `countries` are codes.

@@ -12,11 +12,11 @@ from numpy.typing import NDArray
 from ..language.area_names import country_code, state_codes
 from ..tables.cells import Cells
 from ..tables.coordinates import is_blank, metres_in_unit, parse_metres
-from ..tables.elevations import FOOT_M, elevation_in_cell
+from ..tables.elevations import FOOT_M, UNDER_WATER, elevation_in_cell
 from ..tables.placeholders import is_placeholder
 from ..tables.record_set import Texts, combined
 from ..tables.table import cell_text
-from .options import ELEVATION_ROLES, OTHER_AREA_ROLES
+from .options import DEPTH_ROLES, ELEVATION_ROLES, OTHER_AREA_ROLES
 
 _ENTITY = re.compile(r"&#?\w+;")
 # A verbatim elevation is the same one as a converted number that is this near.
@@ -82,7 +82,16 @@ def higher_geography(cells: Cells, roles: Mapping[str, int]) -> Texts:
 
 
 def stated_elevations(cells: Cells, roles: Mapping[str, int]) -> Texts:
-    """What each row's columns say of its elevation, as one text with its unit."""
+    """What each row's columns say of its elevation, as one text with its unit; or else that it has a depth."""
+    depths = (cells.texts(roles[role], _under_water) for role in DEPTH_ROLES if role in roles)
+    return Texts.first_filled([_heights(cells, roles), *depths])
+
+
+def _under_water(depth: Any) -> str:
+    return UNDER_WATER if re.search("[1-9]", said(depth)) else ""
+
+
+def _heights(cells: Cells, roles: Mapping[str, int]) -> Texts:
     if not roles.keys() & ELEVATION_ROLES.keys():
         return cells.texts(None)
     columns = [cells.texts(roles.get(role), named) for role in ELEVATION_ROLES]

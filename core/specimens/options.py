@@ -23,6 +23,11 @@ OTHER_AREA_ROLES: Roles = {
                      "minorArea"),
 }  # fmt: skip
 """These fill in a country, state or county that is not stated. Decisions are keyed by the `ADMIN_ROLES` alone."""
+DEPTH_ROLES: Roles = {
+    "depth": ("minimumDepthInMeters", "minimumDepth", "minDepth", "depth", "depthInMeters", "verbatimDepth",
+              "profundidad", "profundidade", "profondeur", "tiefe"),
+    "greatest depth": ("maximumDepthInMeters", "maximumDepth", "maxDepth"),
+}  # fmt: skip
 ELEVATION_ROLES: Roles = {
     "elevation": ("minimumElevationInMeters", "minimumElevation", "minElevation", "minElev", "elevMin", "elevationMin",
                   "minimumAltitude", "minAltitude", "altMin", "altitudeMin", "altitudMinima", "altitudeMinima",
@@ -53,6 +58,7 @@ SPECIMEN_ROLES: Roles = {
     "island": ("island", "islandName", "isla", "ilha", "ile", "insel"),
     **OTHER_AREA_ROLES,
     **ELEVATION_ROLES,
+    **DEPTH_ROLES,
     "collector": ("recordedBy", "collector", "collectors", "colector"),
     "date": ("eventDate", "collectionDateISO", "collectionDate", "date", "fechaColecta", "fecha", "year",
              "anioColecta"),

@@ -9,6 +9,8 @@ from ..folding import fold
 from .cell_words import any_of, cell_words
 
 FOOT_M = 0.3048
+UNDER_WATER = "under water"
+"""Stands for the elevation of a record that has a depth."""
 _LOWEST_M, _HIGHEST_M = -450, 8850
 # A round number is taken to have been rounded, but to no coarser a step than the first of these.
 _STEPS_M, _STEPS_FT = (100, 50, 10), (500, 100, 50, 10)

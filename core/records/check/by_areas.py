@@ -71,9 +71,9 @@ class ByAreas:
         """
         states, counties = self._areas.states, self._areas.counties
         # Each of a county's points is listed twice.
-        is_in_county = ~counties.is_among_any(points, 2 * WITNESSES + 1)
+        is_in_county = counties.strangers_near(questions.county, points, listings=2) < WITNESSES
         is_in_county &= counties.points.distance_km(questions.county, points, WITNESSES) < _WIDEST_COUNTY_KM
-        is_in_state = ~states.is_among_any(points, WITNESSES + 1)
+        is_in_state = states.strangers_near(questions.state, points) < WITNESSES
         is_in_state &= ~(states.points.distance_km(questions.state, points, WITNESSES) > _WIDEST_STATE_KM)
         has_county = looked_up(counties.sizes, questions.county, 0) >= WITNESSES
         return np.where(has_county, is_in_county, is_in_state)

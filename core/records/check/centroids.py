@@ -4,7 +4,7 @@ import numpy as np
 import shapely
 
 from ...geodesy import Array, distance_km
-from ...geography.maps.areas import Areas
+from ...geography.maps.areas import COUNTRY, Areas
 from ...groups import Groups, gather, numbered
 from ...per_group import greatest, spread
 from ...progress import Progress
@@ -16,22 +16,28 @@ _MOST_COMPARED = 200
 # Sources differ on where a centre is, by about this share of the area's width. Few specimens lie so near by chance.
 _CENTRE_SHARE = 0.01
 _CENTRE_KM = (0.3, 10.0)
+# Almanacs and gazetteers give a country's centre by eye, in whole degrees.
+_ROUGH_CENTRE_SHARE = 0.12
 _KM_PER_DEGREE = 111.0
 
 
 def centre_under(records: Records, areas: Areas, outlines: dict[str, Array]) -> Array:
     """The widest of each record's own areas on whose centre it lies, or -1. `outlines` starts with the widest."""
     found = np.full(len(records), -1)
-    for numbers in reversed(outlines.values()):
+    is_whole = (records.latitude % 1 == 0) & (records.longitude % 1 == 0)
+    for level, numbers in reversed(outlines.items()):
         keys = np.flatnonzero(numbers >= 0)
         distinct, own = np.unique(numbers[keys], return_inverse=True)
         shapes = areas.shapes[distinct]
         mainlands = np.array([max(shapely.get_parts(shape), key=shapely.area) for shape in shapes], object)
-        near_km = np.clip(_CENTRE_SHARE * _KM_PER_DEGREE * np.sqrt(shapely.area(mainlands)), *_CENTRE_KM)
+        width_km = (_KM_PER_DEGREE * np.sqrt(shapely.area(mainlands)))[own]
+        near_km = np.clip(_CENTRE_SHARE * width_km, *_CENTRE_KM)
+        if level == COUNTRY:
+            near_km = np.where(is_whole[keys], np.maximum(near_km, _ROUGH_CENTRE_SHARE * width_km), near_km)
         # A centre may be that of the whole, of the mainland, or of the box round that.
         for drawn in (shapes, mainlands, shapely.envelope(mainlands)):
             longitude, latitude = shapely.get_coordinates(shapely.centroid(drawn))[own].T
-            is_on = distance_km(latitude, longitude, records.latitude[keys], records.longitude[keys]) <= near_km[own]
+            is_on = distance_km(latitude, longitude, records.latitude[keys], records.longitude[keys]) <= near_km
             found[keys[is_on]] = numbers[keys[is_on]]
     return found
 

@@ -36,7 +36,7 @@ from ..rank.decision import Decisions
 from ..rank.georeferencer import RankedGeoreferencer
 from ..rank.options import Ranking
 from ..rank.questions import Questions, questions_about
-from ..results import GEOREFERENCED, Alternative, Georeference
+from ..results import GEOREFERENCED, REFUSED, Alternative, Georeference
 from .centroids import is_on_centroid
 from .clearing import AGREES_WITHIN_KM, plainly_fit
 from .countries import Borders
@@ -58,6 +58,7 @@ _EXACT_KM = 30.0
 _CENTROID_APART_KM = 10.0
 _REPAIRS_AT_ONCE = 10_000
 _ROUND_THE_EARTH_M = 20_037_509
+_COUNTRY_MISNAMED = "The position fits its description, so the country may be what is wrong."
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,7 +96,8 @@ class Findings:
         """The proposed position, with all that a reviewer needs to judge it."""
         expected = self.expected[key]
         if self.slip[key] < 0:
-            return expected
+            is_withdrawn = expected.status == GEOREFERENCED and math.isnan(self.latitude[key])
+            return Georeference(REFUSED, _COUNTRY_MISNAMED) if is_withdrawn else expected
         because, alternatives = "They then fit the record's areas.", []
         if expected.latitude is not None and expected.longitude is not None:
             circle, because = (expected.latitude, expected.longitude, expected.radius_km), expected.account
@@ -185,8 +187,8 @@ def findings(
 def _gatherings(records: Records) -> list[Array]:
     """What the duplicates of one gathering agree in."""
     position = np.nan_to_num(records.latitude, nan=np.inf), np.nan_to_num(records.longitude, nan=np.inf)
-    areas = [one for one in (records.country, records.state, records.county, records.higher_geography) if one.has_text]
-    return [records.description.changed(str.casefold).codes, *position, *(column.codes for column in areas)]
+    stated = records.country, records.state, records.county, records.higher_geography, records.stated_elevation
+    return [records.description.changed(str.casefold).codes, *position, *(one.codes for one in stated if one.has_text)]
 
 
 def _weighed(
@@ -228,6 +230,8 @@ def _judged(records: Records, weighed: Weighed, signs: Signs, expected: Answers,
     cause = np.select([where for where, _ in causes], [which for _, which in causes], _CAUSES.index(ELSEWHERE))
 
     latitude, longitude, radius_km = expected.latitude.copy(), expected.longitude.copy(), expected.radius_km.copy()
+    is_no_better = signs.is_abroad & np.isnan(apart_km)  # The description's own position is just as far abroad.
+    latitude[is_no_better] = longitude[is_no_better] = np.nan
     slipped = np.flatnonzero(slip >= 0)
     for keys in np.array_split(slipped, len(slipped) // _REPAIRS_AT_ONCE + 1):
         positions = repaired(records.latitude[keys], records.longitude[keys])[np.arange(len(keys)), slip[keys]]

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
+import shapely
 
 from ...evidence.outline import OutlineEvidence
 from ...geodesy import Array, cartesian, from_cartesian
@@ -35,6 +36,7 @@ _ISLET = re.compile(
     r"(?i)\b(?:isl(?:and|et|e|a|ote)?s?|is?\.|ilh(?:a|ota|éu)s?|[iî]l(?:e|ot|et)s?|\w*inseln?|motu\w*|cay[eo]?s?|keys?"
     r"|atoll?|rocks?|stacks?|skerr\w+|shoals?|banks?|farall[oó]n\w*)(?!\w)"
 )
+_ISLET_SQUARE_DEGREES = 0.05
 _AT_SEA_FIT = 0.02
 # The share of a district's ground that fits a label's height.
 _CHANCE_HEIGHT_FIT = 0.3
@@ -64,7 +66,7 @@ class OnTheMap:
 
         self._keys = keys = np.flatnonzero((np.abs(records.latitude) <= 90) & (np.abs(records.longitude) <= 180))
         self._points = points = cartesian(records.latitude[keys], records.longitude[keys])
-        self._is_of_land = np.ones(len(records), bool)
+        self._is_of_land, self._is_on_islet = np.ones(len(records), bool), np.zeros(len(records), bool)
         self.recorded = Misfits(*map(self._by_key, self.misfits(keys, points)))
         """Of each record's own position."""
         self._allow_for_the_sea()
@@ -78,11 +80,15 @@ class OnTheMap:
             numbers = self._outlines[level]
             km = OutlineEvidence(self._areas, numbers).outside_km(keys, points)
             rough_km = looked_up(self._rough_km, numbers[keys])
-            # An outline ends at the shore, but an area's waters and islets go on.
-            out = np.flatnonzero((km > 0) & (km < WATERS_KM))
+            # An outline ends at the shore, but an area's waters go on, and its islands may lie an ocean away.
+            out = np.flatnonzero((km > 0) & ((km < WATERS_KM) | self._is_on_islet[keys]))
             position = from_cartesian(points[out])
             is_offshore = (sea_km[out] > 0) | ~self._borders.is_on_land(*position)
-            is_offshore |= ~self._is_of_land[keys[out]] & (self._areas.holding(level, *position) < 0)
+            holders = self._areas.holding(level, *position)
+            is_offshore |= ~self._is_of_land[keys[out]] & (holders < 0)
+            # The world map makes a state of many a remote island, such as Lord Howe.
+            is_tiny = shapely.area(self._areas.shapes[holders[holders >= 0]]) < _ISLET_SQUARE_DEGREES
+            is_offshore[holders >= 0] |= is_tiny & (self._is_on_islet[keys[out]] & (level == STATE))[holders >= 0]
             km[out[is_offshore]] = np.nan
             outside.append(np.maximum(km - rough_km - self._doubt_km[keys], 0))
         return Misfits(outside[0], outside[1], np.where(self._is_of_land[keys], sea_km, np.nan))
@@ -153,6 +159,7 @@ class OnTheMap:
         is_on_islet = (
             records.description.each(lambda text: bool(_ISLET.search(text)), bool) | records.island.is_filled()
         )
+        self._is_on_islet[keys] = is_on_islet
         self._is_of_land[keys] &= is_of_land(records) & ~is_on_islet
         points = cartesian(records.latitude, records.longitude)
         for column, anew in zip(self.recorded, self.misfits(keys, points), strict=True):

@@ -10,6 +10,7 @@ from ...geodesy import Array, from_cartesian
 from ...geography.maps.areas import LAND, Areas
 from ...geography.maps.maps import Maps
 from ...geography.maps.terrain import Terrain
+from ...tables.elevations import UNDER_WATER
 from ...tables.record_set import Records
 from .clauses import Clauses
 from .questions import Questions
@@ -40,7 +41,8 @@ class Ground:
 
 def is_of_land(records: Records) -> Array:
     """False for the records whose words or depth allow that they were taken at sea."""
-    return ~(records.description.compact().each(may_be_marine, bool) | (records.elevation.highest_m < 0))
+    has_depth = records.stated_elevation.compact().is_in(UNDER_WATER) | (records.elevation.highest_m < 0)
+    return ~(records.description.compact().each(may_be_marine, bool) | has_depth)
 
 
 def land_evidence(are_of_land: Array, areas: Areas) -> LandEvidence | None:
