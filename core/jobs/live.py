@@ -36,8 +36,8 @@ from .sources import Sources
 
 # Few enough that a label which is asked meanwhile hardly waits.
 _ROWS_AT_ONCE = 100
-# The first answer loads the trees and much else.
-_WARMING_UP = Specimen("", "2 km N of Kelby Creek", np.nan, np.nan)
+# The first answer loads the trees, and tries the radii on the reference.
+_WARMING_UP = Records.of([Specimen("", "2 km N of Kelby Creek", np.nan, np.nan)])
 
 
 class Answered(NamedTuple):
@@ -88,7 +88,8 @@ class LiveGeoreferencer:
         counted = sorted(zip((-np.bincount(numbers)).tolist(), written, strict=True))
         self.areas = [areas for _, areas in counted]
         """Each country, state and county that the records write, the commonest first."""
-        self.answer(_WARMING_UP)
+        self._knowledge = self._grower.with_descriptions(self._knowledge, _WARMING_UP)
+        self._answers(self._knowledge, _WARMING_UP)
 
     def answer(self, record: Specimen) -> Answered:
         """For a description of any kind, with its areas."""
