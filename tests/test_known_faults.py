@@ -236,7 +236,9 @@ def test_sources_are_the_same_by_either_route_and_the_datum_is_a_code(job, desk,
     outcome = job("georeferencelocalities", "2 km N of Kelby", "2 km N of Dunmow", "2 km S of Dunmow")
     batch = export(outcome["OUTPUT"])
     desk.panel.open_result(Path(outcome["RESULT"]))
-    desk.press("ax")
+    for name, key in (("2 km N of Kelby", "a"), ("2 km N of Dunmow", "x")):
+        desk.pick(name)
+        desk.press(key)
     accepted, rejected, unreviewed = export(outcome["OUTPUT"], DECISIONS=desk.decisions)
     for term in (
         "georeferenceSources",

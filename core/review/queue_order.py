@@ -24,7 +24,9 @@ from ..tables.record_set import Records
 # How often two specimens of one county lie within 10 km if they share a name of each kind, or one of the others.
 _CLOSE_BY_KIND = {"admin": 0.0, "region": 0.15, "range": 0.2, "route": 0.2, "reserve": 0.25, "stream": 0.5, "road": 0.5,
                   "": 0.6, "valley": 0.65}  # fmt: skip
-_CLOSE_BY_SMALL_FEATURE, _CLOSE_BY_TOWNSHIP, _CLOSE_BY_DAY = 0.8, 0.8, 0.5
+_CLOSE_BY_SMALL_FEATURE, _CLOSE_BY_TOWNSHIP = 0.8, 0.8
+# A trip counts for less, since it only chooses among positions and places no row by itself.
+_CLOSE_BY_DAY = 0.2
 # A long way from a name tells less of it, above all without a heading.
 _LONG_KM, _WITH_HEADING, _WITHOUT_HEADING = 5.0, 0.8, 0.3
 # A refused row gains far more often than one that has an answer. With this radius it is a quarter as often.
