@@ -333,3 +333,12 @@ def test_the_queue_starts_with_the_decisions_that_settle_the_most(desk, job):
     desk.panel.open_result(job.result)
     first, second, *_ = desk.names()
     assert "Tarrow" in first and second == "Kelby"
+
+
+def test_a_result_that_learned_from_other_decisions_starts_no_file(dock, job):
+    place(dock, "2 mi S of Tarrow", away(TARROW, 180, 3.22))
+    job(DECISIONS=dock.decisions)
+    dock.decisions.unlink()
+    dock.panel.open_result(job.result)
+    settle(dock)
+    assert shown(dock, "Tarrow") == (None, None) and not dock.decisions.exists()

@@ -15,7 +15,7 @@ from ..errors import RelatumError
 from ..records.results import GEOREFERENCED, REFUSED, Georeference
 from ..tables.marks import Marks
 from .decisions import PLACES, RECORDS, Decision
-from .files import geopackage
+from .files import geopackage, store
 from .keys import short_hash
 from .lessons import lessons_of
 from .log import DecisionLog
@@ -89,6 +89,14 @@ def read_estimates(reviewed: Reviewed) -> list[Estimate]:
         return [one._replace(replaces=Replaced(*one.replaces)) for one in found]
     except (ValueError, TypeError) as error:
         raise RelatumError(f"{path.name} is damaged: an estimate cannot be read. It was left as it is.") from error
+
+
+def has_log(path: Path | None) -> bool:
+    """Only a decision starts a decisions file, or converts an old one, so until then no estimate is kept."""
+    if path is None or not path.is_file():
+        return False
+    with geopackage.transaction(path) as connection:
+        return store.count_entries(connection, path) is not None
 
 
 def save_estimates(path: Path, collection: str, estimates: Iterable[Estimate], dropped: Mapping[str, Replaced]) -> None:

@@ -13,7 +13,7 @@ from ..specimens.options import MAX_DESCRIPTION_CHARACTERS, ReadOptions
 from .by_hand import POSITION, RADIUS, without
 from .combining import VERDICT, with_aspects
 from .decisions import ACCEPTED, DISPUTED, PENDING, PLACES, SETTLED, Decision
-from .estimates import Estimate, Replaced, read_estimates, save_estimates
+from .estimates import Estimate, Replaced, has_log, read_estimates, save_estimates
 from .files.result_file import SavedResult
 from .group_facts import GroupFacts
 from .lessons import READING, Lesson, Told, lessons_of
@@ -68,6 +68,7 @@ class LearningSession(RecordSession):
         self._lessons: dict[str, dict[str, Lesson]] = {}
         """By the group that taught them; those of the places are under ""."""
         self._estimates: dict[str, Estimate] = {}
+        self._unsaved: dict[str, Estimate | None] = {}
         self._places: list[Entry] | None = None
         self._lapsed: dict[str, Any] = {}
         """The rows as they were last shown, for the groups whose estimates no longer hold."""
@@ -154,13 +155,20 @@ class LearningSession(RecordSession):
                 kept[id_] = estimate
             if id_ in kept and (verdict := _compared(before, cells)):
                 (changes.improved if verdict > 0 else changes.changed).append(id_)
-        if kept and self.reviewed.log.path:
-            dropped = {id_: Replaced.of(self._as_run[id_]) for id_, one in kept.items() if one is None}
-            save_estimates(self.reviewed.log.path, self.result.collection.id, filter(None, kept.values()), dropped)
+        self._save(kept)
         for id_, one in kept.items():
             self._lapsed.pop(id_, None)
             self._show(id_, one)
         return changes._replace(ids=list(kept))
+
+    def _save(self, estimates: dict[str, Estimate | None]) -> None:
+        """None is for a group that goes back to the run's answer."""
+        due, path = self._unsaved | estimates, self.reviewed.log.path
+        if due and path and has_log(path):
+            dropped = {id_: Replaced.of(self._as_run[id_]) for id_, one in due.items() if one is None}
+            save_estimates(path, self.result.collection.id, filter(None, due.values()), dropped)
+            due = {}
+        self._unsaved = due
 
     def _show(self, id_: str, estimate: Estimate | None) -> None:
         self._estimates.pop(id_, None)
