@@ -313,6 +313,16 @@ def test_the_rest_of_a_record_picks_among_namesakes_and_refuses_only_for_a_known
     assert [answer["locality"] for answer in answers] == [record["locality"] for record, _ in RECORDS]
 
 
+def test_a_check_measures_from_the_records_town(run, table):
+    columns = ("name", "lat", "lon", "featureType", "countryCode", "state", "county")
+    gazetteer = table([line.split(",") for line in PLACES.splitlines()], columns, "places.csv")
+    rows = [("80 km ao N da cidade", "Brazil", "Itarumim", latitude, -41.4) for latitude in (-11.48, -14.93)]
+    given = table(rows, ("locality", "country", "county", "lat", "lon"))
+    right, wrong = run("checkcoordinates", INPUT=given, GAZETTEERS=[gazetteer]).rows("OUTPUT")
+    assert right["issue"] is None and wrong["issue"]
+    assert "km from where the description points" in wrong["remarks"] and "record-town" not in str(wrong)
+
+
 def test_decomposed_accents_read_like_composed_ones_and_come_back_as_written(run, table):
     text = "Cañón del Águila, 3 km al N de Peñón Álto"
     found = {}

@@ -14,6 +14,7 @@ from ..geodesy import Array
 from ..per_group import looked_up
 from ..progress import Progress
 from ..records.check.checking import Findings, findings
+from ..records.unnamed_towns import with_towns_named
 from ..review.collection import collection_of_table
 from ..review.record_groups import Setting, ToReview, save_groups
 from ..specimens.whole import NO_TEXT, WholeTable
@@ -33,7 +34,7 @@ def check_coordinates(table: WholeTable, sources: Sources, threshold: float, pro
     collection = cache(lambda: progress.wait_for(partial(collection_of_table, sources.collection_name, table)))
     sources = progress.wait_for(partial(sources.on_the_map, table.records))
     gazetteer = sources.gazetteer(sources.reviewed(collection, table.records), progress.part(0, 0.05))
-    records = _as_written(table)
+    records = with_towns_named(_as_written(table), gazetteer, progress.part(0.05, 0.05))
     # A row with no description is still checked against its areas, and shows where those lie.
     is_usable = table.unusable.is_in("", NO_TEXT)
     checked = np.flatnonzero(is_usable & ~table.unplaced.is_in(NO_COORDINATES))

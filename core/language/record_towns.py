@@ -51,6 +51,11 @@ def split_note(description: str) -> tuple[str, str]:
     return written, mark + rest
 
 
+def as_written(description: str) -> str:
+    """Without any note, for showing to the user."""
+    return description.partition(_NOTE)[0]
+
+
 def town_in(text: str) -> str:
     """The town in the text's note, or ""."""
     return text.partition(_NOTE)[2][:-1]

@@ -15,6 +15,7 @@ from ...geography.survey_references import read_survey
 from ...groups import Groups
 from ...language.compass import point_name
 from ...language.readings import NO_SPAN, Reading
+from ...language.record_towns import as_written
 from ...language.unread import Kind
 from ...per_group import apart_km, looked_up, taken
 from ...tables.marks import Marked, Marks, marks_of
@@ -188,7 +189,7 @@ class Accounts:
         keys, readings = self._reading_keys[question], knowledge.descriptions.readings
         unknown = keys[self._standings[number] == Standing.UNKNOWN] if end > number else keys
         spans = spans_of(knowledge.descriptions, description, unknown.tolist())
-        read = Reasoning(knowledge.descriptions.texts[description], spans)
+        read = Reasoning(as_written(knowledge.descriptions.texts[description]), spans)
         if end == number or question in self._written:
             return read
         option, key = self._option(number), self._option(number).reading_key
@@ -313,7 +314,7 @@ class Accounts:
         if option.row < 0:
             return self._anchor(option) if option.anchor >= 0 else ""
         reference = self._knowledge.reference
-        quoted = reference.description[option.row][:_LONGEST_QUOTATION]
+        quoted = as_written(reference.description[option.row])[:_LONGEST_QUOTATION]
         return f"the similar record {reference.record_id[option.row]} ('{quoted}')"
 
     def _phrase(self, option: _Option) -> str:

@@ -4,6 +4,7 @@ import math
 from collections.abc import Container
 
 from ...geodesy import Array, from_cartesian
+from ...language.record_towns import as_written
 from ..learn.descriptions import Descriptions
 from ..learn.knowledge import Knowledge
 from ..reasoning import FOUND, RELATION, UNKNOWN, UNREAD, Pin, Span
@@ -33,7 +34,8 @@ def anchor_pin(knowledge: Knowledge, anchor: int, radial_km: float) -> Pin:
 
 def record_pin(knowledge: Knowledge, row: int) -> Pin:
     reference = knowledge.reference
-    label, radius_km = f"{reference.description[row]} ({reference.record_id[row]})", reference.uncertainty_m[row] / 1000
+    label = f"{as_written(reference.description[row])} ({reference.record_id[row]})"
+    radius_km = reference.uncertainty_m[row] / 1000
     return Pin(label, reference.latitude.item(row), reference.longitude.item(row), number_or_none(radius_km))
 
 
