@@ -57,6 +57,9 @@ def signs_of(
     is_elsewhere = verdicts.kind == "distant"
     is_only_named = is_bare & ~signs["is often an origin"] & ~signs["often has a relation"]
 
+    # A name that labels keep measuring from is a town of its own, as Overton is beside Old Overton.
+    signs["may be short for a listed town"] = signs["may be short for a listed town"] & ~signs["is often an origin"]
+
     # Where a gazetteer has many names of some kind, one that it lacks is more often a mistake.
     km, _ = gazetteer.tree.query(places.centre, [_DENSE_LISTINGS], distance_upper_bound=_DENSE_WITHIN_KM)
     density, shares = np.clip(2 - 2 * km[:, 0] / _DENSE_WITHIN_KM, 0, 1), _shares_of_kinds(gazetteer)
