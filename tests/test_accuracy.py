@@ -30,17 +30,17 @@ BOUNDS = {
         "wrongly unlisted": (0.02, 0.02, 0.02, 0.02),
     },
     "georeferences": {
-        "answered": (0.97, 0.93, 0.89, 0.89),
-        "median km": (1.34, 1.24, 1.42, 0.4),
-        "within 3 km": (0.77, 0.59, 0.66, 0.68),
-        "inside radius": (0.92, 0.89, 0.9, 0.91),
-        "median radius km": (7.81, 8.64, 10.97, 5.7),
+        "answered": (0.98, 0.94, 0.95, 0.93),
+        "median km": (1.28, 1.12, 1.32, 0.2),
+        "within 3 km": (0.8, 0.61, 0.68, 0.73),
+        "inside radius": (0.94, 0.91, 0.94, 0.91),
+        "median radius km": (6.4, 7.6, 10.97, 5.7),
     },
     "checks": {
-        "flagged": (0.93, 0.85, 0.87, 0.91),
-        "repaired": (0.88, 0.81, 0.87, 0.89),
+        "flagged": (0.97, 0.93, 0.92, 0.95),
+        "repaired": (0.91, 0.91, 0.92, 0.93),
         # Most of Bolivia's are true errors: the northernmost rows include those that a slip has moved north.
-        "wrongly flagged": (0.03, 0.008, 0.008, 0.032),
+        "wrongly flagged": (0.028, 0.006, 0.008, 0.03),
     },
 }
 LESS_IS_BETTER = {"median km", "median radius km", "wrongly unlisted", "wrongly flagged"}

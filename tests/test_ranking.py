@@ -45,7 +45,7 @@ def collection(astray_km):
     return rows
 
 
-def test_radii_are_narrowed_for_a_careful_collection_and_widened_for_a_careless_one():
+def test_radii_are_widened_more_for_a_careless_collection_than_for_a_careful_one():
     factors = []
     for rows in collection(0.2), collection(15):
         asked = rows[:150]
@@ -53,7 +53,7 @@ def test_radii_are_narrowed_for_a_careful_collection_and_widened_for_a_careless_
         pairs = [(one, spot) for one, (_, *spot) in zip(found, asked, strict=True) if one.latitude is not None]
         assert np.mean([km_from(one, spot) <= one.radius_km for one, spot in pairs]) > 0.87
         factors.append(knowledge.radius_factor)
-    assert factors[0] < 0.9 and factors[1] > 1.1
+    assert factors[1] > 1.3 * factors[0]
 
 
 def test_duplicates_and_a_few_records_leave_the_radii_as_they_were_fitted():

@@ -13,6 +13,8 @@ from .standings import Standing, Standings
 # How far a heading with no distance is taken to reach.
 _HEADING_KM = 2.0
 _MARGIN = 1.02
+# No road winds so much that it ends within this share of its length.
+_SHORT_SHARE = 0.3
 _WHATEVER_THE_NAMES = (Kind.ADRIFT, Kind.ROUGH)
 
 
@@ -23,6 +25,7 @@ def widened_radii_km(radii_km: Array, ranking: Ranking, standings: Standings, kn
         _unread_km(ranking, knowledge.descriptions.unread),
         _unlike_the_record_km(ranking, knowledge),
         _two_ways_km(ranking),
+        _short_of_the_distance_km(ranking, standings),
         greatest(standings.by_option, rival_km),
     ]
     return np.hypot(radii_km, _MARGIN * np.nan_to_num(np.fmax.reduce(doubts_km)))
@@ -71,6 +74,15 @@ def _unlike_the_record_km(ranking: Ranking, knowledge: Knowledge) -> Array:
     km = np.zeros(len(chosen))
     km[is_copied] = np.where(ours > 0, np.abs(ours - theirs), 0)
     return km
+
+
+def _short_of_the_distance_km(ranking: Ranking, standings: Standings) -> Array:
+    """For a position from a record at Kelby itself, where all that the description says is "35 km from Kelby"."""
+    clauses, proposals, chosen = ranking.cases.clauses, ranking.proposals, ranking.options.proposal
+    by_option, clause = clauses.by_question.take(proposals.question[chosen])
+    is_copied = spread(by_option, (proposals.row[chosen] >= 0) & (by_option.sizes == 1))
+    is_short = standings.apart_km < (1 + _SHORT_SHARE) * clauses.reading.distance_km[clause]
+    return greatest(by_option, np.where(is_copied & is_short, standings.apart_km, np.nan))
 
 
 def _two_ways_km(ranking: Ranking) -> Array:

@@ -103,7 +103,9 @@ def _least_km(ranking: Ranking) -> Array:
     """For each candidate, its own extent, and any distance from it that has no heading."""
     clauses = ranking.cases.clauses
     around_km = np.where(np.isnan(clauses.reading.bearing), np.nan_to_num(clauses.reading.distance_km), 0)
-    return np.nan_to_num(clauses.candidates.radial_km) + around_km[clauses.by_clause.owner]
+    around_km = around_km[clauses.by_clause.owner]
+    # The far side of that circle is only as sure as its middle.
+    return np.nan_to_num(clauses.candidates.radial_km) + around_km + (around_km > 0) * clauses.candidates.doubt_km
 
 
 def _unrivalled_km(ranking: Ranking, knowledge: Knowledge) -> Array:

@@ -13,11 +13,13 @@ from .options import Ranking
 from .questions import Questions, questions_about
 
 _FEWEST_TRIED, _MOST_TRIED = 200, 800
-# Of the records tried; new ones fall outside a little more often. With no outline to hold an answer, more is allowed.
-_HELD, _HELD_WITHOUT_COUNTIES = 0.94, 0.96
+# Of the records tried. New ones fall outside a little more often, since they had no part in what was learned.
+_HELD = 0.94
 # A trial of this many answers goes half of the way to the factor that it finds.
 _HALF_BELIEVED = 150
 _LEAST_FACTOR, _MOST_FACTOR = 0.75, 4.0
+# With no outline to keep an answer in its county, new records stray more than a trial shows.
+_LEAST_WITHOUT_COUNTIES = 1.1
 
 
 def trial_questions(knowledge: Knowledge) -> Questions | None:
@@ -38,9 +40,9 @@ def radius_factor(assessed: Iterable[tuple[Ranking, Decisions]], knowledge: Know
     ratios = np.concatenate([_errors_in_radii(*batch, knowledge) for batch in assessed])
     if not len(ratios):
         return 1.0
-    held = _HELD if knowledge.county_outlines else _HELD_WITHOUT_COUNTIES
-    factor = np.quantile(ratios, held) ** (len(ratios) / (len(ratios) + _HALF_BELIEVED))
-    return round(float(np.clip(factor, _LEAST_FACTOR, _MOST_FACTOR)), 2)
+    factor = np.quantile(ratios, _HELD) ** (len(ratios) / (len(ratios) + _HALF_BELIEVED))
+    least = _LEAST_FACTOR if knowledge.county_outlines else _LEAST_WITHOUT_COUNTIES
+    return round(float(np.clip(factor, least, _MOST_FACTOR)), 2)
 
 
 def _errors_in_radii(ranking: Ranking, decisions: Decisions, knowledge: Knowledge) -> Array:
