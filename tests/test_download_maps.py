@@ -73,6 +73,7 @@ def test_the_specimens_region_is_fetched_and_serves_a_backlog(download, run, sit
     for row, truth in zip(placed, [(38.3, -98.3), (38.21, -98.51), (38.5, -98.5)], strict=False):
         assert distance_km(row["decimalLatitude"], row["decimalLongitude"], *truth) < 2
     assert "OpenStreetMap contributors" in placed[0]["georeferenceSources"]
+    assert "Bureau of Land Management" in placed[1]["georeferenceSources"]
 
 
 def test_regions_are_whole_states_or_countries(application):
@@ -128,6 +129,11 @@ def test_the_users_own_files_are_not_replaced(download, tmp_path):
     (tmp_path / "roads.gpkg").write_text("Mine.")
     with pytest.raises(QgsProcessingException, match="which Relatum did not download"):
         download(OUTPUT=tmp_path)
+
+
+def test_the_log_says_when_there_is_nothing_to_download(download, tmp_path):
+    (path := tmp_path / "alder.osm").write_bytes(extract())
+    assert "Nothing is to be downloaded for Kansas." in download(FILE=path, SOURCES=["openstreetmap"]).log
 
 
 def test_an_extract_on_disk_needs_no_connection_and_only_dialogs_get_its_maps(download, run, site, table, tmp_path):

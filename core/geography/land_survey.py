@@ -15,6 +15,7 @@ from ..progress import Progress
 from ..tables.columns import Roles, describe_header, find_columns
 from ..tables.record_set import Records
 from ..tables.table import Table, cell_text
+from .maps.places import credited
 from .survey_references import Survey, read_survey
 
 PLSS_ROLES: Roles = {
@@ -23,6 +24,7 @@ PLSS_ROLES: Roles = {
     "range": ("range", "rangeno", "rng", "rnum"),
     "range direction": ("rangedir", "rangeDirection", "rngDir", "rdir", "ew"),
     "section": ("section", "frstdivno", "sec", "sect", "sectionNumber"),
+    "attribution": ("attribution",),
 }
 
 _NEIGHBOURS_WITHIN_MILES = 20
@@ -36,9 +38,9 @@ class SurveyLayer:
     """
 
     def __init__(self, table: Table) -> None:
-        self.name = table.name
         self._shapes: dict[tuple[float, float, int | None], list[Any]] = defaultdict(list)
         columns = find_columns(table.header, PLSS_ROLES)
+        attributions: dict[str, None] = {}
         for row in table.rows if columns.keys() >= {"township", "range"} else ():
             cells = defaultdict(str, {role: cell_text(row.cells[column]).lower() for role, column in columns.items()})
             text = (
@@ -47,6 +49,10 @@ class SurveyLayer:
             )
             if row.shape is not None and (survey := read_survey(text)):
                 self._shapes[survey[:3]].append(row.shape)
+                if "attribution" in columns:
+                    attributions[cell_text(row.cells[columns["attribution"]])] = None
+        self.name = credited(table.name, "; ".join(filter(None, attributions)))
+        """As an answer cites it."""
         if not self._shapes:
             raise RelatumError(
                 f"{table.name} has no polygon with a township and a range, such as 3N and 14W. "

@@ -69,7 +69,10 @@ def plan_download(region: Region, sources: Collection[str], web: Web, progress: 
     parts = (f"{what}, {f'{size / _MEGABYTE:,.1f} MB' if size else 'size not stated'}" for what, size in sizes.items())
     plan.is_size_stated = all(sizes.values())
     least = "about" if plan.is_size_stated else "more than"
-    progress.inform(f"The maps of {region.name} are {least} {plan.megabytes:,.0f} MB: {'; '.join(parts)}.")
+    if sizes:
+        progress.inform(f"The maps of {region.name} are {least} {plan.megabytes:,.0f} MB: {'; '.join(parts)}.")
+    else:
+        progress.inform(f"Nothing is to be downloaded for {region.name}.")
     return plan
 
 
