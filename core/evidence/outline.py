@@ -17,6 +17,7 @@ _COAST_SOUGHT_KM = 30.0
 _MARINE = re.compile(
     r"(?i)\b(?:off[- ]?shore|at sea|depth|deep|fathoms?|fms?|dredg\w+|trawl\w*|subtidal|scuba|pelagic|plankton|reef"
     r"|seamount|(?:mi|miles?|km|nm|nmi)\.?(?: \w{1,9})? off|profundidade?|mar adentro|au large"
+    r"|(?:pacific|atlantic|indian|arctic|southern|open) ocean|open sea|oc[eé]ano (?:pac|atl)\w+|alta mar"
     r"|profondeur|wassertiefe)\b|^off\b"
 )
 

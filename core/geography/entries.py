@@ -28,6 +28,7 @@ GAZETTEER_ROLES: Roles = {
     "source id": ("sourceID",),
     "footprint": ("footprintWKT",),
     "radial": ("radial", "radialInMeters", "radialMeters", "coordinateUncertaintyInMeters"),
+    "elevation": ("elevation", "elevationInMeters", "elev_in_m", "ele"),
     "withheld": ("informationWithheld", "withheld"),
     "taxon codes": ("taxonCodes",),
     **POSITION_ROLES,
@@ -35,6 +36,7 @@ GAZETTEER_ROLES: Roles = {
 }  # fmt: skip
 
 _LOOSE_SEPARATOR = re.compile("[;,]")
+_METRES = re.compile(r"-?\d{1,4}(?:\.\d+)?")
 
 
 @dataclass(slots=True, eq=False)
@@ -56,6 +58,7 @@ class Entry:
     withheld: bool = False
     """This and `taxa` are the marks of a place that was located from specimens."""
     taxa: str = ""
+    elevation_m: float | None = None
 
 
 def read_entries(
@@ -109,6 +112,7 @@ def read_entries(
         [metres / 1000 if metres > 0 else None for metres in radii_m(cells, columns, "radial")[~is_bad].tolist()],
         column("withheld", is_set),
         column("taxon codes"),
+        column("elevation", lambda text: float(text) if _METRES.fullmatch(text) else None),
     )
     return list(progress.watch(map(Entry, *in_order_of_fields))), skipped
 

@@ -20,6 +20,7 @@ from ..resources import RESOURCES
 _WORD = re.compile(r"[^\W_]+")
 _LEVEL_WORDS = re.compile(
     r"\b(county|counties|co|cnty|parish|land district|district|dist|province|provincia|prov|state|estado|edo|region"
+    r"|^condado|^comte(?: du?)?"
     r"|departamento|departement|department|depto|dpto|dept|dep|municipio|mpio|landkreis|kreis|sheng|of|de|del|da|do|the)\b"
 )
 _SHORT_WORDS = {"st": "saint", "ste": "sainte", "sta": "santa", "mt": "mount", "n": "north", "s": "south"}

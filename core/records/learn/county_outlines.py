@@ -1,6 +1,8 @@
 """Finds the polygon of the county that a record names."""
 
+import re
 from collections import defaultdict
+from typing import Any
 
 import numpy as np
 import shapely
@@ -9,7 +11,11 @@ from ...evidence.area_map import AreaMap, code_of_country
 from ...geodesy import cartesian
 from ...geography.enclosing import enclose
 from ...geography.maps.areas import COUNTY, Areas
+from ...language.area_names import area_key
 from ...progress import SILENT
+
+_BETWEEN_NAMES = re.compile(r"(?i)[/;,&|–-]|\s(?:and|or|y|e|et)\s")
+_ADJOINING_DEGREES = 0.02
 
 
 class CountyOutlines:
@@ -25,21 +31,47 @@ class CountyOutlines:
             for number in {self._names.find(country, state, name)[2], self._names.counties.find(name)}:
                 self._named[number].append(area)
         self._named.pop(-1, None)
-        self._circles: dict[int, tuple[float, float, float]] = {}
+        self._circles: dict[tuple[int, ...], tuple[float, float, float]] = {}
+        self._several: dict[tuple[str, str, str], tuple[int, ...]] = {}
 
     @classmethod
     def of(cls, areas: Areas) -> "CountyOutlines | None":
         """None if no area is a county."""
         return cls(areas) if len(areas.of_kind(COUNTY)) else None
 
-    def circle(self, area: int) -> tuple[float, float, float]:
-        """The county's centre, and the radius in km that holds all of it."""
-        if area not in self._circles:
-            self._circles[area] = enclose(self.areas.shapes[area])[:3]
-        return self._circles[area]
+    def shape(self, counties: tuple[int, ...]) -> Any:
+        shapes = self.areas.shapes[list(counties)]
+        return shapes[0] if len(shapes) == 1 else shapely.union_all(shapely.make_valid(shapes))
+
+    def circle(self, counties: tuple[int, ...]) -> tuple[float, float, float]:
+        """The centre of the counties together, and the radius in km that holds all of them."""
+        if counties not in self._circles:
+            self._circles[counties] = enclose(self.shape(counties))[:3]
+        return self._circles[counties]
+
+    def several(self, country: str, state: str, county: str) -> tuple[int, ...]:
+        """The neighbouring counties that a cell such as "Alder/Birch" lists. "Lewis and Clark" lists none."""
+        if (label := (country, state, county)) not in self._several:
+            self._several[label] = self._listed(*label)
+        return self._several[label]
+
+    def _listed(self, country: str, state: str, county: str) -> tuple[int, ...]:
+        if len(names := _BETWEEN_NAMES.split(county)) < 2:
+            return ()
+        whole = self._one(country, state, county)
+        if whole >= 0 and area_key(self.areas.name[whole]) == area_key(county):
+            return ()
+        found = list(dict.fromkeys(self._one(country, state, name.strip()) for name in names))
+        if len(found) < 2 or min(found) < 0:
+            return ()
+        shapes = self.areas.shapes[found]
+        return tuple(found) if (shapely.distance(shapes[:-1], shapes[1:]) < _ADJOINING_DEGREES).all() else ()
 
     def find(self, country: str, state: str, county: str) -> int:
         """The area's number, or -1 unless just one county of the record's country has that name."""
+        return -1 if self.several(country, state, county) else self._one(country, state, county)
+
+    def _one(self, country: str, state: str, county: str) -> int:
         areas, code = self.areas, code_of_country(country, state)
         named = [
             area

@@ -63,7 +63,7 @@ def kind_by_type(feature_type: str) -> str:
 
 
 class Extents:
-    """By anchor. The learned places come first, and have no type, name length, polygon or neighbour."""
+    """By anchor. The learned places come first, and have no type, name length, height, polygon or neighbour."""
 
     def __init__(self, gazetteer: Gazetteer, learned: int) -> None:
         entries, self._learned, self._points = gazetteer.entries, learned, gazetteer.points
@@ -76,6 +76,7 @@ class Extents:
         self.is_mostly_natural = 2 * np.count_nonzero(self.settlement_sizes >= 0) < len(entries)
         """Whether the gazetteer lists more peaks, streams and the like than settlements."""
         self.name_lengths = by_anchor(np.fromiter(map(len, map(attrgetter("name"), entries)), np.float32), np.nan)
+        self.heights_m = by_anchor(np.array(list(map(attrgetter("elevation_m"), entries)), np.float32), np.nan)
         shapes = objects(list(map(attrgetter("shape"), entries)))
         self.is_polygon = by_anchor(shapely.get_dimensions(shapes) == 2, False)
         self.polygons = by_anchor(shapes, None) if self.is_polygon.any() else objects([])

@@ -7,7 +7,7 @@ from collections.abc import Collection, Container, Iterable
 from ...geography.index import Gazetteer
 from ...language.keys import name_key, name_parts
 from ...language.lexicon import any_language
-from .extents import settlement_size
+from .extents import kind_by_type, settlement_size
 
 _FEWEST_LETTERS = 5
 _MOST_LONGER = 12
@@ -54,7 +54,13 @@ class PartialNames:
         longer = self._longer.get(key, [])
         found = [specific] * (specific in known) + family[:_MOST_OF_ONE_FAMILY] + within
         found += longer if len(longer) <= _MOST_LONGER and _is_telling(key) else []
+        if kind == "island":  # A peak or a town of the same name is on the mainland, or on another island.
+            found = [other for other in found if key in other or self._is_island(other)]
         return [other for other in dict.fromkeys(found) if other != key]
+
+    def _is_island(self, key: str) -> bool:
+        types = [self._gazetteer.entries[index].feature_type for index in self._gazetteer.by_key.get(key, ())]
+        return name_parts(key).kind == "island" or set(map(kind_by_type, types)) == {"island"}
 
     def _within(self, key: str) -> list[str]:
         """The longest listed names that are runs of its words."""

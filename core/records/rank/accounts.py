@@ -28,7 +28,9 @@ from ..learn.meanings import EXACT, RELATED, SPELLING, VARIANT
 from ..learn.reviewed import ReviewedEntry
 from ..reasoning import Reasoning
 from ..results import GEOREFERENCED, Alternative, Georeference
+from .borders import borders_in, remark_on_borders
 from .clauses import MOST_CLAUSES
+from .contradictions import WELL_OUTSIDE_KM, clashing_areas
 from .decision import Decisions, Outcome
 from .ground_accounts import GroundAccounts, source_of
 from .guide import guide_radials_km
@@ -108,7 +110,8 @@ class Accounts:
         self._ground = ground and GroundAccounts(ranking, ground)
         lines = ranking.cases.lines
         self._lines = lines and LineAccounts(lines, taken(proposals, chosen).as_positions())
-        self._counties, self._is_narrowed = ground and ground.county.numbers, ranking.is_narrowed
+        self._counties, self._is_narrowed = decisions.whole_counties, ranking.is_narrowed
+        self._outside_state_km, self._at_sea_km = (km.astype(np.float32) for km in decisions.misfits)
         self._options = np.asarray(np.rec.fromarrays(columns, _OPTION_TYPES))
         self._standings = _in_rows(decisions.standings.by_option, decisions.standings.standing, np.int8)
         self._descriptions = ranking.cases.questions.description
@@ -123,9 +126,13 @@ class Accounts:
 
     def account(self, question: int, records: Records, key: int) -> str:
         """What was used, or why there is no answer. The question's record is `records[key]`."""
-        return self._with_coordinates_remark(self._outcome_account(question, records, key), question)
+        return self._with_remarks(self._outcome_account(question, records, key), question, records, key)
 
-    def _with_coordinates_remark(self, account: str, question: int) -> str:
+    def _with_remarks(self, account: str, question: int, records: Records, key: int) -> str:
+        """Adds what is at odds in the record as a whole."""
+        if self._outcomes.item(question) == Outcome.RANKED and (km := self._outside_state_km.item(question)) > 0:
+            account += f" Lies {km:.0f} km outside {records.state[key]}."
+        account += clashing_areas(records, key, self._knowledge)
         return f"{account} {remark}" if (remark := self._unused_coordinates.get(question)) else account
 
     def _outcome_account(self, question: int, records: Records, key: int) -> str:
@@ -146,6 +153,12 @@ class Accounts:
                 return f"The only matches lie outside {records.state[key]}."
             case Outcome.OUT_OF_COUNTY if self._ground:
                 return self._ground.contradiction(first) + " See the alternatives."
+            case Outcome.NOT_IN_COUNTY:
+                names = "; ".join(reading.name for reading in self._clauses(question)) or records.description[key]
+                return f"Not found in {records.county[key]}: {names}. A match outside it is among the alternatives."
+            case Outcome.AT_SEA:
+                where = f"The offset ends {self._at_sea_km.item(question):.0f} km out at sea"
+                return f"{where}, and nothing says that the specimen is marine. See the alternatives."
             case Outcome.WHOLE_COUNTY:
                 return self._whole_county(question, records.description[key]).account
             case Outcome.RIVALS:
@@ -170,7 +183,9 @@ class Accounts:
         if outcome == Outcome.RANKED:
             (latitude, longitude, radius_km, account, sources, marks), best = options[0], self._option(numbers[0])
             by_rules_km, footprint = self._calculator_radius_km(best, description), self._footprint(numbers[0])
-            circle, account = (latitude, longitude, radius_km), self._with_coordinates_remark(account, question)
+            circle, account = (latitude, longitude, radius_km), self._with_remarks(account, question, records, key)
+            if by_rules_km and (km := self._outside_state_km.item(question)) > WELL_OUTSIDE_KM:
+                by_rules_km = max(by_rules_km, km)
             return Georeference(
                 GEOREFERENCED, account, *circle, by_rules_km, sources, options[1:], footprint, marks=marks
             )
@@ -216,19 +231,15 @@ class Accounts:
         return Alternative(option.latitude, option.longitude, option.radius_km, account, sources, marks)
 
     def _whole_county(self, question: int, description: str) -> Georeference:
-        outlines, area = (
-            cast(CountyOutlines, self._knowledge.county_outlines),
-            cast(Array, self._counties).item(question),
-        )
-        circle, areas = outlines.circle(area), outlines.areas
+        outlines, counties = cast(CountyOutlines, self._knowledge.county_outlines), self._counties[question]
+        circle, areas = outlines.circle(counties), outlines.areas
         has_options = self._option_ends[question + 1] > self._option_ends[question]
         why = (
             "Nothing smaller is sure; see the alternatives." if has_options else self._not_found(question, description)
         )
-        account = f"County level only: the whole of {areas.name[area]}. {why}"
-        return Georeference(
-            GEOREFERENCED, account, *circle, circle[2], [source_of(areas, area)], (), areas.shapes[area]
-        )
+        account = f"County level only: the whole of {' and '.join(areas.name[area] for area in counties)}. {why}"
+        sources = list(dict.fromkeys(source_of(areas, area) for area in counties))
+        return Georeference(GEOREFERENCED, account, *circle, circle[2], sources, (), outlines.shape(counties))
 
     def _from_written(self, question: int) -> Alternative:
         written = self._written[question]
@@ -266,8 +277,8 @@ class Accounts:
     def _other_clauses(self, number: int, question: int, wanted: Container[int] = _STANDINGS) -> str:
         said: dict[int, list[str]] = {}
         for key, standing in zip(self._reading_keys[question].tolist(), self._standings[number].tolist(), strict=True):
-            if standing in wanted:
-                is_unknown = standing == Standing.UNKNOWN
+            is_unknown = standing == Standing.UNKNOWN
+            if standing in wanted and not (is_unknown and key in self._borders(question)):
                 words = self._knowledge.descriptions.readings.name[key] if is_unknown else self._reading(key).phrase
                 said.setdefault(standing, []).append(words)
         account = ""
@@ -277,9 +288,10 @@ class Accounts:
 
     def _not_understood(self, question: int) -> str:
         """Quotes the phrases that were left over, and the headings that could go two ways."""
+        descriptions, number = self._knowledge.descriptions, self._descriptions.item(question)
+        said = remark_on_borders(self._knowledge, number)
         if not self._has_doubts.item(question):
-            return ""
-        descriptions, number, said = self._knowledge.descriptions, self._descriptions.item(question), ""
+            return said
         text, readings = descriptions.texts[number], descriptions.readings
         if phrases := descriptions.unread.of(number):
             for heading, kinds in _UNREAD.items():
@@ -390,7 +402,11 @@ class Accounts:
         return entry.shape if entry and self._reading(option.reading_key).relation in _ON_THE_FEATURE else None
 
     def _clauses(self, question: int) -> list[Reading]:
-        return [self._reading(key) for key in self._reading_keys[question].tolist() if key >= 0]
+        borders = self._borders(question)
+        return [self._reading(key) for key in self._reading_keys[question].tolist() if key >= 0 and key not in borders]
+
+    def _borders(self, question: int) -> Container[int]:
+        return borders_in(self._knowledge, self._descriptions.item(question))
 
     def _reading(self, key: int) -> Reading:
         """Only the fields that make its phrase."""

@@ -22,6 +22,8 @@ from ..learn.knowledge import Knowledge
 from ..learn.meanings import EXACT, RELATED, Meanings
 from ..learn.namesakes import NamesakeFilter
 from .aiming import aimed
+from .borders import borders_in
+from .heights import at_another_height
 from .peers import Peers
 from .questions import Questions
 
@@ -120,6 +122,7 @@ class ClauseFinder:
         choice = self._meanings_of(reading.key.codes, by_question.owner, questions)
         choice = _likeliest(choice, by_question, similar_rows, self._knowledge.points)
         choice = _in_own_area(choice, np.nan_to_num(reading.distance_km))
+        choice = self._without_misfits(choice, reading_keys, reading, by_question.owner, questions)
         own_rows = spread(choice.by_clause, spread(by_question, questions.own_row))
         candidates = _without_own_records(choice.meanings, own_rows, self._knowledge.anchors)
         points = np.where((candidates.match == RELATED)[:, None], np.nan, candidates.point)
@@ -152,6 +155,18 @@ class ClauseFinder:
         keys = keys[np.lexsort((np.isnan(readings.distance_km[keys]), by_question.owner))]
         by_question, firsts = by_question.take(np.arange(len(questions)), MOST_CLAUSES)
         return by_question, keys[firsts]
+
+    def _without_misfits(
+        self, choice: "_Choice", reading_keys: Array, reading: Readings, asked: Array, questions: Questions
+    ) -> "_Choice":
+        """Without the namesakes that the elevation rules out, and the areas whose borders are meant."""
+        knowledge, by_clause = self._knowledge, choice.by_clause
+        borders = [key for one in set(questions.description.tolist()) for key in borders_in(knowledge, one)]
+        is_out = spread(by_clause, np.isin(reading_keys, borders))
+        is_out |= at_another_height(by_clause, choice.meanings, reading, asked, questions, knowledge)
+        if not is_out.any():
+            return choice
+        return replace(choice, namesakes=choice.namesakes - only(by_clause, is_out).sizes).take(np.flatnonzero(~is_out))
 
     def _meanings_of(self, names: Array, asked: Array, questions: Questions) -> "_Choice":
         """All that each clause may mean, the likeliest first, judged by the name and the record's areas alone."""

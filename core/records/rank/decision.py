@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import IntEnum, auto
+from typing import cast
 
 import numpy as np
 
@@ -10,9 +11,11 @@ from ...geodesy import Array, from_cartesian
 from ...language.keys import AREA_KINDS
 from ...language.unread import Kind
 from ...per_group import apart_km, first_where, greatest, looked_up, only, spread
+from ..learn.county_outlines import CountyOutlines
 from ..learn.knowledge import Knowledge
 from ..learn.meanings import EXACT, RELATED
 from ..results import AMBIGUOUS, GEOREFERENCED, REFUSED
+from .contradictions import WELL_OUTSIDE_KM, Misfits, is_what_the_label_names, misfits_of
 from .doubts import widened_radii_km
 from .options import Ranking
 from .radii import WELL_MAPPED, bounded_radii_km, is_named_after_a_feature, within_areas_km
@@ -35,8 +38,11 @@ class Outcome(IntEnum):
     ABROAD = auto()
     OUT_OF_STATE = auto()
     OUT_OF_COUNTY = auto()
+    NOT_IN_COUNTY = auto()
+    """Only a like name was found, or the far end of a road, and that is outside the county."""
     REVIEWED = auto()
     RIVALS = auto()
+    AT_SEA = auto()
     TOO_VAGUE = auto()
     ONLY_RELATED = auto()
     RANKED = auto()
@@ -63,6 +69,9 @@ class Decisions:
     """The anchors whose georeferences are reused. This and `written` are by question."""
     unused_coordinates: dict[int, str]
     """What is to be said of coordinates in the text that could not be used."""
+    misfits: Misfits
+    whole_counties: dict[int, tuple[int, ...]]
+    """The areas that are given as a whole, by question."""
 
     @property
     def is_undecided(self) -> Array:
@@ -75,11 +84,15 @@ def decide(ranking: Ranking, knowledge: Knowledge, max_radius_km: float, county_
     radii_km = widened_radii_km(bounded_radii_km(ranking, knowledge), ranking, standings, knowledge)
     written, unused = written_positions(ranking, radii_km, knowledge)
     radii_km = widened(within_areas_km(radii_km, ranking, knowledge), ranking, unused)
+    is_in_county, is_out_of_county = _stands_to_its_county(ranking, knowledge)
+    misfits = misfits_of(ranking, knowledge, is_in_county)
+    astray = np.flatnonzero(misfits.outside_state_km > WELL_OUTSIDE_KM)
+    np.maximum.at(radii_km, ranking.options.best[astray], misfits.outside_state_km[astray])
     option_circles = np.column_stack([*from_cartesian(ranking.options.point), radii_km])
     circles = looked_up(option_circles, ranking.options.best)
     reviewed = {at: anchor for at, anchor in _reviewed_places(ranking, knowledge).items() if at not in unused}
     is_abroad, is_out_of_state = _lies_outside(ranking, knowledge)
-    is_in_county, is_out_of_county = _stands_to_its_county(ranking, knowledge)
+    is_named = is_what_the_label_names(ranking, is_abroad | is_out_of_state | is_out_of_county)
     is_borne_out = is_in_county & (circles[:, 2] < _RELATED_KM)
     is_borne_out |= looked_up(is_named_after_a_feature(ranking, knowledge), ranking.options.best, False)
     numbers = np.arange(len(circles))
@@ -89,9 +102,11 @@ def decide(ranking: Ranking, knowledge: Knowledge, max_radius_km: float, county_
         Outcome.NOT_FOUND: ranking.best < 0,
         Outcome.ABROAD: is_abroad,
         Outcome.OUT_OF_STATE: is_out_of_state,
-        Outcome.OUT_OF_COUNTY: is_out_of_county,
+        Outcome.OUT_OF_COUNTY: is_out_of_county & is_named,
+        Outcome.NOT_IN_COUNTY: is_out_of_county,
         Outcome.REVIEWED: np.isin(numbers, list(reviewed)),
         Outcome.RIVALS: _has_far_rival(ranking) | (_has_like_namesakes(ranking) & ~ranking.is_narrowed),
+        Outcome.AT_SEA: misfits.at_sea_km > 0,
         Outcome.TOO_VAGUE: circles[:, 2] > max_radius_km,
         Outcome.ONLY_RELATED: _has_only_related_names(ranking) & ~is_borne_out,
     }
@@ -103,9 +118,10 @@ def decide(ranking: Ranking, knowledge: Knowledge, max_radius_km: float, county_
     for at in np.flatnonzero(outcome == Outcome.REVIEWED).tolist():
         if entry := knowledge.anchors.entry(reviewed[at]):
             circles[at] = entry.latitude, entry.longitude, entry.radial_km
-    if county_level:
-        _give_whole_counties(outcome, circles, ranking, knowledge, max_radius_km)
-    return Decisions(outcome, circles, option_circles, standings, written, reviewed, unused)
+    counties = _whole_counties(outcome, is_named, ranking, knowledge, max_radius_km) if county_level else {}
+    for at, areas in counties.items():
+        outcome[at], circles[at] = Outcome.WHOLE_COUNTY, cast(CountyOutlines, knowledge.county_outlines).circle(areas)
+    return Decisions(outcome, circles, option_circles, standings, written, reviewed, unused, misfits, counties)
 
 
 def _lies_outside(ranking: Ranking, knowledge: Knowledge) -> Array:
@@ -135,19 +151,24 @@ def _stands_to_its_county(ranking: Ranking, knowledge: Knowledge) -> tuple[Array
     return is_in, (from_outline_km > AMONG_KM) & ~(from_points_km < AMONG_KM - _IN_COUNTY_KM)
 
 
-def _give_whole_counties(
-    outcome: Array, circles: Array, ranking: Ranking, knowledge: Knowledge, max_radius_km: float
-) -> None:
-    """Changes the first two for the questions that nothing places, unless they say that they were not found there."""
+def _whole_counties(
+    outcome: Array, is_named: Array, ranking: Ranking, knowledge: Knowledge, max_radius_km: float
+) -> dict[int, tuple[int, ...]]:
+    """The counties of the questions that nothing places, unless they say that they were not found there."""
     ground, outlines, unread = ranking.cases.ground, knowledge.county_outlines, knowledge.descriptions.unread
     if ground is None or outlines is None:
-        return
+        return {}
     by_question, phrases = unread.rows_of(ranking.cases.questions.description)
-    is_unplaced = np.isin(outcome, (Outcome.NOT_FOUND, Outcome.TOO_VAGUE, Outcome.ONLY_RELATED))
-    is_unplaced &= (ground.county.numbers >= 0) & ~by_question.any(unread.kind[phrases] == Kind.DENIED)
+    is_unplaced = np.isin(outcome, (Outcome.NOT_FOUND, Outcome.NOT_IN_COUNTY, Outcome.TOO_VAGUE, Outcome.ONLY_RELATED))
+    is_unplaced |= np.isin(outcome, (Outcome.ABROAD, Outcome.OUT_OF_STATE)) & ~is_named
+    is_unplaced &= ~by_question.any(unread.kind[phrases] == Kind.DENIED)
+    records, found = ranking.cases.questions.records, {}
     for at in np.flatnonzero(is_unplaced).tolist():
-        if (circle := outlines.circle(ground.county.numbers.item(at)))[2] <= max_radius_km:
-            outcome[at], circles[at] = Outcome.WHOLE_COUNTY, circle
+        area, label = ground.county.numbers.item(at), (records.country[at], records.state[at], records.county[at])
+        areas = (area,) if area >= 0 else outlines.several(*label)
+        if areas and outlines.circle(areas)[2] <= max_radius_km:
+            found[at] = areas
+    return found
 
 
 def _reviewed_places(ranking: Ranking, knowledge: Knowledge) -> dict[int, int]:

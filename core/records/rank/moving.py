@@ -53,7 +53,9 @@ def moved(
         total = np.zeros(spots.shape[:2])
         for (one, own), fit in zip(evidence, fits, strict=True):
             is_asked = (fit[rows] < 0) | is_thorough | (one is ground.height) | (one is ground.relief)
-            total[is_asked] += _tried(one, own[rows[is_asked]], spots[is_asked])
+            # The open sea is off the map of the coast, and is no better for that.
+            unknown = fit[rows[is_asked], None] if one is ground.land else 0.0
+            total[is_asked] += _tried(one, own[rows[is_asked]], spots[is_asked], unknown)
         return total
 
     reach_km = (np.where(is_extended, _EXTENDED_REACH_KM, _REACH_KM) + leeway_km + outside_km)[rows]
@@ -83,7 +85,8 @@ def _leeway_km(cases: Cases, candidate: Array) -> Array:
     return share * np.nan_to_num(clauses.reading.distance_km[clause])
 
 
-def _tried(evidence: Evidence, statements: Array, spots: Array) -> Array:
-    """The log-likelihood of each statement at its own row of spots; 0 where the map cannot tell."""
+def _tried(evidence: Evidence, statements: Array, spots: Array, unknown: Array | float = 0.0) -> Array:
+    """The log-likelihood of each statement at its own row of spots; `unknown` where the map cannot tell."""
     flat = evidence.log_likelihood(statements.repeat(spots.shape[1]), spots.reshape(-1, 3))
-    return np.nan_to_num(flat).reshape(spots.shape[:2])
+    fit = flat.reshape(spots.shape[:2])
+    return np.where(np.isnan(fit), unknown, np.nan_to_num(fit))

@@ -15,6 +15,7 @@ from .blending import blends
 from .cases import Cases
 from .features import measure
 from .proposals import Proposals, propose
+from .sides import on_their_sides
 from .told import held_to_told_places
 from .trees import Trees, outlook
 
@@ -78,7 +79,8 @@ def rankings(
 
     def measured(cases: Cases) -> tuple[Cases, Proposals, Array]:
         proposals = propose(cases, knowledge)
-        return cases, proposals, measure(cases, proposals, knowledge, trees.features)
+        features = measure(cases, proposals, knowledge, trees.features)
+        return cases, on_their_sides(proposals, cases.clauses, knowledge), features
 
     def scored(batch: tuple[Cases, Proposals, Array]) -> Ranking:
         cases, proposals, features = batch
