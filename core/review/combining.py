@@ -19,7 +19,7 @@ _USE, _RELATION = "use of ", "relation of "
 _FIELDS = {
     VERDICT: ("status", "latitude", "longitude", "radius_km", "footprint", "by_hand", "linked_to", "protocol",
               "sources", "account", "digest", "rests_on_withheld", "taxa", "decided_by", "decided_at", "stated",
-              "radius_account"),
+              "radius_account", "placed_by"),
     NAME: ("name",),
     NOTE: ("note",),
     SECOND: ("seconded",),

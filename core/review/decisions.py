@@ -68,6 +68,13 @@ class Decision:
     seconded: list[str] = field(default_factory=list)
     """Who verified it, when, and the code of the verdict that they saw."""
     assigned_to: str = ""
+    placed_by: list[str] = field(default_factory=list)
+    """Who chose the position, and any who have changed its radius since. Older files leave it to `decided_by`."""
+
+    @property
+    def georeferencers(self) -> list[str]:
+        """The people whose position and radius it has, or none if they are the machine's."""
+        return (self.placed_by or [self.decided_by]) if self.by_hand or self.status == LINKED else []
 
     @property
     def verdict_code(self) -> str:

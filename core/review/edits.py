@@ -10,6 +10,7 @@ from ..errors import RelatumError
 from .combining import VERDICT, LogEntry, Standing, changed_aspects, with_aspects
 from .decisions import Decision
 from .log import DecisionLog, Item
+from .teamwork import person_key
 
 
 class _Change(NamedTuple):
@@ -45,7 +46,7 @@ class Edits:
             aspects = tuple(dict.fromkeys([*changed_aspects(before, after), *insisting]))
             # A verdict keeps its author when someone else renames the place or adds a note.
             if is_signed and (VERDICT in aspects or not after.decided_by):
-                after = replace(after, decided_by=self.who, decided_at=now)
+                after = replace(after, decided_by=self.who, decided_at=now, placed_by=self._placers(before, after))
             if aspects:
                 step.append(_Change(before, after, aspects, self.standing(after)))
         if not step:
@@ -54,6 +55,16 @@ class Edits:
         self.done.append(step)
         self.undone.clear()
         return changed
+
+    def _placers(self, before: Decision, after: Decision) -> list[str]:
+        """A position stays its author's when a colleague accepts it or edits its words."""
+        if not after.georeferencers:
+            return []
+        if not before.georeferencers or (before.latitude, before.longitude) != (after.latitude, after.longitude):
+            return [self.who]
+        is_resized = (before.radius_km, before.footprint) != (after.radius_km, after.footprint)
+        is_new = person_key(self.who) not in map(person_key, before.georeferencers)
+        return [*before.georeferencers, self.who] if is_resized and is_new else before.georeferencers
 
     def undo(self) -> tuple[list[str], set[Item]]:
         """Returns the IDs that the step was about, and all the items that are now different."""

@@ -9,6 +9,7 @@ from ..tables.marks import MARK_COLUMNS
 from ..tables.outputs import Column, Output, rounded
 from ..version import AGENT, cited
 from .decisions import ACCEPTED, LINKED, PLACES, Decision
+from .teamwork import person_key
 
 SOURCE = "the reviewed gazetteer"
 
@@ -19,12 +20,14 @@ def is_listed(decision: Decision) -> bool:
 
 def provenance(decision: Decision) -> dict[str, str]:
     """Darwin Core's account of who made a reviewed georeference, and how."""
-    by_hand = decision.by_hand or decision.status == LINKED
-    remarks = f"{'Placed' if by_hand else 'Made by machine and verified'} by {decision.decided_by}."
+    people, decider = decision.georeferencers, decision.decided_by
+    remarks = f"Placed by {' and '.join(people)}." if people else f"Made by machine and verified by {decider}."
+    if people and person_key(decider) not in map(person_key, people):
+        remarks += f" Accepted by {decider}."
     if decision.verifier:
         remarks += f" Verified by {decision.verifier} on {decision.verified_at[:10]}."
     return {
-        "georeferencedBy": decision.decided_by if by_hand else f"{AGENT} (machine)",
+        "georeferencedBy": " | ".join(people) or f"{AGENT} (machine)",
         "georeferencedDate": decision.decided_at[:10],
         "georeferenceProtocol": cited(decision.protocol),
         "georeferenceSources": " | ".join([*decision.sources, AGENT]),
