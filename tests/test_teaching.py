@@ -226,6 +226,54 @@ def test_a_corrected_reading_is_worked_out_and_the_text_stays(dock, job, export)
     assert shown(dock, written) == before
 
 
+def test_the_answer_from_before_a_correction_is_not_accepted(dock, job, export):
+    written, session = "2 km N of Harrowgate", dock.panel.session
+    dock.pick(written)
+    session.correct_reading(dock.current().id, "5 km W of Harrowgate")  # The engine has yet to hear of it.
+    dock.press("a")
+    assert "yet to be worked out" in dock.message() and dock.stored()[written].status == "to review"
+    for reading in ("5 km E of Harrowgate", "5 km east of Harrowgate"):
+        dock.type("e", reading)
+        settle(dock)
+        assert "yet to be" not in dock.panel.detail.answer.account.toPlainText()
+    dock.press("a")
+    (row,) = export(job.table, DECISIONS=dock.decisions, ROWS="verified")
+    assert is_at(positions([row])[written], away((37.5, -100.0), 90, 5))
+    assert row["georeferenceRemarks"].startswith("A reviewer read the description as '5 km east of Harrowgate'. From")
+
+
+def test_a_row_without_a_name_is_put_on_an_entry_and_stays_its_placers(desk, job, export):
+    job([("in a ditch", "Alder")])
+    desk.panel.open_result(job.result)
+    settle(desk)
+    desk.press("f")
+    desk.press(Qt.Key.Key_Escape)
+    assert desk.panel.detail.answer.isVisible()
+    desk.type("e", "in a wet ditch")
+    settle(desk)
+    (row,) = export(job.table, DECISIONS=desk.decisions)
+    assert not row["georeferenceProtocol"] and not row["georeferencedDate"]
+
+    desk.press("fkelby")
+    settle(desk)
+    desk.press(ENTER)
+    desk.press("2 km")
+    desk.press(ENTER)
+    desk.panel.session.edits.who = "Bo"
+    desk.press("a")
+    (row,) = export(job.table, DECISIONS=desk.decisions)
+    assert is_at(*positions([row]).values(), KELBY, 0.001) and row["coordinateUncertaintyInMeters"] == "2000"
+    assert row["georeferencedBy"] == "A. Reviewer" and "places" in row["georeferenceSources"]
+    assert row["georeferenceRemarks"].endswith("At Kelby. Placed by A. Reviewer. Accepted by Bo.")
+    for key, text, people in (
+        ("h", "A map", "A. Reviewer"),
+        ("z", "3 km", "A. Reviewer | Bo"),
+        ("c", "39.1 -98", "Bo"),
+    ):
+        desk.type(key, text)
+        assert export(job.table, DECISIONS=desk.decisions)[0]["georeferencedBy"] == people
+
+
 def test_similar_descriptions_are_decided_at_once(dock):
     dock.pick("2 mi S of Tarrow")
     dock.type("c", "39.17, -98.3")

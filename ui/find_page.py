@@ -14,7 +14,6 @@ from qgis.PyQt.QtWidgets import (
     QWidget,
 )
 
-from ..core.errors import RelatumError
 from ..core.review.learning_session import LearningSession
 from ..core.review.lessons import Told, told_entries
 from ..core.review.name_search import Found, NameSearch, Position
@@ -28,6 +27,7 @@ from .engines import Engines
 from .wording import about_entry, length
 
 _PAUSE_IN_TYPING_MS = 150
+_LONGEST_START = 60
 
 
 class FindPage(QWidget):
@@ -48,7 +48,7 @@ class FindPage(QWidget):
         self._found: list[Found] = []
         self._typing = QTimer(self, singleShot=True, interval=_PAUSE_IN_TYPING_MS, timeout=lambda: guard(self.search))
         self._lay_out()
-        self.names.currentTextChanged.connect(self.box.setText)
+        self.names.currentIndexChanged.connect(lambda _: self._name_chosen())
         self.box.textChanged.connect(lambda _: self._changed())
         self.box.installEventFilter(self)
         self.results.currentRowChanged.connect(lambda row: self.link.setEnabled(0 <= row < len(self._found)))
@@ -86,20 +86,28 @@ class FindPage(QWidget):
         return True
 
     def start(self, name: str = "") -> None:
-        """From the current row's names. Those that were not found come first."""
+        """From the current row's names. Those that were not found come first, and the site itself last."""
         shown, session = self._panel.detail.shown, self._panel.sessions.get(self._panel.tab)
         names = [] if not shown else shown.reasoning.names if shown.reasoning else [shown.decision.name]
         self.names.clear()
-        self.names.addItems(names)
+        for one in names:
+            self.names.addItem(one, one)
+        if is_record := isinstance(session, LearningSession):
+            self.names.addItem(tr("(the site itself)"))
         self.names.setCurrentText(name)
-        self.box.setText(self.names.currentText())
-        self.box.selectAll()
+        self._name_chosen()
         self.extent.clear()
-        is_record = isinstance(session, LearningSession)
+        self._show([], "")
         for widget in (self.names, self.here, self.extent):
             widget.setVisible(is_record)
         self.link.setVisible(is_record or isinstance(session, PlaceSession))
         self.search()
+
+    def _name_chosen(self) -> None:
+        shown, name = self._panel.detail.shown, self.names.currentData()
+        self.box.setText(name or (shown.decision.name[:_LONGEST_START] if shown else ""))
+        self.box.selectAll()
+        self.extent.setEnabled(bool(name))
 
     def _changed(self) -> None:
         """Enter must not take what was found for other words."""
@@ -152,18 +160,18 @@ class FindPage(QWidget):
         if found := self._chosen():
             flash(self._panel.iface.mapCanvas(), found.entry.latitude, found.entry.longitude)
 
-    def _name(self) -> str:
-        if not self.names.currentText():
-            raise RelatumError(tr("No name was read in this description. Correct the reading first (E)."))
-        return str(self.names.currentText())
-
     def _link(self) -> None:
         panel, found = self._panel, self._chosen()
         if not found or not (id_ := panel.queue.current_id()):
             return
-        if isinstance(session := panel.session, LearningSession):
-            session.tell(id_, found.told(self._name()))
+        session, name = panel.session, self.names.currentData()
+        if isinstance(session, LearningSession) and name:
+            session.tell(id_, found.told(name))
             self._engines.corrected(id_)
+        elif isinstance(session, LearningSession):
+            session.put_at(ids := panel.queue.selected_ids(), found.entry)
+            self._engines.back_to_queue(ids)
+            panel.keys.actions["radius"].trigger()
         elif isinstance(session, PlaceSession):
             entry, following = found.entry, panel.queue.next_to_review([id_])
             marks = Marks(entry.withheld, entry.taxa)
@@ -176,7 +184,10 @@ class FindPage(QWidget):
         session, id_ = self._panel.session, self._panel.queue.current_id()
         if not isinstance(session, LearningSession) or not id_:
             return
-        name, extent_km = self._name(), read_length(self.extent.text()).km if self.extent.text().strip() else None
+        if not (name := self.names.currentData()):
+            self._panel.keys.actions["move"].trigger()
+            return
+        extent_km = read_length(self.extent.text()).km if self.extent.text().strip() else None
 
         def use(latitude: float, longitude: float) -> None:
             session.tell(id_, Told(name, round(latitude, 6), round(longitude, 6), extent_km))

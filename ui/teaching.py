@@ -40,6 +40,7 @@ class Teaching(QObject):
         panel.detail.label.name_clicked.connect(lambda name: guard(lambda: self._find_name(name)))
         panel.opened.connect(self._opened)
         panel.shown.connect(self._shown)
+        panel.keys.escaped.connect(self._escaped)
         panel.queue.table.installEventFilter(self)
         self.engines.loaded.connect(lambda engine: guard(lambda: self._loaded(engine)))
 
@@ -69,6 +70,11 @@ class Teaching(QObject):
     def _leave_label(self) -> None:
         if self._page is self.label:
             self.panel.detail.pages.setCurrentWidget(self.panel.detail.answer)
+
+    def _escaped(self) -> None:
+        """Left open, the page would hide the answers of the rows that are accepted next."""
+        if self._page in (self.find, self.reading, self.similar):
+            self.engines.back_to_queue([])
 
     def _start_page(self) -> None:
         starts = {self.find: self.find.start, self.reading: self.reading.start, self.similar: self._compare}

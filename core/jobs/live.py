@@ -176,7 +176,8 @@ class LiveGeoreferencer:
             yield {
                 id_: Reworked(
                     answer_cells(answer, protocol, reasoning),
-                    {"georeferencedDate": today, "georeferenceProtocol": protocol} | answer.terms,
+                    ({} if answer.latitude is None else {"georeferencedDate": today, "georeferenceProtocol": protocol})
+                    | answer.terms,
                     sorted({digest for clue in self._clues[id_] for digest in lessons_with.get(clue, ())}),
                     not corrected.isdisjoint(self._clues[id_]),
                 )

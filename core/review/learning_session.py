@@ -10,7 +10,8 @@ from ..errors import RelatumError
 from ..geodesy import distance_km
 from ..geography.entries import Entry
 from ..specimens.options import MAX_DESCRIPTION_CHARACTERS, ReadOptions
-from .by_hand import POSITION, RADIUS, without
+from ..tables.marks import Marks, marks_of
+from .by_hand import POSITION, RADIUS, at_point, with_own_words, without
 from .combining import VERDICT, with_aspects
 from .decisions import ACCEPTED, DISPUTED, PENDING, PLACES, SETTLED, Decision
 from .estimates import Estimate, Replaced, has_log, read_estimates, save_estimates
@@ -20,10 +21,12 @@ from .lessons import READING, Lesson, Told, lessons_of
 from .record_review import RecordSession
 from .reviewed import AreasAt, Reviewed, no_areas
 from .session import Session
+from .shown import Detail
 
 # An answer that moves or shrinks by less than this share of its radius is the same to a reviewer.
 _NOTICEABLE = 0.1
 _SURER, _SURE_KM = 0.7, 10.0
+_OUTDATED = "The correction is yet to be worked out: this is the answer from before it."
 
 
 class Taught(NamedTuple):
@@ -72,17 +75,51 @@ class LearningSession(RecordSession):
         self._places: list[Entry] | None = None
         self._lapsed: dict[str, Any] = {}
         """The rows as they were last shown, for the groups whose estimates no longer hold."""
+        self._worked_in: set[str] = set()
+        """The digests of the lessons that their own groups have been worked out with."""
         super().__init__(result, decisions_file, who)
+        self._worked_in.update(self.facts.lessons)
         self._as_run = dict(self._rows)
         self._note_places()
         for one in read_estimates(self.reviewed):
             if one.group in self._rows and one.replaces == Replaced.of(self._as_run[one.group]):
                 self._show(one.group, one)
+                self._note_worked_in(one)
         self._drop_lapsed()
 
     def row(self, id_: str) -> Any:
         """A group's row of the result, with the machine's latest answer."""
         return self._rows[id_]
+
+    def is_outdated(self, id_: str) -> bool:
+        """Whether it still shows the machine's answer from before it was corrected."""
+        if not (decision := self.decisions.get(id_)) or decision.is_fixed:
+            return False
+        return not self._lessons.get(id_, {}).keys() <= self._worked_in
+
+    def _note_worked_in(self, estimate: Estimate) -> None:
+        self._worked_in.update(self._lessons.get(estimate.group, {}).keys() & estimate.lessons)
+
+    def detail(self, id_: str) -> Detail:
+        detail = super().detail(id_)
+        is_waiting = self.is_outdated(id_) and detail.decision.status not in SETTLED
+        return replace(detail, warning=_OUTDATED) if is_waiting else detail
+
+    def _require_acceptable(self, decisions: Sequence[Decision]) -> None:
+        if outdated := [one.name for one in decisions if self.is_outdated(one.id)]:
+            raise RelatumError(f"'{outdated[0]}' was not accepted. {_OUTDATED}")
+        super()._require_acceptable(decisions)
+
+    def put_at(self, ids: Sequence[str], entry: Entry) -> None:
+        """Takes an entry for the collecting site itself. It teaches no name, and the reviewer gives the radius."""
+
+        def placed(old: Decision) -> Decision:
+            marks = marks_of([old, Marks(bool(entry.withheld), entry.taxa)])
+            new = at_point(old, entry.latitude, entry.longitude, [entry.source])
+            new = replace(new, account=f"At {entry.name}.", rests_on_withheld=marks.withheld, taxa=marks.taxa)
+            return with_own_words(new, old)
+
+        self._edit("move", ids, placed)
 
     def correct_reading(self, id_: str, text: str) -> None:
         """Has the group read as this text. Its own stays as it is, and an empty one goes back to that."""
@@ -135,17 +172,19 @@ class LearningSession(RecordSession):
         decisions = {one.id: one for one in reviewed.allowed(self.decisions[id_] for id_ in self._lessons if id_)}
         lessons = {digest: one for id_ in ("", *decisions) for digest, one in self._lessons.get(id_, {}).items()}
         settled = {id_ for id_, one in self.decisions.items() if one.status in SETTLED or one.status == DISPUTED}
-        return Taught(decisions, self._places, lessons, settled, set(self._lapsed))
+        return Taught(decisions, self._places, lessons, settled, {*self._lapsed, *filter(self.is_outdated, decisions)})
 
     def take(self, reworked: Mapping[str, Reworked]) -> Changes:
         """Shows new answers, and keeps them for the export. One that was overtaken while it was worked out is not."""
         lessons, kept, changes = self._digests(), dict[str, Estimate | None](), Changes([], [], [])
+        outdated = list(filter(self.is_outdated, reworked))
         for id_, new in reworked.items():
             as_run, is_settled = self._as_run[id_], self.items[id_].status in SETTLED
             cells = new.cells | {"hasWithheldRecord": bool(as_run["hasWithheldRecord"])}
             estimate = Estimate(id_, Replaced.of(as_run), cells, new.terms, new.lessons)
             if is_settled or not estimate.holds(lessons):
                 continue
+            self._note_worked_in(estimate)
             before = self._lapsed.get(id_, self._rows[id_])
             if _is_same(as_run, cells) or not (new.must_replace or _is_surer(cells, as_run)):
                 cells = dict(as_run)
@@ -159,7 +198,7 @@ class LearningSession(RecordSession):
         for id_, one in kept.items():
             self._lapsed.pop(id_, None)
             self._show(id_, one)
-        return changes._replace(ids=list(kept))
+        return changes._replace(ids=list(dict.fromkeys([*kept, *outdated])))
 
     def _save(self, estimates: dict[str, Estimate | None]) -> None:
         """None is for a group that goes back to the run's answer."""
@@ -183,6 +222,7 @@ class LearningSession(RecordSession):
         for id_ in ids:
             before, after = self._lessons.pop(id_, {}), lessons_of(filter(None, [self.decisions.get(id_)]))
             has_lost_one |= not before.keys() <= after.keys()
+            self._worked_in -= before.keys() - after.keys()
             self._lessons |= {id_: after} if after else {}
         if has_new_places := any(queue == PLACES for queue, _ in items):
             self._note_places()

@@ -33,7 +33,7 @@ from .files.record_columns import AREAS, EVIDENCE, ROWS_AT_ONCE, WAITING, column
 from .files.result_file import write_result
 from .keys import group_ids, member_key
 from .labels import label_columns
-from .lessons import Lesson
+from .lessons import Lesson, reading_of
 from .own_gazetteer import provenance
 from .queue_order import in_order_of_worth
 from .stated_areas import StatedAreas
@@ -49,6 +49,9 @@ def decided(decision: Decision | None) -> Georeference | None:
     if decision is None:
         return None
     if decision.status == ACCEPTED:
+        if reading := reading_of(decision):
+            account = f"A reviewer read the description as '{reading}'. {decision.account}"
+            decision = replace(decision, account=account.strip())
         terms = provenance(decision)
         return Georeference(
             GEOREFERENCED,
