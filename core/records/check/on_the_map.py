@@ -14,10 +14,10 @@ from ...geography.maps.world import WORLD_MAP
 from ...per_group import looked_up
 from ...tables.record_set import Records, Texts
 from ..learn.county_outlines import CountyOutlines
+from ..learn.outlines import outlines_of
 from ..rank.ground import height_evidence, is_of_land, land_evidence
 from .centroids import centre_under
 from .countries import WATERS_KM, Borders, own_doubt_km
-from .outlines import outlines_of
 from .slips import AT_SEA, OUT_OF_COUNTY, OUT_OF_STATE
 
 if TYPE_CHECKING:

@@ -13,9 +13,9 @@ from ...language.area_names import country_code, covered_by, state_codes
 from ...language.stated_areas import counties_in
 from ...per_group import looked_up
 from ...tables.record_set import Records
-from ..check.outlines import outlines_of
 from ..learn.knowledge import Knowledge
 from ..learn.meanings import EXACT
+from ..learn.outlines import outlines_of
 from .options import Ranking
 from .proposals import NAMED, SURVEY
 

@@ -11,7 +11,7 @@ from ...geography.maps.areas import COUNTRY, COUNTY, STATE, Areas
 from ...groups import first_rows, numbered
 from ...language.area_names import area_key, country_code, state_codes
 from ...tables.record_set import Records
-from ..learn.county_outlines import CountyOutlines
+from .county_outlines import CountyOutlines
 
 # An outline is taken for another area's, such as a region that shares a land district's name, if many records are
 # outside it.
