@@ -176,3 +176,10 @@ def test_the_queue_gives_radii_and_other_outlines_are_put_away(desk, project):
     node.setItemVisibilityChecked(True)
     desk.pick(OFFSET)
     assert node.isVisible() and len({one.name() for one in project.mapLayers().values()}) == len(project.mapLayers())
+
+
+def test_descriptions_keep_their_room_when_another_panel_shortens_the_dock(desk):
+    for width, is_beside in ((570, False), (1100, True)):
+        desk.panel.setFixedSize(width, 310)
+        desk.settle()
+        assert desk.panel.queue.table.columnWidth(0) > 200 and (desk.panel.detail.x() > 0) == is_beside

@@ -120,8 +120,8 @@ class Workbench(QWidget):
         return QSize(_WIDTH_PX, super().sizeHint().height())
 
     def resizeEvent(self, event: Any) -> None:
-        """Docked along the bottom, the queue goes beside the detail."""
-        is_wide = self.width() > 1.8 * self.height()
+        """Docked along the bottom, the queue goes beside the detail. A short side dock has no room for that."""
+        is_wide = self.width() > max(1.8 * self.height(), 1.5 * _WIDTH_PX)
         self._splitter.setOrientation(Qt.Orientation.Horizontal if is_wide else Qt.Orientation.Vertical)
 
     def choose_result(self) -> None:
