@@ -490,3 +490,23 @@ def test_a_description_is_read_the_same_among_others():
     random.Random(1).shuffle(texts)
     together = read_all(texts).one_by_one()
     assert [[one.phrase for one in own] for own in together] == [[one.phrase for one in read(text)] for text in texts]
+
+
+@pytest.mark.parametrize(
+    ("code", "text", "name", "km", "part"),
+    [
+        ("es", "Kelby, 18 km al W. Campo Verde", "Kelby", 18, ""),
+        ("es", "Kelby 5 km hacia el W. Quebrada seca, bosque", "Kelby", 5, ""),
+        ("pt", "Kelby, ca. 14Km ao W. Parque Estadual Dunmow", "Kelby", 14, ""),
+        ("es", "Dunmow, 18 km W. Kelby", "Kelby", 18, ""),
+        ("es", "Region de Orrin. A 2 km al W de la plaza. Comunidad de Kelby", "Kelby", 2, SPOT),
+        ("es", "Kelby, 300 m al W de la posta sanitaria", "Kelby", 0.3, SPOT),
+        ("es", "Kelby, 100 m al W del final de la pista vieja", "Kelby", 0.1, SPOT),
+        ("fr", "1 500 m à l'ouest de Kelby", "Kelby", 1.5, ""),
+        ("fr", "Dunmow, à 2\N{NO-BREAK SPACE}300 mètres à l'ouest de Kelby", "Kelby", 2.3, ""),
+        ("en", "Hwy 1 500 m W of Kelby", "Kelby", 0.5, ""),
+        ("fr", "Camp 3 500 m à l'ouest de Kelby", "Kelby", 0.5, ""),
+    ],
+)
+def test_the_words_about_an_offset_settle_its_origin_and_length(code, text, name, km, part):
+    assert measured(text, code) == [(name, 270, approx(km), part)]

@@ -19,6 +19,7 @@ from .words import Word
 
 # Between two names of one list, as in "Kelby and the Dunmow".
 _LIST_GAP = InCue.pattern(f"{ASIDE} [AND SLASH] THE?")
+_BEFORE_ITS_OFFSET = InCue.pattern("[MARK FILLER AN]*")
 
 _SHARED_IN_LISTS = frozenset({"between", "junction", "near"})
 _COMPASS = InCue.any_of("COMPASS COMPASS_ADJECTIVE")
@@ -57,7 +58,9 @@ def attach(parse: Parse, spans: Spans) -> Attached:
     for name, first in enumerate(spans.firsts):
         if classes[first - 1] not in _BEFORE_A_CLAUSE:
             limit = spans.ends[name - 1] if name else 0
-            attached.cues[name], attached.parts[name] = _preceding(words, first, limit, by_end)
+            cue, part = _preceding(words, first, limit, by_end)
+            if not cue or cue.is_linked or not _follows_its_name(parse, cue, limit):
+                attached.cues[name], attached.parts[name] = cue, part
     for name, cue in at_road_ends.items():
         attached.cues[name], attached.parts[name] = cue, ""
 
@@ -102,6 +105,12 @@ def _preceding(words: list[Word], first: int, limit: int, by_end: dict[int, Cue]
                 break
             at = cue.first
     return best, ""
+
+
+def _follows_its_name(parse: Parse, cue: Cue, last_name_end: int) -> bool:
+    """True for "Kelby, 18 km al W. Campo Verde", where the last name opens another sentence."""
+    is_ended = last_name_end > 0 and parse.ends_a_sentence(cue)
+    return is_ended and bool(_BEFORE_ITS_OFFSET.fullmatch(parse.classes, last_name_end, cue.first))
 
 
 def _is_slight(words: list[Word], at: int) -> bool:

@@ -26,6 +26,7 @@ _BEFORE_A_FEATURE = InName.any_of("PROPER TRAILING_FEATURE DESCRIPTIVE")
 _BEFORE_A_CLAUSE = InCue.any_of("END MARK OPEN AND")
 _NAME_WORDS = InCue.any_of("WORD ROAD PART")
 _BEFORE_AN_AMOUNT = InCue.any_of("END MARK OPEN FILLER AN")
+_LEADS_A_HEADING = InCue.any_of("FILLER AN THE")
 _AFTER_AN_AMOUNT = InCue.any_of("UNIT DEGREES")
 _DIGITS = InCue.any_of("NUMERAL FRACTION")
 _FEWEST_METRES, _MOST_BARE_MILES = 10, 100
@@ -86,6 +87,11 @@ class Parse:
 
     def placed_meanings(self) -> Iterator[tuple[int, int, Cue]]:
         return zip(self.cue_firsts, self.cue_ends, self.meanings, strict=True)
+
+    def ends_a_sentence(self, cue: Cue) -> bool:
+        """True for "18 km al W. Campo Verde", as "al W" would need a "de". In "18 km W. Kelby" the origin follows."""
+        is_led = self.classes[cue.end - 2] in _LEADS_A_HEADING and self.tokens.words[cue.first].language.code != "en"
+        return is_led and cue.legs > 0 and not cue.is_linked and self.tokens.opens_a_sentence(cue.end)
 
     def description_ends(self) -> list[int]:
         """The position of the END that follows each description."""

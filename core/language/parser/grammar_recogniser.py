@@ -177,6 +177,8 @@ class _Judge:
             return not (self._expects_capitals and self._notes.is_in_prose(first, end) and key not in self._listed)
         is_origin = first in self._origin_firsts or end in self._origin_ends
         if strength >= Strength.PROPER:
+            # An article shows a common noun: "de la posta sanitaria".
+            is_origin &= has_capital or self._classes[first] != InName.ARTICLE
             if key in self._listed or (is_origin and not (self._expects_capitals and self._notes.is_slip(first, end))):
                 return not self._notes.is_everyday(first, end)
             return self._classes[end - 1] in InName.ENDING and self._notes.is_mostly_capitalised(first, end)

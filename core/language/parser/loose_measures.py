@@ -260,7 +260,8 @@ class LooseMeasures(UnnamedOrigins):
     def _later_than_its_name(self, cue: Cue) -> bool:
         """As in "Meade, sandy ridge 17 mi e" and "Meade, Orrin County, 17 mi e"."""
         may_be_a_height = _METRES_AND_A_POINT.search(self._classes, cue.first, cue.end)
-        if may_be_a_height or self._follows_a_distance or self._classes[cue.end] not in _STANDS_ALONE:
+        stands_alone = self._classes[cue.end] in _STANDS_ALONE or self._parse.ends_a_sentence(cue)
+        if may_be_a_height or self._follows_a_distance or not stands_alone:
             return False
         for name in reversed(self._before):
             other = self._cues[name]
@@ -312,7 +313,7 @@ class LooseMeasures(UnnamedOrigins):
     def _has_own_origin(self, cue: Cue) -> bool:
         """True for "1 mi N bridge", where the "of" is left out."""
         word = self._words[cue.end]
-        if self._parse.tokens.opens_a_sentence(cue.end) and not cue.legs:
+        if self._parse.ends_a_sentence(cue) or (self._parse.tokens.opens_a_sentence(cue.end) and not cue.legs):
             return False  # "lado Sul. Mata densa"
         if _AN_ASIDE_AND_A_LINK.match(self._classes, cue.end):  # "al N (abajo) de la cumbre"
             return True

@@ -24,6 +24,7 @@ _ACCENTED = {"a": "aáàâãä", "e": "eéèê", "i": "iíî", "o": "oóôõö",
 _VOWEL = re.compile("[aeiou]")
 # At the dash of "5 - 10 km", where the first number opens a clause and so belongs to nothing before it.
 _IN_A_RANGE = r"(?:(?<=^\d)|(?<=^\d\d)|(?<=[.,;] \d)|(?<=[.,;] \d\d))(?<!\b[Nn]o\. \d)\s[-–]\s\d{1,3}\s?"
+_OPENS_AN_AMOUNT = r"(?:^|(?<=\()|(?<=[,;][ ])|(?<=\b[aà][ ])|(?<=^[AÀ][ ])|(?<=\b[Cc]a\.[ ])|(?<=environ[ ]))"
 _LINE_BREAK = "\n"
 _LONGEST_PHRASE = 6
 _BEFORE_A_HEADING = InCue.any_of("UNIT MANNER POINT DASH PART DEGREES")
@@ -55,7 +56,7 @@ def _token_pattern(language: Language) -> re.Pattern[str]:
     return re.compile(
         rf"""(?![ ][^-–])(                                                   # skips a plain space at once
           {_LATIN}{{3,}}(?=[ ,;:)/-]|$) | [,;:()/] | \.(?!\d)                # the common cases, quickly
-        | {_LATIN}{{1,2}}(?=[,;:)]|$|[ ]{_LATIN}) | \d{{1,3}}(?=[ ])
+        | {_LATIN}{{1,2}}(?=[,;:)]|$|[ ]{_LATIN}) | \d{{1,3}}(?=[ ]\D)
         | [A-Z][a-z]{{1,4}}\.(?=[ ](?:{links})[ ][A-Z])                      # the Vit. of Vit. da Conquista
         | (?i:
             (?=[a-z]{{1,9}}\.)(?:{dotted}|[a-z])\.(?!\.)                     # an abbreviation
@@ -71,6 +72,7 @@ def _token_pattern(language: Language) -> re.Pattern[str]:
         | \d{{1,3}}(?i:{ordinal}|ª)\b                                        # 3rd
         | \d{{1,2}}[/⁄]\d{{1,2}}(?!\d)                                       # 1/2
         | \d{{1,3}}(?:,\d{{3}})+(?:\.\d+)?(?!\d)                             # 1,500
+        | (?=\d\d?\s\d{{3}}\s?m(?:ts|[eè]t\w+)?\b){_OPENS_AN_AMOUNT}\d+\s\d+ # 1 500 m, but not Hwy 1 500 m
         | (?:^|(?<=[^\W\d]{{4}}[.,;][ ]))\d\d?,[ ]\d(?=[ ]?[Kk]m)            # 13, 8 km, where it opens a clause
         | \d{{1,9}}(?=,\d\d?,\d\d?[ ]?[Kk]m)                                 # the 415 of BR-415,13,4km
         | \d{{1,9}}(?:[.,]\d{{1,9}})? | (?<![\w.])\.\d{{1,9}}                # 1.5 or .5

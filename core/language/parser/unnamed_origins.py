@@ -16,7 +16,7 @@ from .words import Word
 
 _NOUN = "[WORD PART ROAD FILLER CODE NUMBER_WORD COMPASS_ADJECTIVE]"
 # "the old dam", "da saída da cidade", "de la casa de guardaparques"
-_ORIGIN = InCue.pattern(f"THE? {_NOUN} (?:(?:ANY_OF THE?)? {_NOUN}){{0,4}}")
+_ORIGIN = InCue.pattern(f"THE? {_NOUN} (?:ANY_OF? THE? {_NOUN}){{0,4}}")
 _AT_A_SPOT = InCue.pattern(  # N of the old dam at Lake Orrin
     f"{ASIDE} [THE FILLER COMPASS COMPASS_ADJECTIVE]* [WORD ROAD CODE]{{0,2}} [WORD PART ROAD] WORD?"
     f"(?:ANY_OF THE? [WORD PART] WORD?)?? {ASIDE} (?P<link>[RELATION ANY_OF TO AN AND]) THE?"
@@ -220,6 +220,9 @@ class UnnamedOrigins(Placing):
         if not cue.distance_km or not any(word.roles & {"spot", "house"} for word in (head, nouns[-1])):
             return False
         places = [name for name in free + later if self._may_have_a_spot(name)]
+        if "in a town" in head.roles:  # "Región de Orrin, 2 km al S de la plaza. Comunidad de Kelby"
+            named = free + [name for name in self._after if self._is_free(name, "at")]
+            places = [*filter(self._is_called_a_town, named), *places]
         return bool(places) and self._give(places[0], cue, SPOT)
 
     def _from_one_of_two(self, cue: Cue, is_former: bool) -> bool:

@@ -26,7 +26,7 @@ _FRACTION = re.compile(r"(\d+)[/⁄]([1-9]\d*)")
 _ORDINAL = re.compile(r"\d+([a-z]+)")
 _QUADRANT = re.compile(r"([a-z])(\d\d?)([a-z])")
 _SHORT_KM = 0.1
-_NUMERAL = re.compile(r"\d*(?:[.,] ?)?\d+|\d{1,3}(?:,\d{3})+(?:\.\d+)?")
+_NUMERAL = re.compile(r"\d*(?:[.,] ?)?\d+|\d{1,3}(?:,\d{3})+(?:\.\d+)?|\d\d?\s\d{3}")
 _BEFORE_NOTES = frozenset({"title", "before species", "with"})
 
 
@@ -245,7 +245,7 @@ class Vocabulary(dict[str, Word]):
         if written[-1] in "¼½¾⅓⅔⅛⅜⅝⅞":
             return Word(written, InCue.FRACTION, number=unicodedata.numeric(written[-1]), language=language)
         if _NUMERAL.fullmatch(written):
-            digits = written.replace(",", "") if "." in written else written.replace(",", ".").replace(" ", "")
+            digits = written.replace(",", "") if "." in written else "".join(written.replace(",", ".").split())
             number = float(digits if digits.count(".") < 2 else digits.replace(".", ""))
             name_class = InName.NUMERAL if written.isdigit() else InName.OUTSIDE
             return Word(written, InCue.NUMERAL, name_class, number=number, language=language)
