@@ -12,7 +12,7 @@ from relatum.core.geography.entries import Entry
 from relatum.core.geography.index import Gazetteer
 from relatum.core.geography.maps.layer import MapLayer
 from relatum.core.geography.maps.line_names import ALIKE, NAMED_AFTER, SAME
-from relatum.core.geography.maps.lines import read_lines
+from relatum.core.geography.maps.lines import Lines, read_lines
 from relatum.core.geography.maps.maps import Maps
 from relatum.core.geography.maps.network import STEP_KM, courses_of
 from relatum.core.geography.maps.network_lines import NamedLines
@@ -140,7 +140,7 @@ def test_a_stream_runs_the_way_that_most_of_it_was_drawn():
 def test_names_and_numbers_match_as_labels_write_them():
     roads = ["US 395", "CA 120;CA 49", "I 80", "SH 6", "MEX 175", "BR-116", "66", "CR S2", "FS 3N06", "CR 80", "A 3"]
     streams = ["North Fork Kern River", "Kern River", "Coldwater Creek", "Cobb River", "Tehachapi Creek", "Maitai"]
-    roads.append("CA 49")  # It also runs alone.
+    roads += ["CA 49", "K 4", "M-22"]  # CA 49 also runs alone.
     shape = line((0, 0), (0, 1))
     maps = Maps(
         layer("roads", [*(("", route, shape) for route in roads), ("East Walker Ridge Road", "", shape)]),
@@ -151,6 +151,8 @@ def test_names_and_numbers_match_as_labels_write_them():
         **dict.fromkeys(["SR 49", "State Route 49", "CA-49"], ("CA 49", SAME)),
         **dict.fromkeys(["I-80", "I80", "Interstate 80"], ("I 80", SAME)),
         **dict.fromkeys(["SH 6", "SH6", "State Highway 6"], ("SH 6", SAME)),
+        **dict.fromkeys(["Hwy 4", "State Route 4"], ("K 4", SAME)),
+        "Hwy 22": ("M-22", SAME),
         "Rte. 66": ("route 66", SAME),
         "carr. 175": ("MEX 175", SAME),
         "BR-116": ("BR-116", SAME),
@@ -233,11 +235,11 @@ CASES = {
 }
 
 
-def knowledge_of(descriptions, maps=MAPS):
+def knowledge_of(descriptions, maps=MAPS, more_places=()):
     records = Records.of([Specimen(str(number), text, np.nan, np.nan) for number, text in enumerate(descriptions)])
     towns = [Entry(name, *at(*where), "towns", "town") for name, where in {"Kelby": (0, 0), "Dunmow": (6, 24)}.items()]
     keys = np.arange(len(records))
-    return records, knowledge_for(records, keys, keys[:0], Gazetteer(towns), SILENT, maps=maps)
+    return records, knowledge_for(records, keys, keys[:0], Gazetteer([*towns, *more_places]), SILENT, maps=maps)
 
 
 def test_each_way_of_using_a_line_is_proposed():
@@ -263,6 +265,84 @@ def test_an_answer_on_a_line_names_it_and_credits_its_source():
         ):
             wrong[text] = km, answer.radius_km, answer.account, answer.sources
     assert wrong == {}
+
+
+# Each of these states a spot that the map bears out.
+STATED = {
+    "Slate Creek, 5 km upstream of Fernby": (3, 13),
+    "2 mi downstream from Fernby on Slate Creek": (3, 4.8),
+    "3 km upstream from Fernby, Slate Creek": (3, 11),
+    "Slate Creek 6 km below Fernby": (3, 2),
+    "4 km up Slate Creek from Fernby": (3, 12),
+    "4 km down Slate Creek from Fernby": (3, 4),
+    "5 km upstream from mouth of Slate Creek": (7, -6),
+    "Slate Creek, 5 km above its mouth": (7, -6),
+    "mouth of Slate Creek": (12, -6),
+    "5 km W of SH 6, 10 km S of Kelby": (-5, -10),
+    "10 km S of Kelby, 3 km E of Hwy 6": (3, -10),
+    "4 km W of SH 6 at Kelby": (-4, 0),
+    "SH 6 at Slate Creek": (3, 4),
+    "junction of Harrow Road and SH 6": (0, -8),
+}
+# Fernby lies on the creek, which has a side channel and a gazetteer's point. The highway has an old alignment.
+BRANCHED = Maps(
+    Lines.joined([MAPS.roads, layer("roads", [("Old Highway 6", "", line((0, -12), (1.9, -12), (2.5, -15)))])]),
+    Lines.joined([MAPS.waterways, layer("waterways", [("Slate Creek", "", line((3, 17), (4, 17), (4, 15.5)))])]),
+)
+MORE_PLACES = [
+    Entry("Fernby", *at(3.2, 8), "towns", "town"),
+    Entry("Slate Creek", *at(3, 10), "towns", "stream"),
+    Entry("Orrin", *at(-30, 0), "towns", "town"),
+]
+
+
+def answers_to(descriptions):
+    records, knowledge = knowledge_of(descriptions, BRANCHED, MORE_PLACES)
+    answers = RankedGeoreferencer(knowledge).georeference(records, SILENT)
+    return [answers[number] for number in range(len(records))]
+
+
+def km_from(answer, east, north):
+    return distance_km(answer.latitude, answer.longitude, *at(east, north))
+
+
+def test_a_spot_that_the_label_states_and_the_map_bears_out_is_the_answer():
+    found = zip(STATED.items(), answers_to(STATED), strict=True)
+    assert {text: one.account for (text, spot), one in found if not one.latitude or km_from(one, *spot) > 0.7} == {}
+
+
+def test_a_stated_spot_that_has_no_rival_gets_a_usable_radius():
+    assert {
+        text: one.radius_km for text, one in zip(STATED, answers_to(STATED), strict=True) if one.radius_km > 10
+    } == {}
+
+
+def test_a_stated_spot_gives_way_to_a_label_that_puts_it_elsewhere():
+    (answer,) = answers_to(["mouth of Slate Creek, 2 km W of Orrin"])
+    positions = [answer, *answer.alternatives] if answer.latitude else answer.alternatives
+    assert min(km_from(one, -32, 0) for one in positions) < 1
+
+
+def test_what_the_map_does_not_show_is_said():
+    far, apart = answers_to(["Slate Creek, 30 km upstream of Fernby", "Harrow Road at Tansy Stream"])
+    assert "could not be traced" in far.account and far.radius_km >= 30 and far.calculator_radius_km > 15
+    assert "do not meet" in apart.account and min(apart.radius_km, apart.calculator_radius_km) > 20
+
+
+def test_the_guide_s_radius_of_a_guess_on_a_line_reaches_all_of_it():
+    road, creek = answers_to(["along Hwy 6", "Slate Creek"])
+    assert "Old" not in road.account and road.calculator_radius_km > km_from(road, 0, -20) - 0.2
+    assert creek.calculator_radius_km > max(km_from(creek, 3, 20), km_from(creek, 12, -6)) - 0.2
+
+
+def test_a_marine_label_is_not_traced_along_a_highway():
+    for answer in answers_to(["dredged 14 km NE of Kelby, 100 fathoms", "at sea, 14 km NE of Kelby"]):
+        assert km_from(answer, 9.9, 9.9) < 0.2 and not any("SH 6" in one.account for one in answer.alternatives)
+
+
+def test_between_two_towns_is_on_the_highway_that_joins_them_or_else_midway():
+    by_road, by_air = answers_to(["between Kelby and Dunmow", "between Kelby and Orrin"])
+    assert km_from(by_road, 6, 9) < 0.3 and km_from(by_air, -15, 0) < 0.3 and by_air.radius_km >= 15
 
 
 def test_the_footprint_is_the_stretch_of_the_line_within_the_radius():

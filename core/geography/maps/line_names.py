@@ -27,6 +27,8 @@ _NUMBER = re.compile(
     r"(?:\bu s(?:outh)? |\b(?P<letter>[a-hj-z](?= ?\d)|(?:north|south|east|west)(?= )) ?)?"
     r"0*(?P<digits>\d+)(?P<rest>[a-z]*\d*)"
 )
+# Kansas, Michigan and Nebraska put their initial before a highway's number. A name's key spells an N out.
+_STATE_LETTERS = ("k", "m", "n")
 _MINOR = re.compile(r"\b(?:county|cr|creek|forest|fs|fr|usfs|nf|nfs|blm)(?![a-z])")
 _NUMBERED = re.compile(r"(?:[a-z]+ ){0,4}[a-z]{0,3}\d\w*")
 _SEPARATORS, _ROUTE_SEPARATORS = re.compile(r"[;|]"), re.compile(r"[;|,]")
@@ -119,13 +121,16 @@ def _sought_under(key: str) -> Iterator[tuple[Spelling, int]]:
 
 
 def _routes(key: str) -> list[Spelling]:
-    """A route's number; and where that ends in a letter, as in "99W", the number without it."""
+    """A route's number; and where that ends in a letter ("99W") or has a state's ("K-4"), the number without it."""
     found = _NUMBER.search(key)
     if not found:
         return []
     kind = MINOR_ROUTE if _MINOR.search(key) else ROUTE
-    number, rest = (found["letter"] or "")[:1] + found["digits"], found["rest"]
-    return [Spelling(kind, text) for text in ([number + rest, number] if rest.isalpha() else [number + rest])]
+    letter, digits, rest = (found["letter"] or "")[:1], found["digits"], found["rest"]
+    texts = [letter + digits + rest, letter + digits] if rest.isalpha() else [letter + digits + rest]
+    if kind == ROUTE and letter in _STATE_LETTERS:
+        texts.append(digits + rest)
+    return [Spelling(kind, text) for text in texts]
 
 
 def _squashed(key: str) -> str:

@@ -10,9 +10,9 @@ from ...geography.maps.line_names import SAME
 from ...geography.maps.network import STEP_KM
 from ...geography.maps.network_lines import Citation
 from ...groups import gather
-from ...per_group import apart_km, spread
+from ...per_group import apart_km, looked_up, spread
 from .line_clauses import LineClauses
-from .line_proposals import (
+from .line_positions import (
     AT_HEIGHT,
     HALFWAY,
     JUNCTION,
@@ -23,6 +23,8 @@ from .line_proposals import (
     TRACED,
     Positions,
 )
+from .line_rules import is_untraced, unmet_km
+from .line_tracing import is_beside_a_road
 
 _MOST_LINES = 2
 # A line bears an option out if it passes within so many times the usual distance, and a footprint needs it closer.
@@ -41,6 +43,10 @@ class _Option(NamedTuple):
     """On the line that it follows or fits best, or -1. And on the next best."""
     other_mark: int
     has_stretch: int
+    is_beside: int
+    """Whether it lies at a stated offset from the road that it follows."""
+    is_untraced: int
+    is_unmet: int
 
 
 class LineAccounts:
@@ -72,16 +78,29 @@ class LineAccounts:
         unnamed = np.flatnonzero((chosen.source == ON_HIGHWAY) | ((chosen.source == HALFWAY) & ~by_option.any(is_on)))
         points = chosen.point[unnamed]
         columns[unnamed, 2] = columns[unnamed, 1]
-        columns[unnamed, 1] = lines.nearest(lines.nearest_highway(points, 1.0), points)[1]
+        columns[unnamed, 1] = lines.nearest(lines.nearest_highway(points, _ON_THE_LINE_KM), points)[1]
         has_stretch[unnamed] = False
         columns[:, 3] = has_stretch & ~np.isin(chosen.source, (JUNCTION, LINE_END))
+        columns[:, 4] = by_option.any(is_beside_a_road(named)[naming] & ~is_own & (km < _ON_THE_LINE_KM))
+        columns[:, 5], columns[:, 6] = is_untraced(named, chosen), unmet_km(named, chosen) >= 0
         self._options = columns
+        self._ways = _ways_from_a_start(named, chosen)
 
     def basis(self, number: int, phrase: str, origin: str) -> str:
         """For an option that a line proposed. `phrase` has its clause's words, and `origin` says what that names."""
+        return self._basis(number, self._ways.get(number, phrase), origin) + self._doubts(number)
+
+    def _doubts(self, number: int) -> str:
+        option = self._option(number)
+        untraced = " The distance up or down could not be traced on the map." * option.is_untraced
+        return untraced + " The named roads or streams do not meet on the map." * option.is_unmet
+
+    def _basis(self, number: int, phrase: str, origin: str) -> str:
         source, titles = self._option(number).source, self._titles(number)
         first = titles[0] if titles else "the line"
         taking = f", taking the name as {origin}" if origin else ""
+        if source == TRACED and self._option(number).is_beside:
+            return f"From '{phrase}'{taking}, found on {first}, and then offset from that road as stated."
         if source in (TRACED, ON_HIGHWAY):
             guess = " The description does not name that road." if source == ON_HIGHWAY else ""
             return f"From '{phrase}'{taking}, measured along {first}.{guess}"
@@ -92,6 +111,8 @@ class LineAccounts:
             return f"From '{phrase}', by where {first} meets {', '.join(titles[1:]) or 'another line'} on the map."
         if source == LINE_END:
             return f"From '{phrase}', by the end of {first} on the map."
+        if source == HALFWAY and not titles:
+            return "Midway between the places that are named. No way along one highway was found."
         if source == HALFWAY:
             return f"Halfway along {first}, between the places that are named."
         if source == STRETCH:
@@ -102,7 +123,7 @@ class LineAccounts:
     def remarks(self, number: int) -> str:
         """For an option that was proposed otherwise, the lines that bear it out."""
         titles = self._titles(number)
-        return f" Fits {' and '.join(titles)} on the map." if titles else ""
+        return (f" Fits {' and '.join(titles)} on the map." if titles else "") + self._doubts(number)
 
     def sources(self, number: int) -> list[str]:
         return [one.source for one in self._citations(number)]
@@ -146,3 +167,13 @@ class LineAccounts:
 
     def _titles(self, number: int) -> list[str]:
         return list(dict.fromkeys(one.title for one in self._citations(number)))
+
+
+def _ways_from_a_start(named: LineClauses, chosen: Positions) -> dict[int, str]:
+    """By option, the words for "3 km up Slate Creek from Kelby", which neither of its clauses has by itself."""
+    stated, start = named.clauses.stated, looked_up(named.start, chosen.clause, -1)
+    rows = np.flatnonzero((start >= 0) & (chosen.source == TRACED))
+    return {
+        row: f"{stated.distance_km[own]:.3g} km {stated.route[own]} from {stated.name[other]}"
+        for row, own, other in zip(rows.tolist(), chosen.clause[rows].tolist(), start[rows].tolist(), strict=True)
+    }

@@ -1,7 +1,7 @@
 """Which clauses name a road or a stream on the map, and the stretches of it that lie in the record's own area."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -12,8 +12,9 @@ from ...geography.maps.line_names import NAMED_AFTER
 from ...geography.maps.network import STEP_KM
 from ...geography.maps.network_lines import NamedLines
 from ...groups import Groups, first_rows, numbered
-from ...per_group import best_rows, greatest, least, only, spread, taken
-from ...tables.record_set import Texts
+from ...language.lexicon import any_language
+from ...per_group import apart_km, best_rows, first_where, greatest, least, only, spread, taken
+from ...tables.record_set import Records
 from ..learn.meanings import EXACT
 from .clauses import Clauses
 from .questions import Questions
@@ -27,6 +28,10 @@ _AS_GOOD_AS_IN_KM = 2.0
 _TOO_FAR_OUT_KM = 20.0
 # A surer match outweighs lying this much farther outside the area.
 _KM_PER_MATCH = 7.0
+# A stretch is a side branch if it lies this near to one that is so many times as long.
+_BRANCH_KM, _TIMES_THE_BRANCH = 3.0, 3.0
+_SHARES_TRIED = np.linspace(0, 1, 101)
+_FROM = any_language().entries("grammar", "from")
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +40,8 @@ class Stretches:
 
     first: Array
     last: Array
+    is_branch: Array
+    """Whether it is a side channel or an old alignment of a much longer one."""
 
     @property
     def km(self) -> Array:
@@ -44,6 +51,10 @@ class Stretches:
         """The mark that lies this share of the way along."""
         return np.round(self.first + share * (self.last - self.first)).astype(np.intp)
 
+    def km_to(self, points: Array, mark_points: Array) -> Array:
+        """A row for each stretch: the distances to the point beside it, from marks all along it."""
+        return apart_km(mark_points[self.at(_SHARES_TRIED[:, None])], points).T
+
 
 @dataclass(frozen=True, eq=False)
 class LineClauses:
@@ -51,7 +62,7 @@ class LineClauses:
 
     lines: NamedLines
     clauses: Clauses
-    descriptions: Texts
+    records: Records
     """Of each question."""
     is_line: Array
     """For every clause. The other columns have a row for each naming."""
@@ -76,7 +87,35 @@ class LineClauses:
     def evidence(self) -> LineEvidence:
         """A statement for each naming."""
         reading = self.clauses.reading.take(self.clause)
-        return LineEvidence.of(self.lines, self.line, self.match, reading, self.descriptions.take(self.question))
+        descriptions = self.records.description.take(self.question)
+        return LineEvidence.of(self.lines, self.line, self.match, reading, descriptions)
+
+    @cached_property
+    def naming_of(self) -> Array:
+        """For every clause, its naming or -1."""
+        namings = np.full(len(self.is_line), -1)
+        namings[self.clause] = np.arange(len(self.clause))
+        return namings
+
+    @cached_property
+    def is_up_or_down(self) -> Array:
+        """For every clause, whether it gives a distance up or down, and no heading."""
+        stated = self.clauses.stated
+        return (stated.distance_km > 0) & np.isnan(stated.bearing) & stated.route.is_in("up", "down")
+
+    @cached_property
+    def start(self) -> Array:
+        """For every clause, the one that names where it starts, as in "3 km up Slate Creek from Kelby"; or -1."""
+        stated, by_question = self.clauses.stated, self.clauses.by_question
+        asked = np.flatnonzero(self.is_up_or_down & self.is_line & ~stated.part.is_filled())
+        by_asked, other = by_question.take(by_question.owner[asked])
+        # The reading of "from Kelby" is that of "toward Kelby", so the word itself must tell.
+        texts = self.records.description.take(by_question.owner[other]).tolist()
+        words = (text[slice(*span)] for text, span in zip(texts, stated.relation_span[other].tolist(), strict=True))
+        is_start = np.array([word.lower().rstrip(".") in _FROM for word in words], bool)
+        found, starts = first_where(by_asked, is_start), np.full(len(stated), -1)
+        starts[asked[found >= 0]] = other[found[found >= 0]]
+        return starts
 
     @cached_property
     def total_km(self) -> Array:
@@ -111,7 +150,7 @@ def line_clauses(questions: Questions, clauses: Clauses, lines: NamedLines, outs
     return LineClauses(
         lines,
         clauses,
-        questions.records.description,
+        questions.records,
         is_line,
         clause,
         line[best],
@@ -146,6 +185,15 @@ def _stretches(
     is_in = km <= spread(by_course, spread(by_line, nearest_km)) + _AS_GOOD_AS_IN_KM
     inside = only(by_course, is_in)
     has_stretch, marks = inside.sizes > 0, marks[is_in].astype(float)
-    stretches = Stretches(*(end(inside, marks)[has_stretch].astype(np.intp) for end in (least, greatest)))
+    first, last = (end(inside, marks)[has_stretch].astype(np.intp) for end in (least, greatest))
     by_line = only(by_line, has_stretch)
-    return by_line, taken(stretches, np.lexsort((-stretches.km, by_line.owner))), nearest_km
+    stretches = taken(Stretches(first, last, np.zeros(len(first), bool)), np.lexsort((first - last, by_line.owner)))
+    return by_line, replace(stretches, is_branch=_are_branches(by_line, stretches, courses.points)), nearest_km
+
+
+def _are_branches(by_line: Groups, stretches: Stretches, points: Array) -> Array:
+    longest = taken(stretches, by_line.starts[by_line.owner])
+    is_branch = _TIMES_THE_BRANCH * stretches.km < longest.km
+    short = np.flatnonzero(is_branch)
+    is_branch[short] = taken(longest, short).km_to(points[stretches.at(0.5)[short]], points).min(axis=1) < _BRANCH_KM
+    return is_branch

@@ -27,13 +27,18 @@ class Landmarks:
     """How far apart two lines that meet are drawn; 0 for an end; or half the length of a stretch. In km."""
 
 
-def junctions(named: LineClauses) -> tuple[Landmarks, Array]:
-    """Junctions, crossings and confluences of any two lines of one description, and the other naming of each."""
+def junctions(named: LineClauses, is_asked: Array | None = None) -> tuple[Landmarks, Array]:
+    """Junctions, crossings and confluences of any two lines of one description, and the other naming of each.
+
+    `is_asked` picks some of the questions.
+    """
     by_naming, other = named.by_question.take(named.question)
     naming = by_naming.owner
     # Each pair is taken once, with the shorter line first, since that is the one to be walked.
     place = named.total_km.argsort(kind="stable").argsort()
     is_pair = (place[naming] < place[other]) & (named.line[naming] != named.line[other])
+    if is_asked is not None:
+        is_pair &= is_asked[named.question[naming]]
     naming, other = naming[is_pair], other[is_pair]
 
     pairs = numbered(named.situation[naming], named.line[other])
@@ -80,7 +85,7 @@ def ends(named: LineClauses) -> Landmarks:
     is_head, is_mouth = (reading.has_relation(part) | reading.part.is_in(part) for part in ("head", "mouth"))
     # "2 km up Mill Creek" counts from its mouth, and "2 km up Mill Road" from one end or the other.
     is_along = (reading.distance_km > 0) & np.isnan(reading.bearing) & ~reading.part.is_filled()
-    is_along &= named.match != NAMED_AFTER
+    is_along &= (named.match != NAMED_AFTER) & (named.start[named.clause] < 0)
     is_end = reading.has_relation("side", "top", "base") & np.isnan(reading.bearing)
     is_either = ~is_stream & (is_head | is_mouth | is_along | is_end)
     is_down = reading.route.is_in("down")
@@ -91,5 +96,6 @@ def ends(named: LineClauses) -> Landmarks:
     ):
         naming = np.flatnonzero(is_meant & ~named.lines.is_highway[named.line])
         by_naming, stretches = named.stretches_of(naming, _MOST_ENDS)
-        found.append((spread(by_naming, naming), end[courses.course_of(stretches.first)], np.zeros(len(stretches.km))))
+        marks = end[courses.course_of(stretches.first[~stretches.is_branch])]
+        found.append((spread(by_naming, naming)[~stretches.is_branch], marks, np.zeros(len(marks))))
     return Landmarks(*map(np.concatenate, zip(*found, strict=True)))

@@ -1,7 +1,6 @@
 """Proposes positions on the roads and streams of the map. They join the other proposals, and the ranker chooses."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,13 +11,21 @@ from ...groups import Groups, gather, least_rows
 from ...per_group import apart_km, best_rows, checksums, joined, looked_up, spread, taken
 from .line_clauses import LineClauses
 from .line_landmarks import Landmarks, ends, junctions
-from .line_tracing import Origins, halfway, moved, traced
-
-LINE_SOURCES = (
-    "on line", "traced", "traced on highway", "junction", "line end", "halfway", "stretch", "along stretch",
-    "at height",
-)  # fmt: skip
-ON_LINE, TRACED, ON_HIGHWAY, JUNCTION, LINE_END, HALFWAY, STRETCH, ALONG_STRETCH, AT_HEIGHT = range(len(LINE_SOURCES))
+from .line_positions import (
+    ALONG_STRETCH,
+    AT_HEIGHT,
+    HALFWAY,
+    JUNCTION,
+    LINE_END,
+    ON_HIGHWAY,
+    ON_LINE,
+    STRETCH,
+    TRACED,
+    Positions,
+)
+from .line_positions import LINE_SOURCES as LINE_SOURCES
+from .line_rules import ignores_the_words, is_stated
+from .line_tracing import Origins, beside, halfway, moved, traced
 
 HeightFit = Callable[[Array, Array], Array]
 """For questions and a point beside each, the log-likelihood of the label's elevation; NaN where it has none."""
@@ -39,23 +46,6 @@ _SHORTEST_SPREAD_KM = 2.5
 _SHARES_TRIED_FOR_HEIGHT = np.linspace(0, 1, 41)
 
 
-@dataclass(frozen=True, eq=False)
-class Positions:
-    """Proposed positions, with the columns of `Proposals`.
-
-    Where a clause, candidate or row does not apply, it is -1.
-    """
-
-    question: Array
-    point: Array
-    source: Array
-    clause: Array
-    candidate: Array
-    row: Array
-    strength: Array
-    """In km: how far it was moved, how far the lines miss the place or each other, or half the stretch."""
-
-
 def propose_on_lines(named: LineClauses, others: Positions, height_fit: HeightFit | None = None) -> Positions:
     """Each question's together. `others` are the proposals that owe nothing to the lines, the likeliest first."""
     meetings, other_naming = junctions(named)
@@ -65,7 +55,7 @@ def propose_on_lines(named: LineClauses, others: Positions, height_fit: HeightFi
     distance_km = named.clauses.reading.distance_km[named.clause]
     is_measured_from = np.tile((distance_km[meetings.naming] > 0) | (distance_km[other_naming] > 0), 2)
     has_offset = named.evidence.distance_km[crossings.naming] > 0
-    origins = joined([_places(named), _origins(named, crossings), _origins(named, line_ends)])
+    origins = joined([_origins(named, crossings), _origins(named, line_ends), _places(named)])
     is_at_an_end = _is_at_an_end(named, others)
     parts = [
         _at_landmarks(JUNCTION, named, taken(crossings, np.flatnonzero(has_offset | ~is_measured_from))),
@@ -78,20 +68,31 @@ def propose_on_lines(named: LineClauses, others: Positions, height_fit: HeightFi
         _at_landmarks(ALONG_STRETCH, named, _spread_along(named, others)),
     ]
     found = joined(parts)
-    return _first(_each_spot_once(taken(found, np.flatnonzero(~_is_needless(found, named)))), _MOST_PROPOSALS)
+    is_kept = is_stated(named, found)
+    is_kept |= ~_is_needless(found, named) & ~ignores_the_words(named, found, taken(found, np.flatnonzero(is_kept)))
+    return _first(_each_spot_once(taken(found, np.flatnonzero(is_kept))), _MOST_PROPOSALS)
 
 
 def superseded(named: LineClauses, others: Positions, found: Positions) -> Array:
     """Whether each of the others goes against the label's words, where the lines give a position that does not."""
-    halfway_row = np.full(len(named.by_question), -1)
-    halfway_row[found.question[found.source == HALFWAY]] = np.flatnonzero(found.source == HALFWAY)
-    row = halfway_row[others.question]
-    is_of_the_way = apart_km(others.point, looked_up(found.point, row)) < 2 * looked_up(found.strength, row)
-    # With the road named, the middle of the straight line between the ends gives way as well.
-    is_between = named.clauses.reading.has_relation("between")
-    names_road = named.by_question.any((named.match == SAME) & ~is_between[named.clause])[others.question]
-    is_astray = _is_at_an_end(named, others) | (names_road & looked_up(is_between, others.clause, False))
-    return (is_astray & is_of_the_way) | _leaves_the_line(named, others, found)
+    is_ignoring = ignores_the_words(named, others, taken(found, np.flatnonzero(is_stated(named, found))))
+    return is_ignoring | _is_not_between(named, others, found) | _leaves_the_line(named, others, found)
+
+
+def _is_not_between(named: LineClauses, others: Positions, found: Positions) -> Array:
+    """For "between A and B", whether each is at an end, or midway as the crow flies, where the way has been found."""
+    is_between = looked_up(named.clauses.reading.has_relation("between"), others.clause, False) & (others.row < 0)
+    # Both names may match one place, such as a campsite that is named after the two.
+    is_one_place = others.strength < _SAME_KM
+    return is_between & (is_one_place | _is_of_the_way(named, others, found, found.source == HALFWAY))
+
+
+def _is_of_the_way(named: LineClauses, others: Positions, middles: Positions, is_middle: Array) -> Array:
+    """Whether each lies within a whole way's length of the middle of its question's way."""
+    row = np.full(len(named.by_question), -1)
+    row[middles.question[is_middle]] = np.flatnonzero(is_middle)
+    row = row[others.question]
+    return apart_km(others.point, looked_up(middles.point, row)) < 2 * looked_up(middles.strength, row)
 
 
 def _is_at_an_end(named: LineClauses, others: Positions) -> Array:
@@ -152,7 +153,8 @@ def _each_spot_once(positions: Positions) -> Positions:
 
 def _places(named: LineClauses) -> Origins:
     clauses = named.clauses
-    by_clause, candidate = clauses.by_clause.take(np.arange(len(clauses.by_clause)), _MOST_ORIGINS)
+    own = np.arange(len(clauses.by_clause))
+    by_clause, candidate = clauses.by_clause.take(np.where(named.start >= 0, named.start, own), _MOST_ORIGINS)
     return Origins(by_clause.owner, candidate, clauses.candidates.point[candidate])
 
 
@@ -171,10 +173,11 @@ def _at_landmarks(source: int, named: LineClauses, landmarks: Landmarks) -> Posi
 
 def _along_ways(named: LineClauses, origins: Origins) -> list[Positions]:
     parts = []
-    for traces, sources in ((traced(named, origins), (TRACED, ON_HIGHWAY)), (halfway(named, origins), (HALFWAY,) * 2)):
-        origin, points = taken(origins, traces.origin), named.lines.courses.points[traces.mark]
+    measured = joined([traced(named, origins), beside(named, origins)])
+    for traces, sources in ((measured, (TRACED, ON_HIGHWAY)), (halfway(named, origins), (HALFWAY,) * 2)):
+        origin = taken(origins, traces.origin)
         question, source = named.clauses.by_question.owner[origin.clause], np.where(traces.is_named, *sources)
-        found = _positions(source, question, points, origin.clause, traces.strength, origin.candidate)
+        found = _positions(source, question, traces.point, origin.clause, traces.strength, origin.candidate)
         parts.append(_first(_each_spot_once(taken(found, np.lexsort((found.strength, source)))), _MOST_TRACED))
     return parts
 
@@ -198,7 +201,9 @@ def _middles(named: LineClauses) -> Landmarks:
     by_naming, stretches = named.stretches_of(np.arange(len(named.line)), _MOST_STRETCHES)
     share = np.clip(np.nan_to_num(named.evidence.share, nan=0.5), *_OUTERMOST_SHARES)
     middles = Landmarks(by_naming.owner, stretches.at(spread(by_naming, share)), stretches.km / 2)
-    return taken(middles, by_naming.ranks().argsort(kind="stable"))
+    order = by_naming.ranks().argsort(kind="stable")
+    is_old_road = stretches.is_branch & named.lines.is_highway[named.line[middles.naming]]
+    return taken(middles, order[~is_old_road[order]])
 
 
 def _shortest(named: LineClauses) -> Array:
@@ -214,6 +219,8 @@ def _spread_along(named: LineClauses, others: Positions) -> Landmarks:
     clauses, naming = named.clauses, _shortest(named)
     has_more = clauses.by_question.any((clauses.reading.distance_km > 0) & clauses.is_known)
     has_more[others.question[others.row >= 0]] = True
+    # A highway alone gives nothing to choose by.
+    has_more[named.question] |= (clauses.by_question.sizes[named.question] == 1) & named.lines.is_highway[named.line]
     _, stretches = named.stretches_of(naming, 1)
     is_wanted = (stretches.km > _SHORTEST_SPREAD_KM) & ~has_more[named.question[naming]]
     marks, count = stretches.at(_SHARES_ALONG[:, None]).T[is_wanted].ravel(), len(_SHARES_ALONG)

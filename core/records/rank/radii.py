@@ -11,6 +11,7 @@ from ...per_group import apart_km, best_rows, looked_up, spread, taken
 from ..learn.knowledge import Knowledge
 from ..learn.meanings import RELATED, SPELLING
 from .line_proposals import ALONG_STRETCH, AT_HEIGHT, HALFWAY, STRETCH
+from .line_radii import held_to_the_lines_km
 from .map_features import named_areas
 from .options import Ranking
 from .proposals import BETWEEN, FIRST_ON_A_LINE, NAMED, SURVEY
@@ -67,7 +68,7 @@ def bounded_radii_km(ranking: Ranking, knowledge: Knowledge) -> Array:
         np.nan,
     )
     least += apart_km(ranking.options.point, proposals.point[chosen])  # Blending has moved it a little.
-    return np.fmax(np.fmin(_for_a_new_region(ranking, knowledge), most), least)
+    return np.fmax(held_to_the_lines_km(np.fmin(_for_a_new_region(ranking, knowledge), most), ranking), least)
 
 
 def _for_a_new_region(ranking: Ranking, knowledge: Knowledge) -> Array:
