@@ -91,4 +91,6 @@ def _stream(
     finally:
         watch.stop()
         reply.abort()
+        # PyQt would hear of its end late, in the main thread, and take the next reply at its address for dead.
+        reply.disconnect()
         reply.deleteLater()

@@ -44,7 +44,13 @@ def columns_of(session: Session) -> list[Column]:
             return STATUS_NAMES[DISPUTED]
         decision = session.decisions.get(item.id)
         if item.status != PENDING:
-            return tr("Verified") if decision and decision.verifier else STATUS_NAMES[item.status]
+            if decision and decision.verifier:
+                return (
+                    tr("Verified")
+                    if item.status in (ACCEPTED, LINKED)
+                    else tr("{} by two").format(STATUS_NAMES[item.status])
+                )
+            return STATUS_NAMES[item.status]
         if decision and decision.lacks_radius:
             return tr("No radius")
         return session.assignees.get(item.id) or (tr("Refused") if item.is_refused and item.latitude is None else "")
