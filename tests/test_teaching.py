@@ -135,6 +135,20 @@ def test_a_decision_improves_the_waiting_rows_and_export_and_later_runs_agree(do
     assert is_at(shown(dock, "Tarrow"), TARROW)
 
 
+def test_a_decision_places_a_nearer_offset_and_a_refused_row_that_shares_only_words(desk, job):
+    decided, nearer, alike = "2 mi. S of Trinidad", "1 mi. S of Trinidad", "western branch of the upper marsh"
+    marsh = "Pitlow Marsh near Forstal, south of the upper marsh"
+    job([(text, "Alder") for text in (decided, nearer, marsh, alike)])
+    desk.panel.open_result(job.result)
+    place(desk, decided, away(TARROW, 180, 3.22))
+    assert is_at(shown(desk, nearer), away(TARROW, 180, 1.61), 0.4) and shown(desk, alike) == (None, None)
+    place(desk, marsh, ODD_HILL)
+    assert is_at(shown(desk, alike), ODD_HILL)
+    desk.undo()
+    settle(desk)
+    assert not is_at(shown(desk, alike), ODD_HILL) and is_at(shown(desk, nearer), away(TARROW, 180, 1.61), 0.4)
+
+
 def test_what_was_learned_goes_with_the_decision(dock, job, export):
     place(dock, "2 mi S of Tarrow", away(TARROW, 180, 3.22))
     dock.undo()

@@ -21,7 +21,7 @@ from ..records.learn.knowledge import Knowledge
 from ..records.reasoning import Reasoning
 from ..records.results import Georeference
 from ..records.unnamed_towns import with_towns_named
-from ..review.bearing import Clue, clue_of_name, clues_of
+from ..review.bearing import Clue, clue_of_name, clues_of, counties_with_refusals
 from ..review.files.record_columns import records_in
 from ..review.group_facts import GroupFacts
 from ..review.keys import is_flagged_group
@@ -84,6 +84,10 @@ class LiveGeoreferencer:
         self._clues: dict[str, set[Clue]] = {}
         self._groups_with: dict[Clue, set[str]] = defaultdict(set)
         self._note_clues(list(self._key_of))
+        self._county_of = counties_with_refusals(list(self._key_of), self._of(self._key_of), so_far.refused)
+        for id_ in self._county_of.keys() & so_far.refused:
+            self._clues[id_].add(self._county_of[id_])
+            self._groups_with[self._county_of[id_]].add(id_)
         written, numbers = distinct_rows([self._records.country, self._records.state, self._records.county])
         counted = sorted(zip((-np.bincount(numbers)).tolist(), written, strict=True))
         self.areas = [areas for _, areas in counted]
@@ -153,6 +157,8 @@ class LiveGeoreferencer:
 
     def _clues_of(self, lesson: Lesson) -> set[Clue]:
         own = self._clues.get(lesson.group, set()) if lesson.is_verified else {lesson.group}
+        if lesson.is_verified and lesson.group in self._county_of:
+            own = own | {self._county_of[lesson.group]}
         return own | set(map(clue_of_name, lesson.names))
 
     def _reworked(self, ids: list[str], progress: Progress) -> Iterator[dict[str, Reworked]]:

@@ -1,8 +1,15 @@
-"""Which groups of records bear on each other: those that share a name, a township, or a collector's day."""
+"""Which groups of records bear on each other: those that share a name, a township, or a collector's day.
+
+A refused group has nothing to lose, and any verified position in its county may help to place it: by a text that is
+like its own, a related name, or by showing which namesake is meant.
+"""
 
 import re
-from collections.abc import Hashable, Iterator
+from collections import Counter
+from collections.abc import Container, Hashable, Iterator, Sequence
+from functools import partial
 
+from ..evidence.area_map import key_of
 from ..geography.survey_references import read_survey
 from ..language.keys import name_key, name_parts
 from ..records.learn.descriptions import Descriptions
@@ -12,6 +19,8 @@ from ..tables.record_set import Records
 Clue = Hashable
 _OFTEN_MISSPELT = re.compile(r"[aeiouyh ]|(.)(?=\1)|s$")
 _MISSPELT_FROM = 6
+# More would keep the dock at work for seconds after each decision.
+_MOST_REFUSED = 500
 
 
 def clue_of_name(name: str) -> Clue:
@@ -42,3 +51,13 @@ def clues_of(records: Records, descriptions: Descriptions) -> Iterator[set[Clue]
         if survey := read_survey(text):
             clues.add((survey.township, survey.range))
         yield clues
+
+
+def counties_with_refusals(ids: Sequence[str], records: Records, refused: Container[str]) -> dict[str, Clue]:
+    """The county of each group, if a decision there is to have the county's refused groups worked out again."""
+    areas = [
+        getattr(records, level).changed(partial(key_of, level)).tolist() for level in ("country", "state", "county")
+    ]
+    counties = {id_: own for id_, own in zip(ids, zip(*areas, strict=True), strict=True) if own[-1]}
+    refusals = Counter(county for id_, county in counties.items() if id_ in refused)
+    return {id_: county for id_, county in counties.items() if 0 < refusals[county] <= _MOST_REFUSED}

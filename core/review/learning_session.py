@@ -39,6 +39,8 @@ class Taught(NamedTuple):
     settled: set[str]
     stale: set[str]
     """The groups whose estimates have lapsed, and are yet to be worked out again."""
+    refused: frozenset[str] = frozenset()
+    """The groups that the run gave no position."""
 
     @classmethod
     def of_places(cls, session: Session, options: ReadOptions, areas_at: AreasAt) -> "Taught":
@@ -80,6 +82,7 @@ class LearningSession(RecordSession):
         super().__init__(result, decisions_file, who)
         self._worked_in.update(self.facts.lessons)
         self._as_run = dict(self._rows)
+        self._refused = frozenset(id_ for id_, row in self._rows.items() if row["decimalLatitude"] is None)
         self._note_places()
         for one in read_estimates(self.reviewed):
             if one.group in self._rows and one.replaces == Replaced.of(self._as_run[one.group]):
@@ -172,7 +175,8 @@ class LearningSession(RecordSession):
         decisions = {one.id: one for one in reviewed.allowed(self.decisions[id_] for id_ in self._lessons if id_)}
         lessons = {digest: one for id_ in ("", *decisions) for digest, one in self._lessons.get(id_, {}).items()}
         settled = {id_ for id_, one in self.decisions.items() if one.status in SETTLED or one.status == DISPUTED}
-        return Taught(decisions, self._places, lessons, settled, {*self._lapsed, *filter(self.is_outdated, decisions)})
+        stale = {*self._lapsed, *filter(self.is_outdated, decisions)}
+        return Taught(decisions, self._places, lessons, settled, stale, self._refused)
 
     def take(self, reworked: Mapping[str, Reworked]) -> Changes:
         """Shows new answers, and keeps them for the export. One that was overtaken while it was worked out is not."""
