@@ -125,7 +125,15 @@ def _is_needless(found: Positions, named: LineClauses) -> Array:
     is_sure = ((is_end | is_junction) & is_exact[found.clause]) | np.isin(found.source, (TRACED, HALFWAY))
     is_whole = np.isin(found.source, (STRETCH, ALONG_STRETCH)) & np.isin(found.question, found.question[is_sure])
     is_midway = (found.source == ON_LINE) & looked_up(clauses.reading.has_relation("between"), found.clause, False)
-    return is_whole | (is_midway & np.isin(found.question, found.question[found.source == HALFWAY]))
+    is_midway &= np.isin(found.question, found.question[found.source == HALFWAY])
+    return is_whole | is_midway | _is_straight_though_traced(found, named)
+
+
+def _is_straight_though_traced(found: Positions, named: LineClauses) -> Array:
+    """Whether each is a straight offset moved onto a line, where the label's distance was traced along that line."""
+    is_along = named.clauses.reading.has_relation("on")[named.clause] & (named.match == SAME)
+    is_traced = (found.source == TRACED) & (found.candidate >= 0) & np.isin(found.question, named.question[is_along])
+    return (found.source == ON_LINE) & (found.row < 0) & np.isin(found.candidate, found.candidate[is_traced])
 
 
 def _positions(
