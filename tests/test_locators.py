@@ -7,10 +7,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
 
+from relatum.core.evidence.relation import BANDS
 from relatum.core.geodesy import to_plane
 from relatum.core.places.locate.agreement import Zones
+from relatum.core.places.locate.observations import gather_evidence
 from relatum.core.places.locate.published import as_published
+from relatum.core.places.locate.relation_model import shipped_model
 from relatum.core.places.locate.surfaces import surface
+from relatum.core.places.locate.weighing import weigh
 from relatum.core.places.locators import make_locator
 from relatum.core.places.places import Places
 from relatum.core.progress import SILENT
@@ -169,3 +173,9 @@ def test_spellings_merge_and_other_names_do_not():
     others = ["Rochfort Creek", "North Tarrow Hut", "South Tarrow Hut"]
     places = places_in([(f"near {name}", *away(KELBY, 40 * n, 1)) for n, name in enumerate(spellings + others)])
     assert sorted((place.variants for place in places), key=len)[-1] == spellings and len(places) == 4
+
+
+def test_the_close_part_of_a_mention_never_counts_more_than_once():
+    weighed = weigh(shipped_model(), gather_evidence(Places.of([place_in(about("Kelby"), "Kelby")])))
+    close = weighed.powers[:, list(BANDS).index("close")]
+    assert close.min() > 0 and close.max() <= 1

@@ -12,6 +12,7 @@ from ..geodesy import Array, bearing_and_distance, cartesian, wrap_degrees
 from ..places.locate.observations import Observations, gather_evidence
 from ..places.locate.published import constraints
 from ..places.locate.relation_model import RelationModel
+from ..places.locate.weighing import CEILING
 from ..places.places import Places
 from ..progress import SILENT, Progress
 from ..settings import BENCHMARK_RELATIONS
@@ -28,6 +29,8 @@ _SAME_PLACE_KM = 40.0
 _MIN_SAMPLE = 5
 _MENTIONS_A_PLACE = 30
 _STARTING_POWERS = {band: {"always": 0.3, "size": -0.1, "neighbours": -0.2, "same heading": -0.2} for band in BANDS}
+# Where offsets are loose, two of them often meet by chance. Counted more than once, that would outvote all the rest.
+_STARTING_POWERS["close"] |= {"always": 0.0, CEILING: 0.0}
 
 
 def fit_relation_model(

@@ -16,8 +16,11 @@ from .observations import DIRECTION, DISTANCE, OFFSET, PLAIN, Observations
 from .relation_model import RelationModel, likelihoods
 
 MAX_MENTIONS = 128
-MAX_LOG_POWER = 3.0
+CEILING = "at most"
+"""Among a band's effects in a model, the one that limits the log of its power."""
+_HIGHEST_CEILING = 3.0
 _NEIGHBOURHOOD_KM = 0.9
+_OWN_TRAITS = ("copies", "only name", "length", "near", "line", "area", "rounded", "distance km", "spread")
 
 
 @dataclass(frozen=True)
@@ -50,8 +53,13 @@ def weigh(model: RelationModel, evidence: Observations) -> WeighedEvidence:
     count = np.bincount(evidence.place, shares)[evidence.place]
     company = _company(evidence, sharpness, shares, count)
     logs = [sum(model.powers[band].get(name, 0.0) * values for name, values in company.items()) for band in BANDS]
-    powers = shares[:, None] * np.exp(np.minimum(np.column_stack(logs), MAX_LOG_POWER))
+    powers = shares[:, None] * np.exp(np.minimum(np.column_stack(logs), ceilings(model)))
     return WeighedEvidence(evidence, mixtures, by_claim[evidence.claim], shares, company, powers)
+
+
+def ceilings(model: RelationModel) -> Array:
+    """The greatest log power of each band."""
+    return np.array([model.powers[band].get(CEILING, _HIGHEST_CEILING) for band in BANDS])
 
 
 def _company(evidence: Observations, sharpness: Array, shares: Array, count: Array) -> dict[str, Array]:
@@ -67,10 +75,9 @@ def _company(evidence: Observations, sharpness: Array, shares: Array, count: Arr
         "distance": evidence.family == DISTANCE,
         "sharper than the rest": (sharpness - mean_sharpness) / 2,
         "shared site": -np.log(np.where(shares > 0, shares, 1)),
+        "road end": evidence.traits["between"] | evidence.traits["toward"],
         **_crowds(evidence, shares),
-        **{
-            name: evidence.traits[name] for name in ("copies", "only name", "length", "near", "line", "area", "rounded")
-        },
+        **{name: evidence.traits[name] for name in _OWN_TRAITS},
     }
     # A mention that stands alone is taken at its word.
     return {name: values * (count > 1.001) for name, values in traits.items()}
