@@ -84,7 +84,8 @@ class Posterior:
             np.take_along_axis(self.masses, heaviest, 1),
             log_ratios(np.take_along_axis(self.points, heaviest, 1)),
         )
-        mean = (masses * np.exp(logs)).sum(axis=1, keepdims=True) / masses.sum(axis=1, keepdims=True)
+        # Both sums are made at one precision, so that evidence with nothing to say moves nothing.
+        mean = np.average(np.exp(logs), axis=1, weights=masses)[:, None]
         changes = np.zeros_like(self.log_density)
         np.put_along_axis(changes, heaviest, logs - np.log(mean), axis=1)
         return Posterior(self.points, self.log_density + changes, self.areas)
