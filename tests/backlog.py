@@ -47,7 +47,7 @@ def georeferenced(session_folder: Path):
         for n, (text, county, who, date, *position) in enumerate(_ROWS)
     ]
     counties = [(square(*KELBY, 0.3), "Alder"), (square(*DUNMOW, 0.29), "Birch")]
-    road = shapely.LineString([away(KELBY, *step)[::-1] for step in ((0, 0), (45, 2), (25, 4), (25, 9))])
+    road = shapely.LineString([away(KELBY, *step)[::-1] for step in ((0, 0), (45, 2), (25, 4), (20, 7), (0, 9))])
     parameters = {
         "INPUT": _written(folder / "backlog.csv", _HEADER, [(*row, *[""] * (len(_HEADER) - len(row))) for row in rows]),
         "GAZETTEERS": [_written(folder / "names.csv", ("name", "lat", "lon", "coordinateUncertaintyInMeters"), _NAMES)],
