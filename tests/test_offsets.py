@@ -510,3 +510,54 @@ def test_a_description_is_read_the_same_among_others():
 )
 def test_the_words_about_an_offset_settle_its_origin_and_length(code, text, name, km, part):
     assert measured(text, code) == [(name, 270, approx(km), part)]
+
+
+@pytest.mark.parametrize(
+    ("origin", "name", "part"),
+    [
+        ("the junction with S-7", "S-7", "junction"),
+        ("jct. with K-4, roadside", "K-4", "junction"),
+        ("M-22", "M-22", ""),
+        ("its junction with S2 on a slope", "S2", "junction"),
+        ("the intersection with 7N31.", "7N31", "junction"),
+        ("the junction of 47 and 112", "47", "junction"),
+        ("Forest Road 31N15. Dry slope", "Forest Road 31N15", ""),
+        ("Hwy US-40", "Hwy US-40", ""),
+        ("fr 014, dry slope", "fr 014", ""),
+        ("peak 8120", "peak 8120", ""),
+        ("Contour Road", "Contour Road", ""),
+        ("4-Trees Road", "4-Trees Road", ""),
+        ("the junction with Cima Rd.", "Cima Rd.", "junction"),
+        ("Border Monument 212", "Border Monument 212", ""),
+        ("Railroad Ave", "Railroad Ave", ""),
+        ("the junction of the railroad and Kelby Road", "Kelby Road", "junction"),
+        ("Del Orrin Rd", "Del Orrin Rd", ""),
+        ("So. Orrin River", "So. Orrin River", ""),
+        ("the UT/ID border", "UT/ID", "side"),
+        ("CA-OR state line", "CA-OR", "side"),
+        ("the Utah/Idaho border", "Utah/Idaho", "side"),
+        ("Kelby-Dunmow County line", "Kelby-Dunmow County", "side"),
+        ("the Orrin River mouth", "Orrin River", "mouth"),
+        ("Orrin Creek confluence", "Orrin Creek", "junction"),
+        ("the Kelby turnoff", "Kelby", TURNING),
+        ("the Hwy 6 turnoff", "Hwy 6", "junction"),
+        ("the SW intersection of Hwy 6", "Hwy 6", "junction"),
+    ],
+)
+def test_an_english_origin_is_read_whole_with_its_part(origin, name, part):
+    assert measured(f"2 km W of {origin}") == [(name, 270, 2, part)]
+
+
+@pytest.mark.parametrize(
+    "origin", ["road 3 mi up", "the road 1200 m", "T23S", "the junction 2 1/2 mi on", "the Ranger Station", "the Road"]
+)
+def test_a_measure_or_a_common_noun_is_no_english_origin(origin):
+    assert measured(f"2 km W of {origin}") == []
+
+
+@pytest.mark.parametrize(
+    ("heading", "bearing"),
+    [("south by southeast of", 157.5), ("S by E of", 168.75), ("NW, 301° of", 301), ("N or", 0), ("southe of", 180)],
+)
+def test_a_loosely_written_heading_keeps_its_distance(heading, bearing):
+    assert measured(f"2 km {heading} Kelby") == [("Kelby", approx(bearing), 2, "")]

@@ -10,6 +10,7 @@ from ..resources import RESOURCES
 from .lexicon import Feature, any_language, english, read_sections, slips_of
 
 _WORD = re.compile(r"[^\W_]+")
+_LETTERED_ROUTE = re.compile(r"(?:[a-z] |south |[a-hj-tv-z]|\d\d?[nsew])\d{1,3}")  # K-4, S-2, S22, 5N04
 
 # A key is the same in every language and release, so its words have a file of their own.
 _FIXED = read_sections(RESOURCES / "name-keys.ini")
@@ -63,6 +64,8 @@ def name_parts(key: str) -> NameParts:
     words = key.split()
     if len(words) > 1 and words[-1][0].isdigit() and words[-2] in _ROUTE_WORDS:
         return NameParts(words[-1], "route", "route")
+    if key[-1:].isdigit() and _LETTERED_ROUTE.fullmatch(key):
+        return NameParts(key, "route", "route")
     if len(words) == 1 and key[-1].isdigit() and (letters := key.rstrip(digits)) in _ROUTE_LETTERS:
         return NameParts(key.removeprefix(letters), "route", "route")
     if len(words) > 1 and words[0] in _ARTICLES:

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from ..area_names import aliases, listed, well_known_areas
-from ..relations import PARTS
+from ..relations import PARTS, TURNING
 from ..unread import Leftover
 from .bare_metres import settle_bare_metres
 from .cues import MEASURED, Cue, Parse
@@ -12,6 +12,7 @@ from .halves import joined_halves
 from .leftovers import amounts_with_no_unit, equal_names, turnings, unused_measures
 from .lone_headings import add_lone_headings
 from .loose_measures import LooseMeasures
+from .nearby_names import parts_of
 from .road_ends import part_road_ends
 from .spans import Spans
 from .word_classes import ASIDE, InCue, InName
@@ -81,7 +82,7 @@ def _preceding(words: list[Word], first: int, limit: int, by_end: dict[int, Cue]
     at = first
     while at > limit:
         cue = by_end.get(at)
-        if cue is None:
+        if cue is None or (cue.relation == "toward" and at - 1 in by_end and _is_a_mistyped_of(words, at - 1)):
             word = words[at - 1]
             if word.cue in _COMPASS and best is None:
                 best = Cue("direction" if "needs no of" in word.roles else "side", word.bearing, first=at - 1, end=at)
@@ -120,7 +121,11 @@ def _is_slight(words: list[Word], at: int) -> bool:
         return word.cue in (InCue.WORD, InCue.ROAD) and (len(word.key) <= 3 or word.cue == InCue.ROAD)
     if "old" in word.roles or "streams" in word.roles:
         return True
-    return "mistyped of" in word.roles and words[at - 1].cue == InCue.COMPASS
+    return _is_a_mistyped_of(words, at)
+
+
+def _is_a_mistyped_of(words: list[Word], at: int) -> bool:
+    return "mistyped of" in words[at].roles and words[at - 1].cue == InCue.COMPASS
 
 
 def _attach_by_neighbours(parse: Parse, spans: Spans, attached: Attached) -> None:
@@ -135,6 +140,8 @@ def _attach_by_neighbours(parse: Parse, spans: Spans, attached: Attached) -> Non
         cue, after = cues[name], parse.tokens.words[end]
         if after.part == "side" and cue and cue.relation in MEASURED:  # "2 km N of the Arizona border"
             parts[name] = "side"
+        elif after.trailing and cue and cue.legs and (part := _part_after(parse, spans, name)):
+            parts[name] = parts[name] or part
         elif (
             cue
             and (after.name == InName.ROUTE or _is_a_full_stop(after))
@@ -152,6 +159,18 @@ def _attach_by_neighbours(parse: Parse, spans: Spans, attached: Attached) -> Non
             if is_shared or name - 1 in spans.shared_features:  # "between Kelby and Dunmow"
                 cues[name], parts[name] = earlier, parts[name - 1]
         may_follow = after.cue in _OPENS_A_LIST_GAP
+
+
+def _part_after(parse: Parse, spans: Spans, name: int) -> str:
+    """The part that an offset starts from in "N of the Orrin River mouth" and "N of the Kelby turnoff"."""
+    end = spans.ends[name]
+    word, kind = parse.tokens.words[end], parts_of(parse, spans, name).kind
+    if word.language.code != "en" or word.trailing not in ("mouth", "junction"):
+        return ""
+    if word.trailing == "mouth" and parse.classes[end + 1] == InCue.OF:
+        return ""  # "N of Kelby mouth of Orrin Creek" lacks a comma.
+    is_turning = "turning" in word.roles and not word.part and kind not in ("road", "route")
+    return TURNING if is_turning else word.trailing
 
 
 def _is_a_full_stop(word: Word) -> bool:

@@ -26,6 +26,7 @@ _BEARING = f"""
     COMPASS NUMERAL (?:DEGREES NUMERAL? POINT | POINT (?![WORD ROAD NUMERAL]))  # N 30° E
   | COMPASS RELATION COMPASS (?=[LINK MARK END] | $)                        # north by east
   | {_POINTS} OPEN COMPASS CLOSE (?=LINK)                                   # O. [W]
+  | COMPASS [MARK AND] {_DEGREES} (?=[OF FROM])                             # NW, 301° of
   | {_POINTS} (?:OPEN FILLER? {_DEGREES} CLOSE | RELATION? {_DEGREES})?     # NW (320°)
   | (?:RELATION? AN? TRUE_BEARING OF? | RELATION)? {_DEGREES}               # at a bearing of 120°
     (?:{_POINTS} | OPEN {_POINTS} CLOSE | CLOSE FILLER? {_POINTS} (?=LINK))?

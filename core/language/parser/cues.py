@@ -283,6 +283,8 @@ def _side(words: list[Word]) -> Cue | None:
     part = next(word for word in words if word.cue in _PARTS)
     if not is_linked and (part.feature or not part.part):  # "South Peak" is a name.
         return None
+    if is_linked and part.part == "junction" and not part.feature and part.language.code == "en":
+        return Cue("junction")  # "the SW intersection of"
     return Cue("side", read_bearing(words), is_linked=is_linked)
 
 

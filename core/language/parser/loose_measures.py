@@ -88,6 +88,7 @@ class LooseMeasures(UnnamedOrigins):
                 or self._from_a_spot(cue)
                 or self._from_a_turning(cue)
                 or self._from_a_crossing(cue)
+                or self._from_a_junction_with_something_unnamed(cue)
                 or self._from_a_place_just_named(cue)
                 or self._past_a_town_word(cue)
                 or self._past_a_common_noun(cue)

@@ -129,7 +129,8 @@ def _compass_bearing(points: list[float], by: bool = False) -> float | None:
     rest = _compass_bearing(points[1:])
     if rest is None:
         return None
-    return turned(points[0], rest, 11.25) if by else mean_bearing([points[0], rest])
+    is_half_way = points[0] % 90 == 0 and rest % 90 == 45  # "south by southeast" is written for SSE.
+    return turned(points[0], rest, 11.25) if by and not is_half_way else mean_bearing([points[0], rest])
 
 
 def add_legs(legs: Sequence[tuple[float, float]]) -> tuple[float, float]:

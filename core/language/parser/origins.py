@@ -7,6 +7,7 @@ from itertools import takewhile
 from ..area_names import aliases
 from ..keys import name_parts
 from .cues import Parse
+from .english_origins import add_english_origin, join_border_areas
 from .nearby_names import replace_names
 from .spans import Spans
 from .word_classes import InCue, InName
@@ -25,6 +26,7 @@ _ENDS_A_NAME = InCue.any_of("END MARK OPEN CLOSE RELATION")
 _BEFORE_THE_OFFSET = InCue.pattern(f"(?P<name>{_NAME_WORD}{{1,3}}) MARK? FILLER?")
 _OPENS_WITH_A_CAPITAL = InCue.any_of("THE JOINING_OF BETWEEN RELATION NUMBER_WORD")
 _AFTER_INITIALS = InCue.any_of("JOINING_OF DASH")
+_JOINS = InCue.any_of("DASH SLASH")
 _UNFINISHED = InCue.any_of("THE ANY_OF NUMERAL BETWEEN RELATION")
 _FARTHER_THAN_KM = 0.7
 _MOST_ROUTE_DIGITS = 3
@@ -35,14 +37,18 @@ def add_everyday_origins(parse: Parse, spans: Spans, listed: Container[str], use
     """Adds them to `spans`, in place of any shorter names inside them. A gazetteer or their capitals must show them."""
     firsts, ends, classes, words = set(spans.firsts), set(spans.ends), parse.classes, parse.tokens.words
     for first, end, meaning in parse.placed_meanings():
-        if not meaning.legs or (end in firsts and words[end].capital):
+        if not meaning.legs or (end in firsts and words[end].capital and classes[end + 1] not in _JOINS):
+            continue
+        if join_border_areas(end, parse, spans) or (end in firsts and words[end].capital):
             continue
         if known := _known_by_number_or_owner(end, parse):
             inside = range(bisect_right(spans.ends, end), bisect_left(spans.firsts, known[1]))
             if all(end <= spans.firsts[name] and spans.ends[name] <= known[1] for name in inside):
                 replace_names(spans, inside, [known])
             continue
-        if end in firsts or (meaning.distance_km or 0) < _FARTHER_THAN_KM:
+        if end in firsts or (words[end].language.code == "en" and add_english_origin(end, parse, spans)):
+            continue
+        if (meaning.distance_km or 0) < _FARTHER_THAN_KM:
             continue
         if meaning.is_linked:
             if (route := _A_ROUTE_OR_A_STATE.match(classes, end)) and _is_a_route_or_a_state(parse, *route.span(1)):

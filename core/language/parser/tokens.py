@@ -63,6 +63,7 @@ def _token_pattern(language: Language) -> re.Pattern[str]:
           | t\.?\s?\d{{1,3}}\s?[ns]\b[.,\s]*r\.?\s?\d{{1,3}}\s?[ew]\b        # township and range
           | [ns][ew]?\s?(?:1/4|¼)(?=\s*(?:(?:{of})\s+)?(?:sec|[ns][ew]\b|$|[,;])) # a quarter section
           | (?=[a-z]{{1,2}}\d)(?:{about})(?=[\d.,]+[ ]?(?:{unit})\b(?![ ]\d)) # the ca of ca39km
+          | (?:(?<=\d)[nsew]\d\d[a-z]?|s\d\d?)(?=\.(?!\d))                   # a road's code that ends a sentence
           | (?!(?:{route})\d)[a-z]{{1,2}}\d+[a-z\d]*{no_unit}(?![\d.°])      # a code
           | [a-z]+(?![^\s,;:.)-])                                            # a plain word
           | (?:{accented})\.(?!\.)                                           # an abbreviation with an accent

@@ -25,6 +25,7 @@ _TO_A_DESTINATION = InCue.pattern(
     "[^END MARK OPEN CLOSE NUMERAL]{0,8} (?P<link>[RELATION TO AN FROM]) THE? (?:[PART FILLER] ANY_OF | WORD)?"
 )
 _TO_A_CROSSING = InCue.pattern("[WORD ROAD THE]{1,6}")
+_TO_A_SECOND_WAY = InCue.pattern("THE? (?P<part>PART) OF [THE AN]? [WORD ROAD]{1,3} AND THE?")
 _A_BARE_ROAD = InCue.pattern("THE? [WORD ROAD] (?=[END MARK CLOSE])")
 _EVERYDAY = InName.any_of("DESCRIPTIVE HABITAT")
 _KINDS_WITH_PART = {
@@ -86,6 +87,15 @@ class UnnamedOrigins(Placing):
         is_near = _TO_A_CROSSING.fullmatch(self._classes, cue.end, self._spans.firsts[name])
         is_a_line = self._kind(name) in ("stream", "valley", "road", "route")
         return bool(is_near) and is_a_line and self._is_free(name) and self._give(name, cue, "junction")
+
+    def _from_a_junction_with_something_unnamed(self, cue: Cue) -> bool:
+        """As in "2 km N of the junction of the railroad and Kelby Road"."""
+        name = self._after.start
+        gap = self._after and _TO_A_SECOND_WAY.fullmatch(self._classes, cue.end, self._spans.firsts[name])
+        if not gap or (part := self._words[gap.start("part")]).part != "junction" or part.language.code != "en":
+            return False
+        is_a_line = self._kind(name) in ("stream", "valley", "road", "route")
+        return is_a_line and self._is_free(name) and self._give(name, cue, "junction")
 
     def _from_the_road_just_named(self, cue: Cue) -> bool:
         """As in "Hwy 6, 200 m N of the road"."""
