@@ -25,7 +25,7 @@ _TIMES_THE_RADIAL, _BEYOND_KM = 3.0, 3.0
 _VAGUE_KM = 40.0
 # Two radii in km, and the factor for each.
 _WITH_COUNTIES = (12.0, 18.0), (0.92, 1.3)
-_WITH_NAMES_ALONE, _A_GUESS_FROM_NAMES_ALONE = 2.2, 1.5
+_WITH_NAMES_ALONE, _A_GUESS_FROM_NAMES_ALONE, _MAY_BE_A_NAMESAKE = 2.2, 1.5, 2.0
 _ASTRAY_KM, _DISTANT_KM = 40.0, 100.0
 _IN_A_LONG_LIST_KM, _IN_DOUBT_KM = 60.0, 195.0
 # A name is seldom found by mere chance in a gazetteer as short as this.
@@ -84,6 +84,9 @@ def _for_a_new_region(ranking: Ranking, knowledge: Knowledge) -> Array:
         is_well_listed = (county_points >= WELL_MAPPED) & knowledge.extents.is_mostly_natural
         has_names_alone = ~is_well_listed & (len(knowledge.reference) == 0)
         factors = np.where(has_names_alone, _WITH_NAMES_ALONE, 1.0)
+        # Beside a name that the gazetteer lacks, the one that it has may be only a namesake, and nothing can tell.
+        if len(knowledge.gazetteer) > _SHORT_LIST:
+            factors[has_names_alone & _may_lie_elsewhere(ranking)] *= _MAY_BE_A_NAMESAKE
         guess_km = radii_km * np.where(has_names_alone, _A_GUESS_FROM_NAMES_ALONE, 1.0)
     corrected_km = np.minimum(radii_km * factors * (knowledge.radius_factor or 1.0), _IN_DOUBT_KM)
     return np.where(guess_km > _IN_DOUBT_KM, guess_km, corrected_km)
