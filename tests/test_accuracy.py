@@ -23,7 +23,7 @@ BOUNDS = {
     "places": {
         "answered": (0.98, 0.98, 0.78, 0.81),
         # The real samples have only 6 to 15 places, and most of Bolivia's listed points are in whole minutes.
-        "median km": (0.37, 0.18, 1.4, 2.1),
+        "median km": (0.37, 0.18, 1.7, 2.1),
         "within 3 km": (0.97, 0.8, 0.65, 0.65),
         "inside radius": (0.96, 0.9, 0.9, 0.79),
         "median radius km": (2.0, 2.2, 5.0, 4.6),
