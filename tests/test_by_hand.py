@@ -186,6 +186,14 @@ def test_words_on_the_machines_answer_leave_it_the_machines(desk, exported):
     assert row["georeferenceSources"].startswith("Sheet 12") and row["georeferencedBy"].endswith("(machine)")
 
 
+def test_a_new_radius_alone_does_not_claim_the_point(desk, exported):
+    desk.pick(CITING)
+    desk.type("z", "0.25 km")
+    desk.press("a")
+    remarks = exported()[CITING]["georeferenceRemarks"]
+    assert remarks.endswith("The reviewer set the radius. Made by machine and amended by A. Reviewer.")
+
+
 def test_a_button_first_saves_what_is_being_typed(desk):
     accept = desk.panel.detail.tools.widgetForAction(desk.panel.keys.actions["accept"])
     desk.pick(TRACED)

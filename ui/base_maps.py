@@ -28,7 +28,7 @@ def add_basemap() -> None:
 
 def add_run_maps(result: SavedResult, only_quick: bool = False) -> int:
     """Adds those that the project lacks, and says how many. One without a spatial index is slow to draw."""
-    project, kept, added = QgsProject.instance(), json.loads(result.facts.get("parameters", "{}")), 0
+    project, kept, added = QgsProject.instance(), _parameters(result), 0
     for role, (title, colour, hint) in _LINES.items():
         found = found_again({role: kept.get(role)}, project, result.path.parent).get(role, ())
         for layer in (layer for address in found if isinstance(address, str) for layer in _lines_in(address, hint)):
@@ -39,6 +39,14 @@ def add_run_maps(result: SavedResult, only_quick: bool = False) -> int:
                 project.layerTreeRoot().addLayer(project.addMapLayer(layer, False)).setExpanded(False)
                 added += 1
     return added
+
+
+def has_run_maps(result: SavedResult) -> bool:
+    return any(map(_parameters(result).get, _LINES))
+
+
+def _parameters(result: SavedResult) -> dict[str, Any]:
+    return dict(json.loads(result.facts.get("parameters", "{}")))
 
 
 def _lines_in(address: str, hint: str) -> Iterator[Any]:

@@ -13,7 +13,7 @@ from ..algorithms.parameters.review import GEOPACKAGE_FILTER, decisions_file, us
 from ..core.errors import RelatumError
 from ..core.review.log import DecisionLog, load_decisions
 from ..qgis_io.translation import tr
-from .base_maps import add_basemap, add_run_maps, maps_among
+from .base_maps import add_basemap, add_run_maps, has_run_maps, maps_among
 from .workbench import Workbench
 
 
@@ -58,7 +58,8 @@ class DockMenu(QObject):
             self._given_maps.add(session.result.path)
             if not maps_among(QgsProject.instance().mapLayers().values()):
                 with suppress(RelatumError):  # A missing map is told of when it is needed for an answer.
-                    add_run_maps(session.result, only_quick=True)
+                    if not add_run_maps(session.result, only_quick=True) and has_run_maps(session.result):
+                        self._panel.say(tr("Shift+B shows the run's roads and waterways, which are slow to draw."))
 
     def _step(self, step: Callable[[], list[str]]) -> None:
         panel = self._panel

@@ -115,7 +115,7 @@ def _entry_of(told: Told, decision: Decision) -> ReviewedEntry:
         told.name,
         told.latitude,
         told.longitude,
-        f"{told.source} (a reviewer's link to {told.entry})" if told.entry else "a reviewer's own placing",
+        f"a reviewer's link to {told.entry} ({told.source})" if told.entry else "a reviewer's own placing",
         told.feature_type,
         decision.state,
         decision.county,

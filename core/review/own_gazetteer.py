@@ -8,6 +8,7 @@ from ..tables.datums import WGS84
 from ..tables.marks import MARK_COLUMNS
 from ..tables.outputs import Column, Output, rounded
 from ..version import AGENT, cited
+from .by_hand import BY_HAND, POSITION
 from .decisions import ACCEPTED, LINKED, PLACES, Decision
 from .teamwork import person_key
 
@@ -21,7 +22,10 @@ def is_listed(decision: Decision) -> bool:
 def provenance(decision: Decision) -> dict[str, str]:
     """Darwin Core's account of who made a reviewed georeference, and how."""
     people, decider = decision.georeferencers, decision.decided_by
-    remarks = f"Placed by {' and '.join(people)}." if people else f"Made by machine and verified by {decider}."
+    # Choosing an alternative, or changing only the radius, leaves the point the machine's.
+    is_own_point = decision.queue == PLACES or POSITION in decision.stated or decision.protocol == BY_HAND
+    work = "Placed" if is_own_point else "Made by machine and amended"
+    remarks = f"{work} by {' and '.join(people)}." if people else f"Made by machine and verified by {decider}."
     if people and person_key(decider) not in map(person_key, people):
         remarks += f" Accepted by {decider}."
     if decision.verifier:
