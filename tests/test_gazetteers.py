@@ -15,7 +15,9 @@ from qgis.PyQt.QtCore import QEventLoop
 from sites import FILES, GEONAMES, GNIS, GNIS_ARCHIVE, Cut, serving
 
 from relatum.core.geography import importing
+from relatum.core.geography.entries import read_entries
 from relatum.core.geography.sources import gnis_files
+from relatum.core.tables.table import Row, Table
 
 from helpers import about
 
@@ -220,3 +222,10 @@ def test_every_row_of_a_real_file_is_saved_or_reported(run, data, name):
     lines = (data / "formats" / name).read_bytes().splitlines()
     assert len(result.rows("OUTPUT")) + len(result.rows("SKIPPED")) == len(lines) - name.startswith("gnis")
     assert len(result.rows("SKIPPED")) < len(lines) / 20
+
+
+def test_an_entrys_elevation_is_read_as_people_write_it():
+    cells = {"120.5": 120.5, "120,5": 120.5, "1,450": 1450, "1.450": 1450, "1 450": 1450, "1000 ft": 304.8, "": None}
+    rows = [Row(number, ["Kelby", "-41.2", "173.1", cell]) for number, cell in enumerate(cells, 2)]
+    entries, _ = read_entries(Table("names", ["name", "lat", "lon", "elevation"], rows))
+    assert [entry.elevation_m for entry in entries] == list(cells.values())

@@ -11,9 +11,11 @@ import shapely
 from ..errors import RelatumError
 from ..progress import SILENT, Progress
 from ..specimens.exclusions import is_set
+from ..specimens.location_columns import with_unit
 from ..specimens.options import OTHER_AREA_ROLES, summarise
 from ..tables.cells import gather
 from ..tables.columns import ADMIN_ROLES, POSITION_ROLES, Roles, describe_header, find_columns
+from ..tables.elevations import elevation_in_cell
 from ..tables.position_columns import radii_m, row_positions
 from ..tables.positions import PositionReader
 from ..tables.record_set import Texts
@@ -36,7 +38,6 @@ GAZETTEER_ROLES: Roles = {
 }  # fmt: skip
 
 _LOOSE_SEPARATOR = re.compile("[;,]")
-_METRES = re.compile(r"-?\d{1,4}(?:\.\d+)?")
 
 
 @dataclass(slots=True, eq=False)
@@ -112,7 +113,7 @@ def read_entries(
         [metres / 1000 if metres > 0 else None for metres in radii_m(cells, columns, "radial")[~is_bad].tolist()],
         column("withheld", is_set),
         column("taxon codes"),
-        column("elevation", lambda text: float(text) if _METRES.fullmatch(text) else None),
+        column("elevation", _elevation_m),
     )
     return list(progress.watch(map(Entry, *in_order_of_fields))), skipped
 
@@ -123,6 +124,11 @@ def _noting_shapes(rows: Iterable[Row], shapes: dict[int, Any]) -> Iterator[Row]
         if row.shape is not None:
             shapes[at] = row.shape
         yield row
+
+
+def _elevation_m(text: str) -> float | None:
+    elevation = elevation_in_cell(with_unit(text, "m"))
+    return elevation.highest_m if elevation else None
 
 
 def _variants(text: str) -> tuple[str, ...]:

@@ -110,11 +110,11 @@ def _stated_elevation(
     number_unit: str, verbatim_unit: str, lowest: str, highest: str, verbatim: str, precision: str, unit: str
 ) -> str:
     """The label's own words show how it was rounded, so they are preferred to numbers that agree with them."""
-    ends = [_with_unit(text, number_unit or unit or "m") for text in (lowest, highest)]
+    ends = [with_unit(text, number_unit or unit or "m") for text in (lowest, highest)]
     readable = [end for end in dict.fromkeys(ends) if elevation_in_cell(end)]
     numbers = " to ".join(readable)
     if verbatim and not numbers:
-        return _with_unit(verbatim, verbatim_unit or unit or "m")
+        return with_unit(verbatim, verbatim_unit or unit or "m")
     converted, as_written = elevation_in_cell(numbers), elevation_in_cell(verbatim)
     if converted and as_written and abs(converted.lowest_m - as_written.lowest_m) <= _SAME_ELEVATION_M:
         return verbatim
@@ -122,7 +122,7 @@ def _stated_elevation(
     return f"{numbers} ± {error:g} m" if numbers and error else numbers or lowest or highest
 
 
-def _with_unit(text: str, unit: str) -> str:
+def with_unit(text: str, unit: str) -> str:
     """Adds the unit to a cell that has none."""
     if is_placeholder(text.removesuffix("ft.")):  # Symbiota writes "unknownft."
         return ""
