@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..lexicon import Language
-from ..record_towns import split_note
+from ..record_towns import as_written
 from ..relations import RELATIONS
 from .cue_patterns import CUE, LEG, REVERSED_LEG
 from .measures import MILE_KM, add_legs, first_unit, is_rough, read_amount, read_bearing, read_distance
@@ -101,7 +101,7 @@ class Parse:
         """Each description, after its place in `tokens.text`."""
         start = 0
         for end in self.description_ends():
-            yield start, split_note(self.tokens.text[start : self.tokens.starts[end]])[0]
+            yield start, as_written(self.tokens.text[start : self.tokens.starts[end]])
             start = self.tokens.ends[end]
 
 

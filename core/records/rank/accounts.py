@@ -35,7 +35,7 @@ from .decision import Decisions, Outcome
 from .ground_accounts import GroundAccounts, source_of
 from .guide import guide_radials_km
 from .line_accounts import LineAccounts
-from .line_proposals import ON_HIGHWAY, TRACED
+from .line_positions import ON_HIGHWAY, TRACED
 from .options import Ranking
 from .proposals import BETWEEN, FIRST_ON_A_LINE, ITINERARY, NAMED, SHIFTED, SURVEY
 from .reasons import anchor_pin, number_or_none, positions_along, record_pin, spans_of

@@ -23,9 +23,8 @@ from .line_positions import (
     TRACED,
     Positions,
 )
-from .line_positions import LINE_SOURCES as LINE_SOURCES
 from .line_rules import ignores_the_words, is_stated
-from .line_tracing import Origins, beside, halfway, moved, traced
+from .line_tracing import Origins, beside, halfway, traced, travelled
 
 HeightFit = Callable[[Array, Array], Array]
 """For questions and a point beside each, the log-likelihood of the label's elevation; NaN where it has none."""
@@ -175,7 +174,7 @@ def _at_landmarks(source: int, named: LineClauses, landmarks: Landmarks) -> Posi
     """At each landmark, or the stated distance and bearing from it."""
     naming, points, evidence = landmarks.naming, named.lines.courses.points[landmarks.mark], named.evidence
     moves = evidence.distance_km[naming] > 0
-    points[moves] = moved(points[moves], evidence.bearing[naming[moves]], evidence.distance_km[naming[moves]])
+    points[moves] = travelled(points[moves], evidence.bearing[naming[moves]], evidence.distance_km[naming[moves]])
     return _positions(source, named.question[naming], points, named.clause[naming], landmarks.strength)
 
 

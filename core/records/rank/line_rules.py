@@ -13,7 +13,7 @@ from ..learn.meanings import EXACT, RELATED, SPELLING
 from .line_clauses import LineClauses
 from .line_landmarks import junctions
 from .line_positions import JUNCTION, LINE_END, ON_HIGHWAY, TRACED, Positions
-from .line_tracing import is_beside_a_road, moved
+from .line_tracing import is_beside_a_road, travelled
 
 AT_THE_SPOT_KM = 0.6
 """Positions this near to a stated one stay, since their agreement narrows its radius."""
@@ -140,7 +140,7 @@ def _fits_the_rest(named: LineClauses, spots: Positions) -> Array:
     by_clause, candidate = clauses.by_clause.take(clause)
     goals, row = candidates.point[candidate], by_clause.owner
     moves = (has_bearing & (km > 0))[row]
-    goals[moves] = moved(goals[moves], reading.bearing[row[moves]], km[row[moves]])
+    goals[moves] = travelled(goals[moves], reading.bearing[row[moves]], km[row[moves]])
     reach_km = np.where(candidates.is_extended[candidate], _OTHER_FEATURE_KM, _OTHER_PLACE_KM)
     reach_km = np.where(km[row] > 0, _OFFSET_KM + (_OFFSET_SHARE * km + km * ~has_bearing)[row], reach_km)
     reach_km += np.nan_to_num(candidates.radial_km[candidate])

@@ -45,7 +45,7 @@ class Traces:
     """Whether the description names the line. If not, it is the highway that goes that way."""
 
 
-def moved(points: Array, bearings: Array, km: Array) -> Array:
+def travelled(points: Array, bearings: Array, km: Array) -> Array:
     return cartesian(*travel(*from_cartesian(points), bearings, km))
 
 
@@ -58,7 +58,7 @@ def traced(named: LineClauses, origins: Origins) -> Traces:
     has_start, stated = named.start[origins.clause[measured]] >= 0, named.clauses.stated.take(origins.clause[measured])
     km = np.where(has_start, stated.distance_km, reading.distance_km)
     # Where a winding road might have got to; NaN with no bearing.
-    goal = moved(origins.point[measured], np.where(has_start, np.nan, reading.bearing), _STRAIGHT_SHARE * km)
+    goal = travelled(origins.point[measured], np.where(has_start, np.nan, reading.bearing), _STRAIGHT_SHARE * km)
     at, line, naming = _guides(named, origins.clause[measured], goal, km)
     origin, reading, goal, km = measured[at], reading.take(at), goal[at], km[at]
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, fields, replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ...geodesy import EARTH_RADIUS_KM, Array, cartesian, from_cartesian, travel
+from ...geodesy import EARTH_RADIUS_KM, Array, cartesian
 from ...groups import Groups
 from ...language.readings import Readings
 from ...per_group import apart_km, best_rows, checksums, joined, only, spread, taken
@@ -13,7 +13,9 @@ from ..learn.knowledge import Knowledge
 from ..learn.meanings import EXACT, RELATED
 from .cases import Cases
 from .ground import Ground
-from .line_proposals import LINE_SOURCES, Positions, propose_on_lines, superseded
+from .line_positions import LINE_SOURCES, Positions
+from .line_proposals import propose_on_lines, superseded
+from .line_tracing import travelled
 from .moving import moved
 
 SOURCES = ("named", "similar", "shifted", "between", "survey", "itinerary", *LINE_SOURCES)
@@ -127,10 +129,6 @@ def _first(proposals: Proposals, most: int) -> Proposals:
     return taken(proposals, order[proposals.by_question(0).ranks() < most])
 
 
-def _moved(points: Array, bearings: Array, km: Array) -> Array:
-    return cartesian(*travel(*from_cartesian(points), bearings, km))
-
-
 def _from_names(cases: Cases, knowledge: Knowledge) -> Proposals:
     """At each candidate, or along the stated bearing from it."""
     clauses, candidates = cases.clauses, cases.clauses.candidates
@@ -157,7 +155,7 @@ def _from_names(cases: Cases, knowledge: Knowledge) -> Proposals:
     candidate, km = order[np.nonzero(~np.isnan(steps_km))[0]], steps_km[~np.isnan(steps_km)]
 
     points, moves = candidates.point[candidate], has_bearing[candidate]
-    points[moves] = _moved(points[moves], reading.bearing[candidate[moves]], km[moves])
+    points[moves] = travelled(points[moves], reading.bearing[candidate[moves]], km[moves])
     share = km / np.where(has_bearing & has_distance, reading.distance_km, np.nan)[candidate]
     question = clauses.by_question.owner[clause[candidate]]
     return _first(_proposals(NAMED, question, points, clause[candidate], candidate, strength=share), _MOST_NAMED)
@@ -243,7 +241,7 @@ def _shifted(cases: Cases, knowledge: Knowledge) -> Proposals:
     neighbour, step = by_neighbour.owner[is_shifted], step[is_shifted]
     question, rank = question[neighbour], rank[neighbour]
     row = rows[question, rank]
-    points = _moved(knowledge.points[row], np.angle(step, deg=True), np.abs(step))
+    points = travelled(knowledge.points[row], np.angle(step, deg=True), np.abs(step))
     shifted = _proposals(SHIFTED, question, points, clause[is_shifted], row=row, strength=cosines[question, rank])
     return _first(shifted, _MOST_SHIFTED)
 

@@ -10,7 +10,7 @@ from ...language.keys import name_key, name_parts
 from ...per_group import apart_km, best_rows, looked_up, spread, taken
 from ..learn.knowledge import Knowledge
 from ..learn.meanings import RELATED, SPELLING
-from .line_proposals import ALONG_STRETCH, AT_HEIGHT, HALFWAY, STRETCH
+from .line_positions import ALONG_STRETCH, AT_HEIGHT, HALFWAY, STRETCH
 from .line_radii import held_to_the_lines_km
 from .map_features import named_areas
 from .options import Ranking

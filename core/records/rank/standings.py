@@ -12,7 +12,7 @@ from ...per_group import apart_km, first_where, least, looked_up, only, spread
 from ..learn.knowledge import Knowledge
 from ..learn.meanings import EXACT, RELATED
 from .cases import Cases
-from .line_proposals import HALFWAY
+from .line_positions import HALFWAY
 from .options import Ranking
 from .proposals import FIRST_ON_A_LINE, NAMED, shared_names
 
